@@ -1,0 +1,14 @@
+find_package(TBB REQUIRED)
+find_package(Eigen3 REQUIRED NO_MODULE)
+pkg_check_modules(HWY REQUIRED IMPORTED_TARGET libhwy)
+pkg_check_modules(SLEEF REQUIRED IMPORTED_TARGET sleef)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(kiln_core STATIC ${sources})
+target_compile_definitions(kiln_core PRIVATE EIGEN_DONT_VECTORIZE)
+target_link_libraries(kiln_core PRIVATE TBB::tbb Eigen3::Eigen PkgConfig::HWY PkgConfig::SLEEF)
+
+# Files named *_lanes.cpp are compiled for CPUs that have fused instructions, which g++'s vectoriser emits even with
+# contraction off.
+file(GLOB_RECURSE lane_sources CONFIGURE_DEPENDS *_lanes.cpp)
+set_source_files_properties(${lane_sources} PROPERTIES COMPILE_OPTIONS -fno-tree-vectorize)

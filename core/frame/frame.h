@@ -1,0 +1,67 @@
+// What a bake produces. Lengths are in the scene's unit; energies are in joules and impulses in newton seconds.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/base/ids.h"
+#include "core/math/pose.h"
+#include "core/scene/timing.h"
+
+namespace kiln {
+
+struct BodySample {
+  Pose pose;      // of the pivot; the quaternion never flips sign from one frame to the next
+  Vec3 velocity;  // of the centre of mass, in a second of the physics clock
+  Vec3 angular_velocity;
+  bool asleep = false;
+  bool present = true;  // false before a body appears and after it vanishes; it then holds its pose
+
+  bool operator==(const BodySample&) const = default;
+};
+
+struct FrameMetrics {
+  double kinetic_energy = 0;
+  double potential_energy = 0;  // of gravity, from the origin, and of springs
+  double deepest_overlap = 0;   // between awake bodies and what they touch
+  double worst_residual = 0;    // of the contact solver, in the steps since the last frame
+  std::uint32_t awake_bodies = 0;
+
+  bool operator==(const FrameMetrics&) const = default;
+};
+
+enum class EventKind : std::uint8_t { kImpact, kSleep, kWake, kRelease, kAppear, kVanish, kLeftBounds };
+
+struct Event {
+  EventKind kind = EventKind::kImpact;
+  double time = 0;  // s on the physics clock
+  BodyId a = kNone;
+  // The rest is for impacts.
+  BodyId b = kNone;
+  Vec3 point;
+  Vec3 normal;         // from a to b
+  double impulse = 0;  // along the normal
+  double speed = 0;    // of approach
+
+  bool operator==(const Event&) const = default;
+};
+
+// A place where the bake could not keep its promise, or did something that the user should know of.
+struct Warning {
+  std::string kind;  // a stable word for scripts, such as "overlap"
+  std::string message;
+  double frame = 0;
+  BodyId a = kNone, b = kNone;
+
+  bool operator==(const Warning&) const = default;
+};
+
+struct Frame {
+  SampleTime when;
+  std::vector<BodySample> bodies;  // one for each of Shot::bodies, static ones too
+  FrameMetrics metrics;
+  std::vector<Event> events;      // since the last frame, in order of time
+  std::vector<Warning> warnings;  // since the last frame
+};
+
+}  // namespace kiln

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <memory>
+#include <variant>
+#include <vector>
+
+#include "core/geometry/convex_hull.h"
+#include "core/geometry/triangle_mesh.h"
+#include "core/math/pose.h"
+
+namespace kiln {
+
+// Primitives sit at the origin of their own frame. Those with an axis have it along y, whichever way is up in the
+// scene; a part's pose turns them.
+
+struct Plane {};  // the solid half-space y <= 0
+
+struct Sphere {
+  double radius = 0;
+};
+
+struct Box {
+  Vec3 half_size;
+};
+
+struct Capsule {
+  double radius = 0;
+  double half_length = 0;  // from the middle to the centre of a cap
+};
+
+struct Cylinder {
+  double radius = 0;
+  double half_height = 0;
+};
+
+struct Hull {
+  std::shared_ptr<const ConvexHull> hull;
+};
+
+struct Mesh {
+  std::shared_ptr<const TriangleMesh> mesh;
+  bool solid = false;  // closed and wound outward; otherwise two-sided triangles with no inside
+};
+
+using Primitive = std::variant<Plane, Sphere, Box, Capsule, Cylinder, Hull, Mesh>;
+
+struct Part {
+  Primitive primitive;
+  Pose pose;  // in the frame of the body's pivot
+};
+
+// One part, or a compound of many with its nesting flattened.
+struct Shape {
+  std::vector<Part> parts;
+};
+
+}  // namespace kiln

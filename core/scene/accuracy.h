@@ -1,0 +1,18 @@
+#pragma once
+
+#include "core/scene/scene.h"
+
+namespace kiln {
+
+// A scene's solver settings, with everything that it left to its quality filled in.
+struct Accuracy {
+  double step_rate = 0;              // steps a second
+  double tolerance = 0;              // contact residual: a speed error, over the speed that gravity adds in a step
+  double integration_tolerance = 0;  // RK45's error in a step, relative to a body's size and speed
+  double overlap_limit = 0;          // the deepest overlap in a frame, over the smaller body's size
+  int max_sweeps = 0;
+};
+
+Accuracy accuracy_of(const SolverSettings& solver, const FrameRate& fps);
+
+}  // namespace kiln

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "core/math/vec3.h"
+
+namespace kiln {
+
+// How two materials' values make the pair's. If the two name different rules, the later one here applies.
+enum class CombineRule : std::uint8_t { kDefault, kMean, kMin, kProduct, kMax };
+
+// What happens where two bodies meet.
+struct Surface {
+  double friction = 0.5;
+  double static_friction = 0.5;
+  double restitution = 0;
+  double rolling_resistance = 0;   // a length: the greatest torque against rolling, over the normal force
+  double spinning_resistance = 0;  // a length: the same against turning about the normal
+};
+
+struct Material {
+  std::string name;
+  double density = 1000;  // kg for a cubic scene unit
+  Surface surface;
+  CombineRule friction_rule = CombineRule::kDefault;
+  CombineRule restitution_rule = CombineRule::kDefault;
+  double linear_damping = 0;   // 1/s
+  double angular_damping = 0;  // 1/s
+  std::optional<Vec3> colour;  // sRGB, 0 to 1
+};
+
+// Replaces the combined values for one pair of materials.
+struct MaterialPair {
+  std::uint32_t a = 0, b = 0;
+  Surface surface;
+};
+
+// Two bodies of one material meet with its own surface, so `a` and `b` are different materials.
+Surface combine(const Material& a, const Material& b);
+
+}  // namespace kiln

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <vector>
+
+#include "core/base/ids.h"
+#include "core/math/pose.h"
+
+namespace kiln {
+
+struct StoredBody {
+  BodyId body = kNone;
+  Pose pose;  // of the pivot
+  Vec3 velocity, angular_velocity;
+  bool asleep = false;
+  bool present = true;  // false for a body that left the kill bounds
+};
+
+// A loaded contact. With these a woken pile starts in balance, instead of having to find it again.
+struct StoredContact {
+  BodyId a = kNone, b = kNone;  // a < b
+  std::uint32_t part_a = 0, part_b = 0;
+  Vec3 anchor;  // where it is, in the principal frame of a
+  Vec3 force;   // on b, along world axes
+};
+
+// Where dynamic bodies start, in place of where their scene puts them. Bodies that are not listed keep their place.
+struct StoredState {
+  std::vector<StoredBody> bodies;       // by rising id
+  std::vector<StoredContact> contacts;  // by rising a, then b
+};
+
+}  // namespace kiln

@@ -1,0 +1,23 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+# One program for each folder: tests/core/ becomes core_tests. Tests are built unoptimised, because they compile in
+# a third of the time and the work is done in the libraries.
+function(kiln_add_tests folder library)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  if(NOT sources)
+    return()
+  endif()
+  add_executable(${folder}_tests ${sources})
+  target_compile_options(${folder}_tests PRIVATE -O0)
+  target_link_libraries(${folder}_tests PRIVATE ${library} GTest::gtest_main GTest::gmock)
+  target_compile_definitions(${folder}_tests PRIVATE KILN_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+                                                     KILN_BINARY_DIR="${PROJECT_BINARY_DIR}")
+  gtest_discover_tests(${folder}_tests DISCOVERY_MODE PRE_TEST)
+endfunction()
+
+kiln_add_tests(core kiln_core)
+if(NOT KILN_CORE_ONLY)
+  kiln_add_tests(io kiln_io)
+  kiln_add_tests(cli kiln_io)
+endif()
