@@ -1,16 +1,52 @@
 #include "core/scene/timing.h"
 
 #include <cmath>
+#include <string>
+
+#include "core/base/error.h"
 
 namespace kiln {
+namespace {
+
+// A duration that is a whole number of frames keeps its last frame, however the product rounds.
+constexpr double kFrameRounding = 1e-6;
+
+std::string describe(const FrameRange& range) {
+  return std::to_string(range.first) + " to " + std::to_string(range.last);
+}
+
+}  // namespace
+
+FrameRange written_frames(const Timing& timing) {
+  const double frames = std::floor(timing.duration * timing.fps.per_second() + kFrameRounding);
+  return timing.range.value_or(FrameRange{timing.start_frame, timing.start_frame + static_cast<std::int64_t>(frames)});
+}
 
 std::int64_t sample_count(const Timing& timing) {
-  return static_cast<std::int64_t>(std::floor(timing.duration * timing.fps.per_second() + 1e-6)) + 1;
+  const FrameRange range = written_frames(timing);
+  return (range.last - range.first) * timing.samples_per_frame + 1;
 }
 
 SampleTime sample_time(const Timing& timing, std::int64_t sample) {
-  const double time = static_cast<double>(sample) * timing.fps.seconds / timing.fps.frames;
-  return {static_cast<double>(timing.start_frame + sample), time, time};
+  // Counted from start_frame, so that a frame has the same time in any range and with any number of samples.
+  const std::int64_t skipped = (written_frames(timing).first - timing.start_frame) * timing.samples_per_frame;
+  const double frames = static_cast<double>(skipped + sample) / static_cast<double>(timing.samples_per_frame);
+  const double time = frames * timing.fps.seconds / timing.fps.frames;
+  return {static_cast<double>(timing.start_frame) + frames, time, timing.pre_roll + time * timing.time_scale};
+}
+
+Timing narrowed(const Timing& timing, const FrameRange& range) {
+  const FrameRange whole = written_frames(timing);
+  if (range.first > range.last) {
+    throw InputError("the frame range " + describe(range) + " runs backwards: give the first frame first");
+  }
+  if (range.first < whole.first || range.last > whole.last) {
+    throw InputError("the frame range " + describe(range) + " is not within this shot: choose frames from " +
+                     describe(whole));
+  }
+  Timing result = timing;
+  result.range = range;
+  return result;
 }
 
 }  // namespace kiln

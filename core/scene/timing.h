@@ -1,7 +1,9 @@
-// When frames are taken. Nothing here changes the simulated motion, which has its own clock.
+// When frames are taken. Nothing here changes the simulated motion, which has its own clock: that clock starts at 0,
+// reads pre_roll at start_frame, and then runs at time_scale times the speed of playback.
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 namespace kiln {
 
@@ -9,12 +11,26 @@ struct FrameRate {
   double frames = 25, seconds = 1;  // kept apart, so that 24000/1001 stays exact
 
   constexpr double per_second() const { return frames / seconds; }
+  constexpr bool operator==(const FrameRate&) const = default;
+};
+
+// Both ends are included.
+struct FrameRange {
+  std::int64_t first = 0, last = 0;
+
+  constexpr bool operator==(const FrameRange&) const = default;
 };
 
 struct Timing {
   FrameRate fps;
-  double duration = 5;  // s
+  double duration = 5;  // s of playback, from start_frame
   std::int64_t start_frame = 1;
+  double pre_roll = 0;                 // s on the physics clock that are simulated before start_frame
+  double time_scale = 1;               // simulated seconds in a second of playback: 0.25 is slow motion
+  std::int64_t samples_per_frame = 1;  // evenly spaced
+  std::optional<FrameRange> range;     // the part of the shot that is written, if not all
+
+  constexpr bool operator==(const Timing&) const = default;
 };
 
 struct SampleTime {
@@ -23,8 +39,14 @@ struct SampleTime {
   double simulation_time = 0;  // s on the physics clock
 };
 
+// The frames that a bake writes: its range, or else the whole shot.
+FrameRange written_frames(const Timing& timing);
+
 // The samples that a bake writes, in rising order of time.
 std::int64_t sample_count(const Timing& timing);
 SampleTime sample_time(const Timing& timing, std::int64_t sample);
+
+// The same shot with only `range` written. Throws InputError unless `range` lies within written_frames(timing).
+Timing narrowed(const Timing& timing, const FrameRange& range);
 
 }  // namespace kiln
