@@ -1,0 +1,58 @@
+#include "io/base/interruption.h"
+
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <csignal>
+
+namespace kiln {
+namespace {
+
+// A handler may run on any thread and may not lock or allocate, hence a fixed table of atomics. It has a slot for
+// each file that a process may have open under the usual limit.
+std::array<std::atomic<const char*>, 1024> listed_files;
+std::atomic<int> deferrals;
+std::atomic<int> waiting_signal;
+
+void on_signal(int number) {
+  waiting_signal = number;
+  if (deferrals > 0) return;
+  for (const auto& slot : listed_files) {
+    if (const char* path = slot) unlink(path);
+  }
+  std::signal(number, SIG_DFL);
+  std::raise(number);
+}
+
+void replace_slot(const char* from, const char* to) {
+  for (auto& slot : listed_files) {
+    const char* expected = from;
+    if (slot.compare_exchange_strong(expected, to)) return;
+  }
+}
+
+}  // namespace
+
+void clean_up_on_interruption() {
+  struct sigaction action {};
+  action.sa_handler = on_signal;
+  action.sa_flags = SA_RESTART;
+  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) {
+    struct sigaction inherited {};
+    sigaction(number, nullptr, &inherited);
+    if (inherited.sa_handler != SIG_IGN) sigaction(number, &action, nullptr);  // as under nohup
+  }
+  std::signal(SIGXFSZ, SIG_IGN);  // a limit on file size then fails the write, as a full disk does
+}
+
+void remove_on_interruption(const char* path) { replace_slot(nullptr, path); }
+void keep_on_interruption(const char* path) { replace_slot(path, nullptr); }
+
+DeferredInterruption::DeferredInterruption() { ++deferrals; }
+
+DeferredInterruption::~DeferredInterruption() {
+  if (--deferrals == 0 && waiting_signal != 0) on_signal(waiting_signal);
+}
+
+}  // namespace kiln

@@ -1,0 +1,22 @@
+// Removes unfinished files when a signal ends the program.
+#pragma once
+
+namespace kiln {
+
+// From now on SIGINT, SIGTERM, SIGHUP and SIGPIPE remove the listed files before they take their usual course.
+void clean_up_on_interruption();
+
+// Lists a file and takes it off the list again. The same pointer goes to both, and stays valid in between.
+void remove_on_interruption(const char* path);
+void keep_on_interruption(const char* path);
+
+// While one of these lives, those signals wait.
+class DeferredInterruption {
+ public:
+  DeferredInterruption();
+  ~DeferredInterruption();
+  DeferredInterruption(const DeferredInterruption&) = delete;
+  DeferredInterruption& operator=(const DeferredInterruption&) = delete;
+};
+
+}  // namespace kiln

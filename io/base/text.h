@@ -1,0 +1,38 @@
+// Numbers and words as text, the same in every locale.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace kiln {
+
+// The shortest text that reads back to the same value. Whole numbers below 1e15 have no exponent.
+void append_number(std::string& out, double value);
+void append_number(std::string& out, float value);
+std::string number_text(double value);
+
+// For people: rounded to `digits` significant digits.
+std::string rounded_text(double value, int digits = 3);
+
+// "1 body", "12 bodies". The plural is the singular with an s unless it is given.
+std::string counted(std::int64_t count, std::string_view singular, std::string_view plural = {});
+
+// A JSON string with its quotes. It also serves in messages, since it holds no control character.
+void append_quoted(std::string& out, std::string_view text);
+std::string in_quotes(std::string_view text);
+
+// Only ASCII letters change.
+std::string lower_case(std::string_view text);
+
+// "a, b or c".
+std::string listed(std::span<const std::string_view> words, std::string_view last_joint = "or");
+
+// The word that `typed` is likely a slip for, or nothing if none is near.
+std::string_view nearest_word(std::string_view typed, std::span<const std::string_view> words);
+
+// "did you mean b?" if a word is near, and "use a, b or c" otherwise.
+std::string suggestion(std::string_view typed, std::span<const std::string_view> words);
+
+}  // namespace kiln

@@ -1,0 +1,26 @@
+#include "io/export/formats.h"
+
+#include "core/base/error.h"
+#include "io/base/text.h"
+#include "io/export/csv.h"
+
+namespace kiln {
+
+std::span<const Format> output_formats() {
+  static constexpr Format kFormats[] = {
+      {".csv", make_csv_sink},
+  };
+  return kFormats;
+}
+
+const Format& format_of(const std::filesystem::path& path, std::span<const Format> formats) {
+  const std::string extension = lower_case(path.extension().string());
+  std::vector<std::string_view> known;
+  for (const Format& format : formats) {
+    if (format.extension == extension) return format;
+    known.push_back(format.extension);
+  }
+  throw InputError("cannot tell the format of " + path.string() + " from its extension; use " + listed(known));
+}
+
+}  // namespace kiln

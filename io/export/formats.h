@@ -1,0 +1,30 @@
+// The formats that a bake can be written in, by file extension.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string_view>
+
+#include "core/frame/shot.h"
+#include "io/base/atomic_file.h"
+
+namespace kiln {
+
+// The choices that `bake` and `export` pass on to the formats.
+struct ExportOptions {};
+
+// A sink only writes to its file. The caller commits the file, once every sink has finished.
+using SinkFactory = std::unique_ptr<FrameSink> (*)(AtomicFile& file, const ExportOptions& options);
+
+struct Format {
+  std::string_view extension;  // in lower case, with its dot
+  SinkFactory make_sink;
+};
+
+std::span<const Format> output_formats();
+
+// The one of `formats` that the path's extension names, in any letter case. Throws InputError if there is none.
+const Format& format_of(const std::filesystem::path& path, std::span<const Format> formats = output_formats());
+
+}  // namespace kiln

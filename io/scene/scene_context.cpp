@@ -1,0 +1,45 @@
+#include "io/scene/scene_context.h"
+
+#include "io/base/text.h"
+
+namespace kiln {
+
+double SceneContext::from_si(int length_power) const {
+  double scale = 1;
+  for (int i = 0; i < std::abs(length_power); ++i) scale *= metres();
+  return length_power > 0 ? 1 / scale : scale;
+}
+
+BodyId SceneContext::body(const JsonValue& name) const {
+  const BodyId id = find_body(scene, name.text());
+  if (id == kNone) name.fail(no_such_body(scene, name.text()));
+  return id;
+}
+
+BodyId find_body(const SceneDescription& scene, std::string_view name) {
+  const auto found = std::ranges::lower_bound(scene.bodies, name, std::less<>{}, &BodyDescription::name);
+  return found != scene.bodies.end() && found->name == name ? static_cast<BodyId>(found - scene.bodies.begin()) : kNone;
+}
+
+std::string no_such_body(const SceneDescription& scene, std::string_view name) {
+  std::vector<std::string_view> names;
+  names.reserve(scene.bodies.size());
+  for (const BodyDescription& body : scene.bodies) names.emplace_back(body.name);
+  const std::string_view nearest = nearest_word(name, names);
+  return "no body in the scene is named " + in_quotes(name) +
+         (nearest.empty() ? "" : "; did you mean " + in_quotes(nearest) + "?");
+}
+
+Pose read_pose(const JsonValue& object, const Pose& fallback) {
+  const auto rotation = object.find("rotation");
+  return {object.vec3_or("position", fallback.position), rotation ? rotation->rotation() : fallback.rotation};
+}
+
+Aabb read_bounds(const JsonValue& value) {
+  value.allow_keys({"min", "max"});
+  const Aabb bounds{value.at("min").vec3(), value.at("max").vec3()};
+  if (min_component(bounds.size()) <= 0) value.fail("max must be above min on every axis");
+  return bounds;
+}
+
+}  // namespace kiln

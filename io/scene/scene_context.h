@@ -1,0 +1,41 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/scene/scene.h"
+#include "io/json/json_value.h"
+
+namespace kiln {
+
+// What the readers of a scene's sections share. They run in the order settings, materials, bodies, springs, forces,
+// so each can rely on the parts of `scene` before its own.
+struct SceneContext {
+  SceneDescription scene;
+  std::vector<std::string> warnings;
+  std::vector<std::filesystem::path> files;  // every file that the scene was read from
+
+  double metres() const { return metres_in(scene.unit); }  // in one unit of the scene
+
+  // From the SI unit of a quantity with this power of length to the scene's: 1 for N and N s, 2 for N m and kg m^2,
+  // -3 for kg/m^3.
+  double from_si(int length_power) const;
+
+  BodyId body(const JsonValue& name) const;
+
+  void warn(const JsonValue& place, const std::string& message) { warnings.push_back(place.where() + ": " + message); }
+};
+
+// The body of that name in a scene, or kNone.
+BodyId find_body(const SceneDescription& scene, std::string_view name);
+
+// "no body is named ...", with the nearest name if there is one.
+std::string no_such_body(const SceneDescription& scene, std::string_view name);
+
+// The optional "position" and "rotation" of an object.
+Pose read_pose(const JsonValue& object, const Pose& fallback = {});
+
+// {"min": [x, y, z], "max": [x, y, z]}
+Aabb read_bounds(const JsonValue& value);
+
+}  // namespace kiln
