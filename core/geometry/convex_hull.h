@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "core/math/vec3.h"
+#include "core/geometry/triangle_mesh.h"
 
 namespace kiln {
 
@@ -27,7 +27,11 @@ struct ConvexHull {
   IndexLists vertex_neighbours;  // along edges: climbing them reaches the farthest vertex in any direction
 };
 
+// The vertices are some of the points, in their order. Faces are flat to about 2e-7 of the hull's size, which is what
+// a single-precision file can hold, and points that stand out by less are left out.
 // Throws InputError if the points span no volume.
 ConvexHull build_convex_hull(std::span<const Vec3> points);
+
+TriangleMesh triangulate(const ConvexHull& hull);
 
 }  // namespace kiln

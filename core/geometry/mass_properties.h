@@ -11,8 +11,14 @@ struct MassProperties {
   Mat3 inertia;  // about the centre
 };
 
-// Exact for each part. The parts of a compound add up, and a plane has no volume.
+// Exact for each part. The parts of a compound add up, and a plane has no volume. A soup counts as a solid if it
+// is closed, and otherwise as a shell whose thickness is kShellThickness times the square root of its area.
 MassProperties mass_properties(const Shape& shape);
+
+inline constexpr double kShellThickness = 0.01;
+
+// Of what a closed mesh encloses. The volume is negative if the mesh is wound inward.
+MassProperties enclosed_mass_properties(const TriangleMesh& mesh);
 
 // inertia = R diagonal(moments) R', where R is `rotation`. It is the identity for a diagonal tensor.
 struct PrincipalAxes {

@@ -37,9 +37,16 @@ struct Hull {
   std::shared_ptr<const ConvexHull> hull;
 };
 
+// How a mesh deforms, in its own frame: linear between samples, and held before the first and after the last.
+struct MeshAnimation {
+  std::vector<double> times;                // seconds on the physics clock, strictly rising
+  std::vector<std::vector<Vec3>> vertices;  // for each time, as many as the mesh has
+};
+
 struct Mesh {
   std::shared_ptr<const TriangleMesh> mesh;
   bool solid = false;  // closed and wound outward; otherwise two-sided triangles with no inside
+  std::shared_ptr<const MeshAnimation> animation;  // null if rigid; only on static and kinematic bodies
 };
 
 using Primitive = std::variant<Plane, Sphere, Box, Capsule, Cylinder, Hull, Mesh>;
