@@ -69,7 +69,9 @@ MassProperties properties_of(const Capsule& capsule) {
                  tube.inertia.y.y + caps.inertia.y.y);
 }
 
-MassProperties properties_of(const Hull& hull) { return enclosed_mass_properties(triangulate(*hull.hull)); }
+MassProperties properties_of(const Hull& hull) {
+  return hull.mass ? *hull.mass : enclosed_mass_properties(triangulate(*hull.hull));
+}
 
 MassProperties properties_of(const Mesh& primitive) {
   const TriangleMesh& mesh = *primitive.mesh;

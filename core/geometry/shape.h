@@ -33,8 +33,11 @@ struct Cylinder {
   double half_height = 0;
 };
 
+struct MassProperties;
+
 struct Hull {
   std::shared_ptr<const ConvexHull> hull;
+  std::shared_ptr<const MassProperties> mass;  // if set, of the piece of a decomposed solid that the hull stands for
 };
 
 // How a mesh deforms, in its own frame: linear between samples, and held before the first and after the last.
