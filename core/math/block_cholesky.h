@@ -13,6 +13,8 @@ using Block6 = std::array<Vec6, 6>;  // by rows
 
 struct NodePair {
   std::uint32_t a = 0, b = 0;
+
+  bool operator==(const NodePair&) const = default;
 };
 
 // Reusable: it keeps its memory from one pattern to the next.
@@ -30,11 +32,38 @@ class BlockCholesky {
   // Adds `block` at row pairs[pair].a and column pairs[pair].b, and its transpose opposite.
   void add_coupling(std::size_t pair, const Block6& block);
 
-  // False if the matrix is not positive definite.
+  // False if the matrix is not positive definite. The factor replaces the matrix, whose diagonal blocks are read on
+  // and below their own diagonal.
   bool factorise();
 
   // Replaces the right-hand side with the solution.
   void solve(std::span<Vec6> x);
+
+ private:
+  struct RowEntry {
+    std::uint32_t column = 0, block = 0;
+  };
+
+  void choose_order();
+  void find_fill();
+  void index_rows();
+  void subtract_earlier_columns(std::uint32_t column);
+
+  std::vector<NodePair> pairs_;
+  std::vector<std::uint32_t> node_at_, place_of_;  // the order of elimination, and its inverse
+  std::vector<std::uint32_t> block_of_pair_;
+  double flops_ = 0;
+
+  // The factor, in the order of elimination. Blocks below the diagonal are stored by columns, with rising rows.
+  std::vector<Block6> diagonal_, below_;
+  std::vector<std::uint32_t> column_starts_, rows_;
+  // The same blocks by rows.
+  std::vector<std::uint32_t> row_starts_;
+  std::vector<RowEntry> row_entries_;
+
+  std::vector<std::uint32_t> scratch_, next_;  // one for each node
+  std::vector<std::uint32_t> first_child_;     // in the elimination tree
+  std::vector<NodePair> sorted_pairs_;
 };
 
 }  // namespace kiln

@@ -20,7 +20,8 @@ struct Compliance {
 };
 
 // Dynamic bodies that are advanced together, by rising id. With any body, a set holds all the dynamic bodies that
-// springs join it to. The other end of a spring that is not in the set follows its keys.
+// springs join it to. The other end of a spring that is not in the set follows its keys; if that body is dynamic
+// or absent, the spring is slack.
 struct BodySet {
   std::span<const BodyId> ids;
   std::span<Motion> motions;
@@ -40,8 +41,9 @@ class FreeMotion {
   // The rate of change of each body's velocity, gyroscopic part included.
   void accelerations(BodySet bodies, double time, std::span<Twist> out) const;
 
-  // True if nothing but gravity acts on the body between the two times.
-  bool feels_only_gravity(BodyId body, double from, double to) const;
+  // True if nothing but gravity acts on the body between the two times, blows apart. Given `whereabouts`, a box that
+  // holds its centre of mass meanwhile, forces that act elsewhere do not count.
+  bool feels_only_gravity(BodyId body, double from, double to, const Aabb& whereabouts = kEverywhere) const;
 
   // Appends the stiffness and damping of all that acts on the bodies.
   void compliances(BodySet bodies, double time, std::vector<Compliance>& out) const;
@@ -50,7 +52,7 @@ class FreeMotion {
   std::span<const BodyId> sprung_to(BodyId body) const;
 
   // The first moment after `time` at which a force starts, stops or strikes, for this body; or infinity.
-  double next_change(BodyId body, double time) const;
+  double next_change(BodyId body, double time, const Aabb& whereabouts = kEverywhere) const;
 
   // Whether any force starts, stops, strikes or varies with the clock in [from, to).
   bool anything_changes(double from, double to) const;

@@ -1,0 +1,37 @@
+// Buoyancy and drag in water with waves.
+#pragma once
+
+#include "core/forces/load.h"
+#include "core/geometry/shape.h"
+#include "core/scene/forces.h"
+
+namespace kiln {
+
+// What water needs to know of a shape, in the frame of its pivot.
+struct Float {
+  struct Piece {
+    const Part* part = nullptr;
+    double volume = 0;
+    Vec3 centre;
+    double radius = 0;  // of a sphere about the centre that holds the part
+    Mat3 gyration;      // its inertia over its mass
+  };
+
+  std::vector<Piece> pieces;
+  double size = 0;  // the edge of a cube of the same volume
+
+  Float() = default;
+  explicit Float(const Shape& shape);  // which must outlive it
+
+  double radius_about(const Vec3& point) const;
+};
+
+struct Surroundings {
+  Vec3 gravity, up;
+};
+
+double highest_crest(const Water& water);
+
+Load water_load(const Water& water, const Surroundings& surroundings, const Subject& body, double time);
+
+}  // namespace kiln

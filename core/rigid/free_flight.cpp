@@ -1,0 +1,76 @@
+#include "core/rigid/free_flight.h"
+
+#include "core/integrate/integrate.h"
+#include "core/math/rotation_rate.h"
+
+namespace kiln {
+namespace {
+
+// Short cuts are taken where their error is under this part of the tolerance.
+constexpr double kShortCutMargin = 0.01;
+
+// One phase: the rotation vector since `rotation`, and the angular velocity, both along the principal axes.
+struct Tumble {
+  Vec3 coupling;
+  Quat rotation;
+
+  void rates(double /*time*/, std::span<const Phase> state, std::span<Phase> out) const {
+    const auto& [turn, spin] = state[0];
+    out[0] = {rotation_vector_rate(-turn, spin), gyroscopic_acceleration(coupling, spin)};
+  }
+  void recentre(std::span<Phase> state) {
+    rotation = rotation * from_rotation_vector(state[0].position);
+    state[0].position = {};
+  }
+  static double scale(std::size_t /*phase*/) { return 1; }
+};
+
+// Under a constant acceleration, every scheme moves by dt (v + weight a dt).
+double weight_of_acceleration(Integrator integrator) {
+  if (integrator == Integrator::kEuler) return 0;
+  return integrator == Integrator::kRk45 || integrator == Integrator::kMidpoint ? 0.5 : 1;
+}
+
+// A body that is symmetric about an axis turns steadily about its angular momentum, and about that axis.
+void precess(int axis, const Vec3& moments, Quat& rotation, Vec3& spin, double dt) {
+  Vec3 own;
+  own[axis] = spin[axis] * (1 - moments[axis] / moments[(axis + 1) % 3]);
+  const Quat about_itself = from_rotation_vector(own * dt);
+  rotation = rotation * from_rotation_vector((spin - own) * dt) * about_itself;
+  spin = unrotate(about_itself, spin);
+}
+
+bool turn(const Scheme& scheme, const Vec3& moments, Quat& rotation, Vec3& angular_velocity, double dt) {
+  const Vec3 coupling = gyroscopic_coupling(moments), strengths = abs(coupling);
+  const double speed = length(angular_velocity), angle = speed * dt, negligible = kShortCutMargin * scheme.tolerance;
+  if (max_component(strengths) * angle * speed <= negligible * (1 + speed)) {
+    rotation = normalized(from_rotation_vector(angular_velocity * dt) * rotation);
+    return true;
+  }
+  Tumble body{coupling, rotation};
+  std::array state{Phase{{}, unrotate(rotation, angular_velocity)}};
+  const bool exact = scheme.integrator == Integrator::kRk45;
+  const int roundest = largest_axis(-strengths);
+  bool met = true;
+  if (exact && strengths[roundest] * angle <= negligible) {
+    precess(roundest, moments, body.rotation, state[0].velocity, dt);
+  } else if (exact && angle * angle * angle * (1 + speed) / 6 <= negligible) {
+    midpoint_step(body, state, 0, dt);
+  } else {
+    met = integrate(scheme, body, state, 0, dt);
+  }
+  rotation = normalized(body.rotation);
+  angular_velocity = rotate(rotation, state[0].velocity);
+  return met;
+}
+
+}  // namespace
+
+bool fly(const Scheme& scheme, const Vec3& gravity, const Vec3& moments, Motion& motion, double dt) {
+  const Vec3 gain = gravity * dt;
+  motion.pose.position += (motion.velocity.linear + gain * weight_of_acceleration(scheme.integrator)) * dt;
+  motion.velocity.linear += gain;
+  return motion.velocity.angular == Vec3{} || turn(scheme, moments, motion.pose.rotation, motion.velocity.angular, dt);
+}
+
+}  // namespace kiln

@@ -1,0 +1,20 @@
+// The motion of a body that feels only gravity, which is nearly every body in nearly every step.
+#pragma once
+
+#include "core/integrate/scheme.h"
+#include "core/rigid/motion.h"
+
+namespace kiln {
+
+// Euler's equations without torque are dw.x/dt = coupling.x w.y w.z and so on, along the principal axes.
+constexpr Vec3 gyroscopic_coupling(const Vec3& moments) {
+  return over({moments.y - moments.z, moments.z - moments.x, moments.x - moments.y}, moments);
+}
+constexpr Vec3 gyroscopic_acceleration(const Vec3& coupling, const Vec3& spin) {
+  return times(coupling, {spin.y * spin.z, spin.z * spin.x, spin.x * spin.y});
+}
+
+// False if the scheme could not meet its tolerance.
+bool fly(const Scheme& scheme, const Vec3& gravity, const Vec3& moments, Motion& motion, double dt);
+
+}  // namespace kiln
