@@ -50,11 +50,14 @@ AtomicFile::AtomicFile(fs::path path) : path_(std::move(path)), target_(resolved
   if (fs::exists(status)) fs::permissions(temporary_, status.permissions(), ignored);
 }
 
-AtomicFile::~AtomicFile() {
-  if (descriptor_ >= 0) ::close(descriptor_);
+AtomicFile::~AtomicFile() { discard(); }
+
+void AtomicFile::discard() {
+  if (descriptor_ >= 0) ::close(std::exchange(descriptor_, -1));
   if (temporary_.empty()) return;
   unlink(temporary_.c_str());
   keep_on_interruption(temporary_.c_str());
+  temporary_.clear();
 }
 
 void AtomicFile::open_temporary() {

@@ -26,6 +26,9 @@ class AtomicFile {
   void close();   // brings all that was written to the disk
   void commit();  // closes the file, and puts it in the target's place
 
+  // Gives the file up. Closing or committing it then does nothing.
+  void discard();
+
  private:
   void open_temporary();
   void write_through(std::string_view bytes);

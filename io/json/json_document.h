@@ -50,7 +50,7 @@ class JsonDocument {
   std::uint32_t intern(const std::string& text);
   std::uint32_t step_into(std::uint32_t parent, std::string_view& path, const std::string& option);
   std::uint32_t member_made(std::uint32_t object, const std::string& key);
-  bool append_path(const JsonNode& from, const JsonNode& to, std::string& path) const;
+  bool find_path(const JsonNode& from, const JsonNode& to, std::string& path) const;
 
   std::filesystem::path file_;
   std::vector<std::string> sources_;  // the file's name, then the options

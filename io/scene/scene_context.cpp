@@ -30,6 +30,21 @@ std::string no_such_body(const SceneDescription& scene, std::string_view name) {
          (nearest.empty() ? "" : "; did you mean " + in_quotes(nearest) + "?");
 }
 
+void check_format_version(const JsonValue& version, int newest) {
+  if (version.is_number() && version.number() > newest) {
+    version.fail("this file is in format " + number_text(version.number()) + ", and this kiln reads up to format " +
+                 std::to_string(newest) + "; use a newer kiln");
+  }
+  if (!version.is_number() || version.number() < 1 || version.number() != std::floor(version.number())) {
+    version.fail_expecting("the format's version, " + std::to_string(newest));
+  }
+}
+
+std::optional<JsonValue> find_either(const JsonValue& object, std::string_view key, std::string_view other_spelling) {
+  object.forbid_together(key, other_spelling);
+  return object.has(key) ? object.find(key) : object.find(other_spelling);
+}
+
 Pose read_pose(const JsonValue& object, const Pose& fallback) {
   const auto rotation = object.find("rotation");
   return {object.vec3_or("position", fallback.position), rotation ? rotation->rotation() : fallback.rotation};

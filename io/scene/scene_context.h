@@ -32,6 +32,12 @@ BodyId find_body(const SceneDescription& scene, std::string_view name);
 // "no body is named ...", with the nearest name if there is one.
 std::string no_such_body(const SceneDescription& scene, std::string_view name);
 
+// Fails unless the number that names a file's format is one from 1 to `newest`.
+void check_format_version(const JsonValue& version, int newest);
+
+// A member that has a British and an American spelling.
+std::optional<JsonValue> find_either(const JsonValue& object, std::string_view key, std::string_view other_spelling);
+
 // The optional "position" and "rotation" of an object.
 Pose read_pose(const JsonValue& object, const Pose& fallback = {});
 

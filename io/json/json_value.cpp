@@ -1,0 +1,226 @@
+#include "io/json/json_value.h"
+
+#include "core/base/error.h"
+#include "io/base/text.h"
+#include "io/json/json_document.h"
+
+namespace kiln {
+namespace {
+
+std::string describe(const JsonDocument& document, const JsonNode& node) {
+  constexpr std::size_t kLongestShown = 80;
+  switch (node.kind) {
+    case JsonKind::kBoolean: return node.number != 0 ? "true" : "false";
+    case JsonKind::kNumber: return number_text(node.number);
+    case JsonKind::kText: {
+      const std::string& text = document.string(node.first);
+      return text.size() > kLongestShown ? "a long text" : "the text " + in_quotes(text);
+    }
+    case JsonKind::kList: return "a list of " + counted(node.count, "item");
+    case JsonKind::kObject: return "an object";
+    case JsonKind::kNull: break;
+  }
+  return "null";
+}
+
+template <class Plain>
+void append_bytes(std::string& out, const Plain& value) {
+  out.append(reinterpret_cast<const char*>(&value), sizeof value);
+}
+
+void append_fingerprint(std::string& out, const JsonDocument& document, const JsonNode& node) {
+  append_bytes(out, node.kind);
+  if (node.kind == JsonKind::kNumber || node.kind == JsonKind::kBoolean) return append_bytes(out, node.number);
+  append_bytes(out, node.kind == JsonKind::kText ? node.first : node.count);
+  for (const JsonNode& child : document.children(node)) {
+    if (node.kind == JsonKind::kObject) append_bytes(out, child.key);
+    append_fingerprint(out, document, child);
+  }
+}
+
+Quat read_quaternion(const JsonValue& value) {
+  value.require_size(4, "[x, y, z, w]");
+  const Quat q{value.item(0).number(), value.item(1).number(), value.item(2).number(), value.item(3).number()};
+  if (dot(q, q) < 1e-24) value.fail("a quaternion cannot be zero; no rotation is [0, 0, 0, 1]");
+  return std::abs(dot(q, q) - 1) < 1e-13 ? q : normalized(q);  // one that kiln wrote keeps its bits
+}
+
+}  // namespace
+
+bool JsonValue::is_boolean() const { return node_->kind == JsonKind::kBoolean; }
+bool JsonValue::is_number() const { return node_->kind == JsonKind::kNumber; }
+bool JsonValue::is_text() const { return node_->kind == JsonKind::kText; }
+bool JsonValue::is_list() const { return node_->kind == JsonKind::kList; }
+bool JsonValue::is_object() const { return node_->kind == JsonKind::kObject; }
+
+std::span<const JsonNode> JsonValue::object_nodes() const {
+  if (!is_object()) fail_expecting("an object in { }");
+  return document_->children(*node_);
+}
+
+std::span<const JsonNode> JsonValue::list_nodes() const {
+  if (!is_list()) fail_expecting("a list in [ ]");
+  return document_->children(*node_);
+}
+
+std::vector<JsonValue> JsonValue::values_of(std::span<const JsonNode> nodes) const {
+  std::vector<JsonValue> values;
+  values.reserve(nodes.size());
+  for (const JsonNode& node : nodes) values.emplace_back(*document_, node);
+  return values;
+}
+
+void JsonValue::allow_keys(Words keys) const {
+  for (const JsonNode& node : object_nodes()) {
+    const JsonValue member(*document_, node);
+    if (std::ranges::find(keys, member.key()) != keys.end()) continue;
+    const std::string_view nearest = nearest_word(member.key(), keys);
+    member.fail(nearest.empty() ? "unknown key; the keys here are " + listed(keys, "and")
+                                : "unknown key; did you mean " + std::string(nearest) + "?");
+  }
+}
+
+std::optional<JsonValue> JsonValue::find(std::string_view key) const {
+  for (const JsonNode& node : object_nodes()) {
+    if (document_->string(node.key) == key) return JsonValue(*document_, node);
+  }
+  return std::nullopt;
+}
+
+JsonValue JsonValue::at(std::string_view key) const {
+  const auto member = find(key);
+  if (!member) fail("the key " + in_quotes(key) + " is missing");
+  return *member;
+}
+
+void JsonValue::forbid_together(std::string_view key, std::string_view other) const {
+  if (has(key) && has(other)) at(other).fail("give " + std::string(key) + " or " + std::string(other) + ", not both");
+}
+
+std::vector<JsonValue> JsonValue::members() const { return values_of(object_nodes()); }
+std::string_view JsonValue::key() const { return document_->string(node_->key); }
+
+std::vector<JsonValue> JsonValue::items() const { return values_of(list_nodes()); }
+std::size_t JsonValue::size() const { return list_nodes().size(); }
+
+JsonValue JsonValue::item(std::size_t index) const {
+  if (index >= size()) fail_expecting("a list of at least " + counted(static_cast<std::int64_t>(index) + 1, "item"));
+  return {*document_, list_nodes()[index]};
+}
+
+void JsonValue::require_size(std::size_t count, std::string_view form) const {
+  if (!is_list() || size() != count) fail_expecting(form);
+}
+
+bool JsonValue::boolean() const {
+  if (!is_boolean()) fail_expecting("true or false");
+  return node_->number != 0;
+}
+
+double JsonValue::number(const Range& range) const {
+  if (!is_number()) fail_expecting(is_text() ? "a number, without quotes or a unit" : "a number");
+  const double value = node_->number;
+  if (range.above_low && value <= range.low) fail_expecting("a number above " + number_text(range.low));
+  if (value < range.low) {
+    fail_expecting(value <= 0 && range.low > 0 ? "a positive number"
+                                               : "a number of at least " + number_text(range.low));
+  }
+  if (value > range.high) fail_expecting("a number of at most " + number_text(range.high));
+  return value;
+}
+
+std::int64_t JsonValue::integer(std::int64_t low, std::int64_t high) const {
+  const double value = node_->number;
+  constexpr double kLargestExact = 0x1p53;
+  const bool whole = is_number() && value == std::floor(value) && std::abs(value) <= kLargestExact;
+  if (!whole || static_cast<std::int64_t>(value) < low || static_cast<std::int64_t>(value) > high) {
+    fail_expecting("a whole number from " + std::to_string(low) + " to " + std::to_string(high));
+  }
+  return static_cast<std::int64_t>(value);
+}
+
+const std::string& JsonValue::text() const {
+  if (!is_text()) fail_expecting("text in double quotes");
+  return document_->string(node_->first);
+}
+
+Vec3 JsonValue::vec3(const Range& range) const {
+  require_size(3, "three numbers [x, y, z]");
+  return {item(0).number(range), item(1).number(range), item(2).number(range)};
+}
+
+Vec3 JsonValue::direction() const {
+  const Vec3 vector = vec3();
+  if (length_squared(vector) < 1e-200) fail("a direction cannot be zero");
+  return normalized(vector);
+}
+
+Quat JsonValue::rotation() const {
+  constexpr std::string_view kForms =
+      R"({"axis": [x, y, z], "degrees": a}, {"xyzw": [x, y, z, w]} or {"euler_xyz": [a, b, c]})";
+  if (!is_object()) fail_expecting(kForms);
+  allow_keys({"axis", "degrees", "xyzw", "euler_xyz"});
+  const auto quaternion = find("xyzw"), euler = find("euler_xyz");
+  if (node_->count == 0 || ((quaternion || euler) && node_->count > 1)) fail("give one of " + std::string(kForms));
+  if (quaternion) return read_quaternion(*quaternion);
+  if (!euler) {
+    const Vec3 axis = at("axis").direction();
+    return about_axis_degrees(axis, at("degrees").number());
+  }
+  const Vec3 degrees = euler->vec3();  // about the fixed x axis first, then y, then z
+  return about_axis_degrees(kUnitZ, degrees.z) * about_axis_degrees(kUnitY, degrees.y) *
+         about_axis_degrees(kUnitX, degrees.x);
+}
+
+std::filesystem::path JsonValue::file_path() const {
+  std::string path = text();
+  if (path.empty()) fail_expecting("a file's name");
+  if (std::ranges::any_of(path, [](unsigned char c) { return c < ' '; })) {
+    fail(R"(a single backslash starts an escape such as \t or \n; in a path, write / or \\)");
+  }
+  std::ranges::replace(path, '\\', '/');
+  return document_->file().parent_path() / path;
+}
+
+std::size_t JsonValue::keyword_index(Words words) const {
+  if (!is_text()) fail_expecting(listed(words));
+  const auto found = std::ranges::find(words, std::string_view(lower_case(text())));
+  if (found == words.end()) fail("unknown value " + in_quotes(text()) + "; " + suggestion(text(), words));
+  return found - words.begin();
+}
+
+bool JsonValue::boolean_or(std::string_view key, bool fallback) const {
+  const auto member = find(key);
+  return member ? member->boolean() : fallback;
+}
+
+double JsonValue::number_or(std::string_view key, double fallback, const Range& range) const {
+  return optional_number(key, range).value_or(fallback);
+}
+
+std::optional<double> JsonValue::optional_number(std::string_view key, const Range& range) const {
+  const auto member = find(key);
+  return member ? std::optional(member->number(range)) : std::nullopt;
+}
+
+Vec3 JsonValue::vec3_or(std::string_view key, const Vec3& fallback) const {
+  const auto member = find(key);
+  return member ? member->vec3() : fallback;
+}
+
+std::string JsonValue::fingerprint() const {
+  std::string bytes;
+  append_bytes(bytes, reinterpret_cast<std::uintptr_t>(document_));  // each has its own strings, and its own folder
+  append_fingerprint(bytes, *document_, *node_);
+  return bytes;
+}
+
+std::string JsonValue::where() const { return document_->place_of(*node_); }
+
+void JsonValue::fail(std::string_view message) const { throw InputError(where().append(": ").append(message)); }
+
+void JsonValue::fail_expecting(std::string_view expected) const {
+  fail("expected " + std::string(expected) + ", but found " + describe(*document_, *node_));
+}
+
+}  // namespace kiln

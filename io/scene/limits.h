@@ -1,0 +1,21 @@
+// What a scene may ask for. Each limit is far beyond real use, and keeps a slip of the keyboard from becoming an
+// overflow or a bake without end.
+#pragma once
+
+#include "io/json/json_value.h"
+
+namespace kiln {
+
+inline constexpr std::size_t kMostBodies = 2'000'000;
+inline constexpr std::size_t kMostParts = 1'000'000;  // of one shape
+inline constexpr std::size_t kLongestName = 1024;     // bytes
+inline constexpr double kMostSamples = 1e7;
+inline constexpr double kMostSteps = 1e10;
+
+inline constexpr Range kSizeRange{1e-9, 1e9};  // scene units
+inline constexpr Range kMassRange{1e-24, 1e30};
+inline constexpr Range kDensityRange{1e-9, 1e18};
+inline constexpr Range kFrictionRange{0, 1e6};
+inline constexpr Range kTimeRange{0, 1e7};  // s
+
+}  // namespace kiln

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "io/scene/scene_context.h"
+
+namespace kiln {
+
+// Fills the scene's materials: the named ones and their pairs at once, and the rest as bodies ask for them.
+class MaterialTable {
+ public:
+  MaterialTable(const JsonValue& root, SceneContext& context);
+
+  // The index of a material given by name, by a preset's name, or in place. Equal ones in place share an index.
+  std::uint32_t find(const JsonValue& value);
+  std::uint32_t default_material();
+
+ private:
+  std::uint32_t add(Material material);
+  std::uint32_t find_named(const JsonValue& name);
+  void read_pairs(const JsonValue& pairs);
+
+  SceneContext& context_;
+  std::unordered_map<std::string, std::uint32_t> by_name_, by_fingerprint_;
+};
+
+}  // namespace kiln
