@@ -4,3 +4,6 @@ find_package(spdlog REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(kiln ${sources})
 target_link_libraries(kiln PRIVATE kiln_io CLI11::CLI11 spdlog::spdlog)
+
+# CLI11 is large and runs once, so optimising it would only lengthen the build.
+set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -47,6 +47,8 @@ class OutputFiles {
  public:
   // Makes `open` refuse this file, so that a slip cannot overwrite an input.
   void protect(const std::filesystem::path& input) { inputs_.push_back(input); }
+  void unprotect(const std::filesystem::path& input) { std::erase(inputs_, input); }
+
   AtomicFile& open(const std::filesystem::path& path);
   void commit();
 

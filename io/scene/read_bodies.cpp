@@ -13,10 +13,29 @@
 namespace kiln {
 namespace {
 
-constexpr std::string_view kBodyKeys[] = {
-    "name", "type", "shape", "display", "material", "mass", "centre_of_mass", "center_of_mass", "inertia", "position",
-    "rotation", "velocity", "angular_velocity", "asleep", "keys", "interpolation", "release_time", "appear_time",
-    "vanish_time", "wake_time", "surface_velocity", "groups", "collides_with"};
+constexpr std::string_view kBodyKeys[] = {"name",
+                                          "type",
+                                          "shape",
+                                          "display",
+                                          "material",
+                                          "mass",
+                                          "centre_of_mass",
+                                          "center_of_mass",
+                                          "inertia",
+                                          "position",
+                                          "rotation",
+                                          "velocity",
+                                          "angular_velocity",
+                                          "asleep",
+                                          "keys",
+                                          "interpolation",
+                                          "release_time",
+                                          "appear_time",
+                                          "vanish_time",
+                                          "wake_time",
+                                          "surface_velocity",
+                                          "groups",
+                                          "collides_with"};
 
 struct NamedBody {
   std::string name;
@@ -106,7 +125,8 @@ void read_groups(const std::vector<NamedBody>& sources, std::vector<BodyDescript
   }
 }
 
-BodyDescription read_body(const NamedBody& source, ShapeTable& shapes, MaterialTable& materials, SceneContext& context) {
+BodyDescription read_body(const NamedBody& source, ShapeTable& shapes, MaterialTable& materials,
+                          SceneContext& context) {
   const JsonValue& value = source.value;
   BodyDescription body{.name = source.name};
   if (const auto type = value.find("type")) body.type = type->keyword<BodyType>(kBodyTypeWords);

@@ -70,7 +70,8 @@ Material read_material(const JsonValue& value, std::string name, const SceneCont
   const auto preset = value.find("preset");
   Material material = preset_material(preset ? preset->keyword_index(kPresetWords) : 0, context);
   material.name = std::move(name);
-  if (const auto density = value.find("density")) material.density = density->number(kDensityRange) * context.from_si(-3);
+  if (const auto density = value.find("density"))
+    material.density = density->number(kDensityRange) * context.from_si(-3);
   material.surface = read_surface(value, material.surface);
   if (const auto rule = value.find("friction_combine")) material.friction_rule = rule->keyword<CombineRule>(kRuleWords);
   if (const auto rule = value.find("restitution_combine")) {

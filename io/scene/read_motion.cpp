@@ -11,7 +11,8 @@ constexpr std::string_view kInterpolationWords[] = {"linear", "smooth"};
 Vec3 read_start_velocity(const JsonValue& value, std::string_view key, const BodyDescription& body) {
   const Vec3 velocity = value.vec3_or(key, {});
   if (velocity == Vec3{}) return velocity;
-  if (body.type == BodyType::kStatic) value.at(key).fail("a static body cannot move; for a conveyor, use surface_velocity");
+  if (body.type == BodyType::kStatic)
+    value.at(key).fail("a static body cannot move; for a conveyor, use surface_velocity");
   if (body.type == BodyType::kKinematic) value.at(key).fail("a kinematic body moves only by its keys; give it keys");
   if (body.asleep) value.at(key).fail("a body that is asleep cannot be moving; remove this or asleep");
   return velocity;
@@ -42,8 +43,9 @@ std::vector<Key> read_keys(const JsonValue& list, const Pose& body_pose, SceneCo
       value.at("time").fail("keys must rise in time, and the one before is at " + number_text(keys.back().time));
     }
     if (i > 0 && !warned && turns_the_long_way(list.item(i - 1), value)) {
-      context.warn(value, "this key is over 180 degrees from the last, and the body takes the short way round; add keys "
-                          "in between for a longer turn");
+      context.warn(value,
+                   "this key is over 180 degrees from the last, and the body takes the short way round; add keys "
+                   "in between for a longer turn");
       warned = true;
     }
     keys.push_back(key);

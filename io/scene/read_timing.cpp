@@ -16,7 +16,8 @@ double positive_number_in(std::string_view text) {
   while (text.starts_with(' ')) text.remove_prefix(1);
   while (text.ends_with(' ')) text.remove_suffix(1);
   double value = 0;
-  const bool whole_text = std::from_chars(text.data(), text.data() + text.size(), value).ptr == text.data() + text.size();
+  const bool whole_text =
+      std::from_chars(text.data(), text.data() + text.size(), value).ptr == text.data() + text.size();
   return whole_text && value > 1 / kLargestNumber && value < kLargestNumber ? value : 0;
 }
 

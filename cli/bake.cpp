@@ -1,0 +1,24 @@
+#include "cli/console.h"
+#include "cli/outputs.h"
+#include "cli/run.h"
+#include "cli/summary.h"
+#include "core/base/error.h"
+#include "io/base/text.h"
+
+namespace kiln::cli {
+
+ExitStatus run_bake(const RunArguments& arguments, const OutputArguments& outputs) {
+  if (outputs.files.empty() && !outputs.events && !arguments.report) {
+    throw InputError("there is nothing to write; name an output, as in -o shot.kiln");
+  }
+  Run run(arguments);
+  OutputSinks sinks(outputs, run.files());
+  const Timing& timing = run.scene().timing;
+  log_info("baking " + arguments.scene + ": " + census_text(run.scene().bodies) + ", " + number_text(timing.duration) +
+           " s at " + fps_text(timing.fps) + " fps");
+  ProgressMeter meter("baking");
+  run.finish(bake(run.scene(), run.options(meter), sinks));
+  return ExitStatus::kDone;
+}
+
+}  // namespace kiln::cli

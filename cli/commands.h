@@ -1,0 +1,35 @@
+// The commands, each with its parsed arguments. Only main.cpp knows how those are spelt.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "io/export/formats.h"
+#include "io/scene/read_scene.h"
+
+namespace kiln::cli {
+
+enum class ExitStatus : std::uint8_t { kDone = 0, kCheckFailed = 1, kBadInput = 2, kRunFailed = 3 };
+
+// What bake and settle share.
+struct RunArguments {
+  std::string scene;
+  std::vector<SceneOverride> overrides;
+  std::optional<std::string> state, report;
+  int threads = 0;
+};
+
+// What bake and export share.
+struct OutputArguments {
+  std::vector<std::string> files;
+  std::optional<std::string> events;
+  ExportOptions options;
+};
+
+ExitStatus run_bake(const RunArguments& arguments, const OutputArguments& outputs);
+ExitStatus run_settle(const RunArguments& arguments, const std::string& output);
+ExitStatus run_export(const std::string& cache, const OutputArguments& outputs);
+ExitStatus run_info(const std::string& file);
+
+}  // namespace kiln::cli

@@ -1,0 +1,70 @@
+#include "cli/console.h"
+
+#include <spdlog/sinks/stdout_sinks.h>
+#include <spdlog/spdlog.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+
+#include "core/base/error.h"
+
+namespace kiln::cli {
+namespace {
+
+bool status_line_is_shown = false;
+
+// Messages quote users' files, whose control characters must not reach the terminal.
+void log_line(spdlog::level::level_enum level, std::string_view prefix, std::string_view message) {
+  std::string line(prefix);
+  for (const char c : message) line += (static_cast<unsigned char>(c) < ' ' && c != '\n') || c == '\x7f' ? '?' : c;
+  wipe_status_line();
+  spdlog::default_logger_raw()->log(level, spdlog::string_view_t(line));
+}
+
+}  // namespace
+
+void set_up_console(bool quiet) {
+  spdlog::set_default_logger(
+      std::make_shared<spdlog::logger>("kiln", std::make_shared<spdlog::sinks::stderr_sink_mt>()));
+  spdlog::set_pattern("%v");
+  spdlog::set_level(quiet ? spdlog::level::err : spdlog::level::info);
+}
+
+void log_info(std::string_view message) { log_line(spdlog::level::info, "", message); }
+void log_warning(std::string_view message) { log_line(spdlog::level::warn, "warning: ", message); }
+void log_error(std::string_view message) { log_line(spdlog::level::err, "error: ", message); }
+
+int terminal_columns() {
+  constexpr int kUsualColumns = 80;
+  const char* terminal = std::getenv("TERM");
+  const bool is_dumb = terminal != nullptr && std::string_view(terminal) == "dumb";
+  if (isatty(STDERR_FILENO) == 0 || is_dumb || !spdlog::should_log(spdlog::level::info)) return 0;
+  winsize size{};
+  return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : kUsualColumns;
+}
+
+void draw_status_line(const std::string& line) {
+  std::fputs(("\r" + line + "\x1b[K").c_str(), stderr);
+  status_line_is_shown = !line.empty();
+}
+
+void wipe_status_line() {
+  if (status_line_is_shown) draw_status_line("");
+}
+
+void print_result(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    throw RunError("cannot write to standard output");
+  }
+}
+
+std::string table_row(std::string_view label, std::string_view value) {
+  constexpr std::size_t kValueColumn = 20;
+  std::string row = "  " + std::string(label) + " ";
+  row.resize(std::max(row.size(), kValueColumn), ' ');
+  return row.append(value);
+}
+
+}  // namespace kiln::cli

@@ -1,0 +1,29 @@
+// Logs and progress, which all go to standard error.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace kiln::cli {
+
+// With `quiet`, only errors are shown.
+void set_up_console(bool quiet);
+
+void log_info(std::string_view message);
+void log_warning(std::string_view message);
+void log_error(std::string_view message);
+
+// The width of the terminal that progress can be drawn on, or 0 if there is none.
+int terminal_columns();
+
+// Draws a line over the last one drawn. The next log message wipes it.
+void draw_status_line(const std::string& line);
+void wipe_status_line();
+
+// A result, on standard output. Throws RunError if it cannot be written.
+void print_result(std::string_view text);
+
+// "  label      value", with the values of successive rows in a column.
+std::string table_row(std::string_view label, std::string_view value);
+
+}  // namespace kiln::cli

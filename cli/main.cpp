@@ -1,0 +1,173 @@
+// The spelling of every command and option, and the way from errors to exit statuses.
+#include <CLI/CLI.hpp>
+
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "core/base/error.h"
+#include "io/base/interruption.h"
+#include "io/base/text.h"
+
+namespace kiln::cli {
+namespace {
+
+constexpr int kMostThreads = 1024;
+
+// The arguments of whichever command is given.
+struct Arguments {
+  RunArguments run;
+  OutputArguments outputs;
+  std::vector<SceneOverride> named_overrides;  // they come after those of --set, and so win
+  std::string input, output;
+  bool quiet = false;
+  std::function<ExitStatus()> command;
+};
+
+// An option that stands for a key of the scene, and is checked as that key is.
+struct SceneOption {
+  const char *name, *path, *value_name, *help;
+};
+
+constexpr SceneOption kSceneOptions[] = {
+    {"--fps", "time.fps", "RATE", "Frames a second: a number, or a ratio such as 24000/1001"},
+    {"--duration", "time.duration", "SECONDS", "The length of a bake, or the time limit for settling"},
+    {"--quality", "solver.quality", "NAME", "draft, film or reference"},
+    {"--integrator", "solver.integrator", "NAME", "rk45, backward_euler, midpoint, symplectic_euler or euler"},
+    {"--step-rate", "solver.step_rate", "HZ", "Physics steps a second"},
+    {"--substeps", "solver.substeps", "N", "Physics steps a frame, instead of --step-rate"},
+};
+
+// An option with one value. If it is repeated, the last one counts.
+CLI::Option* add_value(CLI::App& command, const std::string& name, const std::string& value_name,
+                       const std::string& help, const std::function<void(const std::string&)>& take) {
+  return command.add_option_function<std::string>(name, take, help)->type_name(value_name)->take_last();
+}
+
+// An option that may be given many times, with one value each time.
+CLI::Option* add_repeated(CLI::App& command, const std::string& name, const std::string& value_name,
+                          const std::string& help, const std::function<void(const std::string&)>& take) {
+  return command.add_option(name, CLI::callback_t{}, help)->type_name(value_name)->take_all()->each(take);
+}
+
+SceneOverride parse_assignment(const std::string& assignment) {
+  const std::size_t equals = assignment.find('=');
+  if (equals == std::string::npos) {
+    throw InputError("--set " + assignment + ": expected PATH=VALUE, as in solver.tolerance=1e-9");
+  }
+  return {assignment.substr(0, equals), assignment.substr(equals + 1), "--set " + assignment};
+}
+
+void add_scene_options(CLI::App& command, Arguments& arguments) {
+  command.add_option("SCENE", arguments.run.scene, "The scene, a JSON file")->required()->type_name("");
+  for (const SceneOption& option : kSceneOptions) {
+    add_value(command, option.name, option.value_name, option.help, [&](const std::string& value) {
+      arguments.named_overrides.push_back({option.path, value, option.name + (" " + value)});
+    });
+  }
+  add_repeated(command, "--set", "PATH=VALUE", "Replace any value of the scene, as in solver.tolerance=1e-9",
+               [&](const std::string& text) { arguments.run.overrides.push_back(parse_assignment(text)); });
+}
+
+void add_run_options(CLI::App& command, Arguments& arguments) {
+  RunArguments& run = arguments.run;
+  add_scene_options(command, arguments);
+  add_value(command, "--state", "STATE.json", "Start from a stored state", [&](const auto& path) { run.state = path; });
+  add_value(command, "--report", "REPORT.json", "Write overlap, energy, residuals, warnings and times",
+            [&](const auto& path) { run.report = path; });
+  command.add_option("--threads", run.threads, "0, the default, is one for each core. It never changes the result")
+      ->check(CLI::Range(0, kMostThreads).description(""))
+      ->type_name("N")
+      ->take_last();
+}
+
+void add_output_options(CLI::App& command, OutputArguments& outputs) {
+  std::vector<std::string_view> extensions;
+  for (const Format& format : output_formats()) extensions.push_back(format.extension);
+  add_repeated(command, "-o,--output", "FILE", "Write " + listed(extensions) + "; give it once for each file",
+               [&](const std::string& path) { outputs.files.push_back(path); });
+  add_value(command, "--events", "FILE", "Write impacts, sleep and other events, as .csv or .json",
+            [&](const auto& path) { outputs.events = path; });
+}
+
+CLI::App& add_command(CLI::App& app, Arguments& arguments, const std::string& name, const std::string& help,
+                      const std::function<ExitStatus()>& run) {
+  CLI::App& command = *app.add_subcommand(name, help);
+  command.callback([&arguments, run] { arguments.command = run; });
+  command.add_flag("-q,--quiet", arguments.quiet, "Log nothing but errors");
+  return command;
+}
+
+void add_commands(CLI::App& app, Arguments& arguments) {
+  CLI::App& bake = add_command(app, arguments, "bake", "Simulate a scene, and write its frames",
+                               [&] { return run_bake(arguments.run, arguments.outputs); });
+  add_output_options(bake, arguments.outputs);
+  add_run_options(bake, arguments);
+
+  CLI::App& settle = add_command(app, arguments, "settle", "Simulate until everything sleeps, and store that state",
+                                 [&] { return run_settle(arguments.run, arguments.output); });
+  settle.add_option("-o,--output", arguments.output, "The state to write")->required()->type_name("STATE.json");
+  add_run_options(settle, arguments);
+}
+
+// Names a misspelt command or option, which CLI11 would report as something else.
+std::string usage_error_text(CLI::App& app, const CLI::ParseError& error) {
+  const std::vector<CLI::App*> chosen = app.get_subcommands();
+  const std::vector<std::string> extras = app.remaining(/*recurse=*/true);
+  const std::string help =
+      "\nRun kiln " + (chosen.empty() ? "" : chosen.front()->get_name() + " ") + "--help for usage.";
+  if (extras.empty()) return error.what() + help;
+
+  std::vector<std::string> known;
+  if (chosen.empty()) {
+    for (const CLI::App* command : app.get_subcommands({})) known.push_back(command->get_name());
+  } else {
+    for (const CLI::Option* option : chosen.front()->get_options()) known.push_back(option->get_name());
+  }
+  const std::string& word = extras.front();
+  const std::string nearest(nearest_word(word, std::vector<std::string_view>(known.begin(), known.end())));
+  const std::string kind = word.starts_with('-') ? "unknown option "
+                           : chosen.empty()      ? "unknown command "
+                                                 : "unexpected argument ";
+  return kind + word + (nearest.empty() ? "" : "; did you mean " + nearest + "?") + help;
+}
+
+ExitStatus parse_and_run(int argc, char** argv) {
+  CLI::App app("Bakes rigid-body physics offline: accurate, and the same bits everywhere.", "kiln");
+  app.set_version_flag("--version", "kiln " KILN_VERSION);
+  app.footer(
+      "Exit status: 0 done; 1 a check failed or the scene did not settle; 2 bad usage or input; 3 the run failed.");
+  app.require_subcommand(1);
+  Arguments arguments;
+  add_commands(app, arguments);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return ExitStatus::kDone;
+  } catch (const CLI::ParseError& error) {
+    throw InputError(argc > 1 ? usage_error_text(app, error) : "give a command\n\n" + app.help());
+  }
+  std::ranges::copy(arguments.named_overrides, std::back_inserter(arguments.run.overrides));
+  set_up_console(arguments.quiet);
+  return arguments.command();
+}
+
+ExitStatus run_program(int argc, char** argv) {
+  try {
+    set_up_console(/*quiet=*/false);
+    clean_up_on_interruption();
+    return parse_and_run(argc, argv);
+  } catch (const InputError& error) {
+    log_error(error.what());
+    return ExitStatus::kBadInput;
+  } catch (const std::bad_alloc&) {
+    log_error("out of memory");
+  } catch (const std::exception& error) {
+    log_error(error.what());
+  }
+  return ExitStatus::kRunFailed;
+}
+
+}  // namespace
+}  // namespace kiln::cli
+
+int main(int argc, char** argv) { return static_cast<int>(kiln::cli::run_program(argc, argv)); }

@@ -1,0 +1,46 @@
+#include "cli/outputs.h"
+
+#include "cli/console.h"
+#include "io/base/text.h"
+#include "io/export/events.h"
+
+namespace kiln::cli {
+
+OutputSinks::OutputSinks(const OutputArguments& arguments, OutputFiles& files) {
+  const auto open = [&](const std::string& path, std::span<const Format> formats) {
+    const Format& format = format_of(path, formats);
+    sinks_.push_back(format.make_sink(files.open(path), arguments.options));
+  };
+  for (const std::string& path : arguments.files) open(path, output_formats());
+  if (arguments.events) open(*arguments.events, event_formats());
+}
+
+void OutputSinks::begin(const Shot& shot) {
+  for (const auto& sink : sinks_) sink->begin(shot);
+}
+
+void OutputSinks::add(const Frame& frame) {
+  for (const auto& sink : sinks_) sink->add(frame);
+}
+
+void OutputSinks::finish() {
+  for (const auto& sink : sinks_) sink->finish();
+}
+
+void commit_and_list(OutputFiles& files) {
+  files.commit();
+  for (const AtomicFile& file : files.files()) {
+    if (file.size() > 0) log_info("wrote " + file.path().string() + " (" + size_text(file.size()) + ")");
+  }
+}
+
+std::string size_text(std::uint64_t bytes) {
+  if (bytes < 1000) return counted(static_cast<std::int64_t>(bytes), "byte");
+  constexpr std::string_view kUnits[] = {" kB", " MB", " GB", " TB"};
+  double size = static_cast<double>(bytes) / 1000;
+  std::size_t unit = 0;
+  for (; size >= 1000 && unit + 1 < std::size(kUnits); ++unit) size /= 1000;
+  return rounded_text(size).append(kUnits[unit]);
+}
+
+}  // namespace kiln::cli

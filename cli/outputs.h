@@ -1,0 +1,27 @@
+#pragma once
+
+#include "cli/commands.h"
+
+namespace kiln::cli {
+
+// Hands each frame to every output that the command line names.
+class OutputSinks : public FrameSink {
+ public:
+  // Opens the outputs at once, so that a bad name is refused before any work is done.
+  OutputSinks(const OutputArguments& arguments, OutputFiles& files);
+
+  void begin(const Shot& shot) override;
+  void add(const Frame& frame) override;
+  void finish() override;
+
+ private:
+  std::vector<std::unique_ptr<FrameSink>> sinks_;
+};
+
+// Puts the files in place, and logs each one.
+void commit_and_list(OutputFiles& files);
+
+// "512 bytes", "1.2 MB".
+std::string size_text(std::uint64_t bytes);
+
+}  // namespace kiln::cli

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "cli/commands.h"
+#include "cli/progress.h"
+#include "io/report/report_file.h"
+
+namespace kiln::cli {
+
+// What bake and settle both do before and after they simulate.
+class Run {
+ public:
+  // Reads the scene and the starting state, and opens the report.
+  explicit Run(const RunArguments& arguments, std::optional<double> default_duration = {});
+
+  const SceneDescription& scene() const { return loaded_.scene; }
+  OutputFiles& files() { return files_; }
+
+  // The options of a simulation from the starting state, which shows its progress on `meter`.
+  RunOptions options(ProgressMeter& meter) const;
+
+  // Logs the summary, writes the report, and puts every output in place.
+  void finish(Report report, std::optional<SettleOutcome> settle = {});
+
+ private:
+  Stopwatch clock_;
+  LoadedScene loaded_;
+  StoredState start_;
+  int threads_;
+  OutputFiles files_;
+  AtomicFile* report_file_ = nullptr;
+};
+
+}  // namespace kiln::cli

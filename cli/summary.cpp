@@ -1,0 +1,116 @@
+#include "cli/summary.h"
+
+#include <map>
+
+#include "cli/console.h"
+#include "cli/progress.h"
+#include "io/base/text.h"
+#include "io/scene/keywords.h"
+
+namespace kiln::cli {
+namespace {
+
+constexpr std::int64_t kMostInputWarnings = 10, kMostOfAKind = 3;
+
+std::string bodies_text(BodyId a, BodyId b, const SceneDescription& scene) {
+  std::string text = in_quotes(scene.bodies[a].name);
+  if (b != kNone) text += " and " + in_quotes(scene.bodies[b].name);
+  return text;
+}
+
+std::string place_text(const Extreme& extreme, const SceneDescription& scene) {
+  if (extreme.a == kNone) return "";
+  return " (" + bodies_text(extreme.a, extreme.b, scene) + ", frame " + rounded_text(extreme.frame, 10) + ")";
+}
+
+std::string energy_text(const Report& report, const SceneDescription& scene) {
+  const Extreme& rise = report.largest_energy_rise;
+  return rounded_text(report.first_energy, 6) + " J at first, " + rounded_text(report.last_energy, 6) + " J at last; " +
+         (rise.value > 0 ? "largest rise " + rounded_text(rise.value) + " J" + place_text(rise, scene)
+                         : "it never rose");
+}
+
+std::string solver_text(const Report& report, const SceneDescription& scene) {
+  return "worst residual " + rounded_text(report.worst_residual.value) + place_text(report.worst_residual, scene) +
+         "; " + counted(report.steps_over_tolerance, "step") + " over " + number_text(report.tolerance);
+}
+
+std::string time_text(const RunRecord& record) {
+  constexpr double kLeastShare = 0.05;
+  std::string stages;
+  for (const StageTime& stage : record.report.stage_times) {
+    if (stage.seconds < kLeastShare * record.wall_seconds) continue;
+    stages += (stages.empty() ? "" : ", ") + stage.stage + " " + duration_text(stage.seconds);
+  }
+  return duration_text(record.wall_seconds) + (stages.empty() ? "" : " (" + stages + ")");
+}
+
+std::string drift_text(const Drift& drift, const SceneDescription& scene) {
+  return length_text(drift.distance, scene.unit) +
+         (drift.body == kNone ? "" : " (" + bodies_text(drift.body, kNone, scene) + ")") + " in " +
+         rounded_text(drift.seconds) + " s, with the state reloaded and everything woken";
+}
+
+std::string warning_text(const Warning& warning, const SceneDescription& scene) {
+  std::string place = "frame " + rounded_text(warning.frame, 10);
+  if (warning.a != kNone && warning.message.find(scene.bodies[warning.a].name) == std::string::npos) {
+    place += ", " + bodies_text(warning.a, warning.b, scene);
+  }
+  return place + ": " + warning.message;
+}
+
+void log_warnings(const std::vector<Warning>& warnings, const SceneDescription& scene) {
+  std::map<std::string, std::int64_t> counts;
+  for (const Warning& warning : warnings) {
+    if (++counts[warning.kind] <= kMostOfAKind) log_warning(warning_text(warning, scene));
+  }
+  for (const auto& [kind, count] : counts) {
+    if (count <= kMostOfAKind) continue;
+    log_warning(std::to_string(count - kMostOfAKind) + " more of the kind " + kind + "; --report lists them all");
+  }
+}
+
+}  // namespace
+
+void log_input_warnings(const std::vector<std::string>& warnings) {
+  const std::int64_t count = std::ssize(warnings);
+  for (std::int64_t i = 0; i < std::min(count, kMostInputWarnings); ++i) log_warning(warnings[i]);
+  if (count > kMostInputWarnings) {
+    log_warning(std::to_string(count - kMostInputWarnings) + " more about the input; --report lists them all");
+  }
+}
+
+void log_summary(const RunRecord& record, const SceneDescription& scene) {
+  const Report& report = record.report;
+  const std::string work = rounded_text(report.simulated_seconds, 6) + " s in " + counted(report.steps, "step");
+  if (!record.settle) {
+    log_info("baked " + counted(report.frames, "frame") + ": " + work);
+  } else {
+    log_info((record.settle->restless.empty() ? "settled after " : "stopped after ") + work);
+    if (record.settle->drift) log_info(table_row("largest drift", drift_text(*record.settle->drift, scene)));
+  }
+  log_info(table_row("deepest overlap", length_text(report.deepest_overlap.value, scene.unit) +
+                                            place_text(report.deepest_overlap, scene)));
+  log_info(table_row("energy", energy_text(report, scene)));
+  log_info(table_row("solver", solver_text(report, scene)));
+  log_info(table_row("awake at the end", counted(report.awake_at_end, "body", "bodies")));
+  log_info(table_row("time", time_text(record)));
+  log_warnings(report.warnings, scene);
+}
+
+std::string census_text(const std::vector<BodyType>& types) {
+  std::string parts;
+  for (const BodyType type : {BodyType::kDynamic, BodyType::kStatic, BodyType::kKinematic}) {
+    const std::int64_t count = std::ranges::count(types, type);
+    if (count > 0) parts += (parts.empty() ? "" : ", ") + std::to_string(count) + " " + word_for(type, kBodyTypeWords);
+  }
+  return counted(std::ssize(types), "body", "bodies") + (parts.empty() ? "" : " (" + parts + ")");
+}
+
+std::string fps_text(const FrameRate& fps) {
+  return number_text(fps.frames) + (fps.seconds == 1 ? "" : "/" + number_text(fps.seconds));
+}
+
+std::string length_text(double length, LengthUnit unit) { return rounded_text(length) + " " + symbol_of(unit); }
+
+}  // namespace kiln::cli

@@ -1,0 +1,27 @@
+// What a run tells the person who started it.
+#pragma once
+
+#include "io/report/report_file.h"
+
+namespace kiln::cli {
+
+void log_input_warnings(const std::vector<std::string>& warnings);
+void log_summary(const RunRecord& record, const SceneDescription& scene);
+
+// "12 bodies (10 dynamic, 1 static, 1 kinematic)".
+std::string census_text(const std::vector<BodyType>& types);
+
+template <class Body>
+std::string census_text(const std::vector<Body>& bodies) {
+  std::vector<BodyType> types(bodies.size());
+  std::ranges::transform(bodies, types.begin(), &Body::type);
+  return census_text(types);
+}
+
+// "25" or "24000/1001".
+std::string fps_text(const FrameRate& fps);
+
+// "0.0012 m".
+std::string length_text(double length, LengthUnit unit);
+
+}  // namespace kiln::cli

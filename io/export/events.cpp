@@ -1,0 +1,103 @@
+#include "io/export/events.h"
+
+#include "io/base/text.h"
+#include "io/export/csv.h"
+#include "io/json/json_text.h"
+
+namespace kiln {
+namespace {
+
+constexpr int kEventsVersion = 1;
+
+std::string_view word_for(EventKind kind) {
+  constexpr std::string_view kWords[] = {"impact", "sleep", "wake", "release", "appear", "vanish", "left_bounds"};
+  return kWords[static_cast<int>(kind)];
+}
+
+// An event's moment on the clock of playback, where an editor looks for it.
+SampleTime moment_of(const Event& event, const Timing& timing) {
+  const double time = (event.time - timing.pre_roll) / timing.time_scale;
+  return {static_cast<double>(timing.start_frame) + time * timing.fps.per_second(), time, event.time};
+}
+
+class CsvEventSink : public FrameSink {
+ public:
+  explicit CsvEventSink(AtomicFile& file) : file_(file) {}
+
+  void begin(const Shot& shot) override {
+    shot_ = &shot;
+    file_.write("frame,time,kind,body,other,px,py,pz,nx,ny,nz,impulse,speed\n");
+  }
+
+  void add(const Frame& frame) override {
+    for (const Event& event : frame.events) {
+      const SampleTime when = moment_of(event, shot_->timing);
+      std::string row = number_text(when.frame) + "," + number_text(when.time) + ",";
+      row.append(word_for(event.kind)).append(",").append(name_field(event.a)).append(",").append(name_field(event.b));
+      if (event.kind == EventKind::kImpact) {
+        const Vec3 &p = event.point, &n = event.normal;
+        append_csv_numbers(row, {p.x, p.y, p.z, n.x, n.y, n.z, event.impulse, event.speed});
+      } else {
+        row += ",,,,,,,,";
+      }
+      file_.write(row + "\n");
+    }
+  }
+
+  void finish() override {}
+
+ private:
+  std::string name_field(BodyId body) const { return body == kNone ? "" : csv_field(shot_->bodies[body].name); }
+
+  AtomicFile& file_;
+  const Shot* shot_ = nullptr;
+};
+
+class JsonEventSink : public FrameSink {
+ public:
+  explicit JsonEventSink(AtomicFile& file) : file_(file) {}
+
+  void begin(const Shot& shot) override {
+    shot_ = &shot;
+    file_.write("{\n \"kiln_events\": " + std::to_string(kEventsVersion) +
+                ",\n \"units\": " + in_quotes(symbol_of(shot.unit)) + ",\n \"events\": [");
+  }
+
+  void add(const Frame& frame) override {
+    for (const Event& event : frame.events) {
+      const SampleTime when = moment_of(event, shot_->timing);
+      JsonLine line;
+      line.number("frame", when.frame).number("time", when.time).text("kind", word_for(event.kind));
+      if (event.a != kNone) line.text("body", shot_->bodies[event.a].name);
+      if (event.b != kNone) line.text("other", shot_->bodies[event.b].name);
+      if (event.kind == EventKind::kImpact) {
+        line.vec3("point", event.point).vec3("normal", event.normal);
+        line.number("impulse", event.impulse).number("speed", event.speed);
+      }
+      file_.write(separator_ + line.str());
+      separator_ = ",\n  ";
+    }
+  }
+
+  void finish() override { file_.write("\n ]\n}\n"); }
+
+ private:
+  AtomicFile& file_;
+  const Shot* shot_ = nullptr;
+  const char* separator_ = "\n  ";
+};
+
+template <class Sink>
+std::unique_ptr<FrameSink> make_event_sink(AtomicFile& file, const ExportOptions& /*options*/) {
+  return std::make_unique<Sink>(file);
+}
+
+}  // namespace
+
+std::span<const Format> event_formats() {
+  static constexpr Format kFormats[] = {{".csv", make_event_sink<CsvEventSink>},
+                                        {".json", make_event_sink<JsonEventSink>}};
+  return kFormats;
+}
+
+}  // namespace kiln

@@ -1,0 +1,27 @@
+// The JSON that `--report` writes.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/sim/settle.h"
+
+namespace kiln {
+
+// What `settle` adds to a report.
+struct SettleOutcome {
+  std::vector<RestlessBody> restless;
+  std::optional<Drift> drift;  // if the scene settled
+};
+
+struct RunRecord {
+  Report report;
+  std::vector<std::string> input_warnings;  // from reading the scene and the state
+  std::optional<SettleOutcome> settle;
+  double wall_seconds = 0;
+};
+
+std::string report_text(const RunRecord& record, const SceneDescription& scene);
+
+}  // namespace kiln

@@ -1,0 +1,127 @@
+#include "io/base/text.h"
+#include "io/scene/keywords.h"
+#include "io/scene/scene_context.h"
+#include "io/state/state_file.h"
+
+namespace kiln {
+namespace {
+
+constexpr std::string_view kSettleAgain = "settle this scene again";
+
+void check_is_state(const JsonValue& root) {
+  if (root.is_object() && root.has("kiln")) root.fail("this is a scene, not a stored state; kiln settle makes a state");
+  if (!root.is_object() || !root.has("kiln_state")) root.fail(R"(this is not a stored state: it has no "kiln_state")");
+  check_format_version(root.at("kiln_state"), kStateVersion);
+  root.allow_keys({"kiln_state", "units", "up", "bodies", "contacts"});
+}
+
+void check_same(const JsonValue& root, std::string_view key, Words words, std::size_t in_scene) {
+  const auto value = root.find(key);
+  if (!value || value->keyword_index(words) == in_scene) return;
+  value->fail("the state has " + value->text() + " but the scene has " + std::string(words[in_scene]) + "; " +
+              std::string(kSettleAgain));
+}
+
+BodyId body_named(const JsonValue& name, const SceneDescription& scene) {
+  const BodyId id = find_body(scene, name.text());
+  if (id == kNone) {
+    name.fail(no_such_body(scene, name.text()) + " (if the scene has changed, " + std::string(kSettleAgain) + ")");
+  }
+  return id;
+}
+
+// All but its id.
+StoredBody read_body(const JsonValue& value, const Pose& scene_pose) {
+  value.allow_keys({"name", "position", "rotation", "asleep", "velocity", "angular_velocity", "present"});
+  const StoredBody body{.pose = read_pose(value, scene_pose),
+                        .velocity = value.vec3_or("velocity", {}),
+                        .angular_velocity = value.vec3_or("angular_velocity", {}),
+                        .asleep = value.boolean_or("asleep", false),
+                        .present = value.boolean_or("present", true)};
+  if (body.asleep && (body.velocity != Vec3{} || body.angular_velocity != Vec3{})) {
+    value.fail("a body that is asleep cannot be moving; remove its velocity or asleep");
+  }
+  return body;
+}
+
+std::vector<StoredBody> read_bodies(const JsonValue& list, const SceneDescription& scene) {
+  std::vector<StoredBody> bodies;
+  std::vector<bool> seen(scene.bodies.size());
+  for (const JsonValue& value : list.items()) {
+    const JsonValue name = value.at("name");
+    const BodyId id = body_named(name, scene);
+    if (seen[id]) name.fail(in_quotes(name.text()) + " is listed twice; keep only one");
+    seen[id] = true;
+    if (scene.bodies[id].type != BodyType::kDynamic) {
+      name.fail(in_quotes(name.text()) + " is " + word_for(scene.bodies[id].type, kBodyTypeWords) +
+                " in the scene, and a state places only dynamic bodies; remove it, or " + std::string(kSettleAgain));
+    }
+    bodies.push_back(read_body(value, scene.bodies[id].pose));
+    bodies.back().body = id;
+  }
+  std::ranges::sort(bodies, {}, &StoredBody::body);
+  return bodies;
+}
+
+std::uint32_t read_part(const JsonValue& contact, std::string_view key) {
+  const auto part = contact.find(key);
+  return part ? static_cast<std::uint32_t>(part->integer(0, kNone)) : 0;
+}
+
+std::vector<StoredContact> read_contacts(const JsonValue& list, const SceneDescription& scene) {
+  constexpr Range kForceRange{-1e60, 1e60};
+  std::vector<StoredContact> contacts;
+  for (const JsonValue& value : list.items()) {
+    value.allow_keys({"a", "b", "part_a", "part_b", "anchor", "force"});
+    contacts.push_back({body_named(value.at("a"), scene), body_named(value.at("b"), scene), read_part(value, "part_a"),
+                        read_part(value, "part_b"), value.at("anchor").vec3(), value.at("force").vec3(kForceRange)});
+    if (contacts.back().a >= contacts.back().b) value.fail("a must come before b in the order of names");
+  }
+  std::ranges::stable_sort(contacts, {}, [](const StoredContact& contact) { return std::pair(contact.a, contact.b); });
+  return contacts;
+}
+
+void warn_of_unlisted(const JsonValue& list, const StoredState& state, const SceneDescription& scene,
+                      std::vector<std::string>& warnings) {
+  std::vector<BodyId> unlisted;
+  for (BodyId id = 0; id < scene.bodies.size(); ++id) {
+    const bool is_listed = std::ranges::binary_search(state.bodies, id, {}, &StoredBody::body);
+    if (scene.bodies[id].type == BodyType::kDynamic && !is_listed) unlisted.push_back(id);
+  }
+  if (unlisted.empty()) return;
+  const auto others = static_cast<std::int64_t>(unlisted.size()) - 1;
+  warnings.push_back(list.where() + ": " + in_quotes(scene.bodies[unlisted.front()].name) +
+                     (others == 0 ? " is not in the state, and starts where the scene puts it"
+                                  : " and " + counted(others, "other body", "other bodies") +
+                                        " are not in the state, and start where the scene puts them"));
+}
+
+}  // namespace
+
+StoredState read_state(const JsonValue& root, const SceneDescription& scene, std::vector<std::string>& warnings) {
+  check_is_state(root);
+  check_same(root, "units", kUnitWords, static_cast<std::size_t>(scene.unit));
+  check_same(root, "up", kUpWords, static_cast<std::size_t>(scene.up));
+  StoredState state{.bodies = read_bodies(root.at("bodies"), scene)};
+  if (const auto contacts = root.find("contacts")) state.contacts = read_contacts(*contacts, scene);
+  warn_of_unlisted(root.at("bodies"), state, scene, warnings);
+  return state;
+}
+
+StateSummary summarise_state(const JsonValue& root) {
+  check_is_state(root);
+  StateSummary summary;
+  if (const auto units = root.find("units")) summary.unit = units->keyword<LengthUnit>(kUnitWords);
+  if (const auto up = root.find("up")) summary.up = up->keyword<UpAxis>(kUpWords);
+  if (const auto contacts = root.find("contacts")) summary.contacts = static_cast<std::int64_t>(contacts->size());
+  for (const JsonValue& value : root.at("bodies").items()) {
+    const StoredBody body = read_body(value, {});
+    summary.bodies += 1;
+    summary.asleep += body.asleep && body.present ? 1 : 0;
+    summary.absent += body.present ? 0 : 1;
+    if (body.present) summary.pivots = merged(summary.pivots, body.pose.position);
+  }
+  return summary;
+}
+
+}  // namespace kiln

@@ -1,0 +1,31 @@
+// Stored states as JSON, which knows bodies by name.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/scene/scene.h"
+#include "core/scene/stored_state.h"
+#include "io/json/json_value.h"
+
+namespace kiln {
+
+inline constexpr int kStateVersion = 1;
+
+// One body or contact on each line, in order of name, so that a changed state makes a small diff.
+std::string state_text(const StoredState& state, const SceneDescription& scene);
+
+// Throws InputError if the state does not belong to the scene. Dynamic bodies that it lacks add a warning.
+StoredState read_state(const JsonValue& root, const SceneDescription& scene, std::vector<std::string>& warnings);
+
+// What a state says without its scene.
+struct StateSummary {
+  std::optional<LengthUnit> unit;
+  std::optional<UpAxis> up;
+  std::int64_t bodies = 0, asleep = 0, absent = 0, contacts = 0;
+  Aabb pivots;  // the bounds of those that are present
+};
+
+StateSummary summarise_state(const JsonValue& root);
+
+}  // namespace kiln
