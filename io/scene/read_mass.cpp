@@ -26,13 +26,10 @@ Mat3 read_inertia(const JsonValue& value) {
   return inertia;
 }
 
-void check_has_volume(const JsonValue& value, const Shape& shape) {
+void check_is_finite(const JsonValue& value, const Shape& shape) {
   for (const Part& part : shape.parts) {
     if (std::holds_alternative<Plane>(part.primitive)) {
       value.fail(R"(a plane is endless and cannot be dynamic; give the body "type": "static")");
-    }
-    if (const auto* mesh = std::get_if<Mesh>(&part.primitive); mesh != nullptr && !mesh->solid) {
-      value.fail(R"(a soup has no inside and cannot be dynamic; use "as": "hull", or give the body "type": "static")");
     }
   }
 }
@@ -44,7 +41,7 @@ void read_mass(const JsonValue& value, BodyDescription& body, const SceneContext
   if (const auto centre = find_either(value, "centre_of_mass", "center_of_mass")) body.centre_of_mass = centre->vec3();
   if (const auto inertia = value.find("inertia")) body.inertia = read_inertia(*inertia) * context.from_si(2);
   if (body.type == BodyType::kDynamic || body.release_time < kInfinity) {
-    check_has_volume(value.at("shape"), context.scene.shapes[body.shape]);
+    check_is_finite(value.at("shape"), context.scene.shapes[body.shape]);
   }
 }
 
