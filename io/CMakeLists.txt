@@ -8,3 +8,6 @@ add_library(kiln_io STATIC ${sources})
 target_compile_definitions(kiln_io PUBLIC KILN_VERSION="${PROJECT_VERSION}")
 target_link_libraries(kiln_io PUBLIC kiln_core nlohmann_json::nlohmann_json
                               PRIVATE assimp::assimp PkgConfig::ZSTD PkgConfig::XXHASH)
+
+include(export/preview/embed_page.cmake)
+kiln_embed_preview_page(kiln_io)

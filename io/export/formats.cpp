@@ -3,12 +3,14 @@
 #include "core/base/error.h"
 #include "io/base/text.h"
 #include "io/export/csv.h"
+#include "io/export/preview/preview.h"
 
 namespace kiln {
 
 std::span<const Format> output_formats() {
   static constexpr Format kFormats[] = {
       {".csv", make_csv_sink},
+      {".html", make_preview_sink},
   };
   return kFormats;
 }

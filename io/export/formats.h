@@ -8,11 +8,9 @@
 
 #include "core/frame/shot.h"
 #include "io/base/atomic_file.h"
+#include "io/export/options.h"
 
 namespace kiln {
-
-// The choices that `bake` and `export` pass on to the formats.
-struct ExportOptions {};
 
 // A sink only writes to its file. The caller commits the file, once every sink has finished.
 using SinkFactory = std::unique_ptr<FrameSink> (*)(AtomicFile& file, const ExportOptions& options);

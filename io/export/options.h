@@ -1,0 +1,32 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace kiln {
+
+enum class ShownGeometry : std::uint8_t { kDisplay, kCollision };
+enum class UsdLayout : std::uint8_t { kXforms, kInstancer, kOverrides };
+enum class GltfOrigin : std::uint8_t { kStartFrame, kFrameZero };
+
+// The axes of three Euler angles (0 is x), in the order in which they are applied.
+using RotationOrder = std::array<int, 3>;
+
+// The choices that `bake` and `export` pass on to the formats.
+struct ExportOptions {
+  ShownGeometry geometry = ShownGeometry::kDisplay;
+  std::optional<double> key_error;  // drop keys while no point of a body strays farther than this, in scene units
+
+  UsdLayout usd_layout = UsdLayout::kXforms;
+  std::vector<std::string> usd_prims;  // for overrides: "BODY=/path", or a path with {name} in it
+
+  GltfOrigin gltf_origin = GltfOrigin::kStartFrame;  // the frame at which the animation's clock reads 0
+
+  std::optional<std::string> chan_body;
+  RotationOrder rotation_order{0, 1, 2};
+};
+
+}  // namespace kiln

@@ -1,0 +1,24 @@
+# Adds the preview's page to `target` as the strings that page_sources.h declares.
+function(kiln_embed_preview_page target)
+  set(Markup page.html)
+  set(Style page.css)
+  set(Script math.js shot.js framing.js camera.js shaders.js gl.js stage.js renderer.js timeline.js inspector.js
+             viewer.js sheet.js controls.js main.js)  # joined in this order, into one scope
+
+  set(source "#include \"io/export/preview/page_sources.h\"\n")
+  foreach(part Markup Style Script)
+    string(APPEND source "const std::string_view kiln::kPreview${part} = R\"page(")
+    foreach(name ${${part}})
+      set(path ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/page/${name})
+      set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+      file(READ ${path} text)
+      string(APPEND source "${text}")
+    endforeach()
+    string(APPEND source ")page\";\n")
+  endforeach()
+
+  # GENERATE leaves an unchanged file alone, so configuring again compiles nothing.
+  set_property(TARGET ${target} PROPERTY KILN_PREVIEW_SOURCE "${source}")
+  file(GENERATE OUTPUT page_sources.cpp CONTENT "$<TARGET_PROPERTY:${target},KILN_PREVIEW_SOURCE>")
+  target_sources(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/page_sources.cpp)
+endfunction()

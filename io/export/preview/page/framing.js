@@ -1,0 +1,51 @@
+// Finds where the action is, so that the first view shows it.
+
+function quantile(values, share) {
+  const sorted = Float64Array.from(values).sort();
+  return sorted[Math.round(share * (sorted.length - 1))];
+}
+
+function bodyBounds(shape, { position, rotation }) {
+  const middle = add(position, rotate(rotation, shape.middle));
+  const edges = shape.halfSize.map((half, axis) => rotate(rotation, [0, 1, 2].map((i) => (i === axis ? half : 0))));
+  const half = edges.map((edge) => edge.map(Math.abs)).reduce(add);
+  return { low: subtract(middle, half), high: add(middle, half) };
+}
+
+// Bounds that leave out a share of the boxes on each side.
+function boundsOfMost(boxes, strays) {
+  const side = (name, share) => [0, 1, 2].map((axis) => quantile(boxes.map((box) => box[name][axis]), share));
+  return { low: side("low", strays), high: side("high", 1 - strays) };
+}
+
+const diagonal = ({ low, high }) => norm(subtract(high, low));
+
+// The bounds of the action, and a speed that few bodies exceed.
+function survey(shot) {
+  const looks = clamp(Math.floor(20000 / (shot.bodies.length + 1)), 3, 60);
+  const moving = [];
+  const scenery = [];
+  const speeds = [1e-2 / shot.metres_per_unit];
+  for (let look = 0; look <= looks; ++look) {
+    shot.statesAt(Math.round((shot.lastSample * look) / looks)).forEach((state, id) => {
+      const body = shot.bodies[id];
+      const shape = shot.shapes[body.display];
+      if (!state.present || shape.positions.length === 0) return;
+      if (body.type !== "static") moving.push(bodyBounds(shape, state));
+      else if (look === 0) scenery.push(bodyBounds(shape, state));
+      if (norm(state.velocity) > speeds[0]) speeds.push(norm(state.velocity));
+    });
+  }
+  const metre = 1 / shot.metres_per_unit;
+  let bounds = { low: [-metre, -metre, -metre], high: [metre, metre, metre] };
+  if (moving.length > 0) {
+    // In a crowd a few bodies fly far, and a floor may be far larger than all that happens on it.
+    const action = boundsOfMost(moving, shot.bodies.length > 20 ? 0.03 : 0);
+    const near = scenery.filter((box) => diagonal(boundsOfMost([action, box], 0)) < 2 * diagonal(action));
+    bounds = boundsOfMost([action, ...near], 0);
+  } else if (scenery.length > 0) {
+    bounds = boundsOfMost(scenery, 0);
+  }
+  return { ...bounds, topSpeed: Number(quantile(speeds, 0.95).toPrecision(2)) };
+}
+

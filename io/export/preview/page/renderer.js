@@ -1,0 +1,155 @@
+// Draws a view in four passes: shadows, body numbers with depth, ambient occlusion, and the picture.
+
+const SHADOW_SIZE = 3072;
+const SHADOW_REACH = 0.8; // around the target, in camera distances, as are the depths
+const DEPTH_RANGE = [0.02, 200];
+const SUN = { yaw: -28, pitch: 50 };
+
+class Renderer {
+  #batches = {}; // by geometry
+  #targets = null;
+
+  constructor(canvas) {
+    const gl = canvas.getContext("webgl2", { alpha: false });
+    if (!gl) throw new Error("this browser gives no WebGL 2. Turn on graphics acceleration, or try another browser.");
+    Object.assign(this, { gl, canvas, noVertices: gl.createVertexArray() });
+    this.shadows = new Target(gl, SHADOW_SIZE, SHADOW_SIZE, { depth: gl.LINEAR });
+    this.programs = {
+      shadow: new Program(gl, BODY_VERTEX, DEPTH_FRAGMENT),
+      bodyIdentity: new Program(gl, BODY_VERTEX, IDENTITY_FRAGMENT),
+      planeIdentity: new Program(gl, PLANE_VERTEX, IDENTITY_FRAGMENT),
+      occlusion: new Program(gl, SCREEN_VERTEX, OCCLUSION_FRAGMENT),
+      blur: new Program(gl, SCREEN_VERTEX, BLUR_FRAGMENT),
+      backdrop: new Program(gl, SCREEN_VERTEX, BACKDROP_FRAGMENT),
+      body: new Program(gl, BODY_VERTEX, BODY_FRAGMENT),
+      edge: new Program(gl, BODY_VERTEX, EDGE_FRAGMENT),
+      plane: new Program(gl, PLANE_VERTEX, PLANE_FRAGMENT),
+    };
+    gl.enable(gl.DEPTH_TEST);
+    gl.depthFunc(gl.LEQUAL);
+    gl.blendFunc(gl.SRC_ALPHA, gl.ONE_MINUS_SRC_ALPHA);
+  }
+
+  resize(width, height) {
+    if (this.#targets && this.canvas.width === width && this.canvas.height === height) return;
+    const { gl } = this;
+    Object.assign(this.canvas, { width, height });
+    Object.values(this.#targets ?? {}).forEach((target) => target.release());
+    this.#targets = {
+      identities: new Target(gl, width, height, { colour: gl.NEAREST, depth: gl.NEAREST }),
+      occlusion: new Target(gl, width, height, { colour: gl.LINEAR }),
+      blurred: new Target(gl, width, height, { colour: gl.LINEAR }),
+    };
+  }
+
+  draw(view) {
+    const batches = (this.#batches[view.geometry] ??= makeBatches(this.gl, view.shot, view.geometry));
+    for (const batch of batches) batch.update(view);
+    const planes = planesOf(view);
+    const floors = planes.filter((plane) => plane.planeOpacity === 1);
+    const walls = planes.filter((plane) => plane.planeOpacity < 1);
+    const uniforms = this.#uniforms(view);
+    this.#drawShadows(batches, uniforms);
+    this.#drawIdentities(batches, floors, uniforms);
+    this.#drawOcclusion(uniforms);
+    this.#drawPicture(batches, floors, uniforms);
+    this.#drawOverlays(batches, walls, uniforms, view.camera.distance);
+  }
+
+  // The body last drawn at this place, given in shares of the canvas from its top left, or -1.
+  bodyAt(across, down) {
+    const { gl, canvas } = this;
+    const pixel = new Uint8Array(4);
+    gl.bindFramebuffer(gl.FRAMEBUFFER, this.#targets.identities.framebuffer);
+    gl.readPixels(across * canvas.width, (1 - down) * canvas.height, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, pixel);
+    return new DataView(pixel.buffer).getUint32(0, true) - 1;
+  }
+
+  #uniforms({ camera, selected }) {
+    const { width, height } = this.canvas;
+    const { axes, upward } = camera;
+    const slopes = [(VIEW_SLOPE * width) / height, VIEW_SLOPE];
+    const sun = camera.direction(SUN.yaw, SUN.pitch);
+    return {
+      projection: multiply(perspective(slopes, ...DEPTH_RANGE), viewMatrix(axes, axes[2])),
+      sunProjection: multiply(orthographic(SHADOW_REACH, 10), viewMatrix(axesAbout(sun, upward), [0, 0, 0])),
+      eye: axes[2],
+      upward,
+      sun,
+      slopes,
+      depthRange: DEPTH_RANGE,
+      viewSize: [width, height],
+      selected: selected + 1,
+      shadowTexel: (2 * SHADOW_REACH) / SHADOW_SIZE,
+      shadows: this.shadows.depth,
+      depths: this.#targets.identities.depth,
+      source: this.#targets.occlusion.colour,
+      openness: this.#targets.blurred.colour,
+    };
+  }
+
+  #drawShadows(batches, uniforms) {
+    this.shadows.begin();
+    this.programs.shadow.use({ projection: uniforms.sunProjection });
+    for (const batch of batches) batch.drawFaces();
+  }
+
+  #drawIdentities(batches, floors, uniforms) {
+    this.#targets.identities.begin();
+    this.programs.bodyIdentity.use(uniforms);
+    for (const batch of batches) batch.drawFaces();
+    this.#drawPlanes(this.programs.planeIdentity, floors, uniforms);
+  }
+
+  #drawOcclusion(uniforms) {
+    this.#targets.occlusion.begin();
+    this.#fillScreen(this.programs.occlusion, uniforms);
+    this.#targets.blurred.begin();
+    this.#fillScreen(this.programs.blur, uniforms);
+  }
+
+  #drawPicture(batches, floors, uniforms) {
+    const { gl, canvas, programs } = this;
+    beginDrawing(gl, null, canvas.width, canvas.height);
+    programs.body.use(uniforms);
+    for (const batch of batches) {
+      programs.body.use({ marking: [...batch.shape.middle, batch.shape.round ? 0.2 : 0] });
+      batch.drawFaces();
+    }
+    this.#drawPlanes(programs.plane, floors, uniforms);
+    this.#fillScreen(programs.backdrop, uniforms);
+  }
+
+  #drawOverlays(batches, walls, uniforms, distance) {
+    const { gl, canvas, programs } = this;
+    gl.enable(gl.BLEND);
+    gl.depthMask(false);
+    programs.edge.use({ ...uniforms, nudge: (3 * DEPTH_RANGE[0]) / canvas.height });
+    for (const batch of batches) {
+      // Edges fade as they crowd together on the screen.
+      const pixels = (norm(batch.shape.halfSize) * canvas.height) / (distance * VIEW_SLOPE);
+      programs.edge.use({ edgeOpacity: clamp((0.06 * pixels) / Math.sqrt(batch.edgeIndexCount + 1), 0, 0.26) });
+      batch.drawEdges();
+    }
+    this.#drawPlanes(programs.plane, walls, uniforms);
+    gl.depthMask(true);
+    gl.disable(gl.BLEND);
+  }
+
+  #drawPlanes(program, planes, uniforms) {
+    const { gl } = this;
+    gl.bindVertexArray(this.noVertices);
+    gl.enable(gl.CULL_FACE);
+    for (const plane of planes) {
+      program.use({ ...uniforms, ...plane });
+      gl.drawArrays(gl.TRIANGLE_STRIP, 0, 4);
+    }
+  }
+
+  #fillScreen(program, uniforms) {
+    this.gl.bindVertexArray(this.noVertices);
+    program.use(uniforms);
+    this.gl.drawArrays(this.gl.TRIANGLES, 0, 3);
+  }
+}
+

@@ -1,0 +1,154 @@
+#include "io/export/preview/preview.h"
+
+#include "core/geometry/tessellate.h"
+#include "io/export/appearance.h"
+#include "io/export/binary.h"
+#include "io/export/preview/motion_packer.h"
+#include "io/export/preview/page_sources.h"
+#include "io/export/shot_json.h"
+
+namespace kiln {
+namespace {
+
+constexpr int kPreviewVersion = 1;
+
+// Where the style and the data go in page.html.
+constexpr std::string_view kStyleMark = "<!-- style -->", kDataMark = "<!-- data -->";
+
+std::string base64(std::string_view bytes) {
+  constexpr std::string_view kDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  std::string text;
+  for (std::size_t at = 0; at < bytes.size(); at += 3) {
+    const std::size_t count = std::min<std::size_t>(3, bytes.size() - at);
+    std::uint32_t group = 0;
+    for (std::size_t i = 0; i < 3; ++i) group = group << 8 | (i < count ? static_cast<std::uint8_t>(bytes[at + i]) : 0);
+    for (std::size_t i = 0; i < 4; ++i) text += i <= count ? kDigits[group >> (18 - 6 * i) & 63] : '=';
+  }
+  return text;
+}
+
+// With no "<" in it, no name can end the script element or open a comment.
+std::string safe_in_script(std::string_view json) {
+  std::string text;
+  for (const char c : json) text += c == '<' ? std::string_view("\\u003c") : std::string_view(&c, 1);
+  return text;
+}
+
+// Fewer for a crowd, in which each body is small on the screen.
+int segments_for(std::size_t bodies) { return bodies <= 300 ? 48 : bodies <= 3000 ? 24 : 12; }
+
+bool is_round(const Part& part) {
+  return std::holds_alternative<Sphere>(part.primitive) || std::holds_alternative<Capsule>(part.primitive) ||
+         std::holds_alternative<Cylinder>(part.primitive);
+}
+
+// The page draws planes itself, out to the horizon.
+JsonObject describe_shape(const Shape& shape, int segments) {
+  Shape finite;
+  JsonArray planes;
+  for (const Part& part : shape.parts) {
+    if (std::holds_alternative<Plane>(part.primitive)) {
+      planes.add(JsonObject().set("point", part.pose.position).set("normal", rotate(part.pose.rotation, kUnitY)));
+    } else {
+      finite.parts.push_back(part);
+    }
+  }
+  const Tessellation surface = tessellate(finite, {segments});
+  const ShadedMesh shaded = split_at_creases(surface);
+  return JsonObject()
+      .set("positions", base64(bytes_of(as_floats(shaded.mesh.vertices))))
+      .set("normals", base64(bytes_of(as_floats(shaded.normals))))
+      .set("triangles", base64(bytes_of(shaded.mesh.triangles)))
+      .set("planes", planes)
+      .set_flag("two_sided", surface.two_sided)
+      .set_flag("round", finite.parts.size() == 1 && is_round(finite.parts[0]));
+}
+
+class PreviewSink : public FrameSink {
+ public:
+  PreviewSink(AtomicFile& file, ShownGeometry geometry) : file_(file), geometry_(geometry) {}
+
+  void begin(const Shot& shot) override {
+    shot_ = &shot;
+    packer_ = std::make_unique<MotionPacker>(shot);
+    write_markup_up_to(kStyleMark);
+    write_element("style", "", kPreviewStyle);
+    write_markup_up_to(kDataMark);
+  }
+
+  void add(const Frame& frame) override {
+    packer_->add(frame);
+    if (packer_->samples_held() == packer_->samples_per_chunk()) write_chunk();
+    energy_.add(frame.metrics.kinetic_energy + frame.metrics.potential_energy);
+    kinetic_energy_.add(frame.metrics.kinetic_energy);
+    overlap_.add(frame.metrics.deepest_overlap);
+    awake_.add(frame.metrics.awake_bodies);
+    for (const Warning& warning : frame.warnings) {
+      JsonObject entry = JsonObject().set("frame", warning.frame).set("message", warning.message);
+      warnings_.add(warning.a == kNone ? entry : entry.set("body", warning.a));
+    }
+  }
+
+  void finish() override {
+    if (packer_->samples_held() > 0) write_chunk();
+    for (const Shape& shape : shot_->shapes) {
+      write_element("script", R"( type="application/json" class="shape")",
+                    describe_shape(shape, segments_for(shot_->bodies.size())).text());
+    }
+    write_element("script", R"( type="application/json" id="shot")", safe_in_script(description().text()));
+    write_element("script", R"( type="module")", kPreviewScript);
+    file_.write(markup_);
+  }
+
+ private:
+  void write_markup_up_to(std::string_view mark) {
+    const std::size_t at = markup_.find(mark);
+    file_.write(markup_.substr(0, at));
+    markup_.remove_prefix(at + mark.size());
+  }
+
+  void write_element(const std::string& tag, const std::string& attributes, std::string_view content) {
+    file_.write("<" + tag + attributes + ">");
+    file_.write(content);
+    file_.write("</" + tag + ">\n");
+  }
+
+  void write_chunk() { write_element("script", R"( type="text/plain" class="motion")", base64(packer_->take_chunk())); }
+
+  JsonObject description() const {
+    JsonArray bodies, quanta;
+    for (const ShotBody& body : shot_->bodies) {
+      bodies.add(describe_body(body)
+                     .set("collision", body.shape)
+                     .set("display", shown_shape(body, ShownGeometry::kDisplay))
+                     .set("centre", animation_centre(body)));
+    }
+    for (const double quantum : packer_->quanta()) quanta.add(quantum);
+    JsonObject shot = JsonObject().set("kiln_preview", kPreviewVersion);
+    describe_shot(shot, *shot_);
+    return shot.set("geometry", geometry_ == ShownGeometry::kDisplay ? "display" : "collision")
+        .set("bodies", bodies)
+        .set("quanta", quanta)
+        .set("samples_per_chunk", static_cast<double>(packer_->samples_per_chunk()))
+        .set("energy", energy_)
+        .set("kinetic_energy", kinetic_energy_)
+        .set("overlap", overlap_)
+        .set("awake", awake_)
+        .set("warnings", warnings_);
+  }
+
+  AtomicFile& file_;
+  ShownGeometry geometry_;
+  const Shot* shot_ = nullptr;
+  std::string_view markup_ = kPreviewMarkup;  // what is still to be written
+  std::unique_ptr<MotionPacker> packer_;
+  JsonArray energy_, kinetic_energy_, overlap_, awake_, warnings_;
+};
+
+}  // namespace
+
+std::unique_ptr<FrameSink> make_preview_sink(AtomicFile& file, const ExportOptions& options) {
+  return std::make_unique<PreviewSink>(file, options.geometry);
+}
+
+}  // namespace kiln
