@@ -61,9 +61,9 @@ Submerged wet_part(const Float::Piece& piece, const Quat& rotation, const LocalW
   if (depth >= piece.radius) return {piece.volume, {}};
   const Quat to_world = rotation * piece.part->pose.rotation;
   const Vec3 normal = unrotate(to_world, (up - local.slope) / steepness);
-  const Vec3 centre = to_local(piece.part->pose, piece.centre);
+  const Vec3& centre = piece.outline_centre;
   const Submerged wet = submerged_part(piece.part->primitive, normal, depth + dot(normal, centre));
-  return {wet.volume, rotate(to_world, wet.moment - centre * wet.volume)};
+  return {wet.volume * piece.fill, rotate(to_world, wet.moment - centre * wet.volume) * piece.fill};
 }
 
 }  // namespace
@@ -75,8 +75,11 @@ Float::Float(const Shape& shape) {
     if (mesh != nullptr && !mesh->solid) continue;
     const MassProperties solid = mass_properties(Shape{{part}});
     if (solid.volume <= 0) continue;
-    const double radius = std::visit(FarthestFrom{to_local(part.pose, solid.centre)}, part.primitive);
-    pieces.push_back({&part, solid.volume, solid.centre, radius, solid.inertia * (1 / solid.volume)});
+    const Hull* hull = std::get_if<Hull>(&part.primitive);
+    const MassProperties outline = mass_properties(Shape{{Part{hull != nullptr ? Hull{hull->hull} : part.primitive}}});
+    const double radius = std::visit(FarthestFrom{outline.centre}, part.primitive);
+    pieces.push_back({&part, solid.volume, solid.centre, radius, solid.inertia * (1 / solid.volume),
+                      solid.volume / outline.volume, outline.centre});
     volume += solid.volume;
   }
   size = math::cbrt(volume);

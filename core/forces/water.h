@@ -15,6 +15,9 @@ struct Float {
     Vec3 centre;
     double radius = 0;  // of a sphere about the centre that holds the part
     Mat3 gyration;      // its inertia over its mass
+    // A hull that stands for a piece of a decomposed solid is larger than that piece, and has another centre.
+    double fill = 1;
+    Vec3 outline_centre;  // in the primitive's frame
   };
 
   std::vector<Piece> pieces;

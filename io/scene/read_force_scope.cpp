@@ -1,0 +1,80 @@
+#include "io/scene/read_force_scope.h"
+
+#include "io/base/text.h"
+#include "io/scene/limits.h"
+
+namespace kiln {
+namespace {
+
+// A * stands for any run of characters. Taking each piece between stars as early as it comes never loses a match.
+bool matches(std::string_view pattern, std::string_view name) {
+  const std::size_t first = pattern.find('*'), last = pattern.rfind('*');
+  if (first == std::string_view::npos) return pattern == name;
+  const std::string_view head = pattern.substr(0, first), tail = pattern.substr(last + 1);
+  if (name.size() < head.size() + tail.size() || !name.starts_with(head) || !name.ends_with(tail)) return false;
+  name = name.substr(head.size(), name.size() - head.size() - tail.size());
+  for (std::size_t star = first; star < last;) {
+    const std::size_t next = pattern.find('*', star + 1);
+    const std::string_view piece = pattern.substr(star + 1, next - star - 1);
+    const std::size_t found = name.find(piece);
+    if (found == std::string_view::npos) return false;
+    name.remove_prefix(found + piece.size());
+    star = next;
+  }
+  return true;
+}
+
+std::vector<BodyId> bodies_named(const JsonValue& value, const SceneContext& context) {
+  const std::string& text = value.text();
+  if (text.find('*') == std::string::npos || find_body(context.scene, text) != kNone) return {context.body(value)};
+  std::vector<BodyId> ids;
+  for (BodyId id = 0; id < context.scene.bodies.size(); ++id) {
+    if (matches(text, context.scene.bodies[id].name)) ids.push_back(id);
+  }
+  if (ids.empty()) value.fail("no body's name matches " + in_quotes(text) + "; a * stands for any run of characters");
+  return ids;
+}
+
+std::vector<BodyId> read_choice(const JsonValue& value, SceneContext& context) {
+  const std::vector<JsonValue> names = value.is_list() ? value.items() : std::vector{value};
+  if (names.empty()) value.fail("this list chooses no body; leave the key out to choose them all");
+  std::vector<BodyId> chosen;
+  for (const JsonValue& name : names) {
+    std::vector<BodyId> ids = bodies_named(name, context);
+    std::erase_if(ids, [&](BodyId id) {
+      const BodyDescription& body = context.scene.bodies[id];
+      return body.type != BodyType::kDynamic && body.release_time == kInfinity;
+    });
+    if (ids.empty()) context.warn(name, in_quotes(name.text()) + " is never dynamic, so this force cannot move it");
+    chosen.insert(chosen.end(), ids.begin(), ids.end());
+  }
+  std::ranges::sort(chosen);
+  chosen.erase(std::unique(chosen.begin(), chosen.end()), chosen.end());
+  return chosen;
+}
+
+Region read_region(const JsonValue& value) {
+  value.allow_keys({"min", "max", "centre", "center", "radius"});
+  const auto centre = find_either(value, "centre", "center");
+  if (!centre && !value.has("radius")) return {read_bounds(value)};
+  if (value.has("min") || value.has("max")) {
+    value.fail("a region is a box, with min and max, or a sphere, with centre and radius; give one of them");
+  }
+  return {.centre = (centre ? *centre : value.at("centre")).vec3(), .radius = value.at("radius").number(kPositive)};
+}
+
+}  // namespace
+
+void read_force_scope(const JsonValue& value, SceneContext& context, ForceDescription& force) {
+  if (const auto region = value.find("region")) force.region = read_region(*region);
+  if (const auto choice = find_either(value, "body", "bodies")) force.bodies = read_choice(*choice, context);
+  if (is_blow(force)) {
+    force.start = value.number_or("time", 0, kTimeRange);
+    return;
+  }
+  force.start = value.number_or("start", -kInfinity, kTimeRange);
+  force.end = value.number_or("end", kInfinity, kTimeRange);
+  if (force.end <= std::max(force.start, 0.0)) value.at("end").fail("a force must end after it starts");
+}
+
+}  // namespace kiln
