@@ -98,6 +98,7 @@ class BackwardEuler {
     double change = kInfinity;
     for (int iteration = 0; iteration < kMostIterations; ++iteration) {
       const double speed = norm(next_) + 1 / h_;
+      if (!std::isfinite(speed)) return false;
       if constexpr (StiffSystem<System>) {
         if (has_springs() && change > kStaleMatrix * speed) system_.linearise(end_time_, next_, h_);
       }

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "io/base/text.h"
 #include "io/scene/limits.h"
 #include "io/scene/read_force_scope.h"
 
@@ -170,6 +171,21 @@ void fill_with_water(const JsonValue& value, UpAxis up, Water& water, Region& re
   top = kInfinity;
 }
 
+void warn_of_soups(const JsonValue& value, const ForceDescription& water, SceneContext& context) {
+  const auto is_soup = [](const Part& part) {
+    const auto* mesh = std::get_if<Mesh>(&part.primitive);
+    return mesh != nullptr && !mesh->solid;
+  };
+  for (BodyId id = 0; id < context.scene.bodies.size(); ++id) {
+    const BodyDescription& body = context.scene.bodies[id];
+    if (body.type != BodyType::kDynamic && body.release_time == kInfinity) continue;
+    if (water.bodies && !std::ranges::binary_search(*water.bodies, id)) continue;
+    if (std::ranges::none_of(context.scene.shapes[body.shape].parts, is_soup)) continue;
+    context.warn(value,
+                 in_quotes(body.name) + R"( is a soup, which water passes through; use "as": "hull" to float it)");
+  }
+}
+
 constexpr std::array<std::string_view, 9> kTypeWords{"uniform", "drag",   "attractor", "vortex",   "water",
                                                      "force",   "torque", "impulse",   "explosion"};
 constexpr std::array kTypeReaders{read_uniform,     read_drag,   read_attractor, read_vortex,   read_water,
@@ -181,7 +197,10 @@ void read_forces(const JsonValue& list, SceneContext& context) {
   for (const JsonValue& value : list.items()) {
     ForceDescription force{kTypeReaders.at(value.at("type").keyword_index(kTypeWords))(value, context)};
     read_force_scope(value, context, force);
-    if (auto* water = std::get_if<Water>(&force.effect)) fill_with_water(value, context.scene.up, *water, force.region);
+    if (auto* water = std::get_if<Water>(&force.effect)) {
+      fill_with_water(value, context.scene.up, *water, force.region);
+      warn_of_soups(value, force, context);
+    }
     context.scene.forces.push_back(std::move(force));
   }
 }

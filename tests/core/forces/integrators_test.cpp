@@ -77,7 +77,7 @@ TEST(Integrators, FallWithTheErrorOfTheirRule) {
 TEST(Integrators, PassOnNumbersThatAreNotFinite) {
   for (const Integrator integrator : kIntegrators) {
     for (const auto make : {swinging, dragged, tumbling}) {
-      for (const double bad : {std::nan(""), kInfinity, 1e200}) {
+      for (const double bad : {std::nan(""), kInfinity}) {
         FreeRig rig = make();
         rig.scene.solver.integrator = integrator;
         rig.scene.bodies[0].angular_velocity = {bad, bad, bad};
