@@ -27,9 +27,14 @@ struct OutputArguments {
   ExportOptions options;
 };
 
+struct ExportArguments {
+  std::string cache;
+  bool salvage = false;
+};
+
 ExitStatus run_bake(const RunArguments& arguments, const OutputArguments& outputs);
 ExitStatus run_settle(const RunArguments& arguments, const std::string& output);
-ExitStatus run_export(const std::string& cache, const OutputArguments& outputs);
+ExitStatus run_export(const ExportArguments& arguments, const OutputArguments& outputs);
 ExitStatus run_info(const std::string& file);
 
 }  // namespace kiln::cli

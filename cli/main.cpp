@@ -16,6 +16,7 @@ constexpr int kMostThreads = 1024;
 struct Arguments {
   RunArguments run;
   OutputArguments outputs;
+  ExportArguments source;
   std::vector<SceneOverride> named_overrides;  // they come after those of --set, and so win
   std::string input, output;
   bool quiet = false;
@@ -106,6 +107,16 @@ void add_commands(CLI::App& app, Arguments& arguments) {
                                  [&] { return run_settle(arguments.run, arguments.output); });
   settle.add_option("-o,--output", arguments.output, "The state to write")->required()->type_name("STATE.json");
   add_run_options(settle, arguments);
+
+  CLI::App& convert = add_command(app, arguments, "export", "Convert a .kiln cache, with no simulation",
+                                  [&] { return run_export(arguments.source, arguments.outputs); });
+  convert.add_option("CACHE", arguments.source.cache, "The cache to read")->required()->type_name("");
+  add_output_options(convert, arguments.outputs);
+  convert.add_flag("--salvage", arguments.source.salvage, "From a damaged cache, export the frames before the damage");
+
+  CLI::App& info =
+      add_command(app, arguments, "info", "Describe a cache or a state", [&] { return run_info(arguments.input); });
+  info.add_option("FILE", arguments.input, "The file to describe")->required()->type_name("");
 }
 
 // Names a misspelt command or option, which CLI11 would report as something else.

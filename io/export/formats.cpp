@@ -2,6 +2,7 @@
 
 #include "core/base/error.h"
 #include "io/base/text.h"
+#include "io/cache/cache_writer.h"
 #include "io/export/csv.h"
 #include "io/export/preview/preview.h"
 
@@ -9,6 +10,7 @@ namespace kiln {
 
 std::span<const Format> output_formats() {
   static constexpr Format kFormats[] = {
+      {".kiln", make_cache_sink},
       {".csv", make_csv_sink},
       {".html", make_preview_sink},
   };

@@ -1,6 +1,7 @@
 #include "io/json/json_value.h"
 
 #include "core/base/error.h"
+#include "io/base/bytes.h"
 #include "io/base/text.h"
 #include "io/json/json_document.h"
 
@@ -23,17 +24,15 @@ std::string describe(const JsonDocument& document, const JsonNode& node) {
   return "null";
 }
 
-template <class Plain>
-void append_bytes(std::string& out, const Plain& value) {
-  out.append(reinterpret_cast<const char*>(&value), sizeof value);
-}
-
 void append_fingerprint(std::string& out, const JsonDocument& document, const JsonNode& node) {
-  append_bytes(out, node.kind);
-  if (node.kind == JsonKind::kNumber || node.kind == JsonKind::kBoolean) return append_bytes(out, node.number);
-  append_bytes(out, node.kind == JsonKind::kText ? node.first : node.count);
+  out += bytes_of(node.kind);
+  if (node.kind == JsonKind::kNumber || node.kind == JsonKind::kBoolean) {
+    out += bytes_of(node.number);
+    return;
+  }
+  out += bytes_of(node.kind == JsonKind::kText ? node.first : node.count);
   for (const JsonNode& child : document.children(node)) {
-    if (node.kind == JsonKind::kObject) append_bytes(out, child.key);
+    if (node.kind == JsonKind::kObject) out += bytes_of(child.key);
     append_fingerprint(out, document, child);
   }
 }
@@ -210,7 +209,7 @@ Vec3 JsonValue::vec3_or(std::string_view key, const Vec3& fallback) const {
 
 std::string JsonValue::fingerprint() const {
   std::string bytes;
-  append_bytes(bytes, reinterpret_cast<std::uintptr_t>(document_));  // each has its own strings, and its own folder
+  bytes += bytes_of(reinterpret_cast<std::uintptr_t>(document_));  // each has its own strings, and its own folder
   append_fingerprint(bytes, *document_, *node_);
   return bytes;
 }

@@ -1,0 +1,88 @@
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "cli/outputs.h"
+#include "cli/summary.h"
+#include "io/base/text.h"
+#include "io/cache/cache_reader.h"
+#include "io/json/json_document.h"
+#include "io/scene/keywords.h"
+#include "io/state/state_file.h"
+
+namespace kiln::cli {
+namespace {
+
+std::string row(std::string_view label, std::string_view value) { return table_row(label, value) + "\n"; }
+
+std::string point_text(const Vec3& p) {
+  return "[" + rounded_text(p.x, 6) + ", " + rounded_text(p.y, 6) + ", " + rounded_text(p.z, 6) + "]";
+}
+
+std::string timing_rows(const Timing& timing) {
+  const FrameRange frames = written_frames(timing);
+  std::string text = row("frames", std::to_string(frames.last - frames.first + 1) + " (" +
+                                       std::to_string(frames.first) + " to " + std::to_string(frames.last) + ")");
+  text += row("fps", fps_text(timing.fps)) + row("duration", number_text(timing.duration) + " s");
+  if (timing.samples_per_frame != 1) text += row("samples a frame", std::to_string(timing.samples_per_frame));
+  if (timing.pre_roll != 0) text += row("pre-roll", number_text(timing.pre_roll) + " s");
+  if (timing.time_scale != 1) text += row("time scale", number_text(timing.time_scale));
+  return text;
+}
+
+// Reading every frame also tests every checksum.
+std::string frame_rows(CacheReader& cache) {
+  std::size_t events = 0, warnings = 0;
+  double deepest_overlap = 0;
+  std::uint32_t awake = 0;
+  for (std::int64_t sample = 0; sample < cache.frame_count(); ++sample) {
+    const Frame frame = cache.read(sample);
+    events += frame.events.size();
+    warnings += frame.warnings.size();
+    deepest_overlap = std::max(deepest_overlap, frame.metrics.deepest_overlap);
+    awake = frame.metrics.awake_bodies;
+  }
+  return row("deepest overlap", length_text(deepest_overlap, cache.shot().unit)) +
+         row("awake at the end", counted(awake, "body", "bodies")) + row("events", std::to_string(events)) +
+         row("warnings", std::to_string(warnings)) + row("checksums", "all match");
+}
+
+std::string describe_cache(const std::string& file) {
+  CacheReader cache(file);
+  const Shot& shot = cache.shot();
+  return file + ": a cache in format " + std::to_string(kCacheVersion) + ", " + size_text(cache.file_size()) + "\n" +
+         row("kiln version", in_quotes(cache.kiln_version())) + timing_rows(shot.timing) +
+         row("units", word_for(shot.unit, kUnitWords)) + row("up", word_for(shot.up, kUpWords)) +
+         row("contents", census_text(shot.bodies) + ", " + counted(std::ssize(shot.shapes), "shape") + ", " +
+                             counted(std::ssize(shot.materials), "material")) +
+         row("solver", word_for(shot.quality, kQualityWords) + ", " + word_for(shot.integrator, kIntegratorWords) +
+                           ", " + rounded_text(shot.step_rate, 10) + " steps a second") +
+         frame_rows(cache);
+}
+
+std::string describe_state(const std::string& file) {
+  const StateSummary state = summarise_state(JsonDocument(file).root());
+  std::string text = file + ": a stored state in format " + std::to_string(kStateVersion) + "\n";
+  if (state.unit) text += row("units", word_for(*state.unit, kUnitWords));
+  if (state.up) text += row("up", word_for(*state.up, kUpWords));
+  text += row("bodies", std::to_string(state.bodies)) + row("asleep", std::to_string(state.asleep));
+  if (state.absent > 0) text += row("out of bounds", std::to_string(state.absent));
+  if (state.absent < state.bodies) {
+    text += row("pivots", "from " + point_text(state.pivots.low) + " to " + point_text(state.pivots.high));
+  }
+  return text + row("contacts", std::to_string(state.contacts));
+}
+
+std::string describe(const std::string& file) {
+  const std::string extension = lower_case(std::filesystem::path(file).extension().string());
+  if (has_cache_signature(file) || extension == ".kiln") return describe_cache(file);
+  if (extension == ".json") return describe_state(file);
+  throw InputError(file + ": this is neither a .kiln cache nor a .json state");
+}
+
+}  // namespace
+
+ExitStatus run_info(const std::string& file) {
+  print_result(describe(file));
+  return ExitStatus::kDone;
+}
+
+}  // namespace kiln::cli

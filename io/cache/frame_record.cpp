@@ -1,0 +1,139 @@
+#include "io/cache/frame_record.h"
+
+#include "io/cache/fields.h"
+
+namespace kiln {
+namespace {
+
+constexpr std::uint8_t kAsleep = 1, kAbsent = 2;
+
+// The exclusive or of two values' bits. It is its own inverse, and leaves zeros where values are close.
+template <class T>
+T bit_difference(const T& a, const T& b) {
+  using Bits = std::array<std::uint64_t, sizeof(T) / 8>;
+  auto bits = std::bit_cast<Bits>(a);
+  const auto other = std::bit_cast<Bits>(b);
+  for (std::size_t i = 0; i < bits.size(); ++i) bits[i] ^= other[i];
+  return std::bit_cast<T>(bits);
+}
+
+std::uint8_t flags_of(const BodySample& body) { return (body.asleep ? kAsleep : 0) | (body.present ? 0 : kAbsent); }
+
+// Stricter than ==, which takes -0 for 0.
+bool same_bits(const BodySample& a, const BodySample& b) {
+  return bytes_of(a.pose) == bytes_of(b.pose) && bytes_of(a.velocity) == bytes_of(b.velocity) &&
+         bytes_of(a.angular_velocity) == bytes_of(b.angular_velocity) && flags_of(a) == flags_of(b);
+}
+
+struct BodyChannels {
+  explicit BodyChannels(Record& record)
+      : skip(record.channel<std::uint32_t>("body.skip")),
+        flags(record.channel<std::uint8_t>("body.flags")),
+        position(record.channel<Vec3>("body.position")),
+        rotation(record.channel<Quat>("body.rotation")),
+        velocity(record.channel<Vec3>("body.velocity")),
+        spin(record.channel<Vec3>("body.angular_velocity")) {}
+
+  Channel& skip;  // unchanged bodies before this one
+  Channel &flags, &position, &rotation, &velocity, &spin;
+};
+
+void put_changes(BodyChannels channels, const std::vector<BodySample>& now, std::vector<BodySample>& before) {
+  std::uint32_t skipped = 0;
+  for (std::size_t id = 0; id < now.size(); ++id) {
+    const BodySample &body = now[id], &old = before[id];
+    if (same_bits(body, old)) {
+      ++skipped;
+      continue;
+    }
+    channels.skip.put(skipped);
+    channels.flags.put(flags_of(body));
+    channels.position.put(bit_difference(body.pose.position, old.pose.position));
+    channels.rotation.put(bit_difference(body.pose.rotation, old.pose.rotation));
+    channels.velocity.put(bit_difference(body.velocity, old.velocity));
+    channels.spin.put(bit_difference(body.angular_velocity, old.angular_velocity));
+    before[id] = body;
+    skipped = 0;
+  }
+}
+
+template <class T>
+void take_change(Channel& channel, T& value) {
+  value = bit_difference(channel.take<T>(), value);
+  if (!is_finite(value)) throw CacheDamage("a body's motion is not finite");
+}
+
+void take_changes(BodyChannels channels, std::vector<BodySample>& bodies) {
+  for (std::size_t id = 0; !channels.skip.is_used_up(); ++id) {
+    id += channels.skip.take<std::uint32_t>();
+    if (id >= bodies.size()) throw CacheDamage("a frame has more bodies than the shot");
+    BodySample& body = bodies[id];
+    const auto flags = channels.flags.take<std::uint8_t>();
+    body.asleep = (flags & kAsleep) != 0;
+    body.present = (flags & kAbsent) == 0;
+    take_change(channels.position, body.pose.position);
+    take_change(channels.rotation, body.pose.rotation);
+    take_change(channels.velocity, body.velocity);
+    take_change(channels.spin, body.angular_velocity);
+  }
+}
+
+void event_fields(auto& io, auto& event) {
+  io.choice("event.kind", event.kind, EventKind::kLeftBounds);
+  io.value("event.time", event.time);
+  io.value("event.body", event.a);
+  io.value("event.other", event.b);
+  io.value("event.point", event.point);
+  io.value("event.normal", event.normal);
+  io.value("event.impulse", event.impulse);
+  io.value("event.speed", event.speed);
+}
+
+void warning_fields(auto& io, auto& warning) {
+  io.values("warning.kind", warning.kind);
+  io.values("warning.message", warning.message);
+  io.value("warning.frame", warning.frame);
+  io.value("warning.body", warning.a);
+  io.value("warning.other", warning.b);
+}
+
+void frame_fields(auto& io, auto& frame) {
+  io.value("frame", frame.when.frame);
+  io.value("time", frame.when.time);
+  io.value("simulation_time", frame.when.simulation_time);
+  io.value("kinetic_energy", frame.metrics.kinetic_energy);
+  io.value("potential_energy", frame.metrics.potential_energy);
+  io.value("deepest_overlap", frame.metrics.deepest_overlap);
+  io.value("worst_residual", frame.metrics.worst_residual);
+  io.value("awake_bodies", frame.metrics.awake_bodies);
+  io.list("events", frame.events, [&](auto& event) { event_fields(io, event); });
+  io.list("warnings", frame.warnings, [&](auto& warning) { warning_fields(io, warning); });
+}
+
+}  // namespace
+
+Record frame_record(const Frame& frame, std::vector<BodySample>& bodies) {
+  Record record;
+  FieldWriter writer(record);
+  frame_fields(writer, frame);
+  put_changes(BodyChannels(record), frame.bodies, bodies);
+  return record;
+}
+
+Frame frame_from(Record record, std::vector<BodySample>& bodies) {
+  Frame frame;
+  FieldReader reader(record);
+  frame_fields(reader, frame);
+  take_changes(BodyChannels(record), bodies);
+  const auto is_body = [&](BodyId id) { return id == kNone || id < bodies.size(); };
+  const auto names_bodies = [&](const auto& item) { return is_body(item.a) && is_body(item.b); };
+  if (!std::ranges::all_of(frame.events, names_bodies) || !std::ranges::all_of(frame.warnings, names_bodies)) {
+    throw CacheDamage("an event or a warning names a body that the shot does not have");
+  }
+  if (!is_finite(Vec3{frame.when.frame, frame.when.time, frame.when.simulation_time})) {
+    throw CacheDamage("a frame's time is not finite");
+  }
+  return frame;
+}
+
+}  // namespace kiln

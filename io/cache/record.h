@@ -1,0 +1,85 @@
+// The inner layer of a cache. A shot or a frame is a record: a set of named, typed channels of any length. A reader
+// passes over channels that it does not know, so that later versions can add some.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "core/geometry/triangle_mesh.h"
+#include "io/base/bytes.h"
+#include "io/cache/chunks.h"
+
+namespace kiln {
+
+enum class Scalar : std::uint8_t { kU8 = 1, kU32 = 2, kI64 = 3, kF64 = 4 };
+
+struct ElementType {
+  Scalar scalar = Scalar::kU8;
+  std::uint8_t width = 1;  // scalars in an element
+
+  bool operator==(const ElementType&) const = default;
+};
+
+template <class T>
+constexpr ElementType element_type() {
+  if constexpr (std::is_same_v<T, std::uint8_t> || std::is_same_v<T, char>) {
+    return {Scalar::kU8, 1};
+  } else if constexpr (std::is_same_v<T, std::int64_t>) {
+    return {Scalar::kI64, 1};
+  } else if constexpr (std::is_same_v<T, std::uint32_t> || std::is_same_v<T, Triangle>) {
+    return {Scalar::kU32, std::is_same_v<T, Triangle> ? 3 : 1};
+  } else {
+    static_assert(std::is_same_v<T, double> || std::is_same_v<T, Vec3> || std::is_same_v<T, Quat> ||
+                  std::is_same_v<T, Mat3>);
+    return {Scalar::kF64, sizeof(T) / 8};
+  }
+}
+
+// Values of one type, which are taken in the order that they were put.
+class Channel {
+ public:
+  explicit Channel(ElementType type, std::string bytes = {}) : type_(type), bytes_(std::move(bytes)) {}
+
+  ElementType type() const { return type_; }
+  const std::string& bytes() const { return bytes_; }
+  bool is_used_up() const { return taken_ == bytes_.size(); }
+
+  template <class T>
+  void put(const T& value) {
+    bytes_ += bytes_of(value);
+  }
+
+  template <class T>
+  T take() {
+    if (bytes_.size() - taken_ < sizeof(T)) throw CacheDamage("a channel is too short");
+    taken_ += sizeof(T);
+    return from_bytes<T>(&bytes_[taken_ - sizeof(T)]);
+  }
+
+ private:
+  ElementType type_;
+  std::string bytes_;
+  std::size_t taken_ = 0;
+};
+
+class Record {
+ public:
+  // Takes one record off the front of `bytes`. Throws CacheDamage.
+  static Record parse(std::string_view& bytes);
+  void append_to(std::string& bytes) const;
+
+  // A channel that is missing is empty.
+  template <class T>
+  Channel& channel(std::string_view name) {
+    return channel(name, element_type<T>());
+  }
+
+  bool all_finite() const;
+
+ private:
+  Channel& channel(std::string_view name, ElementType type);
+
+  std::map<std::string, Channel, std::less<>> channels_;
+};
+
+}  // namespace kiln

@@ -1,0 +1,198 @@
+#include "io/cache/shot_record.h"
+
+#include <unordered_set>
+
+#include "core/geometry/mass_properties.h"
+#include "io/cache/fields.h"
+
+namespace kiln {
+namespace {
+
+// In all of these, `io` is a FieldWriter and the struct is const, or it is a FieldReader and the struct is not.
+
+void timing_fields(auto& io, auto& timing) {
+  io.value("time.fps_frames", timing.fps.frames);
+  io.value("time.fps_seconds", timing.fps.seconds);
+  io.value("time.duration", timing.duration);
+  io.value("time.start_frame", timing.start_frame);
+  io.value("time.pre_roll", timing.pre_roll);
+  io.value("time.time_scale", timing.time_scale);
+  io.value("time.samples_per_frame", timing.samples_per_frame);
+  io.optional("time.has_range", timing.range, [&](auto& range) {
+    io.value("time.first_frame", range.first);
+    io.value("time.last_frame", range.last);
+  });
+}
+
+void index_fields(auto& io, const std::string& name, auto& lists) {
+  io.values(name + ".starts", lists.starts);
+  io.values(name + ".indices", lists.indices);
+}
+
+void hull_fields(auto& io, auto& part) {
+  io.shared("hull", part.hull, [&](auto& hull) {
+    io.values("hull.vertices", hull.vertices);
+    io.values("hull.face_normals", hull.face_normals);
+    index_fields(io, "hull.face_vertices", hull.face_vertices);
+    index_fields(io, "hull.vertex_faces", hull.vertex_faces);
+    index_fields(io, "hull.vertex_neighbours", hull.vertex_neighbours);
+  });
+  io.shared("piece", part.mass, [&](auto& mass) {
+    io.value("piece.volume", mass.volume);
+    io.value("piece.centre", mass.centre);
+    io.value("piece.inertia", mass.inertia);
+  });
+}
+
+void mesh_fields(auto& io, auto& part) {
+  io.choice("mesh.solid", part.solid, true);
+  io.shared("mesh", part.mesh, [&](auto& mesh) {
+    io.values("mesh.vertices", mesh.vertices);
+    io.values("mesh.triangles", mesh.triangles);
+  });
+  io.shared("animation", part.animation, [&](auto& animation) {
+    io.values("animation.times", animation.times);
+    io.list("animation.poses", animation.vertices, [&](auto& vertices) { io.values("animation.vertices", vertices); });
+  });
+}
+
+template <class Given>
+void primitive_fields(auto& io, Given& primitive) {
+  using Kind = std::remove_const_t<Given>;
+  if constexpr (std::is_same_v<Kind, Sphere>) {
+    io.value("sphere.radius", primitive.radius);
+  } else if constexpr (std::is_same_v<Kind, Box>) {
+    io.value("box.half_size", primitive.half_size);
+  } else if constexpr (std::is_same_v<Kind, Capsule>) {
+    io.value("capsule.radius", primitive.radius);
+    io.value("capsule.half_length", primitive.half_length);
+  } else if constexpr (std::is_same_v<Kind, Cylinder>) {
+    io.value("cylinder.radius", primitive.radius);
+    io.value("cylinder.half_height", primitive.half_height);
+  } else if constexpr (std::is_same_v<Kind, Hull>) {
+    hull_fields(io, primitive);
+  } else if constexpr (std::is_same_v<Kind, Mesh>) {
+    mesh_fields(io, primitive);
+  } else {
+    static_assert(std::is_same_v<Kind, Plane>);
+  }
+}
+
+void shape_fields(auto& io, auto& shape) {
+  io.list("shape.parts", shape.parts, [&](auto& part) {
+    io.value("part.position", part.pose.position);
+    io.value("part.rotation", part.pose.rotation);
+    io.variant("part.kind", part.primitive, [&](auto& primitive) { primitive_fields(io, primitive); });
+  });
+}
+
+void body_fields(auto& io, auto& body) {
+  io.values("body.name", body.name);
+  io.choice("body.type", body.type, BodyType::kKinematic);
+  io.value("body.shape", body.shape);
+  io.value("body.display", body.display);
+  io.value("body.material", body.material);
+  io.value("body.mass", body.mass);
+  io.value("body.centre_of_mass", body.centre_of_mass);
+}
+
+void shot_fields(auto& io, auto& shot) {
+  io.choice("units", shot.unit, LengthUnit::kFoot);
+  io.choice("up", shot.up, UpAxis::kZ);
+  timing_fields(io, shot.timing);
+  io.choice("solver.quality", shot.quality, Quality::kReference);
+  io.choice("solver.integrator", shot.integrator, Integrator::kEuler);
+  io.value("solver.step_rate", shot.step_rate);
+  io.list("materials", shot.materials, [&](auto& material) {
+    io.values("material.name", material.name);
+    io.optional("material.has_colour", material.colour, [&](auto& colour) { io.value("material.colour", colour); });
+  });
+  io.list("shapes", shot.shapes, [&](auto& shape) { shape_fields(io, shape); });
+  io.list("bodies", shot.bodies, [&](auto& body) { body_fields(io, body); });
+}
+
+void require(bool holds, const std::string& subject) {
+  if (!holds) throw CacheDamage(subject + " makes no sense");
+}
+
+// Far wider than what a scene may ask for, and narrow enough that counting samples cannot overflow.
+bool is_sound(const Timing& timing) {
+  constexpr std::int64_t kLimit = std::int64_t{1} << 40, kMostSamplesPerFrame = 1 << 20;
+  const auto is_frame = [](std::int64_t frame) { return frame > -kLimit && frame < kLimit; };
+  const bool range_is_sound = !timing.range || (is_frame(timing.range->first) && is_frame(timing.range->last) &&
+                                                timing.range->first <= timing.range->last);
+  return timing.fps.frames > 0 && timing.fps.seconds > 0 && timing.duration >= 0 &&
+         timing.duration * timing.fps.per_second() < kLimit && is_frame(timing.start_frame) && timing.time_scale > 0 &&
+         timing.samples_per_frame >= 1 && timing.samples_per_frame <= kMostSamplesPerFrame && range_is_sound;
+}
+
+bool all_below(std::span<const std::uint32_t> indices, std::size_t limit) {
+  return std::ranges::all_of(indices, [&](std::uint32_t index) { return index < limit; });
+}
+
+// In a hull, each of these lists has at least three entries.
+bool is_sound(const IndexLists& lists, std::size_t items, std::size_t limit) {
+  const auto too_short = [](std::uint64_t start, std::uint64_t next) { return next < start + 3; };
+  return lists.starts.size() == items + 1 && lists.starts.back() == lists.indices.size() &&
+         std::ranges::adjacent_find(lists.starts, too_short) == lists.starts.end() && all_below(lists.indices, limit);
+}
+
+bool is_sound(const ConvexHull& hull) {
+  const std::size_t vertices = hull.vertices.size(), faces = hull.face_normals.size();
+  return vertices > 0 && is_sound(hull.face_vertices, faces, vertices) &&
+         is_sound(hull.vertex_faces, vertices, faces) && is_sound(hull.vertex_neighbours, vertices, vertices);
+}
+
+bool is_sound(const TriangleMesh& mesh) {
+  return std::ranges::all_of(mesh.triangles, [&](const Triangle& t) { return all_below(t, mesh.vertices.size()); });
+}
+
+bool is_sound(const MeshAnimation& animation, std::size_t vertices) {
+  return !animation.times.empty() && animation.times.size() == animation.vertices.size() &&
+         std::ranges::all_of(animation.vertices, [&](const auto& pose) { return pose.size() == vertices; });
+}
+
+void check_shapes(const std::vector<Shape>& shapes) {
+  std::unordered_set<const void*> checked;
+  const auto check_once = [&](const auto& shared, const std::string& subject) {
+    require(shared && (!checked.insert(shared.get()).second || is_sound(*shared)), subject);
+  };
+  for (const Shape& shape : shapes) {
+    for (const Part& part : shape.parts) {
+      if (const auto* hull = std::get_if<Hull>(&part.primitive)) check_once(hull->hull, "a hull");
+      if (const auto* mesh = std::get_if<Mesh>(&part.primitive)) {
+        check_once(mesh->mesh, "a mesh");
+        require(!mesh->animation || is_sound(*mesh->animation, mesh->mesh->vertices.size()), "a mesh's animation");
+      }
+    }
+  }
+}
+
+}  // namespace
+
+Record shot_record(const Shot& shot) {
+  Record record;
+  FieldWriter writer(record);
+  writer.values("kiln_version", std::string_view(KILN_VERSION));
+  shot_fields(writer, shot);
+  return record;
+}
+
+CachedShot shot_from(Record record) {
+  require(record.all_finite(), "a number of the shot");
+  CachedShot cached;
+  Shot& shot = cached.shot;
+  FieldReader reader(record);
+  reader.values("kiln_version", cached.kiln_version);
+  shot_fields(reader, shot);
+  require(is_sound(shot.timing), "the timing");
+  check_shapes(shot.shapes);
+  for (const ShotBody& body : shot.bodies) {
+    require(body.shape < shot.shapes.size() && (body.display == kNone || body.display < shot.shapes.size()) &&
+                body.material < shot.materials.size(),
+            "a body");
+  }
+  return cached;
+}
+
+}  // namespace kiln
