@@ -40,6 +40,28 @@ void precess(int axis, const Vec3& moments, Quat& rotation, Vec3& spin, double d
   spin = unrotate(about_itself, spin);
 }
 
+// For a small angle: the Taylor series of the angular velocity, and the first two terms of Magnus's series for the
+// turn. The error is under a hundredth of the angle's fifth power.
+void turn_by_series(const Vec3& coupling, Quat& rotation, Vec3& spin, double dt) {
+  constexpr int kOrder = 5;
+  std::array<Vec3, kOrder + 1> terms{spin};
+  Vec3 mean = spin, change;
+#pragma GCC unroll 5
+  for (int n = 1; n <= kOrder; ++n) {
+    Vec3 products;
+#pragma GCC unroll 5
+    for (int k = 0; k < n; ++k) {
+      const Vec3 &a = terms[k], &b = terms[n - 1 - k];
+      products += {a.y * b.z, a.z * b.x, a.x * b.y};
+    }
+    terms[n] = times(coupling, products) * (dt * (1.0 / n));
+    change += terms[n];
+    mean += terms[n] * (1.0 / (n + 1));
+  }
+  rotation = rotation * from_rotation_vector(mean * dt + cross(spin, change) * (dt * dt / 12));
+  spin += change;
+}
+
 bool turn(const Scheme& scheme, const Vec3& moments, Quat& rotation, Vec3& angular_velocity, double dt) {
   const Vec3 coupling = gyroscopic_coupling(moments), strengths = abs(coupling);
   const double speed = length(angular_velocity), angle = speed * dt, negligible = kShortCutMargin * scheme.tolerance;
@@ -54,8 +76,8 @@ bool turn(const Scheme& scheme, const Vec3& moments, Quat& rotation, Vec3& angul
   bool met = true;
   if (exact && strengths[roundest] * angle <= negligible) {
     precess(roundest, moments, body.rotation, state[0].velocity, dt);
-  } else if (exact && angle * angle * angle * (1 + speed) / 6 <= negligible) {
-    midpoint_step(body, state, 0, dt);
+  } else if (exact && angle * square(square(angle)) <= scheme.tolerance) {
+    turn_by_series(coupling, body.rotation, state[0].velocity, dt);
   } else {
     met = integrate(scheme, body, state, 0, dt);
   }

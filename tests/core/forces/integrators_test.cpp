@@ -45,6 +45,7 @@ double observed_order(FreeRig rig, Integrator integrator) {
   const Motion exact = rig.motions[0];
   const bool rk45 = integrator == Integrator::kRk45;
   rig.scene.solver = {.integrator = integrator, .integration_tolerance = rk45 ? 1e-3 : 1e-11};
+  if (rk45) rig.scene.forces.push_back({Push{}});  // which rules out the short cuts
   const auto error = [&](int steps) {
     rig.run(1, steps);
     return distance(rig.motions[0], exact);
@@ -120,7 +121,7 @@ TEST(Rk45, ReportsASpringThatItCannotFollowAndStaysBounded) {
 // A force of zero sends a body through the general equations.
 TEST(Rk45, ShortCutsAgreeWithTheGeneralEquations) {
   for (const Primitive& shape : {Primitive{kBook}, Primitive{Cylinder{0.1, 0.4}}, Primitive{Box{splat(0.2)}}}) {
-    for (const double speed : {1e-7, 1e-2, 5.0, 60.0}) {
+    for (const double speed : {1e-7, 1e-2, 3.5, 5.0, 60.0}) {
       FreeRig rig;
       rig.add(shape, 2).angular_velocity = Vec3{0.3, 0.5, 0.8} * speed;
       rig.run(0.5, 300);
