@@ -5,15 +5,15 @@
 
 namespace kiln {
 
-struct Float;
+struct FloatingShape;
 
 struct Subject {
   Pose pose;  // of the principal frame
   Vec3 velocity, angular_velocity;
   double mass = 0;
-  const Pose& placed;           // the principal frame as the scene places it at time 0
-  const Pose& frame;            // the principal frame, in the pivot's
-  const Float* hull = nullptr;  // set if the scene has water
+  const Pose& placed;                    // the principal frame as the scene places it at time 0
+  const Pose& frame;                     // the principal frame, in the pivot's
+  const FloatingShape* shape = nullptr;  // set if the scene has water
 };
 
 struct Load {

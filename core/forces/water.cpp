@@ -34,7 +34,8 @@ struct LocalWater {
 
 // Linear waves on deep water, each averaged over the piece as if its volume were spread normally. Ripples therefore
 // leave a large hull still.
-LocalWater water_around(const Water& water, const Vec3& up, const Float::Piece& piece, const Pose& pivot, double time) {
+LocalWater water_around(const Water& water, const Vec3& up, const FloatingShape::Piece& piece, const Pose& pivot,
+                        double time) {
   const Vec3 centre = to_parent(pivot, piece.centre);
   const double depth = water.level - dot(centre, up);
   LocalWater local{depth, {}, water.current, {}};
@@ -55,7 +56,7 @@ LocalWater water_around(const Water& water, const Vec3& up, const Float::Piece& 
 }
 
 // The volume under the surface, and its moment about the piece's centre along world axes.
-Submerged wet_part(const Float::Piece& piece, const Quat& rotation, const LocalWater& local, const Vec3& up) {
+Submerged wet_part(const FloatingShape::Piece& piece, const Quat& rotation, const LocalWater& local, const Vec3& up) {
   const double steepness = length(up - local.slope), depth = local.level / steepness;
   if (depth <= -piece.radius) return {};
   if (depth >= piece.radius) return {piece.volume, {}};
@@ -68,7 +69,7 @@ Submerged wet_part(const Float::Piece& piece, const Quat& rotation, const LocalW
 
 }  // namespace
 
-Float::Float(const Shape& shape) {
+FloatingShape::FloatingShape(const Shape& shape) {
   double volume = 0;
   for (const Part& part : shape.parts) {
     const Mesh* mesh = std::get_if<Mesh>(&part.primitive);
@@ -85,7 +86,7 @@ Float::Float(const Shape& shape) {
   size = math::cbrt(volume);
 }
 
-double Float::radius_about(const Vec3& point) const {
+double FloatingShape::radius_about(const Vec3& point) const {
   double radius = 0;
   for (const Piece& piece : pieces) radius = std::max(radius, length(piece.centre - point) + piece.radius);
   return radius;
@@ -101,9 +102,9 @@ Load water_load(const Water& water, const Surroundings& surroundings, const Subj
   const Pose turned = Pose{{}, body.pose.rotation} * inverse(body.frame);  // the pivot, from the centre of mass
   const Pose pivot{body.pose.position + turned.position, turned.rotation};
   const Vec3 local_spin = unrotate(pivot.rotation, body.angular_velocity);
-  const double quadratic = water.drag_coefficient / (2 * body.hull->size);
+  const double quadratic = water.drag_coefficient / (2 * body.shape->size);
   Load load;
-  for (const Float::Piece& piece : body.hull->pieces) {
+  for (const FloatingShape::Piece& piece : body.shape->pieces) {
     const LocalWater local = water_around(water, surroundings.up, piece, pivot, time);
     const Submerged wet = wet_part(piece, pivot.rotation, local, surroundings.up);
     if (wet.volume <= 0) continue;

@@ -8,7 +8,7 @@
 namespace kiln {
 
 // What water needs to know of a shape, in the frame of its pivot.
-struct Float {
+struct FloatingShape {
   struct Piece {
     const Part* part = nullptr;
     double volume = 0;
@@ -23,8 +23,8 @@ struct Float {
   std::vector<Piece> pieces;
   double size = 0;  // the edge of a cube of the same volume
 
-  Float() = default;
-  explicit Float(const Shape& shape);  // which must outlive it
+  FloatingShape() = default;
+  explicit FloatingShape(const Shape& shape);  // which must outlive it
 
   double radius_about(const Vec3& point) const;
 };

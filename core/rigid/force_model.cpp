@@ -82,7 +82,7 @@ void ForceModel::measure_floats() {
   for (BodyId id = 0; id < bodies_.size(); ++id) {
     if (inertias[id].mass == 0) continue;
     const std::uint32_t shape = scene.bodies[id].shape;
-    if (floats_[shape].pieces.empty()) floats_[shape] = Float(scene.shapes[shape]);
+    if (floats_[shape].pieces.empty()) floats_[shape] = FloatingShape(scene.shapes[shape]);
     bodies_[id].radius = floats_[shape].radius_about(inertias[id].frame.position);
   }
 }
@@ -93,9 +93,9 @@ Load ForceModel::load(const Field& field, BodyId body, const Motion& motion, dou
     carried =
         keyed_motion(scene.bodies[carrier], inertias[carrier], time, Side::kAfter).pose * inverse(placed_[carrier]);
   }
-  const Float* hull = floats_.empty() ? nullptr : &floats_[scene.bodies[body].shape];
+  const FloatingShape* shape = floats_.empty() ? nullptr : &floats_[scene.bodies[body].shape];
   return field.load({motion.pose, motion.velocity.linear, motion.velocity.angular, inertias[body].mass, placed_[body],
-                     inertias[body].frame, hull},
+                     inertias[body].frame, shape},
                     time, carried);
 }
 

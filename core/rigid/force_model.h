@@ -61,8 +61,8 @@ class ForceModel {
   std::vector<Spring> springs_;
   std::vector<Choice> choices_;  // bodies that no force names share the first
   std::vector<Body> bodies_;
-  std::vector<Pose> placed_;   // each body's principal frame at time 0
-  std::vector<Float> floats_;  // by shape; empty without water
+  std::vector<Pose> placed_;           // each body's principal frame at time 0
+  std::vector<FloatingShape> floats_;  // by shape; empty without water
   IndexLists springs_on_, sprung_to_;
 };
 
