@@ -17,7 +17,10 @@ ExitStatus run_bake(const RunArguments& arguments, const OutputArguments& output
   log_info("baking " + arguments.scene + ": " + census_text(run.scene().bodies) + ", " + number_text(timing.duration) +
            " s at " + fps_text(timing.fps) + " fps");
   ProgressMeter meter("baking");
-  run.finish(bake(run.scene(), run.options(meter), sinks));
+  Report report = bake(run.scene(), run.options(meter), sinks);
+  std::ranges::copy(sinks.warnings(), std::back_inserter(report.warnings));
+  std::ranges::stable_sort(report.warnings, {}, &Warning::frame);
+  run.finish(std::move(report));
   return ExitStatus::kDone;
 }
 

@@ -20,15 +20,18 @@ struct RunArguments {
   int threads = 0;
 };
 
+struct ExportOption;
+
 // What bake and export share.
 struct OutputArguments {
   std::vector<std::string> files;
   std::optional<std::string> events;
-  ExportOptions options;
+  std::vector<std::pair<const ExportOption*, std::string>> options;  // with their values
 };
 
 struct ExportArguments {
   std::string cache;
+  std::optional<std::string> frames;
   bool salvage = false;
 };
 

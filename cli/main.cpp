@@ -3,6 +3,7 @@
 
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "cli/export_options.h"
 #include "core/base/error.h"
 #include "io/base/interruption.h"
 #include "io/base/text.h"
@@ -37,6 +38,14 @@ constexpr SceneOption kSceneOptions[] = {
     {"--substeps", "solver.substeps", "N", "Physics steps a frame, instead of --step-rate"},
 };
 
+constexpr SceneOption kShotOptions[] = {
+    {"--start-frame", "time.start_frame", "N", "The number of the shot's first frame, such as 1001"},
+    {"--pre-roll", "time.pre_roll", "SECONDS", "Time that is simulated before the first frame, and not written"},
+    {"--frames", "time.frames", "FIRST-LAST", "Write only these frames"},
+    {"--samples-per-frame", "time.samples_per_frame", "N", "More than 1 adds sub-frame samples, for motion blur"},
+    {"--time-scale", "time.time_scale", "FACTOR", "Simulated seconds in a second of playback; 0.25 is slow motion"},
+};
+
 // An option with one value. If it is repeated, the last one counts.
 CLI::Option* add_value(CLI::App& command, const std::string& name, const std::string& value_name,
                        const std::string& help, const std::function<void(const std::string&)>& take) {
@@ -57,13 +66,17 @@ SceneOverride parse_assignment(const std::string& assignment) {
   return {assignment.substr(0, equals), assignment.substr(equals + 1), "--set " + assignment};
 }
 
-void add_scene_options(CLI::App& command, Arguments& arguments) {
-  command.add_option("SCENE", arguments.run.scene, "The scene, a JSON file")->required()->type_name("");
-  for (const SceneOption& option : kSceneOptions) {
+void add_overrides(CLI::App& command, Arguments& arguments, std::span<const SceneOption> options) {
+  for (const SceneOption& option : options) {
     add_value(command, option.name, option.value_name, option.help, [&](const std::string& value) {
       arguments.named_overrides.push_back({option.path, value, option.name + (" " + value)});
     });
   }
+}
+
+void add_scene_options(CLI::App& command, Arguments& arguments) {
+  command.add_option("SCENE", arguments.run.scene, "The scene, a JSON file")->required()->type_name("");
+  add_overrides(command, arguments, kSceneOptions);
   add_repeated(command, "--set", "PATH=VALUE", "Replace any value of the scene, as in solver.tolerance=1e-9",
                [&](const std::string& text) { arguments.run.overrides.push_back(parse_assignment(text)); });
 }
@@ -87,6 +100,11 @@ void add_output_options(CLI::App& command, OutputArguments& outputs) {
                [&](const std::string& path) { outputs.files.push_back(path); });
   add_value(command, "--events", "FILE", "Write impacts, sleep and other events, as .csv or .json",
             [&](const auto& path) { outputs.events = path; });
+  for (const ExportOption& option : export_options()) {
+    add_repeated(command, option.name, option.value_name, option.help + (" (" + std::string(option.extensions) + ")"),
+                 [&](const std::string& value) { outputs.options.emplace_back(&option, value); })
+        ->group("Format options");
+  }
 }
 
 CLI::App& add_command(CLI::App& app, Arguments& arguments, const std::string& name, const std::string& help,
@@ -102,6 +120,7 @@ void add_commands(CLI::App& app, Arguments& arguments) {
                                [&] { return run_bake(arguments.run, arguments.outputs); });
   add_output_options(bake, arguments.outputs);
   add_run_options(bake, arguments);
+  add_overrides(bake, arguments, kShotOptions);
 
   CLI::App& settle = add_command(app, arguments, "settle", "Simulate until everything sleeps, and store that state",
                                  [&] { return run_settle(arguments.run, arguments.output); });
@@ -112,6 +131,8 @@ void add_commands(CLI::App& app, Arguments& arguments) {
                                   [&] { return run_export(arguments.source, arguments.outputs); });
   convert.add_option("CACHE", arguments.source.cache, "The cache to read")->required()->type_name("");
   add_output_options(convert, arguments.outputs);
+  add_value(convert, "--frames", "FIRST-LAST", "Write only these frames",
+            [&](const auto& text) { arguments.source.frames = text; });
   convert.add_flag("--salvage", arguments.source.salvage, "From a damaged cache, export the frames before the damage");
 
   CLI::App& info =

@@ -1,26 +1,31 @@
 #include "cli/outputs.h"
 
 #include "cli/console.h"
+#include "cli/export_options.h"
 #include "io/base/text.h"
 #include "io/export/events.h"
 
 namespace kiln::cli {
 
 OutputSinks::OutputSinks(const OutputArguments& arguments, OutputFiles& files) {
+  const ExportOptions options = read_export_options(arguments);
   const auto open = [&](const std::string& path, std::span<const Format> formats) {
     const Format& format = format_of(path, formats);
-    sinks_.push_back(format.make_sink(files.open(path), arguments.options));
+    sinks_.push_back(format.make_sink(files.open(path), options));
   };
   for (const std::string& path : arguments.files) open(path, output_formats());
   if (arguments.events) open(*arguments.events, event_formats());
 }
 
 void OutputSinks::begin(const Shot& shot) {
+  turn_watch_.emplace(shot);
   for (const auto& sink : sinks_) sink->begin(shot);
 }
 
 void OutputSinks::add(const Frame& frame) {
-  for (const auto& sink : sinks_) sink->add(frame);
+  Frame marked = frame;
+  turn_watch_->mark(marked);
+  for (const auto& sink : sinks_) sink->add(marked);
 }
 
 void OutputSinks::finish() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cli/commands.h"
+#include "core/frame/turn_watch.h"
 
 namespace kiln::cli {
 
@@ -14,7 +15,11 @@ class OutputSinks : public FrameSink {
   void add(const Frame& frame) override;
   void finish() override;
 
+  // What was found in the frames on their way to the outputs.
+  const std::vector<Warning>& warnings() const { return turn_watch_->warnings(); }
+
  private:
+  std::optional<TurnWatch> turn_watch_;
   std::vector<std::unique_ptr<FrameSink>> sinks_;
 };
 

@@ -7,6 +7,8 @@
 
 namespace kiln {
 
+inline constexpr double kRoughness = 0.6;  // of every material
+
 // An index into Shot::shapes.
 std::uint32_t shown_shape(const ShotBody& body, ShownGeometry geometry);
 

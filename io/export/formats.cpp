@@ -3,16 +3,19 @@
 #include "core/base/error.h"
 #include "io/base/text.h"
 #include "io/cache/cache_writer.h"
+#include "io/export/chan.h"
 #include "io/export/csv.h"
+#include "io/export/gltf/gltf.h"
+#include "io/export/json_frames.h"
 #include "io/export/preview/preview.h"
+#include "io/export/usd/usd.h"
 
 namespace kiln {
 
 std::span<const Format> output_formats() {
   static constexpr Format kFormats[] = {
-      {".kiln", make_cache_sink},
-      {".csv", make_csv_sink},
-      {".html", make_preview_sink},
+      {".kiln", make_cache_sink}, {".csv", make_csv_sink},   {".usda", make_usd_sink},     {".glb", make_gltf_sink},
+      {".json", make_json_sink},  {".chan", make_chan_sink}, {".html", make_preview_sink},
   };
   return kFormats;
 }

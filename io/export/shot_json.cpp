@@ -1,37 +1,37 @@
 #include "io/export/shot_json.h"
 
 #include "io/export/appearance.h"
+#include "io/scene/keywords.h"
 
 namespace kiln {
 
-void describe_shot(JsonObject& into, const Shot& shot) {
+void describe_shot(JsonLine& into, const Shot& shot) {
   const Timing& timing = shot.timing;
   const FrameRange range = written_frames(timing);
-  JsonArray materials;
+  JsonList materials;
   for (std::uint32_t i = 0; i < shot.materials.size(); ++i) {
-    materials.add(JsonObject().set("name", shot.materials[i].name).set("colour", material_colour(shot, i)));
+    materials.add(JsonLine().text("name", shot.materials[i].name).vec3("colour", material_colour(shot, i)));
   }
-  into.set("units", symbol_of(shot.unit))
-      .set("metres_per_unit", metres_in(shot.unit))
-      .set("up", shot.up == UpAxis::kY ? "y" : "z")
-      .set("fps", timing.fps.per_second())
-      .set("start_frame", static_cast<double>(timing.start_frame))
-      .set("first_frame", static_cast<double>(range.first))
-      .set("last_frame", static_cast<double>(range.last))
-      .set("samples_per_frame", static_cast<double>(timing.samples_per_frame))
-      .set("pre_roll", timing.pre_roll)
-      .set("time_scale", timing.time_scale)
-      .set("materials", materials);
+  into.text("units", symbol_of(shot.unit))
+      .number("metres_per_unit", metres_in(shot.unit))
+      .text("up", word_for(shot.up, kUpWords))
+      .number("fps", timing.fps.per_second())
+      .number("start_frame", static_cast<double>(timing.start_frame))
+      .number("first_frame", static_cast<double>(range.first))
+      .number("last_frame", static_cast<double>(range.last))
+      .number("samples_per_frame", static_cast<double>(timing.samples_per_frame))
+      .number("pre_roll", timing.pre_roll)
+      .number("time_scale", timing.time_scale)
+      .list("materials", materials);
 }
 
-JsonObject describe_body(const ShotBody& body) {
-  constexpr const char* kTypes[] = {"dynamic", "static", "kinematic"};
-  return JsonObject()
-      .set("name", body.name)
-      .set("type", kTypes[static_cast<int>(body.type)])
-      .set("material", body.material)
-      .set("mass", body.mass)
-      .set("centre_of_mass", body.centre_of_mass);
+JsonLine describe_body(const ShotBody& body) {
+  return JsonLine()
+      .text("name", body.name)
+      .text("type", word_for(body.type, kBodyTypeWords))
+      .number("material", body.material)
+      .number("mass", body.mass)
+      .vec3("centre_of_mass", body.centre_of_mass);
 }
 
 }  // namespace kiln

@@ -2,13 +2,13 @@
 #pragma once
 
 #include "core/frame/shot.h"
-#include "io/export/json_text.h"
+#include "io/json/json_text.h"
 
 namespace kiln {
 
 // Adds the units, the up axis, the timing and the materials.
-void describe_shot(JsonObject& into, const Shot& shot);
+void describe_shot(JsonLine& into, const Shot& shot);
 
-JsonObject describe_body(const ShotBody& body);
+JsonLine describe_body(const ShotBody& body);
 
 }  // namespace kiln

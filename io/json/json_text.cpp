@@ -54,4 +54,19 @@ JsonLine& JsonLine::object(std::string_view key, const JsonLine& value) {
   return *this;
 }
 
+JsonLine& JsonLine::list(std::string_view key, const JsonList& value) {
+  begin_member(key);
+  members_ += value.str();
+  return *this;
+}
+
+std::uint32_t JsonList::add(double value) { return add_json(number_text(value)); }
+std::uint32_t JsonList::add(std::string_view text) { return add_json(in_quotes(text)); }
+
+std::uint32_t JsonList::add_json(std::string_view json) {
+  if (count_ > 0) items_ += ", ";
+  items_ += json;
+  return count_++;
+}
+
 }  // namespace kiln

@@ -43,25 +43,25 @@ bool is_round(const Part& part) {
 }
 
 // The page draws planes itself, out to the horizon.
-JsonObject describe_shape(const Shape& shape, int segments) {
+JsonLine describe_shape(const Shape& shape, int segments) {
   Shape finite;
-  JsonArray planes;
+  JsonList planes;
   for (const Part& part : shape.parts) {
     if (std::holds_alternative<Plane>(part.primitive)) {
-      planes.add(JsonObject().set("point", part.pose.position).set("normal", rotate(part.pose.rotation, kUnitY)));
+      planes.add(JsonLine().vec3("point", part.pose.position).vec3("normal", rotate(part.pose.rotation, kUnitY)));
     } else {
       finite.parts.push_back(part);
     }
   }
   const Tessellation surface = tessellate(finite, {segments});
   const ShadedMesh shaded = split_at_creases(surface);
-  return JsonObject()
-      .set("positions", base64(bytes_of(as_floats(shaded.mesh.vertices))))
-      .set("normals", base64(bytes_of(as_floats(shaded.normals))))
-      .set("triangles", base64(bytes_of(shaded.mesh.triangles)))
-      .set("planes", planes)
-      .set_flag("two_sided", surface.two_sided)
-      .set_flag("round", finite.parts.size() == 1 && is_round(finite.parts[0]));
+  return JsonLine()
+      .text("positions", base64(bytes_of(as_floats(shaded.mesh.vertices))))
+      .text("normals", base64(bytes_of(as_floats(shaded.normals))))
+      .text("triangles", base64(bytes_of(shaded.mesh.triangles)))
+      .list("planes", planes)
+      .boolean("two_sided", surface.two_sided)
+      .boolean("round", finite.parts.size() == 1 && is_round(finite.parts[0]));
 }
 
 class PreviewSink : public FrameSink {
@@ -84,8 +84,8 @@ class PreviewSink : public FrameSink {
     overlap_.add(frame.metrics.deepest_overlap);
     awake_.add(frame.metrics.awake_bodies);
     for (const Warning& warning : frame.warnings) {
-      JsonObject entry = JsonObject().set("frame", warning.frame).set("message", warning.message);
-      warnings_.add(warning.a == kNone ? entry : entry.set("body", warning.a));
+      JsonLine entry = JsonLine().number("frame", warning.frame).text("message", warning.message);
+      warnings_.add(warning.a == kNone ? entry : entry.number("body", warning.a));
     }
   }
 
@@ -93,9 +93,9 @@ class PreviewSink : public FrameSink {
     if (packer_->samples_held() > 0) write_chunk();
     for (const Shape& shape : shot_->shapes) {
       write_element("script", R"( type="application/json" class="shape")",
-                    describe_shape(shape, segments_for(shot_->bodies.size())).text());
+                    describe_shape(shape, segments_for(shot_->bodies.size())).str());
     }
-    write_element("script", R"( type="application/json" id="shot")", safe_in_script(description().text()));
+    write_element("script", R"( type="application/json" id="shot")", safe_in_script(description().str()));
     write_element("script", R"( type="module")", kPreviewScript);
     file_.write(markup_);
   }
@@ -115,26 +115,26 @@ class PreviewSink : public FrameSink {
 
   void write_chunk() { write_element("script", R"( type="text/plain" class="motion")", base64(packer_->take_chunk())); }
 
-  JsonObject description() const {
-    JsonArray bodies, quanta;
+  JsonLine description() const {
+    JsonList bodies, quanta;
     for (const ShotBody& body : shot_->bodies) {
       bodies.add(describe_body(body)
-                     .set("collision", body.shape)
-                     .set("display", shown_shape(body, ShownGeometry::kDisplay))
-                     .set("centre", animation_centre(body)));
+                     .number("collision", body.shape)
+                     .number("display", shown_shape(body, ShownGeometry::kDisplay))
+                     .vec3("centre", animation_centre(body)));
     }
     for (const double quantum : packer_->quanta()) quanta.add(quantum);
-    JsonObject shot = JsonObject().set("kiln_preview", kPreviewVersion);
+    JsonLine shot = JsonLine().number("kiln_preview", kPreviewVersion);
     describe_shot(shot, *shot_);
-    return shot.set("geometry", geometry_ == ShownGeometry::kDisplay ? "display" : "collision")
-        .set("bodies", bodies)
-        .set("quanta", quanta)
-        .set("samples_per_chunk", static_cast<double>(packer_->samples_per_chunk()))
-        .set("energy", energy_)
-        .set("kinetic_energy", kinetic_energy_)
-        .set("overlap", overlap_)
-        .set("awake", awake_)
-        .set("warnings", warnings_);
+    return shot.text("geometry", geometry_ == ShownGeometry::kDisplay ? "display" : "collision")
+        .list("bodies", bodies)
+        .list("quanta", quanta)
+        .number("samples_per_chunk", static_cast<double>(packer_->samples_per_chunk()))
+        .list("energy", energy_)
+        .list("kinetic_energy", kinetic_energy_)
+        .list("overlap", overlap_)
+        .list("awake", awake_)
+        .list("warnings", warnings_);
   }
 
   AtomicFile& file_;
@@ -142,7 +142,7 @@ class PreviewSink : public FrameSink {
   const Shot* shot_ = nullptr;
   std::string_view markup_ = kPreviewMarkup;  // what is still to be written
   std::unique_ptr<MotionPacker> packer_;
-  JsonArray energy_, kinetic_energy_, overlap_, awake_, warnings_;
+  JsonList energy_, kinetic_energy_, overlap_, awake_, warnings_;
 };
 
 }  // namespace

@@ -1,0 +1,95 @@
+#include "io/export/gltf/glb_file.h"
+
+#include "core/base/error.h"
+#include "io/export/binary.h"
+
+namespace kiln {
+namespace {
+
+// Numbers from the glTF 2.0 specification.
+constexpr int kUnsignedInt = 5125, kFloat = 5126;
+constexpr int kNoTarget = 0, kArrayBuffer = 34962, kElementArrayBuffer = 34963;
+constexpr std::uint32_t kMagic = 0x46546c67, kContainerVersion = 2, kJsonChunk = 0x4e4f534a, kBinaryChunk = 0x004e4942;
+constexpr std::uint64_t kFileHeaderBytes = 12, kChunkHeaderBytes = 8;
+
+JsonLine with_bounds(JsonLine accessor, const std::vector<float>& values, std::size_t width) {
+  JsonList lows, highs;
+  for (std::size_t column = 0; column < width; ++column) {
+    float low = values[column], high = low;
+    for (std::size_t i = column; i < values.size(); i += width) {
+      low = std::min(low, values[i]);
+      high = std::max(high, values[i]);
+    }
+    lows.add(low);
+    highs.add(high);
+  }
+  accessor.list("min", lows).list("max", highs);
+  return accessor;
+}
+
+}  // namespace
+
+std::uint32_t GlbFile::add_key_values(const std::vector<float>& values, std::size_t width) {
+  return accessors_.add(float_accessor(values, width, kNoTarget));
+}
+
+std::uint32_t GlbFile::add_key_times(const std::vector<float>& times) {
+  return accessors_.add(with_bounds(float_accessor(times, 1, kNoTarget), times, 1));
+}
+
+std::uint32_t GlbFile::add_vertex_attribute(const std::vector<Vec3>& vectors) {
+  const std::vector<float> values = as_floats(vectors);
+  return accessors_.add(with_bounds(float_accessor(values, 3, kArrayBuffer), values, 3));
+}
+
+std::uint32_t GlbFile::add_triangles(const std::vector<Triangle>& triangles) {
+  return accessors_.add(JsonLine()
+                            .number("bufferView", add_view(bytes_of(triangles), kElementArrayBuffer))
+                            .number("componentType", kUnsignedInt)
+                            .number("count", static_cast<double>(3 * triangles.size()))
+                            .text("type", "SCALAR"));
+}
+
+JsonLine GlbFile::float_accessor(const std::vector<float>& values, std::size_t width, int target) {
+  const std::size_t count = values.size() / width;
+  return JsonLine()
+      .number("bufferView", add_view(bytes_of(values), target))
+      .number("componentType", kFloat)
+      .number("count", static_cast<double>(count))
+      .text("type", width == 1 ? "SCALAR" : "VEC" + std::to_string(width));
+}
+
+std::uint32_t GlbFile::add_view(std::string_view bytes, int target) {
+  JsonLine view;
+  view.number("buffer", 0)
+      .number("byteOffset", static_cast<double>(buffer_.size()))
+      .number("byteLength", static_cast<double>(bytes.size()));
+  if (target != kNoTarget) view.number("target", target);
+  buffer_.append(bytes);
+  return views_.add(view);
+}
+
+void GlbFile::write(JsonLine document) {
+  const std::uint64_t binary_bytes = buffer_.size();
+  if (binary_bytes > 0) {
+    document.list("accessors", accessors_)
+        .list("bufferViews", views_)
+        .list("buffers", JsonList(JsonLine().number("byteLength", static_cast<double>(binary_bytes))));
+  }
+  std::string json = document.str();
+  json.append((4 - json.size() % 4) % 4, ' ');
+  const std::uint64_t total =
+      kFileHeaderBytes + kChunkHeaderBytes + json.size() + (binary_bytes > 0 ? kChunkHeaderBytes + binary_bytes : 0);
+  if (total > std::numeric_limits<std::uint32_t>::max()) {
+    throw InputError(file_.path().string() + " would pass glTF's limit of 4 GB; use --reduce-keys or --frames");
+  }
+  const auto write_words = [&](const std::vector<std::uint32_t>& words) { file_.write(bytes_of(words)); };
+  write_words({kMagic, kContainerVersion, static_cast<std::uint32_t>(total)});
+  write_words({static_cast<std::uint32_t>(json.size()), kJsonChunk});
+  file_.write(json);
+  if (binary_bytes == 0) return;
+  write_words({static_cast<std::uint32_t>(binary_bytes), kBinaryChunk});
+  buffer_.copy_to(file_);
+}
+
+}  // namespace kiln

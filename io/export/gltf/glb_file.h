@@ -1,0 +1,34 @@
+// The container of a binary glTF file: its JSON, and one buffer with the accessors into it.
+#pragma once
+
+#include <vector>
+
+#include "core/geometry/triangle_mesh.h"
+#include "io/export/scratch_file.h"
+#include "io/json/json_text.h"
+
+namespace kiln {
+
+class GlbFile {
+ public:
+  explicit GlbFile(AtomicFile& file) : file_(file), buffer_(file) {}
+
+  // These return an accessor's index. `width` is the number of floats in an item: 1, 3 or 4.
+  std::uint32_t add_key_values(const std::vector<float>& values, std::size_t width);
+  std::uint32_t add_key_times(const std::vector<float>& times);
+  std::uint32_t add_vertex_attribute(const std::vector<Vec3>& vectors);
+  std::uint32_t add_triangles(const std::vector<Triangle>& triangles);
+
+  // Adds the accessors and the buffer to `document`, and writes the file.
+  void write(JsonLine document);
+
+ private:
+  JsonLine float_accessor(const std::vector<float>& values, std::size_t width, int target);
+  std::uint32_t add_view(std::string_view bytes, int target);
+
+  AtomicFile& file_;
+  ScratchFile buffer_;  // the JSON comes first in the file, and is known last
+  JsonList views_, accessors_;
+};
+
+}  // namespace kiln

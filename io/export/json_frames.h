@@ -1,0 +1,10 @@
+#pragma once
+
+#include "io/export/formats.h"
+
+namespace kiln {
+
+// The shot's description, and then a line for each frame.
+std::unique_ptr<FrameSink> make_json_sink(AtomicFile& file, const ExportOptions& options);
+
+}  // namespace kiln

@@ -1,0 +1,99 @@
+#include "io/export/usd/usd.h"
+
+#include "io/export/usd/point_instancer.h"
+#include "io/export/usd/prim_names.h"
+
+namespace kiln {
+namespace {
+
+// A whole scene: an Xform for each body, or for each static body with the rest in a PointInstancer.
+class SceneSink : public FrameSink {
+ public:
+  SceneSink(AtomicFile& file, ExportOptions options) : file_(file), options_(std::move(options)) {}
+
+  void begin(const Shot& shot) override {
+    shot_ = &shot;
+    if (options_.usd_layout == UsdLayout::kInstancer) {
+      instancer_ = std::make_unique<PointInstancer>(file_, shot, options_.geometry, options_.key_error.has_value());
+    }
+    const auto has_xform = [&](BodyId id) { return !instancer_ || shot.bodies[id].type == BodyType::kStatic; };
+    recorder_ = std::make_unique<AnimationRecorder>(file_, shot, bodies_where(shot, has_xform), options_.key_error);
+  }
+
+  void add(const Frame& frame) override {
+    recorder_->add(frame);
+    if (instancer_) instancer_->add(frame, recorder_->extent());
+  }
+
+  void finish() override {
+    UsdStage stage(file_, *shot_, options_.geometry);
+    stage.write_header(kUsdRoot);
+    stage.open_prim("def Xform", kUsdRoot, std::array{"kind = " + usd_string("component")});
+    stage.write_library(recorder_->extent().plane_half_size());
+    stage.write_bodies(*recorder_);
+    if (instancer_) instancer_->write(stage);
+    stage.close();
+    recorder_.reset();
+    instancer_.reset();
+  }
+
+ private:
+  AtomicFile& file_;
+  ExportOptions options_;
+  const Shot* shot_ = nullptr;
+  std::unique_ptr<AnimationRecorder> recorder_;
+  std::unique_ptr<PointInstancer> instancer_;
+};
+
+// Motion alone, to be layered over prims that the user already has.
+class OverridesSink : public FrameSink {
+ public:
+  OverridesSink(AtomicFile& file, ExportOptions options) : file_(file), options_(std::move(options)) {}
+
+  void begin(const Shot& shot) override {
+    shot_ = &shot;
+    overrides_ = resolve_overrides(shot, options_.usd_prims);
+    std::vector<BodyId> bodies;
+    bodies.reserve(overrides_.size());
+    for (const PrimOverride& prim : overrides_) bodies.push_back(prim.body);
+    recorder_ = std::make_unique<AnimationRecorder>(file_, shot, std::move(bodies), options_.key_error);
+  }
+
+  void add(const Frame& frame) override { recorder_->add(frame); }
+
+  void finish() override {
+    UsdStage stage(file_, *shot_, options_.geometry);
+    stage.write_header(overrides_.front().path.front());
+    for (std::size_t i = 0; i < overrides_.size(); ++i) {
+      move_to(stage, overrides_[i].path);
+      stage.write_motion(shot_->bodies[overrides_[i].body], recorder_->animation(i), true);
+    }
+    move_to(stage, {});
+    recorder_.reset();
+  }
+
+ private:
+  // Closes and opens prims until those of `path` are the open ones.
+  void move_to(UsdStage& stage, const std::vector<std::string>& path) {
+    const std::size_t shared = std::ranges::mismatch(open_path_, path).in2 - path.begin();
+    for (std::size_t depth = open_path_.size(); depth > shared; --depth) stage.close();
+    for (std::size_t depth = shared; depth < path.size(); ++depth) stage.open_prim("over", path[depth]);
+    open_path_ = path;
+  }
+
+  AtomicFile& file_;
+  ExportOptions options_;
+  const Shot* shot_ = nullptr;
+  std::vector<PrimOverride> overrides_;
+  std::vector<std::string> open_path_;
+  std::unique_ptr<AnimationRecorder> recorder_;
+};
+
+}  // namespace
+
+std::unique_ptr<FrameSink> make_usd_sink(AtomicFile& file, const ExportOptions& options) {
+  if (options.usd_layout == UsdLayout::kOverrides) return std::make_unique<OverridesSink>(file, options);
+  return std::make_unique<SceneSink>(file, options);
+}
+
+}  // namespace kiln

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "io/export/formats.h"
+
+namespace kiln {
+
+// A USD text layer in the shot's own unit and axes, laid out as ExportOptions::usd_layout says.
+std::unique_ptr<FrameSink> make_usd_sink(AtomicFile& file, const ExportOptions& options);
+
+}  // namespace kiln
