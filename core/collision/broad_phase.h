@@ -1,0 +1,67 @@
+// Keeps the pairs of bodies whose bounds overlap. Bounds are kept loose, so that most steps change nothing, and a body
+// that does not move costs nothing.
+#pragma once
+
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "core/collision/bvh.h"
+
+namespace kiln {
+
+using PairId = std::uint32_t;
+
+struct BodyPair {
+  BodyId a = kNone, b = kNone;  // a < b
+};
+
+class BroadPhase {
+ public:
+  struct Proxy {
+    Aabb box;
+    bool fixed = false;      // never moves: it keeps no list of its pairs, as it may have one with every body
+    bool unbounded = false;  // pairs with everything
+  };
+  struct Link {
+    BodyId other = kNone;
+    PairId pair = kNone;
+  };
+  struct Move {
+    BodyId body = kNone;
+    Aabb box;
+  };
+  using Filter = std::function<bool(BodyId, BodyId)>;
+
+  // No pairs exist until the bodies that are not fixed have been given to `move`.
+  void reset(std::vector<Proxy> proxies);
+
+  // Gives bodies new boxes, and adds the pairs that pass `filter`. Returns those, whose ids may have been used before.
+  std::vector<PairId> move(std::span<const Move> moves, const Filter& filter);
+
+  bool still_overlaps(PairId pair) const;
+  void remove(PairId pair);
+
+  const Aabb& box_of(BodyId body) const { return proxies_[body].box; }
+  std::span<const Link> links_of(BodyId body) const { return links_[body]; }  // by rising `other`
+  const BodyPair& bodies_of(PairId pair) const { return pairs_[pair]; }
+  std::size_t pair_capacity() const { return pairs_.size(); }
+  PairId find(BodyId body, BodyId other) const;  // kNone if there is none; `body` is not fixed
+
+  // Calls visit(body) for each body whose box meets that of `body`.
+  void for_neighbours(BodyId body, const std::function<void(BodyId)>& visit) const;
+
+ private:
+  PairId add(BodyId body, BodyId other);
+  void rebuild_tree();
+
+  std::vector<Proxy> proxies_;
+  std::vector<BodyId> unbounded_;
+  Bvh tree_;
+  std::size_t moves_since_build_ = 0;
+  std::vector<std::vector<Link>> links_;
+  std::vector<BodyPair> pairs_;
+  std::vector<PairId> free_pairs_;
+};
+
+}  // namespace kiln

@@ -1,0 +1,61 @@
+#include "core/collision/bvh.h"
+
+#include <algorithm>
+
+#include "core/base/parallel.h"
+
+namespace kiln {
+
+void Bvh::build(std::span<const Aabb> boxes) {
+  nodes_.assign(boxes.empty() ? 0 : 2 * boxes.size() - 1, Node{});
+  leaves_.resize(boxes.size());
+  if (boxes.empty()) return;
+  std::vector<Centre> centres(boxes.size());
+  for (std::uint32_t i = 0; i < boxes.size(); ++i) centres[i] = {boxes[i].centre(), i};
+  split(centres, 0);
+  refit(boxes);
+}
+
+void Bvh::split(std::span<Centre> centres, std::uint32_t index) {
+  if (centres.size() == 1) {
+    nodes_[index].item = centres[0].item;
+    leaves_[centres[0].item] = index;
+    return;
+  }
+  Aabb spread;
+  for (const Centre& centre : centres) spread = merged(spread, centre.point);
+  const std::size_t half = centres.size() / 2;
+  // Ties go by item, so that the halves are the same with any standard library.
+  std::nth_element(centres.begin(), centres.begin() + half, centres.end(),
+                   [axis = largest_axis(spread.size())](const Centre& a, const Centre& b) {
+                     return a.point[axis] != b.point[axis] ? a.point[axis] < b.point[axis] : a.item < b.item;
+                   });
+  const std::uint32_t second = nodes_[index].second_child = index + 2 * half;
+  parallel_for(2, centres.size() > 4096 ? 1 : 2, [&](std::size_t side) {
+    side == 0 ? split(centres.first(half), index + 1) : split(centres.subspan(half), second);
+  });
+}
+
+void Bvh::move(std::uint32_t item, const Aabb& box) {
+  const std::uint32_t leaf = leaves_[item];
+  InlineVector<std::uint32_t, 64> path;
+  for (std::uint32_t at = 0; at != leaf; at = leaf < nodes_[at].second_child ? at + 1 : nodes_[at].second_child) {
+    path.push_back(at);
+  }
+  nodes_[leaf].box = box;
+  while (!path.empty()) {
+    const std::uint32_t at = path.pop_back();
+    const Aabb around = merged(nodes_[at + 1].box, nodes_[nodes_[at].second_child].box);
+    if (around == nodes_[at].box) return;
+    nodes_[at].box = around;
+  }
+}
+
+void Bvh::refit(std::span<const Aabb> boxes) {
+  for (std::size_t at = nodes_.size(); at-- > 0;) {
+    Node& node = nodes_[at];
+    node.box = node.is_leaf() ? boxes[node.item] : merged(nodes_[at + 1].box, nodes_[node.second_child].box);
+  }
+}
+
+}  // namespace kiln

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "core/base/ids.h"
+#include "core/base/inline_vector.h"
+#include "core/math/aabb.h"
+
+namespace kiln {
+
+// A balanced tree of bounding boxes, with one item in each leaf.
+class Bvh {
+ public:
+  // A node's first child follows it.
+  struct Node {
+    Aabb box;
+    std::uint32_t second_child = kNone;
+    std::uint32_t item = kNone;
+
+    bool is_leaf() const { return item != kNone; }
+  };
+
+  // Item i has boxes[i], which must be finite.
+  void build(std::span<const Aabb> boxes);
+
+  // Both keep the tree's structure, which slowly makes queries slower as items travel.
+  void move(std::uint32_t item, const Aabb& box);
+  void refit(std::span<const Aabb> boxes);
+
+  const std::vector<Node>& nodes() const { return nodes_; }
+
+  // Calls visit(item) for each item whose box, and all boxes around it, pass accepts(box).
+  template <class Accepts, class Visit>
+  void query(const Accepts& accepts, const Visit& visit) const {
+    InlineVector<std::uint32_t, 64> stack;
+    if (!nodes_.empty()) stack.push_back(0);
+    while (!stack.empty()) {
+      const std::uint32_t index = stack.pop_back();
+      const Node& node = nodes_[index];
+      if (!accepts(node.box)) continue;
+      if (node.is_leaf()) {
+        visit(node.item);
+      } else {
+        stack.push_back(node.second_child);
+        stack.push_back(index + 1);
+      }
+    }
+  }
+
+ private:
+  struct Centre {
+    Vec3 point;
+    std::uint32_t item = 0;
+  };
+
+  void split(std::span<Centre> centres, std::uint32_t index);
+
+  std::vector<Node> nodes_;
+  std::vector<std::uint32_t> leaves_;  // by item
+};
+
+}  // namespace kiln

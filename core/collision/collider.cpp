@@ -1,0 +1,164 @@
+#include "core/collision/collider.h"
+
+#include <numeric>
+
+#include "core/geometry/mesh_animation.h"
+
+namespace kiln {
+namespace {
+
+struct PartAdder {
+  Collider& collider;
+  Pose pose;
+
+  Convex piece(ConvexKind kind, const Vec3& half = {}, double rounding = 0, const ConvexHull* hull = nullptr) const {
+    return {kind, pose.position, to_matrix(pose.rotation), half, rounding, hull};
+  }
+  void operator()(const Plane& /*plane*/) const { collider.planes.push_back(piece(ConvexKind::kPlane)); }
+  void operator()(const Sphere& s) const { collider.convexes.push_back(piece(ConvexKind::kSphere, {}, s.radius)); }
+  void operator()(const Box& b) const { collider.convexes.push_back(piece(ConvexKind::kBox, b.half_size)); }
+  void operator()(const Capsule& c) const {
+    const ConvexKind kind = c.half_length > 0 ? ConvexKind::kCapsule : ConvexKind::kSphere;
+    collider.convexes.push_back(piece(kind, {0, c.half_length, 0}, c.radius));
+  }
+  void operator()(const Cylinder& c) const {
+    collider.convexes.push_back(piece(ConvexKind::kCylinder, {c.radius, c.half_height, c.radius}));
+  }
+  void operator()(const Hull& h) const { collider.convexes.push_back(piece(ConvexKind::kHull, {}, 0, h.hull.get())); }
+  void operator()(const Mesh& m) const {
+    ColliderSurface& surface = collider.surface;
+    const auto first = static_cast<std::uint32_t>(surface.vertices.size());
+    for (const Vec3& vertex : m.mesh->vertices) surface.vertices.push_back(to_parent(pose, vertex));
+    for (const auto& [i, j, k] : m.mesh->triangles) surface.triangles.push_back({first + i, first + j, first + k});
+    surface.solid.resize(surface.triangles.size(), m.solid);
+  }
+};
+
+IndexLists vertex_neighbours(const ColliderSurface& surface) {
+  std::vector<std::uint32_t> ends(surface.vertices.size() + 1, 0);
+  for (const Triangle& triangle : surface.triangles) {
+    for (const std::uint32_t corner : triangle) ends[corner + 1] += 2;
+  }
+  std::partial_sum(ends.begin(), ends.end(), ends.begin());
+  std::vector<std::uint32_t> repeated(ends.back());
+  for (const Triangle& triangle : surface.triangles) {
+    for (int k = 0; k < 3; ++k) {
+      repeated[ends[triangle[k]]++] = triangle[(k + 1) % 3];
+      repeated[ends[triangle[k]]++] = triangle[(k + 2) % 3];
+    }
+  }
+  IndexLists lists;
+  for (std::size_t vertex = 0; vertex < surface.vertices.size(); ++vertex) {
+    const auto begin = repeated.begin() + (vertex == 0 ? 0 : ends[vertex - 1]), end = repeated.begin() + ends[vertex];
+    std::sort(begin, end);
+    lists.indices.insert(lists.indices.end(), begin, std::unique(begin, end));
+    lists.starts.push_back(lists.indices.size());
+  }
+  return lists;
+}
+
+// A deforming triangle's box holds it for the next `dt`.
+std::vector<Aabb> piece_bounds(const Collider& collider, double dt) {
+  const ColliderSurface& surface = collider.surface;
+  std::vector<Aabb> boxes;
+  boxes.reserve(collider.bounded_pieces());
+  for (const Convex& piece : collider.convexes) boxes.push_back(bounds_of(piece));
+  for (const Triangle& triangle : surface.triangles) {
+    Aabb& box = boxes.emplace_back();
+    for (const std::uint32_t corner : triangle) {
+      box = merged(box, surface.vertices[corner]);
+      if (dt > 0) box = merged(box, surface.vertices[corner] + surface.vertex_velocities[corner] * dt);
+    }
+  }
+  return boxes;
+}
+
+double radius_of(const Collider& collider) {
+  double radius = 0;
+  for (const Vec3& vertex : collider.surface.vertices) radius = std::max(radius, length(vertex));
+  for (const Convex& piece : collider.convexes) {
+    if (piece.hull == nullptr) {
+      const Vec3 corner{piece.half.x, piece.half.y, piece.kind == ConvexKind::kCylinder ? 0 : piece.half.z};
+      radius = std::max(radius, length(piece.origin) + length(corner) + piece.rounding);
+      continue;
+    }
+    for (const Vec3& vertex : piece.hull->vertices)
+      radius = std::max(radius, length(piece.origin + piece.axes * vertex));
+  }
+  return radius;
+}
+
+Symmetry symmetry_of(const Collider& collider) {
+  if (!collider.is_one_piece() || collider.convexes.empty()) return Symmetry::kAsymmetric;
+  const Convex& piece = collider.convexes[0];
+  if (!piece.is_curved() || length(piece.origin) > 1e-12 * collider.radius) return Symmetry::kAsymmetric;
+  return piece.kind == ConvexKind::kSphere ? Symmetry::kAnyTurn : Symmetry::kAboutAxis;
+}
+
+}  // namespace
+
+Collider build_collider(const Shape& shape, const Pose& frame) {
+  Collider collider;
+  for (const Part& part : shape.parts) std::visit(PartAdder{collider, inverse(frame) * part.pose}, part.primitive);
+  collider.surface.neighbours = vertex_neighbours(collider.surface);
+  const std::vector<Aabb> boxes = piece_bounds(collider, 0);
+  collider.tree.build(boxes);
+  for (std::size_t i = 0; i < collider.convexes.size(); ++i) collider.convex_centres.push_back(boxes[i].centre());
+  collider.radius = radius_of(collider);
+  collider.symmetry = symmetry_of(collider);
+  const Vec3 extent = boxes.empty() ? splat(kInfinity) : collider.tree.nodes()[0].box.size();
+  collider.size = std::max(min_component(extent), 0.02 * max_component(extent));
+  collider.thickness = std::max(min_component(extent), 0.01 * collider.size);
+  return collider;
+}
+
+bool deforms_during(const Shape& shape, double from, double to) {
+  return std::any_of(shape.parts.begin(), shape.parts.end(), [&](const Part& part) {
+    const Mesh* mesh = std::get_if<Mesh>(&part.primitive);
+    return mesh != nullptr && mesh->animation && from < mesh->animation->times.back() &&
+           to > mesh->animation->times.front();
+  });
+}
+
+void deform(Collider& collider, const Shape& shape, const Pose& frame, double time, double dt) {
+  ColliderSurface& surface = collider.surface;
+  surface.vertex_velocities.assign(surface.vertices.size(), Vec3{});
+  std::size_t first = 0;
+  for (const Part& part : shape.parts) {
+    const Mesh* mesh = std::get_if<Mesh>(&part.primitive);
+    if (mesh == nullptr) continue;
+    const Pose pose = inverse(frame) * part.pose;
+    if (mesh->animation) {
+      const std::vector<Vec3> now = vertices_at(*mesh->animation, time),
+                              next = vertices_at(*mesh->animation, time + dt);
+      for (std::size_t v = 0; v < now.size(); ++v) {
+        surface.vertices[first + v] = to_parent(pose, now[v]);
+        surface.vertex_velocities[first + v] = rotate(pose.rotation, next[v] - now[v]) / dt;
+      }
+    }
+    first += mesh->mesh->vertices.size();
+  }
+  collider.tree.refit(piece_bounds(collider, dt));
+  collider.radius = radius_of(collider);
+}
+
+Placement place(const Collider& collider, const Pose& pose, const Twist& velocity) {
+  Placement body{&collider, pose.position, to_matrix(pose.rotation), velocity};
+  if (collider.symmetry == Symmetry::kAboutAxis) {
+    body.turn_rate = length(reject(velocity.angular, body.axes * collider.convexes[0].axes.y));
+  } else if (collider.symmetry == Symmetry::kAsymmetric) {
+    body.turn_rate = length(velocity.angular);
+  }
+  return body;
+}
+
+Aabb bounds_of(const Placement& body) {
+  const Collider& collider = *body.collider;
+  const Aabb ball = grown({body.position, body.position}, collider.radius);
+  if (collider.tree.nodes().empty()) return ball;
+  const Aabb box = transformed(collider.tree.nodes()[0].box, body.axes, body.position);
+  if (!collider.surface.vertex_velocities.empty()) return box;
+  return {max(box.low, ball.low), min(box.high, ball.high)};
+}
+
+}  // namespace kiln

@@ -1,0 +1,72 @@
+// A shape made ready for collision: convex pieces in the body's principal frame, and a tree over them.
+#pragma once
+
+#include <vector>
+
+#include "core/collision/bvh.h"
+#include "core/collision/convex.h"
+#include "core/geometry/shape.h"
+#include "core/math/twist.h"
+
+namespace kiln {
+
+// Turns that leave a shape where it is.
+enum class Symmetry : std::uint8_t { kAsymmetric, kAboutAxis, kAnyTurn };
+
+// The triangles of all of a shape's meshes.
+struct ColliderSurface {
+  std::vector<Vec3> vertices;
+  std::vector<Vec3> vertex_velocities;  // empty unless the mesh deforms
+  std::vector<Triangle> triangles;
+  std::vector<bool> solid;  // by triangle
+  IndexLists neighbours;    // by vertex
+};
+
+// Pieces are numbered: the convexes, then the triangles, then the planes. The tree holds all but the planes.
+struct Collider {
+  std::vector<Convex> convexes;
+  std::vector<Vec3> convex_centres;
+  ColliderSurface surface;
+  std::vector<Convex> planes;
+  Bvh tree;
+
+  double radius = 0;     // from the origin to the farthest point; 0 for planes alone
+  double thickness = 0;  // the least extent
+  double size = 0;       // what tolerances are fractions of: the thickness, but no less than 2% of the greatest extent
+  Symmetry symmetry = Symmetry::kAsymmetric;
+
+  std::uint32_t bounded_pieces() const { return convexes.size() + surface.triangles.size(); }
+  bool is_one_piece() const { return convexes.size() + planes.size() == 1 && surface.triangles.empty(); }
+};
+
+// `frame` is the principal frame in the shape's. The shape's hulls must outlive the collider.
+Collider build_collider(const Shape& shape, const Pose& frame);
+
+// Whether any mesh of the shape changes form between the two times.
+bool deforms_during(const Shape& shape, double from, double to);
+
+// Gives the collider of `shape` its form at `time`, and the velocities that take it to its form at `time + dt`.
+void deform(Collider& collider, const Shape& shape, const Pose& frame, double time, double dt);
+
+// A collider somewhere in the world, with the velocity that is expected of it.
+struct Placement {
+  const Collider* collider = nullptr;
+  Vec3 position;
+  Mat3 axes;
+  Twist velocity;
+  Vec3 surface_velocity;      // a conveyor's, along world axes
+  double since_deformed = 0;  // s
+  double turn_rate = 0;       // rad/s, leaving out turns that the shape's symmetry hides
+};
+
+Placement place(const Collider& collider, const Pose& pose, const Twist& velocity);
+
+// How far turning can carry a point of the surface in `dt`.
+inline double swing_of(const Placement& body, double dt) {
+  return std::min(2.0, body.turn_rate * dt) * body.collider->radius;
+}
+
+// Of the bounded pieces, along world axes.
+Aabb bounds_of(const Placement& body);
+
+}  // namespace kiln

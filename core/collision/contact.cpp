@@ -1,0 +1,78 @@
+#include "core/collision/contact.h"
+
+#include <array>
+
+namespace kiln {
+namespace {
+
+constexpr std::size_t kOutlinePoints = 8;
+
+// Marks the deepest of a patch of contacts, and the farthest in each of eight directions.
+void keep_outline(const std::vector<Contact>& contacts, const std::vector<std::uint32_t>& patch, double touching,
+                  std::vector<bool>& keep) {
+  const Vec3& normal = contacts[patch[0]].normal;
+  // Askew, so that no side of a shape that is square to the axes ties.
+  const Vec3 u = normalized_or(reject({0.83, 0.47, 0.29}, normal), perpendicular(normal)), v = cross(normal, u);
+  const auto farthest = [&](const auto& measure) {
+    return *std::max_element(patch.begin(), patch.end(), [&](std::uint32_t i, std::uint32_t j) {
+      return measure(contacts[i]) < measure(contacts[j]);
+    });
+  };
+  double outline_gap = kInfinity;
+  for (const Vec3& direction : std::array<Vec3, kOutlinePoints>{u, u + v, v, v - u, -u, -u - v, -v, u - v}) {
+    const std::uint32_t corner = farthest([&](const Contact& c) { return dot(c.arm_a, direction); });
+    keep[corner] = true;
+    outline_gap = std::min(outline_gap, contacts[corner].gap);
+  }
+  const std::uint32_t deepest = farthest([](const Contact& c) { return -c.gap; });
+  if (contacts[deepest].gap < outline_gap - 1e-4 * touching) keep[deepest] = true;
+}
+
+}  // namespace
+
+void reduce_contacts(std::vector<Contact>& contacts, double touching) {
+  std::vector<bool> keep(contacts.size()), seen(contacts.size());
+  std::vector<std::uint32_t> patch;
+  for (std::uint32_t i = 0; i < contacts.size(); ++i) {
+    if (seen[i]) continue;
+    patch.clear();
+    for (std::uint32_t j = i; j < contacts.size(); ++j) {
+      const Contact &first = contacts[i], &c = contacts[j];
+      if (seen[j] || dot(c.normal, first.normal) < 1 - 1e-10 || (c.gap < touching) != (first.gap < touching)) continue;
+      seen[j] = true;
+      const auto repeats = [&](std::uint32_t k) {
+        return length_squared(contacts[k].arm_a - c.arm_a) + square(contacts[k].gap - c.gap) < square(1e-2 * touching);
+      };
+      if (std::none_of(patch.begin(), patch.end(), repeats)) patch.push_back(j);
+    }
+    if (patch.size() > 4) {
+      keep_outline(contacts, patch, touching, keep);
+    } else {
+      for (const std::uint32_t k : patch) keep[k] = true;
+    }
+  }
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < contacts.size(); ++i) {
+    if (keep[i]) contacts[kept++] = contacts[i];
+  }
+  contacts.resize(kept);
+}
+
+void inherit_forces(const std::vector<Contact>& old_contacts, std::vector<Contact>& contacts) {
+  for (const Contact& old : old_contacts) {
+    if (!old.is_loaded()) continue;
+    Contact* heir = nullptr;
+    double nearest = kInfinity;
+    for (Contact& contact : contacts) {
+      const double facing = dot(contact.normal, old.normal);
+      const double distance = length_squared(contact.arm_a - old.arm_a) + length_squared(contact.arm_b - old.arm_b) +
+                              (1 - facing) * std::min(length_squared(old.arm_a), length_squared(old.arm_b));
+      if (facing > 0.7 && distance < nearest) nearest = distance, heir = &contact;
+    }
+    if (heir == nullptr) continue;
+    heir->force += old.force;
+    heir->sliding = old.sliding;
+  }
+}
+
+}  // namespace kiln

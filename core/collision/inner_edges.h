@@ -1,0 +1,18 @@
+// A triangle's edges are no edges of the surface where its neighbours go on from them, and must catch nothing.
+#pragma once
+
+#include "core/collision/collider.h"
+
+namespace kiln {
+
+enum class Exposure : std::uint8_t {
+  kExposed,  // the surface really faces this way here
+  kUseFace,  // it goes on flat or rises, so only the triangle's own face can be touched
+  kHidden,   // a neighbour is in front, and has the contact
+};
+
+// `direction` is a contact normal that points away from the triangle, in the collider's frame.
+Exposure exposure_of(const ColliderSurface& surface, std::uint32_t triangle, const Vec3& direction,
+                     double since_deformed);
+
+}  // namespace kiln

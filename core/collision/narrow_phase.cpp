@@ -1,0 +1,91 @@
+#include "core/collision/narrow_phase.h"
+
+#include <utility>
+
+namespace kiln {
+namespace {
+
+// Takes boxes from one body's frame to another's, and grows them by all that can happen in a step.
+class BoxCarrier {
+ public:
+  BoxCarrier(const Placement& from, const Placement& to, const ContactQuery& query)
+      : turn_(transposed(to.axes) * from.axes),
+        offset_(transposed_times(to.axes, from.position - to.position)),
+        move_(transposed_times(to.axes, from.velocity.linear - to.velocity.linear) * query.dt),
+        margin_(query.margin + swing_of(from, query.dt) + swing_of(to, query.dt)) {}
+
+  Aabb operator()(const Aabb& box) const { return grown(swept(transformed(box, turn_, offset_), move_), margin_); }
+
+ private:
+  Mat3 turn_;
+  Vec3 offset_, move_;
+  double margin_;
+};
+
+// Descends both trees at once, and calls visit(piece_a, piece_b).
+template <class Visit>
+void for_near_pieces(const Placement& a, const Placement& b, const ContactQuery& query, const Visit& visit) {
+  const std::vector<Bvh::Node>&nodes_a = a.collider->tree.nodes(), &nodes_b = b.collider->tree.nodes();
+  if (nodes_a.empty() || nodes_b.empty()) return;
+  const BoxCarrier into_a(b, a, query), into_b(a, b, query);
+  InlineVector<std::pair<std::uint32_t, std::uint32_t>, 128> stack;
+  stack.push_back({0, 0});
+  while (!stack.empty()) {
+    const auto [i, j] = stack.pop_back();
+    const Bvh::Node &node_a = nodes_a[i], &node_b = nodes_b[j];
+    if (!overlaps(node_a.box, into_a(node_b.box)) || !overlaps(node_b.box, into_b(node_a.box))) continue;
+    if (node_a.is_leaf() && node_b.is_leaf()) {
+      visit(node_a.item, node_b.item);
+    } else if (node_b.is_leaf() || (!node_a.is_leaf() && half_area(node_a.box) > half_area(node_b.box))) {
+      stack.push_back({node_a.second_child, j});
+      stack.push_back({i + 1, j});
+    } else {
+      stack.push_back({i, node_b.second_child});
+      stack.push_back({i, j + 1});
+    }
+  }
+}
+
+// Calls visit(plane, piece) for the pieces of `body` that are near the planes of `ground`.
+template <class Visit>
+void for_pieces_near_planes(const Placement& ground, const Placement& body, const ContactQuery& query,
+                            const Visit& visit) {
+  const std::vector<Convex>& planes = ground.collider->planes;
+  for (std::uint32_t p = 0; p < planes.size(); ++p) {
+    const Vec3 normal = ground.axes * planes[p].axes.y, up = transposed_times(body.axes, normal);
+    const Vec3 offset = body.position - ground.position;
+    const double fall = -dot(body.velocity.linear - ground.velocity.at(offset), normal) * query.dt;
+    const double reach = query.margin + swing_of(body, query.dt) + std::max(0.0, fall) +
+                         length(ground.velocity.angular) * query.dt * body.collider->radius;
+    const double height = dot(offset - ground.axes * planes[p].origin, normal);
+    body.collider->tree.query(
+        [&](const Aabb& box) { return height + dot(box.centre(), up) - dot(box.size(), abs(up)) / 2 < reach; },
+        [&](std::uint32_t piece) { visit(ground.collider->bounded_pieces() + p, piece); });
+  }
+}
+
+}  // namespace
+
+bool find_contacts(const Placement& a, const Placement& b, const ContactQuery& query,
+                   const std::vector<Contact>& previous, Vec3& axis, std::vector<Contact>& contacts) {
+  contacts.clear();
+  PieceCollider pieces(a, b, query, previous, contacts);
+  bool near = false;
+  const bool simple = a.collider->is_one_piece() && b.collider->is_one_piece();
+  if (simple) {
+    near = pieces.collide(0, 0, axis);
+  } else {
+    const auto collide = [&](std::uint32_t piece_a, std::uint32_t piece_b) {
+      Vec3 unknown;
+      near = pieces.collide(piece_a, piece_b, unknown) || near;
+    };
+    for_near_pieces(a, b, query, collide);
+    for_pieces_near_planes(a, b, query, collide);
+    for_pieces_near_planes(b, a, query, [&](std::uint32_t plane, std::uint32_t piece) { collide(piece, plane); });
+  }
+  if (contacts.size() > (simple ? 8 : 1)) reduce_contacts(contacts, query.limits.graze_depth);
+  inherit_forces(previous, contacts);
+  return near;
+}
+
+}  // namespace kiln

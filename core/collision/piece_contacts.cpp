@@ -1,0 +1,218 @@
+#include "core/collision/piece_contacts.h"
+
+#include "core/collision/inner_edges.h"
+
+namespace kiln {
+namespace {
+
+bool is_triangle(const Convex& piece) { return piece.kind == ConvexKind::kTriangle; }
+
+std::uint32_t triangle_index(const Collider& collider, std::uint32_t piece) { return piece - collider.convexes.size(); }
+
+// The velocity that deformation gives a triangle at `point`, which is measured from the triangle's origin.
+Vec3 deformation_at(const Placement& body, std::uint32_t piece, const Convex& triangle, const Vec3& point) {
+  const ColliderSurface& surface = body.collider->surface;
+  if (surface.vertex_velocities.empty() || !is_triangle(triangle)) return {};
+  const Triangle& corners = surface.triangles[triangle_index(*body.collider, piece)];
+  const Vec3 normal = triangle_normal(triangle);
+  Vec3 sum;
+  double whole = 0;
+  for (int k = 0; k < 3; ++k) {
+    const Vec3 p = triangle.axes.column((k + 1) % 3) - point, q = triangle.axes.column((k + 2) % 3) - point;
+    const double weight = std::max(0.0, dot(cross(p, q), normal));
+    sum += surface.vertex_velocities[corners[k]] * weight;
+    whole += weight;
+  }
+  return body.axes * (whole > 0 ? sum / whole : surface.vertex_velocities[corners[0]]);
+}
+
+double lowest_gap(const Manifold& manifold) {
+  double lowest = kInfinity;
+  for (const ManifoldPoint& point : manifold.points) lowest = std::min(lowest, point.gap);
+  return lowest;
+}
+
+}  // namespace
+
+PieceCollider::PieceCollider(const Placement& a, const Placement& b, const ContactQuery& query,
+                             const std::vector<Contact>& previous, std::vector<Contact>& found)
+    : a_(a),
+      b_(b),
+      query_(query),
+      previous_(previous),
+      found_(found),
+      offset_(b.position - a.position),
+      swing_(swing_of(a, query.dt) + swing_of(b, query.dt)) {}
+
+PieceCollider::Piece PieceCollider::piece_of(const Placement& body, std::uint32_t index, const Vec3& position) {
+  const Collider& collider = *body.collider;
+  const bool convex = index < collider.convexes.size();
+  if (convex || index >= collider.bounded_pieces()) {
+    Piece piece{&body, index, convex ? collider.convexes[index] : collider.planes[index - collider.bounded_pieces()],
+                position};
+    piece.convex.origin = piece.convex.origin == Vec3{} ? position : position + body.axes * piece.convex.origin;
+    piece.convex.axes = piece.convex.axes == kIdentity ? body.axes : body.axes * piece.convex.axes;
+    if (convex && !collider.is_one_piece()) piece.centre += body.axes * collider.convex_centres[index];
+    return piece;
+  }
+  const ColliderSurface& surface = collider.surface;
+  Mat3 corners;
+  for (int k = 0; k < 3; ++k) {
+    const std::uint32_t vertex = surface.triangles[triangle_index(collider, index)][k];
+    corners.column(k) = surface.vertices[vertex];
+    if (!surface.vertex_velocities.empty())
+      corners.column(k) += surface.vertex_velocities[vertex] * body.since_deformed;
+  }
+  const Vec3 middle = corners * splat(1.0 / 3), centre = position + body.axes * middle;
+  const Convex triangle{ConvexKind::kTriangle, centre, body.axes * (corners - Mat3{middle, middle, middle})};
+  return {&body, index, triangle, centre, deformation_at(body, index, triangle, {})};
+}
+
+// Of b against a in one step, at the smaller body's piece.
+Vec3 PieceCollider::relative_move(const Piece& a, const Piece& b) const {
+  const bool at_a = b.convex.kind == ConvexKind::kPlane ||
+                    (a.convex.kind != ConvexKind::kPlane && a_.collider->radius < b_.collider->radius);
+  const Vec3& point = at_a ? a.centre : b.centre;
+  return (b_.velocity.at(point - offset_) - a_.velocity.at(point) + b.deformation - a.deformation) * query_.dt;
+}
+
+bool PieceCollider::out_of_reach(double gap, const Vec3& normal, const Vec3& move) const {
+  return gap + std::min(0.0, dot(normal, move)) > query_.margin + swing_;
+}
+
+// Most triangles whose boxes meet a piece have all of it on one side.
+bool PieceCollider::clears_triangle(const Piece& a, const Piece& b, const Vec3& move) const {
+  for (const Piece* piece : {&a, &b}) {
+    if (!is_triangle(piece->convex)) continue;
+    Vec3 normal = triangle_normal(piece->convex);
+    if (dot(normal, b.centre - a.centre) < 0) normal = -normal;
+    if (out_of_reach(gap_along(a.convex, b.convex, normal), normal, move)) return true;
+  }
+  return false;
+}
+
+bool PieceCollider::collide(std::uint32_t index_a, std::uint32_t index_b, Vec3& axis) {
+  const Piece a = piece_of(a_, index_a, {});
+  Piece b = piece_of(b_, index_b, offset_);
+  const Vec3 move = relative_move(a, b);
+  const auto reach = [&](const Vec3& normal) { return query_.margin + swing_ + std::max(0.0, -dot(normal, move)); };
+
+  if (a.convex.kind == ConvexKind::kPlane || b.convex.kind == ConvexKind::kPlane) {
+    if (a.convex.kind == b.convex.kind) return false;
+    touch_plane(a.convex, b.convex, reach(a.convex.kind == ConvexKind::kPlane ? a.convex.axes.y : -b.convex.axes.y),
+                manifold_);
+    emit(a, b, {}, Encounter::kClear);
+    return !manifold_.points.empty();
+  }
+
+  bool known = false, loaded = false;
+  for (const Contact& old : previous_) {
+    if (old.piece_a != index_a || old.piece_b != index_b) continue;
+    if (!known) axis = old.normal;
+    known = true;
+    loaded = loaded || old.is_loaded();
+  }
+  if (!known && axis != Vec3{} && out_of_reach(gap_along(a.convex, b.convex, axis), axis, move)) return false;
+  if (!known && clears_triangle(a, b, move)) return false;
+
+  const Separation now = separation(a.convex, b.convex, axis, query_.limits.size);
+  axis = now.normal;
+  if (out_of_reach(now.gap, now.normal, move)) return false;
+  const Swept at = loaded ? Swept{Encounter::kClear, now, 0} : sweep(a.convex, b.convex, now, move, query_.limits);
+  const Vec3 advance = move * at.fraction;
+  b.convex.origin += advance;
+  find_exposed_points(a, b, at, reach(at.separation.normal));
+  emit(a, b, advance, at.encounter);
+  return true;
+}
+
+void PieceCollider::find_points(const Piece& a, const Piece& b, const Swept& at, double reach) {
+  const SweepLimits& limits = query_.limits;
+  const double sliver_width = at.encounter == Encounter::kHit ? -1 : limits.graze_depth / 2;
+  const auto has_nearest = [&](const Separation& s) {
+    return manifold_.is_sliver || s.gap >= reach || lowest_gap(manifold_) <= s.gap + 2 * limits.dead_band;
+  };
+  Separation nearest = at.separation;
+  clip_features(a.convex, b.convex, nearest.normal, reach, sliver_width, manifold_);
+  if (has_nearest(nearest)) return;
+  if (!nearest.on_a) {
+    nearest = exact_separation(a.convex, b.convex, nearest.normal, limits.size);
+    clip_features(a.convex, b.convex, nearest.normal, reach, sliver_width, manifold_);
+    if (has_nearest(nearest)) return;
+  }
+  if (manifold_.points.full()) manifold_.points.pop_back();
+  manifold_.points.push_back({nearest.on_a.value_or(a.centre), nearest.normal, nearest.gap});
+}
+
+void PieceCollider::find_exposed_points(const Piece& a, const Piece& b, const Swept& at, double reach) {
+  const auto exposure = [](const Piece& piece, const Vec3& outward) {
+    if (!is_triangle(piece.convex)) return Exposure::kExposed;
+    const Placement& body = *piece.body;
+    return exposure_of(body.collider->surface, triangle_index(*body.collider, piece.index),
+                       transposed_times(body.axes, outward), body.since_deformed);
+  };
+  const Vec3& normal = at.separation.normal;
+  const Exposure of_a = exposure(a, normal), of_b = exposure(b, -normal);
+  if (of_a == Exposure::kExposed && of_b == Exposure::kExposed) return find_points(a, b, at, reach);
+
+  manifold_.points.clear();
+  if (of_a == Exposure::kHidden || of_b == Exposure::kHidden) return;
+  const bool face_is_a = of_a == Exposure::kUseFace;
+  const Piece &face = face_is_a ? a : b, &other = face_is_a ? b : a;
+  Vec3 outward = triangle_normal(face.convex);
+  const Collider& mesh = *face.body->collider;
+  const bool solid = mesh.surface.solid[triangle_index(mesh, face.index)];
+  if (!solid && gap_along(face.convex, other.convex, -outward) > gap_along(face.convex, other.convex, outward)) {
+    outward = -outward;
+  }
+  if (exposure(other, -outward) != Exposure::kExposed) return;
+  clip_features(a.convex, b.convex, face_is_a ? outward : -outward, reach, -1, manifold_);
+  // A point far behind the face belongs to something beside it, or on the other side of a wall.
+  if (lowest_gap(manifold_) < 4 * std::min(0.0, at.separation.gap) - query_.limits.graze_depth)
+    manifold_.points.clear();
+}
+
+// The rate of u = (v_b + w_b x r_b) - (v_a + w_a x r_a) at constant velocities, as the arms r follow the contact, and
+// of its normal part as the normal turns.
+Vec3 PieceCollider::bend_of(const Piece& a, const Piece& b, const Vec3& advance, const Contact& contact) const {
+  if (manifold_.owner == NormalOwner::kNeither) return {};
+  const Twist &va = a_.velocity, &vb = b_.velocity;
+  const bool a_owns = manifold_.owner == NormalOwner::kA;
+  const Convex& carrier = a_owns ? b.convex : a.convex;
+  const Twist &carrier_velocity = a_owns ? vb : va, &owner_velocity = a_owns ? va : vb;
+  const Vec3 centre = a_owns ? offset_ + advance : Vec3{}, &arm = a_owns ? contact.arm_b : contact.arm_a;
+  const Vec3 travel = carrier.is_curved()
+                          ? contact_travel(carrier, centre + arm, a_owns ? -contact.normal : contact.normal,
+                                           carrier_velocity.at(carrier.origin - centre), carrier_velocity.angular,
+                                           owner_velocity.angular)
+                          : carrier_velocity.at(arm);
+  const Vec3 u = vb.at(contact.arm_b) - va.at(contact.arm_a);
+  return cross(vb.angular, travel - vb.linear) - cross(va.angular, travel - va.linear) +
+         contact.normal * dot(cross(owner_velocity.angular, contact.normal), u);
+}
+
+// The manifold was found with b moved on by `advance`.
+void PieceCollider::emit(const Piece& a, const Piece& b, const Vec3& advance, Encounter encounter) {
+  const double turn = (a_.turn_rate + b_.turn_rate) * query_.dt;
+  const double margin = query_.margin + swing_ * std::min(1.0, turn);
+  for (const ManifoldPoint& point : manifold_.points) {
+    const Vec3 on_b = point.on_a + point.normal * point.gap;
+    Contact contact{point.normal, point.on_a, on_b - advance - offset_, point.gap - dot(advance, point.normal)};
+    if (encounter == Encounter::kGraze) {
+      // The plane that they pass by need not lie between them yet.
+      if (contact.gap < -query_.limits.graze_depth) continue;
+      contact.gap = std::max(0.0, contact.gap);
+    }
+    contact.drive = deformation_at(b_, b.index, b.convex, on_b - b.convex.origin) -
+                    deformation_at(a_, a.index, a.convex, point.on_a - a.convex.origin) +
+                    reject(b_.surface_velocity - a_.surface_velocity, point.normal);
+    const Vec3 u = b_.velocity.at(contact.arm_b) - a_.velocity.at(contact.arm_a) + contact.drive;
+    if (contact.gap + std::min(0.0, dot(u, contact.normal) * query_.dt) > margin) continue;
+    contact.bend = bend_of(a, b, advance, contact);
+    contact.piece_a = a.index;
+    contact.piece_b = b.index;
+    found_.push_back(contact);
+  }
+}
+
+}  // namespace kiln

@@ -1,0 +1,54 @@
+// The contacts between one piece of each of two bodies.
+#pragma once
+
+#include "core/collision/collider.h"
+#include "core/collision/contact.h"
+#include "core/collision/manifold.h"
+#include "core/collision/sweep.h"
+
+namespace kiln {
+
+struct ContactQuery {
+  double dt = 0;      // how far to look ahead
+  double margin = 0;  // find what is within this of touching, beyond the expected motion
+  SweepLimits limits;
+};
+
+// Works about a's centre of mass, so that nothing is lost far from the origin.
+class PieceCollider {
+ public:
+  PieceCollider(const Placement& a, const Placement& b, const ContactQuery& query, const std::vector<Contact>& previous,
+                std::vector<Contact>& found);
+
+  // Appends the contacts. `axis` is a recent normal of these pieces or zero, and is brought up to date.
+  // Returns whether the pieces may come within the margin.
+  bool collide(std::uint32_t index_a, std::uint32_t index_b, Vec3& axis);
+
+ private:
+  struct Piece {
+    const Placement* body = nullptr;
+    std::uint32_t index = 0;
+    Convex convex;
+    Vec3 centre;
+    Vec3 deformation;  // the mean velocity of a deforming triangle
+  };
+
+  static Piece piece_of(const Placement& body, std::uint32_t index, const Vec3& position);
+  Vec3 relative_move(const Piece& a, const Piece& b) const;
+  bool out_of_reach(double gap, const Vec3& normal, const Vec3& move) const;
+  bool clears_triangle(const Piece& a, const Piece& b, const Vec3& move) const;
+  void find_points(const Piece& a, const Piece& b, const Swept& at, double reach);
+  void find_exposed_points(const Piece& a, const Piece& b, const Swept& at, double reach);
+  void emit(const Piece& a, const Piece& b, const Vec3& advance, Encounter encounter);
+  Vec3 bend_of(const Piece& a, const Piece& b, const Vec3& advance, const Contact& contact) const;
+
+  const Placement &a_, &b_;
+  const ContactQuery& query_;
+  const std::vector<Contact>& previous_;
+  std::vector<Contact>& found_;
+  Vec3 offset_;   // from a to b
+  double swing_;  // how much nearer turning can bring them
+  Manifold manifold_;
+};
+
+}  // namespace kiln

@@ -1,0 +1,160 @@
+#include "core/collision/separation.h"
+
+#include "core/collision/closest.h"
+
+namespace kiln {
+namespace {
+
+constexpr double kPrecision = 1e-11;  // of the size
+constexpr double kClearance = 1e-4;   // of the size: cores this far apart have a well-conditioned normal
+
+// The separating-axis test, in a's frame.
+Separation box_separation(const Convex& a, const Convex& b, double size) {
+  const Mat3 turn = transposed(a.axes) * b.axes, reach{abs(turn.x), abs(turn.y), abs(turn.z)};
+  const Vec3 offset = transposed_times(a.axes, b.origin - a.origin), offset_in_b = transposed_times(turn, offset);
+  const Vec3 gaps_a = abs(offset) - a.half - reach * b.half;
+  const Vec3 gaps_b = abs(offset_in_b) - b.half - transposed_times(reach, a.half);
+  const int face_a = largest_axis(gaps_a), face_b = largest_axis(gaps_b);
+  // Rounding must not decide between equal axes, or a resting normal would flicker.
+  const double tie = kPrecision * size;
+  const bool on_b = gaps_b[face_b] > gaps_a[face_a] + tie;
+  double best = on_b ? gaps_b[face_b] : gaps_a[face_a];
+  Vec3 axis = on_b ? turn.column(face_b) : kIdentity.column(face_a);
+
+  const double ha[3] = {a.half.x, a.half.y, a.half.z}, hb[3] = {b.half.x, b.half.y, b.half.z};
+  const double t[3] = {offset.x, offset.y, offset.z};
+  const double r[3][3] = {
+      {turn.x.x, turn.y.x, turn.z.x}, {turn.x.y, turn.y.y, turn.z.y}, {turn.x.z, turn.y.z, turn.z.z}};
+#pragma GCC unroll 3
+  for (int i = 0; i < 3; ++i) {
+#pragma GCC unroll 3
+    for (int j = 0; j < 3; ++j) {
+      const int i1 = (i + 1) % 3, i2 = (i + 2) % 3, j1 = (j + 1) % 3, j2 = (j + 2) % 3;
+      const double sine = std::sqrt(square(r[i1][j]) + square(r[i2][j]));
+      const double scaled_gap = std::abs(t[i2] * r[i1][j] - t[i1] * r[i2][j]) - ha[i1] * std::abs(r[i2][j]) -
+                                ha[i2] * std::abs(r[i1][j]) - hb[j1] * std::abs(r[i][j2]) - hb[j2] * std::abs(r[i][j1]);
+      if (sine < 1e-4 || scaled_gap <= best * sine + tie) continue;
+      best = scaled_gap / sine;
+      axis = cross(kIdentity.column(i), turn.column(j)) / sine;
+    }
+  }
+  return {a.axes * (dot(axis, offset) < 0 ? -axis : axis), best, std::nullopt};
+}
+
+// The best of the directions offered to it.
+class BestAxis {
+ public:
+  BestAxis(const Convex& a, const Convex& b) : a_(a), b_(b) {}
+
+  void offer(const Vec3& direction, double advantage = 0) {
+    if (!(length_squared(direction) > 0)) return;
+    const Vec3 normal = normalized(direction);
+    const double gap = gap_along(a_, b_, normal);
+    if (gap + advantage > best_.gap) best_ = {normal, gap, std::nullopt};
+  }
+  const Separation& result() const { return best_; }
+
+ private:
+  const Convex &a_, &b_;
+  Separation best_{kUnitY, -kInfinity, std::nullopt};
+};
+
+// Where to start looking for the way out of an overlap.
+Vec3 likely_way_out(const Convex& a, const Convex& b) {
+  BestAxis best(a, b);
+  const auto offer_both = [&](const Vec3& direction) { best.offer(direction), best.offer(-direction); };
+  for (const Convex* piece : {&a, &b}) {
+    if (piece->kind == ConvexKind::kTriangle) {
+      offer_both(triangle_normal(*piece));
+    } else if (piece->kind == ConvexKind::kHull) {
+      const std::vector<Vec3>& normals = piece->hull->face_normals;
+      for (std::size_t f = 0; f < normals.size(); f += 1 + normals.size() / 64) {
+        best.offer(piece->axes * (piece == &a ? normals[f] : -normals[f]));
+      }
+    } else {
+      for (int k = 0; k < 3; ++k) offer_both(piece->axes.column(k));
+      if (piece->is_curved()) best.offer(reject(b.origin - a.origin, piece->axes.y));
+    }
+  }
+  best.offer(b.origin - a.origin);
+  return best.result().normal;
+}
+
+// For cores that touch or overlap. Lifting b clear along the normal and asking for the distance gives a normal that is
+// at least as good, and for polyhedra a few rounds of this end exactly on a face or a pair of edges.
+Separation climb(const Convex& a, const Convex& b, Vec3 normal, double size) {
+  const double roundings = a.rounding + b.rounding;
+  double core_gap = gap_along(a, b, normal) + roundings;
+  Vec3 on_core = core_support(a, normal);
+  for (int round = 0; round < 24; ++round) {
+    const double lift = std::max(0.0, kClearance * size - core_gap);
+    const auto apart = core_distance(a, moved(b, normal * lift), normal, kPrecision * size);
+    if (!apart) break;
+    const double turn = length_squared(apart->normal - normal), before = core_gap;
+    core_gap = apart->distance - lift * dot(normal, apart->normal);
+    normal = apart->normal;
+    on_core = apart->on_a;
+    if (lift == 0 || turn < 1e-16 || core_gap - before < kPrecision * size) break;
+  }
+  return {normal, core_gap - roundings, on_core + normal * a.rounding};
+}
+
+Segment spine_or_edge(const Convex& piece, const Vec3& direction) {
+  const Vec3 half = piece.axes.y * piece.half.y;
+  return piece.is_curved() ? Segment{piece.origin - half, piece.origin + half} : support_edge(piece, direction);
+}
+
+// The search only approaches the normal of a cylinder. On its side or cap, or against a face, that has a closed form.
+void polish(const Convex& a, const Convex& b, double size, Separation& found) {
+  BestAxis best(a, b);
+  best.offer(found.normal);
+  const double advantage = 10 * kPrecision * size;
+  const Segment between = closest_between(spine_or_edge(a, found.normal), spine_or_edge(b, -found.normal));
+  best.offer(between.to - between.from, advantage);
+  Feature feature;
+  find_feature(a, found.normal, feature);
+  if (feature.is_face()) best.offer(feature.normal, advantage);
+  find_feature(b, -found.normal, feature);
+  if (feature.is_face()) best.offer(-feature.normal, advantage);
+  found.normal = best.result().normal;
+  found.gap = best.result().gap;
+}
+
+std::optional<CoreDistance> distance_to_centre(const Convex& a, const Convex& b) {
+  const bool centre_is_a = a.kind == ConvexKind::kSphere;
+  const Vec3 on_a = centre_is_a ? a.origin : closest_on_core(a, b.origin);
+  const Vec3 between = (centre_is_a ? closest_on_core(b, a.origin) : b.origin) - on_a;
+  const double distance = length(between);
+  return distance > 0 ? std::optional(CoreDistance{between / distance, distance, on_a}) : std::nullopt;
+}
+
+}  // namespace
+
+Separation exact_separation(const Convex& a, const Convex& b, const Vec3& hint, double size) {
+  const auto either = [&](ConvexKind kind) { return a.kind == kind || b.kind == kind; };
+  const bool has_hint = hint != Vec3{}, closed_form = either(ConvexKind::kSphere) && !either(ConvexKind::kHull);
+  const double roundings = a.rounding + b.rounding;
+  std::optional<CoreDistance> apart;
+  if (closed_form) {
+    apart = distance_to_centre(a, b);
+  } else if (!has_hint || roundings > 0) {
+    apart = core_distance(a, b, has_hint ? hint : b.origin - a.origin, kPrecision * size);
+  }
+  const bool clear = apart && apart->distance > kClearance * size;
+  Separation found =
+      clear ? Separation{apart->normal, apart->distance - roundings, apart->on_a + apart->normal * a.rounding}
+            : climb(a, b,
+                    apart      ? apart->normal
+                    : has_hint ? hint
+                               : likely_way_out(a, b),
+                    size);
+  if (either(ConvexKind::kCylinder) && !(clear && closed_form)) polish(a, b, size, found);
+  return found;
+}
+
+Separation separation(const Convex& a, const Convex& b, const Vec3& hint, double size) {
+  const bool boxes = a.kind == ConvexKind::kBox && b.kind == ConvexKind::kBox;
+  return boxes ? box_separation(a, b, size) : exact_separation(a, b, hint, size);
+}
+
+}  // namespace kiln

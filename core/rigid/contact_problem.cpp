@@ -1,0 +1,196 @@
+#include "core/rigid/contact_problem.h"
+
+namespace kiln {
+namespace {
+
+Mat3 frame_about(const Vec3& normal) {
+  const Vec3 tangent = perpendicular(normal);
+  return {normal, tangent, cross(normal, tangent)};
+}
+
+Mat3 cross(const Vec3& arm, const Mat3& directions) {
+  return {cross(arm, directions.x), cross(arm, directions.y), cross(arm, directions.z)};
+}
+
+// Rolling and spinning are told apart by the normal of the pair's most loaded contact.
+Mat3 resisting_frame(const IslandPair& pair) {
+  const auto rank = [](const Contact& contact) { return std::pair(dot(contact.force, contact.normal), -contact.gap); };
+  return frame_about(
+      std::max_element(pair.contacts().begin(), pair.contacts().end(), [&](const Contact& a, const Contact& b) {
+        return rank(a) < rank(b);
+      })->normal);
+}
+
+}  // namespace
+
+void ContactProblem::add_group(const Island& island, std::uint32_t pair, std::uint32_t node_a, std::uint32_t node_b) {
+  const IslandPair& own = island.pairs[pair];
+  const bool resists = own.resists && resist_for_ > 0;
+  const auto scale = [&](std::uint32_t node) { return node == kNone ? 0 : nodes_[node].inverse_root_mass; };
+  const Group& group = problem_.groups.emplace_back(
+      Group{node_a, node_b, static_cast<std::uint32_t>(contact_blocks_), own.contact_count + (resists ? 1 : 0),
+            scale(node_a), scale(node_b), resists ? GroupKind::kResistedContacts : GroupKind::kContacts,
+            resists ? own.state->surface.spinning_resistance / own.state->scale.size : 0});
+  contact_blocks_ += group.count;
+  pair_of_.push_back(pair);
+}
+
+void ContactProblem::prepare_nodes(const Island& island) {
+  problem_.positions.resize(nodes_.size());
+  parallel_for(nodes_.size(), 2 * kIslandChunk, [&](std::size_t n) {
+    Node& node = nodes_[n];
+    const Pose& pose = island.bodies[node.island_node].motion.pose;
+    const BodyModel& body = island.model->bodies[island.ids[node.island_node]];
+    const Mat3 axes = to_matrix(pose.rotation);
+    const Vec3& root = body.inverse_root_moments;
+    node.inverse_root_mass = body.inverse_root_mass;
+    node.to_spin = {axes.x * root.x, axes.y * root.y, axes.z * root.z};
+    problem_.positions[n] = pose.position;
+  });
+  problem_.groups.clear();
+  pair_of_.clear();
+  contact_blocks_ = 0;
+}
+
+void ContactProblem::choose_all(const Island& island, double resist_for) {
+  resist_for_ = resist_for;
+  nodes_.resize(island.size());
+  for (std::uint32_t n = 0; n < nodes_.size(); ++n) nodes_[n].island_node = n;
+  prepare_nodes(island);
+  for (std::uint32_t p = 0; p < island.pairs.size(); ++p) {
+    if (island.pairs[p].contact_count > 0) add_group(island, p, island.pairs[p].node_a, island.pairs[p].node_b);
+  }
+  problem_.resize_blocks(contact_blocks_);
+}
+
+void ContactProblem::choose(const Island& island, std::span<const std::uint32_t> pairs) {
+  resist_for_ = 0;
+  nodes_.clear();
+  local_node_.assign(island.size(), kNone);
+  for (const std::uint32_t p : pairs) {
+    for (const std::uint32_t node : {island.pairs[p].node_a, island.pairs[p].node_b}) {
+      if (node == kNone || local_node_[node] != kNone) continue;
+      local_node_[node] = nodes_.size();
+      nodes_.push_back({node});
+    }
+  }
+  prepare_nodes(island);
+  const auto local = [&](std::uint32_t node) { return node == kNone ? kNone : local_node_[node]; };
+  for (const std::uint32_t p : pairs)
+    add_group(island, p, local(island.pairs[p].node_a), local(island.pairs[p].node_b));
+  problem_.resize_blocks(contact_blocks_);
+}
+
+Mat3 ContactProblem::scaled_turns(std::uint32_t node, const Mat3& turns) const {
+  if (node == kNone) return {};
+  const Mat3& to_spin = nodes_[node].to_spin;
+  return {transposed_times(to_spin, turns.x), transposed_times(to_spin, turns.y), transposed_times(to_spin, turns.z)};
+}
+
+void ContactProblem::set_jacobians(const IslandPair& pair, const Group& group) {
+  for (std::uint32_t k = 0; k < group.contact_count(); ++k) {
+    const Contact& contact = pair.contacts()[k];
+    Block& block = problem_.blocks[group.first + k];
+    block.direction = frame_about(contact.normal);
+    block.angular_a = scaled_turns(group.a, cross(contact.arm_a, block.direction));
+    block.angular_b = scaled_turns(group.b, cross(contact.arm_b, block.direction));
+  }
+  if (group.kind != GroupKind::kResistedContacts) return;
+  // The rows measure a turn by the speed that it gives at the pair's size, so that they compare with the others.
+  const double size = pair.state->scale.size;
+  const Mat3 frame = resisting_frame(pair), turns = frame * size;
+  const Vec3 imposed = pair.fixed == nullptr ? Vec3{} : pair.fixed->velocity.angular * (pair.node_b == kNone ? 1 : -1);
+  problem_.blocks[group.first + group.count - 1] = {
+      {},
+      scaled_turns(group.a, turns),
+      scaled_turns(group.b, turns),
+      transposed_times(turns, imposed),
+      transposed_times(frame, pair.state->working.resisting_torque * (resist_for_ / size)),
+      pair.state->surface.rolling_resistance / size};
+}
+
+Vec3 ContactProblem::resisting_impulse_of(const IslandPair& pair, const Group& group) const {
+  if (group.kind != GroupKind::kResistedContacts) return {};
+  return resisting_frame(pair) * problem_.blocks[group.first + group.count - 1].impulse * pair.state->scale.size;
+}
+
+void ContactProblem::set_target(Block& block, const ContactTarget& target) {
+  block.bias = transposed_times(block.direction, target.bias);
+  block.impulse = transposed_times(block.direction, target.guess);
+  block.friction = target.friction;
+  if (target.friction == 0) block.bias.y = block.bias.z = block.impulse.y = block.impulse.z = 0;
+}
+
+NodeVelocity ContactProblem::to_scaled(const Island& island, std::size_t node, const Twist& velocity) const {
+  const Node& own = nodes_[node];
+  const Vec3& moments = island.model->inertias[island.ids[own.island_node]].moments;
+  return {velocity.linear * (1 / own.inverse_root_mass),
+          times(moments, transposed_times(own.to_spin, velocity.angular))};
+}
+
+void ContactProblem::set_links(const Island& island, std::span<const Compliance> compliances,
+                               std::span<const Twist> reference, double dt) {
+  problem_.groups.resize(pair_of_.size());
+  problem_.resize_blocks(contact_blocks_);
+  for (const Compliance& soft : compliances) {
+    const double resistance = dt * soft.damping + dt * dt * soft.stiffness;
+    const std::uint32_t a = island.node_of(soft.a), b = island.node_of(soft.b);
+    if (!(resistance > 0) || a == b) continue;
+    const auto speed = [&](std::uint32_t node, const Vec3& angular) {
+      return node == kNone ? 0 : dot(soft.linear, reference[node].linear) + dot(angular, reference[node].angular);
+    };
+    const auto scale = [&](std::uint32_t node) { return node == kNone ? 0 : nodes_[node].inverse_root_mass; };
+    const Group group{a,
+                      b,
+                      static_cast<std::uint32_t>(problem_.blocks.size()),
+                      1,
+                      scale(a),
+                      scale(b),
+                      GroupKind::kLink,
+                      0,
+                      1 / resistance};
+    const Block block{{soft.linear},
+                      scaled_turns(a, {soft.angular_a}),
+                      scaled_turns(b, {soft.angular_b}),
+                      {speed(a, soft.angular_a) - speed(b, soft.angular_b), 0, 0}};
+    if (!(mobility(group, block, 0, 0) > 0)) continue;
+    problem_.groups.push_back(group);
+    problem_.resize_blocks(group.first + 1);
+    problem_.blocks[group.first] = block;
+  }
+}
+
+SolveResult ContactProblem::solve(Island& island, std::span<const Twist> velocities, double speed,
+                                  SolverMemory& memory) {
+  problem_.speed = speed;
+  problem_.free_velocities.resize(nodes_.size());
+  parallel_for(nodes_.size(), 4 * kIslandChunk, [&](std::size_t n) {
+    problem_.free_velocities[n] = to_scaled(island, n, velocities[nodes_[n].island_node]);
+  });
+  const Accuracy& accuracy = island.model->accuracy;
+  const SolveResult result =
+      solver_.solve(problem_, {accuracy.tolerance, accuracy.max_sweeps, island.nearly_still}, memory);
+
+  changes_.resize(nodes_.size());
+  parallel_for(nodes_.size(), 4 * kIslandChunk, [&](std::size_t n) {
+    changes_[n] = {problem_.velocities[n].linear - problem_.free_velocities[n].linear,
+                   problem_.velocities[n].angular - problem_.free_velocities[n].angular};
+  });
+  for (const Group& link : std::span(problem_.groups).subspan(pair_of_.size())) {
+    apply_impulse(link, problem_.blocks[link.first], -problem_.blocks[link.first].impulse, changes_);
+  }
+  return result;
+}
+
+double ContactProblem::slip_speed(const Group& group, std::uint32_t block) const {
+  const Vec3 u = block_velocity(group, problem_.blocks[block], problem_.velocities) + problem_.blocks[block].bias;
+  return std::sqrt(u.y * u.y + u.z * u.z);
+}
+
+PairPeak ContactProblem::worst_of(const Island& island, const Residual& residual) const {
+  if (residual.group >= pair_of_.size()) return {residual.value, island.ids[0], kNone};
+  const IslandPair& pair = island.pairs[pair_of_[residual.group]];
+  return {residual.value, pair.a, pair.b};
+}
+
+}  // namespace kiln

@@ -1,0 +1,101 @@
+// Turns an island's contacts into a solver's problem, and its answer back into velocities and impulses.
+#pragma once
+
+#include "core/base/parallel.h"
+#include "core/rigid/island.h"
+
+namespace kiln {
+
+// What one solve asks of one contact. Vectors are along world axes.
+struct ContactTarget {
+  Vec3 bias;  // added to the bodies' own relative velocity; the sum must not close, nor slide unless friction gives way
+  double friction = 0;
+  Vec3 guess;  // of the impulse
+
+  // Leaves the contact out, as one that is far off.
+  static ContactTarget ignore(const Contact& contact) { return {contact.normal * 1e30}; }
+};
+
+class ContactProblem {
+ public:
+  // Takes all the pairs and bodies of the island, or only the given pairs and their bodies. Resistance to rolling
+  // is a part of the problem if it has a `resist_for` to act in, in seconds.
+  void choose_all(const Island& island, double resist_for = 0);
+  void choose(const Island& island, std::span<const std::uint32_t> pairs);
+
+  // Fills the rows, with target_of(pair, contact) for each contact.
+  template <class TargetOf>
+  void build(const Island& island, const TargetOf& target_of) {
+    for_groups(island, [&](const IslandPair& pair, const Group& group) {
+      set_jacobians(pair, group);
+      for (std::uint32_t k = 0; k < group.contact_count(); ++k) {
+        set_target(problem_.blocks[group.first + k], target_of(pair, pair.contacts()[k]));
+      }
+    });
+  }
+
+  void set_friction(std::uint32_t block, double friction) { problem_.blocks[block].friction = friction; }
+
+  // Replaces the soft rows, which resist a change from the `reference` velocities during a step of `dt`.
+  void set_links(const Island& island, std::span<const Compliance> compliances, std::span<const Twist> reference,
+                 double dt);
+
+  // Solves from the given velocities, which are by node of the island, as are all results.
+  SolveResult solve(Island& island, std::span<const Twist> velocities, double speed, SolverMemory& memory);
+
+  // Calls visit(node, change) with the change of velocity that the contacts give; links do not count.
+  template <class Visit>
+  void for_changes(const Visit& visit) const {
+    parallel_for(nodes_.size(), 4 * kIslandChunk,
+                 [&](std::size_t n) { visit(nodes_[n].island_node, to_world(n, changes_[n])); });
+  }
+  // The whole velocity that the solve ended with; only after choose_all.
+  Twist velocity_of(std::uint32_t node) const { return to_world(node, problem_.velocities[node]); }
+
+  // Calls visit(pair, group) on many threads. The pair's contact k is block group.first + k.
+  template <class Visit>
+  void for_groups(const Island& island, const Visit& visit) const {
+    parallel_for(pair_of_.size(), kIslandChunk,
+                 [&](std::size_t g) { visit(island.pairs[pair_of_[g]], problem_.groups[g]); });
+  }
+
+  Vec3 impulse_of(std::uint32_t block) const {
+    const Block& rows = problem_.blocks[block];
+    return rows.impulse.x > 0 ? rows.direction * rows.impulse : Vec3{};
+  }
+  Vec3 resisting_impulse_of(const IslandPair& pair, const Group& group) const;
+  double slip_speed(const Group& group, std::uint32_t block) const;
+
+  std::span<const std::uint32_t> pairs() const { return pair_of_; }
+  std::uint32_t first_block_of(std::size_t group) const { return problem_.groups[group].first; }
+  std::size_t block_count() const { return contact_blocks_; }
+  PairPeak worst_of(const Island& island, const Residual& residual) const;
+
+ private:
+  struct Node {
+    std::uint32_t island_node = 0;
+    double inverse_root_mass = 0;
+    Mat3 to_spin;  // from the scaled angular velocity to the world's
+  };
+
+  void add_group(const Island& island, std::uint32_t pair, std::uint32_t node_a, std::uint32_t node_b);
+  void prepare_nodes(const Island& island);
+  void set_jacobians(const IslandPair& pair, const Group& group);
+  static void set_target(Block& block, const ContactTarget& target);
+  Mat3 scaled_turns(std::uint32_t node, const Mat3& turns) const;
+  NodeVelocity to_scaled(const Island& island, std::size_t node, const Twist& velocity) const;
+  Twist to_world(std::size_t node, const NodeVelocity& velocity) const {
+    return {velocity.linear * nodes_[node].inverse_root_mass, nodes_[node].to_spin * velocity.angular};
+  }
+
+  Problem problem_;
+  Solver solver_;
+  std::vector<Node> nodes_;
+  std::vector<std::uint32_t> pair_of_;  // by group; the links come after these
+  std::vector<std::uint32_t> local_node_;
+  std::vector<NodeVelocity> changes_;
+  std::size_t contact_blocks_ = 0;
+  double resist_for_ = 0;
+};
+
+}  // namespace kiln

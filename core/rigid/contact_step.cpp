@@ -1,0 +1,264 @@
+#include "core/rigid/contact_step.h"
+
+#include <atomic>
+#include <utility>
+
+#include "core/rigid/impacts.h"
+
+namespace kiln {
+namespace {
+
+double gravity_speed(const RigidModel& model) { return model.typical_acceleration * model.step; }
+
+// Above this a contact slides, and has the lesser, dynamic friction.
+double slipping_speed(const RigidModel& model) { return 0.01 * gravity_speed(model); }
+
+double friction_of(const IslandPair& pair, const Contact& contact) {
+  return contact.sliding ? pair.state->surface.friction : pair.state->surface.static_friction;
+}
+
+Twist gravity_and_gyroscopic(const RigidModel& model, BodyId body, const Motion& motion) {
+  const Vec3& moments = model.inertias[body].moments;
+  if (moments.x == moments.y && moments.y == moments.z) return {model.scene.gravity, {}};
+  const Vec3 spin = unrotate(motion.pose.rotation, motion.velocity.angular);
+  return {model.scene.gravity, rotate(motion.pose.rotation, over(cross(times(moments, spin), spin), moments))};
+}
+
+// Follows a blow through the one or two steps in which the contact solve stops it, and then makes an event of it.
+void follow_arrival(const Island& island, const IslandPair& pair, double impulse, bool was_loaded, double span) {
+  Arrival& arrival = pair.state->working.arrival;
+  if (arrival.speed > 0) {
+    arrival.impulse += impulse;
+    pair.arrived = true;
+    return;
+  }
+  if (was_loaded || impulse == 0) return;
+  for (const Contact& contact : pair.contacts()) {
+    const Vec3 own = relative_motion(pair, contact, [&](std::uint32_t node) { return island.bodies[node].expected; });
+    const double speed = -dot(contact.normal, own + imposed_velocity(pair, contact));
+    if (!contact.is_loaded() || speed <= std::max(arrival.speed, audible_speed(*island.model, pair))) continue;
+    arrival = {island.time + std::clamp(contact.gap / speed, 0.0, span), speed, impulse};
+  }
+}
+
+}  // namespace
+
+std::span<const Twist> ContactStepper::true_velocities(Island& island, ContactProblem& problem) {
+  free_.resize(island.size());
+  for (std::size_t n = 0; n < island.size(); ++n) free_[n] = island.bodies[n].motion.velocity;
+  if (std::none_of(island.pairs.begin(), island.pairs.end(), [](const IslandPair& pair) { return pair.loaded; }))
+    return free_;
+  island.place_movers(island.time - island.model->instant(), Side::kBefore);
+  problem.choose_all(island, std::max(island.lag, 1e-300));
+  problem.build(island, [&](const IslandPair& pair, const Contact& contact) {
+    if (!contact.is_loaded() || !is_touching(pair, contact)) return ContactTarget::ignore(contact);
+    return ContactTarget{imposed_velocity(pair, contact), friction_of(pair, contact), contact.force * island.lag};
+  });
+  SolverMemory memory = island.solver;
+  problem.solve(island, free_, gravity_speed(*island.model), memory);
+  problem.for_changes([&](std::uint32_t node, const Twist& change) { free_[node] = free_[node] + change; });
+  island.place_movers(island.time + island.model->instant(), Side::kAfter);
+  return free_;
+}
+
+void ContactStepper::copy_motions(const Island& island) {
+  motions_.resize(island.size());
+  for (std::size_t n = 0; n < island.size(); ++n) motions_[n] = island.bodies[n].motion;
+}
+
+std::span<const Twist> ContactStepper::free_accelerations(const Island& island) {
+  copy_motions(island);
+  free_.resize(island.size());
+  island.model->free_motion.accelerations({island.ids, motions_}, island.time, free_);
+  for (const IslandPair& pair : island.pairs) {
+    if (!pair.loaded) continue;
+    for (const std::uint32_t node : {pair.node_a, pair.node_b}) {
+      if (node != kNone) free_[node] = {};
+    }
+  }
+  return free_;
+}
+
+double ContactStepper::springy_limit(const Island& island) {
+  const RigidModel& model = *island.model;
+  if (model.scene.solver.integrator != Integrator::kRk45 || island.feels_only_gravity(island.end)) return kInfinity;
+  copy_motions(island);
+  compliances_.clear();
+  model.free_motion.compliances({island.ids, motions_}, island.time, compliances_);
+  double fastest = 0;  // 1/s
+  for (const Compliance& soft : compliances_) {
+    double mobility = 0;
+    for (const auto& [body, angular] : {std::pair(soft.a, soft.angular_a), std::pair(soft.b, soft.angular_b)}) {
+      const std::uint32_t node = island.node_of(body);
+      if (node == kNone) continue;
+      const BodyModel& own = model.bodies[body];
+      mobility += length_squared(soft.linear * own.inverse_root_mass) +
+                  length_squared(times(own.inverse_root_moments, unrotate(motions_[node].pose.rotation, angular)));
+    }
+    fastest = std::max({fastest, std::sqrt(std::max(0.0, soft.stiffness) * mobility), 2 * soft.damping * mobility});
+  }
+  return fastest > 0 ? 0.5 / fastest : kInfinity;
+}
+
+// Takes the island's bodies, with the kicks, through free motion into motions_.
+void ContactStepper::fly(Island& island, double dt, std::span<const Twist> shifts) {
+  const FreeMotion& free_motion = island.model->free_motion;
+  const bool sprung = std::any_of(island.ids.begin(), island.ids.end(),
+                                  [&](BodyId body) { return !free_motion.sprung_to(body).empty(); });
+  const std::size_t chunk = sprung ? island.size() : kIslandChunk;
+  motions_.resize(island.size());
+  inaccurate_.resize(chunk_count(island.size(), chunk));
+  parallel_chunks(island.size(), chunk, [&](std::size_t index, std::size_t first, std::size_t last) {
+    for (std::size_t n = first; n < last; ++n)
+      motions_[n] = {island.bodies[n].motion.pose, island.bodies[n].motion.velocity + kicks_[n]};
+    inaccurate_[index] = free_motion.advance(
+        {island.ids.subspan(first, last - first), std::span(motions_).subspan(first, last - first)}, island.time, dt);
+    for (std::size_t n = first; n < last; ++n) {
+      if (shifts[n] != Twist{}) displace(motions_[n].pose, shifts[n]);
+    }
+  });
+  for (const BodyId body : inaccurate_) island.log.inaccurate = std::min(island.log.inaccurate, body);
+}
+
+void ContactStepper::build(Island& island, ContactProblem& problem, double dt, double span) {
+  island.place_movers(island.time + dt / 2, Side::kAfter);
+  problem.choose_all(island, span);
+  problem.build(island, [&](const IslandPair& pair, Contact& contact) {
+    if (contact.awaited) return ContactTarget::ignore(contact);
+    const Vec3 imposed = imposed_velocity(pair, contact);
+    if (!contact.is_loaded() && pair.two_frictions) {
+      const Vec3 u =
+          imposed + relative_motion(pair, contact, [&](std::uint32_t node) { return island.bodies[node].expected; });
+      contact.sliding = length(reject(u, contact.normal)) > slipping_speed(*island.model);
+    }
+    // An overlap is only kept from growing. Pushing it out here would leave the push behind as velocity.
+    const double room = contact.gap > pair.state->scale.dead_band ? contact.gap / dt : 0;
+    return ContactTarget{imposed + contact.bend * (dt / 2) + contact.normal * room, friction_of(pair, contact),
+                         contact.force * span};
+  });
+}
+
+// Solves from the mean velocities in free_. A contact that breaks away slides for all of this step.
+SolveResult ContactStepper::solve(Island& island, ContactProblem& problem) {
+  const RigidModel& model = *island.model;
+  SolveResult result;
+  for (int round = 0; round < 2; ++round) {
+    result = problem.solve(island, free_, gravity_speed(model), island.solver);
+    island.log.count(result);
+    if (!island.has_static_friction) break;
+    std::atomic<bool> broke_away = false;
+    problem.for_groups(island, [&](const IslandPair& pair, const Group& group) {
+      for (std::uint32_t k = 0; k < group.contact_count() && pair.two_frictions; ++k) {
+        Contact& contact = pair.contacts()[k];
+        const bool slides = problem.slip_speed(group, group.first + k) > slipping_speed(model);
+        if (slides && !contact.sliding && problem.impulse_of(group.first + k) != Vec3{}) broke_away = true;
+        contact.sliding = slides;
+        if (slides) problem.set_friction(group.first + k, pair.state->surface.friction);
+      }
+    });
+    if (!broke_away || result.residual.value > model.accuracy.tolerance) break;
+  }
+  problem.for_changes([&](std::uint32_t node, const Twist& change) { kicks_[node] = change; });
+  return result;
+}
+
+// Under gravity alone, a kick adds to the mean velocity as it is.
+SolveResult ContactStepper::kick_falling(Island& island, ContactProblem& problem, double dt,
+                                         std::span<const Twist> shifts) {
+  const RigidModel& model = *island.model;
+  parallel_for(island.size(), 4 * kIslandChunk, [&](std::size_t n) {
+    const Motion& motion = island.bodies[n].motion;
+    free_[n] = motion.velocity + gravity_and_gyroscopic(model, island.ids[n], motion) * (model.lead * dt) +
+               shifts[n] * (1 / dt);
+  });
+  const SolveResult result = problem.block_count() > 0 ? solve(island, problem) : SolveResult{};
+  for (std::size_t n = 0; n < island.size(); ++n) means_[n] = free_[n] + kicks_[n];
+  fly(island, dt, shifts);
+  return result;
+}
+
+// Springs and drag answer a kick, so it is found by shooting: fly, see where that leads, and solve for the rest.
+SolveResult ContactStepper::kick_driven(Island& island, ContactProblem& problem, double dt, double span,
+                                        std::span<const Twist> shifts) {
+  const RigidModel& model = *island.model;
+  const bool touching = problem.block_count() > 0;
+  for (std::size_t n = 0; touching && n < island.size(); ++n) kicks_[n] = island.bodies[n].support * span;
+  SolveResult result;
+  for (int round = 0;; ++round) {
+    fly(island, dt, shifts);
+    double miss = 0;
+    for (std::uint32_t n = 0; n < island.size(); ++n) {
+      const Motion &from = island.bodies[n].motion, &to = motions_[n];
+      // Over a very short time the difference of two poses is mostly rounding.
+      means_[n] = dt < 1e-3 * model.step ? (from.velocity + kicks_[n]) * (1 - model.lead) + to.velocity * model.lead
+                                         : Twist{to.pose.position - from.pose.position,
+                                                 to_rotation_vector(to.pose.rotation * conjugate(from.pose.rotation))} *
+                                               (1 / dt);
+      // A whole number of turns is lost in the poses, but not in the velocities.
+      if (length(to.velocity.angular) * dt > 1)
+        means_[n].angular = (from.velocity.angular + kicks_[n].angular + to.velocity.angular) * 0.5;
+      if (round > 0) miss = std::max(miss, surface_speed(model, island.ids[n], means_[n] - problem.velocity_of(n)));
+      free_[n] = means_[n] - kicks_[n];
+    }
+    const double allowed = std::max(model.accuracy.tolerance / 10, result.residual.value) * gravity_speed(model);
+    if (!touching || (round > 0 && miss <= allowed) || round == 8) return result;
+    if (model.scene.solver.integrator == Integrator::kBackwardEuler) {
+      compliances_.clear();
+      model.free_motion.compliances({island.ids, motions_}, island.time + dt, compliances_);
+      problem.set_links(island, compliances_, means_, dt);
+    }
+    result = solve(island, problem);
+  }
+}
+
+void ContactStepper::store_forces(Island& island, const ContactProblem& problem, double span) {
+  std::atomic<bool> any_arrived = false;
+  problem.for_groups(island, [&](const IslandPair& pair, const Group& group) {
+    ContactSet& set = pair.state->working;
+    set.resisting_torque = problem.resisting_impulse_of(pair, group) / span;
+    double pressure = 0;
+    for (std::uint32_t k = 0; k < group.contact_count(); ++k) {
+      const Vec3 impulse = problem.impulse_of(group.first + k);
+      set.contacts[k].force = impulse * (1 / span);
+      pressure += dot(impulse, set.contacts[k].normal);
+    }
+    set.loaded = pressure > 0;
+    follow_arrival(island, pair, pressure, pair.loaded, span);
+    if (pair.arrived) any_arrived = true;
+  });
+  for (std::size_t p = 0; any_arrived && p < island.pairs.size(); ++p) {
+    const IslandPair& pair = island.pairs[p];
+    if (!std::exchange(pair.arrived, false)) continue;
+    const Arrival blow = std::exchange(pair.state->working.arrival, {});
+    const auto deeper = [](const Contact& a, const Contact& b) { return a.gap < b.gap; };
+    island.add_impact_event(pair, *std::min_element(pair.contacts().begin(), pair.contacts().end(), deeper), blow);
+  }
+}
+
+void ContactStepper::advance(Island& island, ContactProblem& problem, double dt, std::span<const Twist> shifts) {
+  const RigidModel& model = *island.model;
+  // The time for which the kick stands in for the contact force. The floor keeps a stored force finite.
+  const double span = std::max(island.lag + model.lead * dt, model.step / 8);
+  free_.resize(island.size());
+  means_.resize(island.size());
+  kicks_.assign(island.size(), Twist{});
+  build(island, problem, dt, span);
+  const SolveResult result = island.feels_only_gravity(island.time + dt)
+                                 ? kick_falling(island, problem, dt, shifts)
+                                 : kick_driven(island, problem, dt, span, shifts);
+  island.log.residual.raise(problem.worst_of(island, result.residual));
+  store_forces(island, problem, span);
+
+  island.lag = (1 - model.lead) * dt;
+  parallel_for(island.size(), 4 * kIslandChunk, [&](std::size_t n) {
+    BodyState& body = island.bodies[n];
+    const bool supported = kicks_[n] != Twist{};
+    body.motion = motions_[n];
+    body.support = kicks_[n] * (1 / span);
+    body.lag = supported ? island.lag : 0;
+    body.expected = supported ? means_[n] - shifts[n] * (1 / dt) : body.motion.velocity;
+  });
+  island.time += dt;
+}
+
+}  // namespace kiln

@@ -1,0 +1,227 @@
+#include "core/rigid/impacts.h"
+
+namespace kiln {
+namespace {
+
+constexpr int kSlices = 4;
+
+bool counts(const IslandPair& pair, Blows blows) {
+  return pair.contact_count > 0 && (pair.bouncy || blows == Blows::kAll);
+}
+
+double expected_opening(const Island& island, const IslandPair& pair, const Contact& contact) {
+  const Vec3 own = relative_motion(pair, contact, [&](std::uint32_t node) { return island.bodies[node].expected; });
+  return dot(contact.normal, own + imposed_velocity(pair, contact));
+}
+
+}  // namespace
+
+bool has_blow(const Island& island, Blows blows, double horizon, bool even_if_loaded) {
+  for (const IslandPair& pair : island.pairs) {
+    if (!counts(pair, blows)) continue;
+    for (const Contact& contact : pair.contacts()) {
+      if (contact.is_loaded() && !even_if_loaded) continue;
+      const double opening = expected_opening(island, pair, contact);
+      if (opening >= -island.model->bounce_speed) continue;
+      if (is_touching(pair, contact) || contact.gap + opening * horizon < 0) return true;
+    }
+  }
+  return false;
+}
+
+double await_blows(Island& island, Blows blows, double horizon, std::span<const Twist> accelerations) {
+  double first = kInfinity;
+  for (const IslandPair& pair : island.pairs) {
+    if (!counts(pair, blows)) continue;
+    for (Contact& contact : pair.contacts()) {
+      if (contact.is_loaded()) continue;
+      const double opening = expected_opening(island, pair, contact), gap = std::max(0.0, contact.gap);
+      if (is_touching(pair, contact) && opening <= 0) continue;
+      // The first root of gap + opening t + gain t^2 / 2, where the speed of approach is the discriminant's root.
+      const Vec3 pull = relative_motion(pair, contact, [&](std::uint32_t node) { return accelerations[node]; });
+      const double gain = dot(contact.normal, pull * (2 * island.model->lead) + contact.bend);
+      const double speed_squared = opening * opening - 2 * gain * gap;
+      if (speed_squared <= square(island.model->bounce_speed) || (opening >= 0 && gain >= 0)) continue;
+      const double speed = std::sqrt(speed_squared);
+      const double time = opening < 0 ? 2 * gap / (speed - opening) : (speed + opening) / -gain;
+      contact.awaited = time < 2 * horizon;
+      first = std::min(first, time);
+    }
+  }
+  return first;
+}
+
+ImpactSolver::Closing ImpactSolver::closing_of(const IslandPair& pair, const Contact& contact) const {
+  const double speed =
+      -dot(contact.normal, imposed_velocity(pair, contact) +
+                               relative_motion(pair, contact, [&](std::uint32_t n) { return velocities_[n]; }));
+  if (to_ == 0) return {speed, is_touching(pair, contact)};
+  const double shift = dot(contact.normal, relative_motion(pair, contact, [&](std::uint32_t n) { return shifts_[n]; }));
+  const double gap = contact.gap + shift - speed * (speed > 0 ? to_ : from_);
+  return {speed, gap <= (contact.is_loaded() ? pair.state->scale.graze_depth : 2 * pair.state->scale.dead_band)};
+}
+
+// Lists the pairs that close fast, among those of bodies that the last round changed.
+bool ImpactSolver::find_struck(const Island& island, Blows blows) {
+  struck_.clear();
+  fastest_ = 0;
+  const auto changed = [&](std::uint32_t node) { return node != kNone && changed_[node]; };
+  for (std::uint32_t p = 0; p < island.pairs.size(); ++p) {
+    const IslandPair& pair = island.pairs[p];
+    if (!counts(pair, blows) || !(changed(pair.node_a) || changed(pair.node_b))) continue;
+    double fastest = 0;
+    for (const Contact& contact : pair.contacts()) {
+      const Closing closing = closing_of(pair, contact);
+      if (closing.touching) fastest = std::max(fastest, closing.speed);
+    }
+    if (fastest > island.model->bounce_speed) struck_.push_back(p);
+    fastest_ = std::max(fastest_, fastest);
+  }
+  return !struck_.empty();
+}
+
+// Bodies that touch with no restitution take a blow together, however far they reach.
+void ImpactSolver::add_dead_contacts(const Island& island) {
+  involved_.assign(island.size(), false);
+  taken_.assign(island.pairs.size(), false);
+  const auto involved = [&](std::uint32_t node) { return node != kNone && involved_[node]; };
+  const auto take = [&](std::uint32_t p) {
+    taken_[p] = true;
+    for (const std::uint32_t node : {island.pairs[p].node_a, island.pairs[p].node_b}) {
+      if (node != kNone) involved_[node] = true;
+    }
+  };
+  for (const std::uint32_t p : struck_) take(p);
+  for (std::size_t known = 0, pass = 0; known < struck_.size(); ++pass) {
+    known = struck_.size();
+    for (std::uint32_t i = 0; i < island.pairs.size(); ++i) {
+      const std::uint32_t p = pass % 2 == 0 ? i : island.pairs.size() - 1 - i;
+      const IslandPair& pair = island.pairs[p];
+      if (pair.bouncy || taken_[p] || !(involved(pair.node_a) || involved(pair.node_b))) continue;
+      const auto touches = [&](const Contact& contact) { return closing_of(pair, contact).touching; };
+      if (std::none_of(pair.contacts().begin(), pair.contacts().end(), touches)) continue;
+      take(p);
+      struck_.push_back(p);
+    }
+  }
+  std::sort(struck_.begin(), struck_.end());
+}
+
+// Newton's law: each contact that closes must open at its restitution times that speed.
+void ImpactSolver::solve(Island& island, ContactProblem& problem, double bounce_share, std::vector<Twist>& changes,
+                         std::vector<Vec3>& impulses) {
+  const double slowest = island.model->bounce_speed;
+  problem.build(island, [&](const IslandPair& pair, const Contact& contact) {
+    const Closing closing = closing_of(pair, contact);
+    // A bouncy contact that is not closing yet waits for its turn.
+    if (!closing.touching || (pair.bouncy && closing.speed <= slowest)) return ContactTarget::ignore(contact);
+    const double rebound = closing.speed > slowest ? bounce_share * pair.state->surface.restitution * closing.speed : 0;
+    return ContactTarget{imposed_velocity(pair, contact) - contact.normal * rebound, pair.state->surface.friction};
+  });
+  SolverMemory memory;
+  const bool few = struck_.size() <= 16;
+  island.log.count(problem.solve(island, velocities_, fastest_ * (few ? 1e-4 : 1), memory));
+  changes.assign(island.size(), Twist{});
+  impulses.resize(problem.block_count());
+  problem.for_changes([&](std::uint32_t node, const Twist& change) { changes[node] = change; });
+  for (std::uint32_t block = 0; block < impulses.size(); ++block) impulses[block] = problem.impulse_of(block);
+}
+
+// The energy that a blend of the bouncing and the dead answer adds, apart from the work of keyed bodies.
+double ImpactSolver::work_done(const Island& island, const ContactProblem& problem, double share) const {
+  double work = 0;
+  for (std::size_t g = 0; g < problem.pairs().size(); ++g) {
+    const IslandPair& pair = island.pairs[problem.pairs()[g]];
+    std::uint32_t block = problem.first_block_of(g);
+    for (const Contact& contact : pair.contacts()) {
+      const Vec3 mean =
+          imposed_velocity(pair, contact) + relative_motion(pair, contact, [&](std::uint32_t n) {
+            return velocities_[n] +
+                   (share == 1 ? changes_[n] : changes_[n] * share + dead_changes_[n] * (1 - share)) * 0.5;
+          });
+      work += dot(mean, share == 1 ? impulses_[block] : impulses_[block] * share + dead_impulses_[block] * (1 - share));
+      ++block;
+    }
+  }
+  return work;
+}
+
+void ImpactSolver::log_blows(Island& island, const ContactProblem& problem) const {
+  for (std::size_t g = 0; g < problem.pairs().size(); ++g) {
+    const IslandPair& pair = island.pairs[problem.pairs()[g]];
+    Arrival blow{island.time + from_};
+    Contact middle;
+    std::uint32_t block = problem.first_block_of(g);
+    for (const Contact& contact : pair.contacts()) {
+      const double impulse = dot(impulses_[block++], contact.normal);
+      if (impulse <= 0) continue;
+      blow.speed = std::max(blow.speed, closing_of(pair, contact).speed);
+      blow.impulse += impulse;
+      middle.normal += contact.normal * impulse, middle.arm_a += contact.arm_a * impulse,
+          middle.arm_b += contact.arm_b * impulse;
+    }
+    if (blow.speed <= audible_speed(*island.model, pair)) continue;
+    island.add_impact_event(
+        pair, {normalized_or(middle.normal, kUnitY), middle.arm_a / blow.impulse, middle.arm_b / blow.impulse}, blow);
+  }
+}
+
+void ImpactSolver::strike(Island& island, ContactProblem& problem) {
+  problem.choose(island, struck_);
+  solve(island, problem, 1, changes_, impulses_);
+
+  // With friction, or with several contacts, Newton's law can add energy. Then the bounce is cut to where it adds
+  // none: the work is a parabola in the share, and is not positive with no bounce at all.
+  double scale = 0;
+  for (const Vec3& impulse : impulses_) scale += length(impulse) * fastest_;
+  const double whole = work_done(island, problem, 1);
+  if (whole > 1e-9 * scale) {
+    solve(island, problem, 0, dead_changes_, dead_impulses_);
+    const double none = std::min(0.0, work_done(island, problem, 0)), half = work_done(island, problem, 0.5);
+    const double a = 2 * (whole + none) - 4 * half, b = whole - none - a;
+    const double divisor = b + std::sqrt(std::max(0.0, b * b - 4 * a * none));
+    const double share = divisor > 0 ? std::clamp(-2 * none / divisor, 0.0, 1.0) : 0;
+    for (std::size_t n = 0; n < changes_.size(); ++n)
+      changes_[n] = changes_[n] * share + dead_changes_[n] * (1 - share);
+    for (std::size_t i = 0; i < impulses_.size(); ++i)
+      impulses_[i] = impulses_[i] * share + dead_impulses_[i] * (1 - share);
+  }
+
+  log_blows(island, problem);
+  for (std::size_t n = 0; n < changes_.size(); ++n) {
+    changed_[n] = changes_[n] != Twist{};
+    if (!changed_[n]) continue;
+    velocities_[n] = velocities_[n] + changes_[n];
+    shifts_[n] = shifts_[n] - changes_[n] * from_;
+  }
+}
+
+void ImpactSolver::resolve(Island& island, ContactProblem& problem, Blows blows, double horizon,
+                           std::span<Twist> shifts) {
+  shifts_ = shifts;
+  velocities_.resize(island.size());
+  for (std::size_t n = 0; n < island.size(); ++n) velocities_[n] = island.bodies[n].motion.velocity;
+
+  // A blow can rattle between bodies for ever. The contact solve takes what is left when the budget is spent.
+  auto budget = static_cast<std::int64_t>(2000 + 4 * island.pairs.size());
+  const int slices = horizon > 0 ? kSlices : 1;
+  for (int slice = 0; slice < slices; ++slice) {
+    from_ = horizon * slice / slices, to_ = horizon * (slice + 1) / slices;
+    changed_.assign(island.size(), true);
+    while (budget > 0 && find_struck(island, blows)) {
+      add_dead_contacts(island);
+      strike(island, problem);
+      budget -= static_cast<std::int64_t>(struck_.size() + island.pairs.size() / 32);
+    }
+  }
+
+  for (std::size_t n = 0; n < island.size(); ++n)
+    island.bodies[n].expected = island.bodies[n].motion.velocity = velocities_[n];
+  for (const IslandPair& pair : island.pairs) {
+    for (Contact& contact : pair.contacts()) {
+      if (contact.is_loaded() && closing_of(pair, contact).speed < -island.model->bounce_speed / 10) contact.force = {};
+    }
+  }
+}
+
+}  // namespace kiln

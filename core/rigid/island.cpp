@@ -1,0 +1,106 @@
+#include "core/rigid/island.h"
+
+#include "core/base/parallel.h"
+
+namespace kiln {
+
+void StepLog::add(const StepLog& other) {
+  solves += other.solves;
+  sweeps += other.sweeps;
+  newton_solves += other.newton_solves;
+  newton_iterations += other.newton_iterations;
+  residual.raise(other.residual);
+  overlap.raise(other.overlap);
+  excess.raise(other.excess);
+  crushed.insert(crushed.end(), other.crushed.begin(), other.crushed.end());
+  began_inside.insert(began_inside.end(), other.began_inside.begin(), other.began_inside.end());
+  inaccurate = std::min(inaccurate, other.inaccurate);
+  hurried = std::min(hurried, other.hurried);
+  events.insert(events.end(), other.events.begin(), other.events.end());
+}
+
+void StepLog::count(const SolveResult& solve) {
+  ++solves;
+  sweeps += solve.sweeps;
+  newton_solves += solve.newton_iterations > 0 ? 1 : 0;
+  newton_iterations += solve.newton_iterations;
+}
+
+void IslandPair::summarise() {
+  const ContactSet& set = state->working;
+  contact_count = set.contacts.size();
+  resists = state->surface.rolling_resistance > 0 || state->surface.spinning_resistance > 0;
+  bouncy = state->surface.restitution > 0;
+  two_frictions = state->surface.static_friction != state->surface.friction;
+  loaded = set.loaded;
+  eased = set.allowance > 0;
+  overlap_limit = state->scale.overlap_limit;
+  depth = std::max(0.0, -set.lowest_gap - set.allowance) / overlap_limit;
+}
+
+std::uint32_t Island::node_of(BodyId body) const {
+  const auto at = std::lower_bound(ids.begin(), ids.end(), body);
+  return at != ids.end() && *at == body ? at - ids.begin() : kNone;
+}
+
+Aabb Island::whereabouts(std::size_t node) const {
+  const BodyState& body = bodies[node];
+  const Vec3& position = body.motion.pose.position;
+  return grown(swept({position, position}, body.motion.velocity.linear * (end - time)),
+               model->bodies[ids[node]].collider->radius + body.slack + model->sag());
+}
+
+bool Island::feels_only_gravity(double until) const {
+  for (std::size_t n = 0; n < size(); ++n) {
+    const FreeMotion& free_motion = model->free_motion;
+    if (!free_motion.feels_only_gravity(ids[n], time, until) &&
+        !free_motion.feels_only_gravity(ids[n], time, until, whereabouts(n)))
+      return false;
+  }
+  return true;
+}
+
+void Island::place_movers(double velocity_time, Side side) {
+  for (Mover& mover : movers) {
+    if (mover.keyed) {
+      const auto motion_at = [&](double when) {
+        return keyed_motion(model->scene.bodies[mover.body], model->inertias[mover.body], when, side);
+      };
+      const Collider* collider = mover.placement.collider;
+      mover.placement = place_body(*model, mover.body, motion_at(time).pose, motion_at(velocity_time).velocity);
+      mover.placement.collider = collider;
+    }
+    mover.placement.since_deformed = time - start;
+  }
+}
+
+void Island::collide(bool from_working) {
+  place_movers(time + model->instant(), Side::kAfter);
+  placements_.resize(size());
+  parallel_for(size(), kIslandChunk, [&](std::size_t n) {
+    placements_[n] = place_body(*model, ids[n], bodies[n].motion.pose, bodies[n].expected);
+  });
+  parallel_chunks(pairs.size(), kIslandChunk, [&](std::size_t /*chunk*/, std::size_t first, std::size_t last) {
+    ContactSet previous;
+    for (IslandPair& pair : std::span(pairs).subspan(first, last - first)) {
+      const auto placement = [&](std::uint32_t node) -> const Placement& {
+        return node == kNone ? *pair.fixed : placements_[node];
+      };
+      const auto slack = [&](std::uint32_t node) { return node == kNone ? 0 : bodies[node].slack; };
+      if (from_working) std::swap(previous, pair.state->working);
+      collide_pair(*model, placement(pair.node_a), placement(pair.node_b), end - time,
+                   slack(pair.node_a) + slack(pair.node_b), from_working ? previous : pair.state->current, *pair.state);
+      pair.summarise();
+    }
+  });
+}
+
+void Island::add_impact_event(const IslandPair& pair, const Contact& contact, const Arrival& blow) {
+  const bool from_a = pair.node_a != kNone;
+  const Vec3 point =
+      bodies[from_a ? pair.node_a : pair.node_b].motion.pose.position + (from_a ? contact.arm_a : contact.arm_b);
+  log.events.push_back({EventKind::kImpact, blow.time, pair.a, pair.b, point, contact.normal,
+                        blow.impulse * metres_in(model->scene.unit), blow.speed});
+}
+
+}  // namespace kiln

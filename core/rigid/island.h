@@ -1,0 +1,124 @@
+// The working copy of an island while it takes a step: bodies that may touch, and so are solved together.
+#pragma once
+
+#include <span>
+
+#include "core/frame/frame.h"
+#include "core/rigid/keyframes.h"
+#include "core/rigid/state.h"
+
+namespace kiln {
+
+// The greatest value of something, and the pair that had it.
+struct PairPeak {
+  double value = 0;
+  BodyId a = kNone, b = kNone;
+
+  void raise(const PairPeak& other) {
+    if (other.value > value) *this = other;
+  }
+};
+
+// What happened in a step, to an island or to all of them.
+struct StepLog {
+  std::int64_t solves = 0, sweeps = 0, newton_solves = 0, newton_iterations = 0;
+  PairPeak residual;
+  PairPeak overlap;                    // at the start of the step
+  PairPeak excess;                     // the same, as a multiple of that pair's limit
+  std::vector<PairPeak> crushed;       // pairs over their limit that a keyed body presses on
+  std::vector<PairPeak> began_inside;  // pairs that were placed overlapping
+  BodyId inaccurate = kNone;           // a body that the integrator could not follow
+  BodyId hurried = kNone;              // one for which the step could not be split as finely as it needed
+  std::vector<Event> events;
+
+  void add(const StepLog& other);
+  void count(const SolveResult& solve);
+};
+
+struct IslandPair {
+  BodyId a = kNone, b = kNone;
+  PairState* state = nullptr;
+  std::uint32_t node_a = kNone, node_b = kNone;  // places in the island; kNone for a body that is not dynamic
+  const Placement* fixed = nullptr;              // of that body
+
+  // Copies from `state`, for the loops that one thread runs over a large island.
+  std::uint32_t contact_count = 0;
+  bool resists = false, bouncy = false, loaded = false, two_frictions = false, eased = false;
+  mutable bool arrived = false;  // its arrival is complete
+  double overlap_limit = 0;
+  double depth = 0;  // of overlap beyond the allowance, over the limit
+
+  std::vector<Contact>& contacts() const { return state->working.contacts; }
+  void summarise();
+};
+
+// A keyed or deforming body that the island is near.
+struct Mover {
+  BodyId body = kNone;
+  Placement placement;
+  bool keyed = false;
+};
+
+struct Island {
+  const RigidModel* model = nullptr;
+  std::span<const BodyId> ids;  // rising
+  std::vector<BodyState> bodies;
+  std::vector<IslandPair> pairs;
+  std::vector<Mover> movers;
+  double start = 0, time = 0, end = 0;
+  double lag = 0;
+  SolverMemory solver;
+  Stillness stillness;
+  bool nearly_still = false;
+  bool has_static_friction = false;  // that differs from the dynamic
+  StepLog log;
+
+  std::size_t size() const { return ids.size(); }
+  std::uint32_t node_of(BodyId body) const;  // kNone if it is not here
+
+  // A box that holds the body's centre of mass for the rest of the step.
+  Aabb whereabouts(std::size_t node) const;
+  // Whether nothing else acts on any of the bodies until then.
+  bool feels_only_gravity(double until) const;
+
+  // Puts the movers where they are at `time`, with their velocity at `velocity_time`.
+  void place_movers(double velocity_time, Side side);
+
+  // Finds the contacts anew for the rest of the step. They inherit from the working ones, or else the current ones.
+  void collide(bool from_working);
+
+  void add_impact_event(const IslandPair& pair, const Contact& contact, const Arrival& blow);
+
+ private:
+  std::vector<Placement> placements_;
+};
+
+// The velocity that the pair's immovable side and the drive give to b against a.
+inline Vec3 imposed_velocity(const IslandPair& pair, const Contact& contact) {
+  if (pair.fixed == nullptr) return contact.drive;
+  const Twist& velocity = pair.fixed->velocity;
+  return contact.drive + (pair.node_b == kNone ? velocity.at(contact.arm_b) : -velocity.at(contact.arm_a));
+}
+
+// Of b against a at the contact, from twist_of(node) for the dynamic sides alone.
+template <class TwistOf>
+Vec3 relative_motion(const IslandPair& pair, const Contact& contact, const TwistOf& twist_of) {
+  return (pair.node_b == kNone ? Vec3{} : twist_of(pair.node_b).at(contact.arm_b)) -
+         (pair.node_a == kNone ? Vec3{} : twist_of(pair.node_a).at(contact.arm_a));
+}
+
+// Touching for the purpose of a blow. A contact that bears a load is, even if the step has left a trace of a gap.
+inline bool is_touching(const IslandPair& pair, const Contact& contact) {
+  const PairScale& scale = pair.state->scale;
+  return contact.gap <= (contact.is_loaded() ? scale.graze_depth : 2 * scale.dead_band);
+}
+
+inline void displace(Pose& pose, const Twist& by) {
+  pose.position += by.linear;
+  pose.rotation = normalized(from_rotation_vector(by.angular) * pose.rotation);
+}
+
+// How many bodies or pairs are worth a task.
+inline constexpr std::size_t kIslandChunk = 128;
+
+}  // namespace kiln

@@ -1,0 +1,209 @@
+#include "core/rigid/island_step.h"
+
+#include <utility>
+
+#include "core/rigid/overlap.h"
+#include "core/rigid/rest.h"
+
+namespace kiln {
+namespace {
+
+// A split costs a solve of the whole island, and the number of blows grows with its size. So only an island of up to
+// kTimedIsland bodies stops at each bounce, and only one of up to kFullyTimedIsland at dead blows too.
+constexpr std::size_t kTimedIsland = 32, kFullyTimedIsland = 8;
+constexpr int kMostSplits = 256;
+
+// Radians in one stretch. Contacts are found for the start of it, and hold for a small turn only.
+constexpr double kTimedTurn = 0.1, kUntimedTurn = 0.4;
+
+// In a large island a contact that is missed for a step is mended as overlap, if no deeper than this share of a body.
+constexpr double kMendableStray = 0.1;
+
+double turn_rate_of(const RigidModel& model, BodyId body, const Pose& pose, const Twist& velocity) {
+  const Collider& collider = *model.bodies[body].collider;
+  return collider.symmetry == Symmetry::kAsymmetric ? length(velocity.angular)
+                                                    : place(collider, pose, velocity).turn_rate;
+}
+
+}  // namespace
+
+void IslandStepper::begin(Island& island, const IslandStepOptions& options) {
+  const RigidModel& model = *island.model;
+  const std::size_t size = island.size();
+  island.time = island.start;
+  island.log = {};
+  island.lag = 0;
+  island.solver = {};
+  island.stillness = stillness_of(island);
+  island.nearly_still = is_nearly_still(island.stillness);
+  paths_.resize(size);
+  bool any_fresh = false;
+  for (std::size_t n = 0; n < size; ++n) {
+    const BodyState& body = island.bodies[n];
+    island.lag = std::max(island.lag, body.lag);
+    island.solver = {std::max(island.solver.newton_wait, body.solver.newton_wait),
+                     std::max(island.solver.newton_failures, body.solver.newton_failures)};
+    any_fresh = any_fresh || body.fresh;
+    const double turn =
+        turn_rate_of(model, island.ids[n], body.motion.pose, body.expected) * (island.end - island.start);
+    paths_[n] = {body.motion.pose.position, body.expected.linear, turn * model.bodies[island.ids[n]].collider->radius};
+  }
+  pushed_.assign(size, 0), travelled_.assign(size, 0), needed_slack_.assign(size, 0);
+  blows_until_ = island.start - model.instant();
+
+  if (options.collide_first) island.collide(false);
+  island.place_movers(island.time + model.instant(), Side::kAfter);
+  bool any_eased = false;
+  island.has_static_friction = false;
+  for (const IslandPair& pair : island.pairs) {
+    island.has_static_friction = island.has_static_friction || pair.two_frictions;
+    any_eased = any_eased || pair.eased;
+  }
+  if (any_fresh || any_eased) ease_start_overlaps(island);
+}
+
+// Pays the support that the velocities are still owed, before something changes abruptly.
+void IslandStepper::catch_up(Island& island) {
+  const std::span<const Twist> velocities = stepper_.true_velocities(island, problem_);
+  for (std::size_t n = 0; n < island.size(); ++n)
+    island.bodies[n].expected = island.bodies[n].motion.velocity = velocities[n];
+  island.lag = 0;
+}
+
+// The next key or change of force after blows_until_.
+double IslandStepper::next_break(const Island& island) const {
+  const RigidModel& model = *island.model;
+  double next = kInfinity;
+  for (const Mover& mover : island.movers)
+    next = std::min(next, next_key_time(model.scene.bodies[mover.body], blows_until_));
+  if (!model.free_motion.anything_changes(blows_until_, island.end)) return next;
+  for (std::size_t n = 0; n < island.size(); ++n) {
+    next = std::min(next, model.free_motion.next_change(island.ids[n], blows_until_, island.whereabouts(n)));
+  }
+  return next;
+}
+
+// Returns whether a key or a change of force falls on this moment.
+bool IslandStepper::take_outside_blows(Island& island) {
+  const double until = island.time + island.model->instant();
+  const bool jolt = next_break(island) <= until;
+  if (jolt) {
+    catch_up(island);
+    for (std::size_t n = 0; n < island.size(); ++n) {
+      BodyState& body = island.bodies[n];
+      const Twist change = island.model->free_motion.blows(island.ids[n], body.motion.pose, blows_until_, until);
+      body.expected = body.motion.velocity = body.motion.velocity + change;
+    }
+    island.collide(true);
+  }
+  blows_until_ = until;
+  return jolt;
+}
+
+// The longest stretch over which the contacts stay a fair picture.
+double IslandStepper::smooth_limit(Island& island) {
+  if (island.pairs.empty()) return kInfinity;
+  double fastest = 0;
+  for (std::size_t n = 0; n < island.size(); ++n) {
+    const BodyState& body = island.bodies[n];
+    fastest = std::max(fastest, turn_rate_of(*island.model, island.ids[n], body.motion.pose, body.expected));
+  }
+  for (const Mover& mover : island.movers) fastest = std::max(fastest, mover.placement.turn_rate);
+  const double turn = island.size() <= kTimedIsland ? kTimedTurn : kUntimedTurn;
+  return std::min(fastest > 0 ? turn / fastest : kInfinity, stepper_.springy_limit(island));
+}
+
+void IslandStepper::take_stretch(Island& island, int splits_left) {
+  const RigidModel& model = *island.model;
+  const bool jolt = take_outside_blows(island);
+  const int splits_taken = kMostSplits - splits_left;
+  const bool timed = island.size() <= kTimedIsland && splits_taken < static_cast<int>(8 + 128 / island.size());
+  const Blows blows = timed && island.size() <= kFullyTimedIsland ? Blows::kAll : Blows::kBouncing;
+  shifts_.assign(island.size(), Twist{});
+  if (timed && has_blow(island, blows, 0, jolt)) {
+    catch_up(island);
+    impacts_.resolve(island, problem_, blows, 0, shifts_);
+    island.collide(true);
+  }
+
+  const double next = next_break(island), stop = next < island.end - model.instant() ? next : island.end;
+  double dt = stop - island.time;
+  const double parts = std::ceil(dt / smooth_limit(island));
+  if (parts > std::max(1, splits_left)) island.log.hurried = island.ids[0];
+  dt /= std::clamp(parts, 1.0, std::max(1.0, static_cast<double>(splits_left)));
+
+  if (timed && !island.pairs.empty()) {
+    const double until_blow = await_blows(island, blows, dt, stepper_.free_accelerations(island));
+    if (until_blow < dt - model.instant()) dt = std::max(until_blow, model.instant() / 1000);
+  } else if (has_blow(island, blows, dt, jolt)) {
+    catch_up(island);
+    impacts_.resolve(island, problem_, blows, dt, shifts_);
+  }
+  stepper_.advance(island, problem_, dt, shifts_);
+  if (stop - island.time < model.instant() / 2) island.time = stop;
+  track(island, dt);
+}
+
+void IslandStepper::track(const Island& island, double dt) {
+  const RigidModel& model = *island.model;
+  parallel_for(island.size(), 4 * kIslandChunk, [&](std::size_t n) {
+    const Pose& pose = island.bodies[n].motion.pose;
+    const Twist& mean = stepper_.means()[n];
+    const double radius = model.bodies[island.ids[n]].collider->radius;
+    Path& path = paths_[n];
+    path.swing -= turn_rate_of(model, island.ids[n], pose, mean) * dt * radius;
+    const double off_line = length(pose.position - path.start - path.velocity * (island.time - island.start));
+    path.stray = std::max(path.stray, off_line + std::clamp(-path.swing, 0.0, 2 * radius));
+    travelled_[n] += surface_speed(model, island.ids[n], mean) * dt;
+  });
+}
+
+void IslandStepper::finish(Island& island) {
+  const RigidModel& model = *island.model;
+  const auto vanishes = [&](BodyId body) {
+    return model.scene.bodies[body].vanish_time <= island.end + model.instant();
+  };
+  const bool loses_support = model.anything_vanishes &&
+                             std::any_of(island.pairs.begin(), island.pairs.end(),
+                                         [&](const IslandPair& pair) { return vanishes(pair.a) || vanishes(pair.b); });
+  for (std::size_t n = 0; n < island.size(); ++n) {
+    BodyState& body = island.bodies[n];
+    const Collider& collider = *model.bodies[island.ids[n]].collider;
+    const double stray = paths_[n].stray, covered = body.slack + model.sag();
+    const double mendable = island.size() > kTimedIsland ? kMendableStray * collider.thickness : 1e-6 * collider.size;
+    if (stray > covered + mendable || pushed_[n] > covered + 2e-3 * collider.size)
+      needed_slack_[n] = 1.5 * std::max(stray, pushed_[n]);
+    // What jolted a body in this step is likely to again.
+    body.slack = std::clamp(1.25 * (stray - model.sag()), 0.0, 0.02 * collider.size);
+    body.solver = island.solver;
+    body.fresh = false;
+    travelled_[n] += pushed_[n];
+    // The contacts that owe this will not be there to pay it.
+    if (loses_support) body.motion.velocity = body.motion.velocity + body.support * std::exchange(body.lag, 0);
+  }
+  update_rest(island, travelled_);
+}
+
+void IslandStepper::step(Island& island, const IslandStepOptions& options) {
+  begin(island, options);
+  remove_overlap(island, problem_, pushed_);
+  log_overlap(island);
+  if (!options.snapshot.empty()) {
+    const std::span<const Twist> velocities = stepper_.true_velocities(island, problem_);
+    for (std::size_t n = 0; n < island.size(); ++n)
+      options.snapshot[island.ids[n]] = {island.bodies[n].motion.pose, velocities[n]};
+    if (options.snapshot_only) return;
+  }
+  calm_down(island);
+  for (int splits_left = kMostSplits;; --splits_left) {
+    take_stretch(island, splits_left);
+    const auto finite = [](const BodyState& body) {
+      return is_finite(body.motion.pose.position) && is_finite(body.motion.pose.rotation);
+    };
+    if (island.time >= island.end || !std::all_of(island.bodies.begin(), island.bodies.end(), finite)) break;
+    island.collide(true);
+  }
+  finish(island);
+}
+
+}  // namespace kiln

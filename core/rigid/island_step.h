@@ -1,0 +1,51 @@
+// One step of one island, split wherever something happens inside it.
+#pragma once
+
+#include "core/rigid/contact_step.h"
+#include "core/rigid/impacts.h"
+
+namespace kiln {
+
+struct IslandStepOptions {
+  bool collide_first = false;  // the pairs' working contacts are not those of the start of the step
+  // If not empty: gets the bodies' motions at the start of the step, by body id, clear of overlap and with no lag.
+  std::span<Motion> snapshot;
+  bool snapshot_only = false;
+};
+
+// Holds scratch memory only: a result never depends on an earlier call.
+class IslandStepper {
+ public:
+  // The island has its ids, bodies, pairs, movers and times set. Leaves the bodies as they are at its end.
+  void step(Island& island, const IslandStepOptions& options);
+
+  // For each body, 0 if it kept within its slack. Otherwise contacts may have been missed, and this is the slack to
+  // take the step again with.
+  std::span<const double> needed_slack() const { return needed_slack_; }
+
+ private:
+  void begin(Island& island, const IslandStepOptions& options);
+  bool take_outside_blows(Island& island);
+  void catch_up(Island& island);
+  double next_break(const Island& island) const;
+  double smooth_limit(Island& island);
+  void take_stretch(Island& island, int splits_left);
+  void track(const Island& island, double dt);
+  void finish(Island& island);
+
+  struct Path {
+    Vec3 start, velocity;  // as expected
+    double swing = 0;      // how much of what was expected is left
+    double stray = 0;
+  };
+
+  ContactProblem problem_;
+  ContactStepper stepper_;
+  ImpactSolver impacts_;
+  std::vector<Path> paths_;
+  std::vector<Twist> shifts_;
+  std::vector<double> pushed_, travelled_, needed_slack_;
+  double blows_until_ = 0;
+};
+
+}  // namespace kiln

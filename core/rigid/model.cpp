@@ -1,0 +1,92 @@
+#include "core/rigid/model.h"
+
+#include "core/base/parallel.h"
+
+namespace kiln {
+namespace {
+
+double lead_of(Integrator integrator) {
+  switch (integrator) {
+    case Integrator::kBackwardEuler:
+    case Integrator::kSymplecticEuler: return 1;
+    case Integrator::kEuler: return 0;
+    default: return 0.5;
+  }
+}
+
+// Bodies share a collider if they share both a shape and a principal frame.
+void build_bodies(RigidModel& model) {
+  const std::vector<BodyDescription>& bodies = model.scene.bodies;
+  std::vector<BodyId> first_users;
+  std::vector<std::uint32_t> collider_of(bodies.size());
+  std::vector<std::vector<std::uint32_t>> of_shape(model.scene.shapes.size());
+  for (BodyId id = 0; id < bodies.size(); ++id) {
+    std::vector<std::uint32_t>& known = of_shape[bodies[id].shape];
+    const auto same = std::find_if(known.begin(), known.end(), [&](std::uint32_t collider) {
+      return model.inertias[first_users[collider]].frame == model.inertias[id].frame;
+    });
+    collider_of[id] = same != known.end() ? *same : first_users.size();
+    if (same != known.end()) continue;
+    known.push_back(collider_of[id]);
+    first_users.push_back(id);
+  }
+  model.colliders.resize(first_users.size());
+  parallel_for(first_users.size(), 4, [&](std::size_t i) {
+    const BodyId user = first_users[i];
+    model.colliders[i] = build_collider(model.scene.shapes[bodies[user].shape], model.inertias[user].frame);
+  });
+  for (BodyId id = 0; id < bodies.size(); ++id) {
+    BodyModel& body = model.bodies.emplace_back(BodyModel{&model.colliders[collider_of[id]]});
+    const BodyInertia& inertia = model.inertias[id];
+    if (inertia.mass == 0) continue;
+    body.inverse_root_mass = 1 / std::sqrt(inertia.mass);
+    for (int k = 0; k < 3; ++k) body.inverse_root_moments[k] = 1 / std::sqrt(inertia.moments[k]);
+  }
+}
+
+}  // namespace
+
+RigidModel::RigidModel(const SceneDescription& description)
+    : scene(description),
+      accuracy(accuracy_of(scene.solver, scene.timing.fps)),
+      inertias(body_inertias(scene)),
+      free_motion(scene, inertias),
+      step(1 / accuracy.step_rate),
+      typical_acceleration(std::max(length(scene.gravity), 1 / metres_in(scene.unit))),
+      bounce_speed(0.01 / metres_in(scene.unit)),
+      lead(lead_of(scene.solver.integrator)) {
+  build_bodies(*this);
+  anything_vanishes = std::any_of(scene.bodies.begin(), scene.bodies.end(),
+                                  [](const BodyDescription& body) { return body.vanish_time < kInfinity; });
+  for (const MaterialPair& pair : scene.material_pairs) surface_overrides[std::minmax(pair.a, pair.b)] = pair.surface;
+}
+
+Surface RigidModel::surface_of(BodyId a, BodyId b) const {
+  const std::uint32_t first = scene.bodies[a].material, second = scene.bodies[b].material;
+  const auto given = surface_overrides.find(std::minmax(first, second));
+  if (given != surface_overrides.end()) return given->second;
+  return first == second ? scene.materials[first].surface : combine(scene.materials[first], scene.materials[second]);
+}
+
+PairScale RigidModel::scale_of(BodyId a, BodyId b) const {
+  PairScale scale;
+  scale.size = std::min(bodies[a].collider->size, bodies[b].collider->size);
+  scale.overlap_limit = accuracy.overlap_limit * scale.size;
+  scale.graze_depth = scale.overlap_limit / 2;
+  // Wider than the gaps that the solver's own residual opens, or it would chase them for ever.
+  scale.dead_band = std::min(std::max(1e-7 * scale.size, 50 * accuracy.tolerance * sag()), scale.overlap_limit / 16);
+  scale.search_distance = search_distance(scale.size);
+  return scale;
+}
+
+double RigidModel::search_distance(double size) const {
+  return std::max(scene.solver.collision_tolerance.value_or(2e-3 * size), accuracy.overlap_limit * size / 2);
+}
+
+bool RigidModel::may_collide(BodyId a, BodyId b) const {
+  const BodyDescription &first = scene.bodies[a], &second = scene.bodies[b];
+  return (inertias[a].mass > 0 || inertias[b].mass > 0) && (first.groups & second.collides_with) != 0 &&
+         (second.groups & first.collides_with) != 0;
+}
+
+}  // namespace kiln

@@ -1,0 +1,58 @@
+// What never changes about the rigid bodies of a scene.
+#pragma once
+
+#include <map>
+
+#include "core/collision/collider.h"
+#include "core/collision/sweep.h"
+#include "core/rigid/free_motion.h"
+#include "core/scene/accuracy.h"
+
+namespace kiln {
+
+struct BodyModel {
+  const Collider* collider = nullptr;
+  double inverse_root_mass = 0;
+  Vec3 inverse_root_moments;
+};
+
+// The lengths that a pair's contacts are judged by. All follow the smaller body, never the scene.
+struct PairScale : SweepLimits {
+  double search_distance = 0;  // contacts are found this far off, beyond the expected motion
+  double overlap_limit = 0;    // the deepest that a frame may show
+};
+
+struct RigidModel {
+  explicit RigidModel(const SceneDescription& description);  // which must outlive it
+  RigidModel(const RigidModel&) = delete;
+
+  const SceneDescription& scene;
+  Accuracy accuracy;
+  std::vector<BodyInertia> inertias;
+  FreeMotion free_motion;
+  std::vector<Collider> colliders;
+  std::vector<BodyModel> bodies;
+  std::map<std::pair<std::uint32_t, std::uint32_t>, Surface> surface_overrides;  // by materials, the lower first
+
+  double step = 0;                  // s
+  double typical_acceleration = 0;  // gravity, but no less than a tenth of the Earth's: a scale for tolerances
+  double bounce_speed = 0;          // slower blows do not bounce
+  // The share of a step's gain in velocity that already moves a body in that step: 1/2 for the integrators of second
+  // order and up, 1 or 0 for the others.
+  double lead = 0;
+  bool anything_vanishes = false;
+
+  Surface surface_of(BodyId a, BodyId b) const;
+  PairScale scale_of(BodyId a, BodyId b) const;
+  bool may_collide(BodyId a, BodyId b) const;
+  double search_distance(double size) const;
+
+  // How far gravity alone can take a body from a straight line in a step.
+  double sag() const { return 1.01 * typical_acceleration * step * step; }
+  // Times closer than this are the same moment.
+  double instant() const { return 1e-7 * step; }
+  // About what a body gains by falling half its own size.
+  double natural_speed(double size) const { return std::sqrt(typical_acceleration * size); }
+};
+
+}  // namespace kiln

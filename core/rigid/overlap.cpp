@@ -1,0 +1,104 @@
+#include "core/rigid/overlap.h"
+
+namespace kiln {
+namespace {
+
+// As shares of the overlap limit.
+constexpr double kUrgentDepth = 0.4;  // is removed at once
+constexpr double kLeftDepth = 0.1;    // is left in a churning pile, where chasing less is wasted work
+
+// Lesser overlaps are removed where they would last: under a load, in an island that is small or coming to rest.
+constexpr std::size_t kTidyIsland = 8;
+constexpr double kLastingBands = 8;  // dead bands
+
+constexpr double kPartingRate = 1;  // sizes a second
+constexpr int kRounds = 4;
+
+bool has_lasting_overlap(const IslandPair& pair) {
+  if (pair.depth == 0 || !pair.loaded) return false;
+  return pair.depth * pair.state->scale.overlap_limit > kLastingBands * pair.state->scale.dead_band;
+}
+
+}  // namespace
+
+void ease_start_overlaps(Island& island) {
+  const auto fresh = [&](std::uint32_t node) { return node != kNone && island.bodies[node].fresh; };
+  for (IslandPair& pair : island.pairs) {
+    ContactSet& set = pair.state->working;
+    const PairScale& scale = pair.state->scale;
+    if (set.allowance > 0) {
+      set.allowance = std::max(
+          0.0, std::min(set.allowance, -set.lowest_gap) - kPartingRate * scale.size * (island.end - island.start));
+    } else if ((fresh(pair.node_a) || fresh(pair.node_b)) && set.lowest_gap < -kLastingBands * scale.dead_band) {
+      set.allowance = -set.lowest_gap;
+      if (set.allowance > scale.overlap_limit) island.log.began_inside.push_back({set.allowance, pair.a, pair.b});
+    }
+    pair.summarise();
+  }
+}
+
+void remove_overlap(Island& island, ContactProblem& problem, std::span<double> moved) {
+  const bool tidy = island.size() <= kTidyIsland || island.nearly_still;
+  for (int round = 0; round < kRounds; ++round) {
+    const double urgent = round == 0 ? kUrgentDepth : 2 * kUrgentDepth;
+    double finest = kInfinity;
+    for (const IslandPair& pair : island.pairs) {
+      if (pair.depth > urgent || (tidy && round == 0 && has_lasting_overlap(pair))) {
+        finest = std::min(finest, tidy ? pair.state->scale.dead_band : pair.state->scale.overlap_limit * kLeftDepth);
+      }
+    }
+    if (finest == kInfinity) return;
+
+    // The solver's velocities are displacements here.
+    problem.choose_all(island);
+    problem.build(island, [&](const IslandPair& pair, const Contact& contact) {
+      const double left = pair.state->working.allowance + (tidy ? 0 : kLeftDepth * pair.state->scale.overlap_limit);
+      const double room = tidy && contact.gap > 0 ? contact.gap
+                          : tidy                  ? std::min(0.0, contact.gap + left)
+                                                  : contact.gap + left;
+      return ContactTarget{contact.normal * room};
+    });
+    std::vector<Twist> moves(island.size());
+    SolverMemory memory = island.solver;
+    island.log.count(problem.solve(island, moves, (tidy ? 1 : 10) * finest / island.model->accuracy.tolerance, memory));
+    island.solver.newton_wait = std::max(island.solver.newton_wait, memory.newton_wait);
+
+    problem.for_changes([&](std::uint32_t node, const Twist& move) {
+      moves[node] = move;
+      if (move == Twist{}) return;
+      displace(island.bodies[node].motion.pose, move);
+      moved[node] += surface_speed(*island.model, island.ids[node], move);
+    });
+    const bool far =
+        std::any_of(island.pairs.begin(), island.pairs.end(), [](const IslandPair& pair) { return pair.depth > 10; });
+    if (far || island.size() <= kTidyIsland) {
+      island.collide(true);
+      continue;
+    }
+    parallel_for(island.pairs.size(), kIslandChunk, [&](std::size_t p) {
+      IslandPair& pair = island.pairs[p];
+      double& lowest = pair.state->working.lowest_gap = kInfinity;
+      for (Contact& contact : pair.contacts()) {
+        contact.gap +=
+            dot(contact.normal, relative_motion(pair, contact, [&](std::uint32_t node) { return moves[node]; }));
+        lowest = std::min(lowest, contact.gap);
+      }
+      pair.summarise();
+    });
+  }
+}
+
+void log_overlap(Island& island) {
+  for (const IslandPair& pair : island.pairs) {
+    if (pair.depth == 0) continue;
+    island.log.excess.raise({pair.depth, pair.a, pair.b});
+    const double depth = pair.depth * pair.overlap_limit;
+    island.log.overlap.raise({depth, pair.a, pair.b});
+    if (pair.depth <= 1 || island.movers.empty()) continue;
+    const auto presses = [&](const Mover& mover) { return &mover.placement == pair.fixed; };
+    if (std::any_of(island.movers.begin(), island.movers.end(), presses))
+      island.log.crushed.push_back({depth, pair.a, pair.b});
+  }
+}
+
+}  // namespace kiln

@@ -1,0 +1,98 @@
+#include "core/rigid/rest.h"
+
+namespace kiln {
+namespace {
+
+// As shares of a body's natural speed, which is 2.2 m/s for half a metre.
+constexpr double kCalmSpeed = 0.03;
+constexpr double kStillSpeed = 1e-6;
+constexpr double kNearlyStillSpeed = 1e-3;
+
+constexpr double kSecondsBeforeDamping = 1;
+constexpr double kSecondsBeforeSleep = 0.25;
+constexpr double kDampingRate = 6;  // 1/s
+
+bool is_moving(const RigidModel& model, BodyId body, double from, double to) {
+  const BodyDescription& description = model.scene.bodies[body];
+  return moves_during(description, from, to) || deforms_during(model.scene.shapes[description.shape], from, to);
+}
+
+bool is_driven(const Island& island) {
+  const RigidModel& model = *island.model;
+  const auto moves = [&](BodyId body) {
+    return island.node_of(body) == kNone && is_moving(model, body, island.start, island.end);
+  };
+  if (std::any_of(island.movers.begin(), island.movers.end(), [&](const Mover& mover) { return moves(mover.body); }))
+    return true;
+  const bool forces_change = model.free_motion.anything_changes(island.start, island.end);
+  for (std::size_t n = 0; n < island.size(); ++n) {
+    const std::span<const BodyId> partners = model.free_motion.sprung_to(island.ids[n]);
+    if (std::any_of(partners.begin(), partners.end(), moves)) return true;
+    if (forces_change &&
+        model.free_motion.disturbs(island.ids[n], island.bodies[n].motion.pose, island.start, island.end))
+      return true;
+  }
+  return false;
+}
+
+// Something outside the island bears on it. What nothing holds keeps even the slowest drift.
+bool is_held(const Island& island) {
+  const auto anchors = [](const IslandPair& pair) { return pair.fixed != nullptr && pair.state->working.loaded; };
+  return std::any_of(island.pairs.begin(), island.pairs.end(), anchors) ||
+         !island.feels_only_gravity(island.end + island.model->instant());
+}
+
+}  // namespace
+
+Stillness stillness_of(const Island& island) {
+  Stillness least = island.bodies[0].stillness;
+  for (const BodyState& body : island.bodies) {
+    const Stillness& own = body.stillness;
+    least = {std::min(least.calm_for, own.calm_for), std::min(least.still_for, own.still_for),
+             std::max(least.peak_speed, own.peak_speed), std::max(least.speed, own.speed), least.fading && own.fading};
+  }
+  return least;
+}
+
+bool is_nearly_still(const Stillness& stillness) { return stillness.speed < kNearlyStillSpeed; }
+
+void calm_down(Island& island) {
+  if (!island.model->scene.sleep_enabled || island.stillness.calm_for < kSecondsBeforeDamping ||
+      !island.stillness.fading)
+    return;
+  const double kept = 1 / (1 + kDampingRate * (island.end - island.start));
+  for (BodyState& body : island.bodies) {
+    if (body.support != Twist{}) body.motion.velocity.angular *= kept;
+  }
+}
+
+void update_rest(Island& island, std::span<const double> travelled) {
+  const RigidModel& model = *island.model;
+  const double dt = island.end - island.start;
+  double speed = 0;
+  for (std::size_t n = 0; n < island.size(); ++n) {
+    speed = std::max(speed, square(travelled[n]) / model.bodies[island.ids[n]].collider->size);
+  }
+  speed = std::sqrt(speed / model.typical_acceleration) / dt;
+
+  Stillness now;
+  now.speed = speed;
+  if (speed < kCalmSpeed && !is_driven(island)) {
+    const Stillness& before = island.stillness;
+    now.calm_for = before.calm_for + dt;
+    now.still_for = speed < kStillSpeed ? before.still_for + dt : 0;
+    now.fading = speed <= before.peak_speed * (1 + 1e-9);
+    now.peak_speed = std::max(before.peak_speed, speed);
+  }
+  const bool sleeps =
+      model.scene.sleep_enabled && now.still_for >= kSecondsBeforeSleep && (speed == 0 || is_held(island));
+  for (std::size_t n = 0; n < island.size(); ++n) {
+    BodyState& body = island.bodies[n];
+    body.stillness = now;
+    if (!sleeps) continue;
+    body = {.motion = {body.motion.pose, {}}, .support = body.support, .role = Role::kAsleep, .fresh = false};
+    island.log.events.push_back({EventKind::kSleep, island.end, island.ids[n]});
+  }
+}
+
+}  // namespace kiln

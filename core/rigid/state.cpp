@@ -1,0 +1,31 @@
+#include "core/rigid/state.h"
+
+#include "core/collision/narrow_phase.h"
+
+namespace kiln {
+
+bool collide_pair(const RigidModel& model, const Placement& a, const Placement& b, double dt, double slack,
+                  const ContactSet& previous, PairState& pair) {
+  ContactSet& set = pair.working;
+  const ContactQuery query{dt, pair.scale.search_distance + 2 * model.sag() + slack, pair.scale};
+  const bool near = find_contacts(a, b, query, previous.contacts, pair.axis, set.contacts);
+  set.resisting_torque = previous.resisting_torque;
+  set.arrival = previous.arrival;
+  set.lowest_gap = kInfinity;
+  set.loaded = false;
+  for (const Contact& contact : set.contacts) {
+    set.lowest_gap = std::min(set.lowest_gap, contact.gap);
+    set.loaded = set.loaded || contact.is_loaded();
+  }
+  set.allowance = set.lowest_gap < 0 ? previous.allowance : 0;
+  return near;
+}
+
+Placement place_body(const RigidModel& model, BodyId body, const Pose& pose, const Twist& velocity) {
+  Placement placement = place(*model.bodies[body].collider, pose, velocity);
+  const Vec3& belt = model.scene.bodies[body].surface_velocity;
+  if (belt != Vec3{}) placement.surface_velocity = placement.axes * unrotate(model.inertias[body].frame.rotation, belt);
+  return placement;
+}
+
+}  // namespace kiln

@@ -1,0 +1,43 @@
+#include "core/sim/bake.h"
+
+#include "core/sim/run.h"
+
+namespace kiln {
+namespace {
+
+Shot shot_of(const Model& model) {
+  const SceneDescription& scene = model.scene;
+  Shot shot{
+      scene.unit, scene.up, scene.timing, scene.solver.quality, scene.solver.integrator, model.accuracy.step_rate};
+  shot.shapes = scene.shapes;
+  for (const Material& material : scene.materials) shot.materials.push_back({material.name, material.colour});
+  for (BodyId id = 0; id < scene.bodies.size(); ++id) {
+    const BodyDescription& body = scene.bodies[id];
+    const BodyInertia& inertia = model.inertias[id];
+    shot.bodies.push_back(
+        {body.name, body.type, body.shape, body.display, body.material, inertia.mass, inertia.frame.position});
+  }
+  return shot;
+}
+
+}  // namespace
+
+Report bake(const SceneDescription& scene, const RunOptions& options, FrameSink& sink) {
+  Report report;
+  run_with_threads(options.threads, [&] {
+    const std::int64_t samples = sample_count(scene.timing);
+    Run run(scene, options, sample_time(scene.timing, samples - 1).simulation_time);
+    const Shot shot = shot_of(run.model());
+    sink.begin(shot);
+    for (std::int64_t sample = 0; sample < samples; ++sample) {
+      sink.add(run.frame_at(sample_time(scene.timing, sample)));
+      run.wrote_output();
+    }
+    sink.finish();
+    run.wrote_output();
+    report = run.finish();
+  });
+  return report;
+}
+
+}  // namespace kiln

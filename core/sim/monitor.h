@@ -1,0 +1,46 @@
+// Watches a run's steps and frames, and makes its report, warnings and metrics of them.
+#pragma once
+
+#include <set>
+#include <tuple>
+
+#include "core/sim/step.h"
+
+namespace kiln {
+
+class Monitor {
+ public:
+  explicit Monitor(const Model& model);
+
+  // A step that began at `time`.
+  void add_step(double time, StepLog log);
+
+  // Fills the frame's metrics, events and warnings. `log` is that of the step which took the snapshot.
+  void add_frame(const Snapshot& snapshot, const StepLog& log, Frame& frame);
+
+  // Drops the events so far, which fall before the first frame.
+  void skip_events_before(double time);
+
+  Report finish(std::uint32_t awake_bodies, const StageClock& clock);
+
+  // The first frame that shows what happened at `time`.
+  double frame_at(double time) const;
+
+ private:
+  void warn(const std::string& kind, double time, BodyId a, BodyId b, const std::string& message);
+  void add_overlaps(double time, const StepLog& log);
+  void add_energy(const Snapshot& snapshot, Frame& frame);
+  std::string name_of(BodyId body) const;
+  std::string length_of(double length) const;
+
+  const Model& model_;
+  Report report_;
+  std::vector<Event> events_;
+  std::size_t warnings_given_ = 0;
+  std::set<std::tuple<std::string, BodyId, BodyId>> warned_;
+  std::map<std::string, int> warnings_of_kind_;
+  double residual_since_frame_ = 0;
+  std::vector<double> energies_;  // by body, in the last frame
+};
+
+}  // namespace kiln

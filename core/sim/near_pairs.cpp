@@ -1,0 +1,56 @@
+#include "core/sim/near_pairs.h"
+
+#include "core/base/parallel.h"
+
+namespace kiln {
+
+void NearPairs::collide_pairs_of(const Model& model, State& state, BodyId body, double dt, Found& found) {
+  for (const auto& [other, id] : state.broad_phase.links_of(body)) {
+    if (other < body && wave_of_[other] == wave_) continue;  // the lower of two bodies does their pair
+    if (state.bodies[other].role == Role::kAbsent) continue;
+    if (!state.broad_phase.still_overlaps(id) && !is_near(id)) {
+      found.parted.push_back(id);
+      continue;
+    }
+    const BodyId a = std::min(body, other), b = std::max(body, other);
+    PairState& pair = state.pairs[id];
+    const double slack = state.bodies[a].slack + state.bodies[b].slack;
+    if (collide_pair(model, state.placements[a], state.placements[b], dt, slack, pair.current, pair)) {
+      near_in_[id] = step_;
+      if (state.bodies[other].role == Role::kAsleep) found.sleepers.push_back(other);
+    } else if (!is_near(id) && !pair.current.contacts.empty()) {
+      pair.current = {};
+    }
+  }
+  for (const BodyId partner : model.free_motion.sprung_to(body)) {
+    if (state.bodies[partner].role == Role::kAsleep) found.sleepers.push_back(partner);
+  }
+}
+
+void NearPairs::find(const Model& model, State& state, double dt, std::vector<BodyId>& bodies, StepLog& log) {
+  constexpr std::size_t kChunk = 16;
+  const std::size_t were_awake = state.awake.size();
+  wave_of_.resize(state.bodies.size());
+  for (std::size_t done = 0; done < bodies.size();) {
+    const std::span<const BodyId> wave(bodies.begin() + done, bodies.end());
+    done = bodies.size();
+    ++wave_;
+    for (const BodyId body : wave) wave_of_[body] = wave_;
+    update_bounds(model, state, wave, dt);
+    near_in_.resize(state.pairs.size());
+
+    std::vector<Found> found(chunk_count(wave.size(), kChunk));
+    parallel_chunks(wave.size(), kChunk, [&](std::size_t chunk, std::size_t begin, std::size_t end) {
+      for (const BodyId body : wave.subspan(begin, end - begin)) collide_pairs_of(model, state, body, dt, found[chunk]);
+    });
+    const std::size_t first_woken = state.awake.size();
+    for (const Found& chunk : found) {
+      for (const PairId pair : chunk.parted) state.broad_phase.remove(pair);
+      for (const BodyId sleeper : chunk.sleepers) wake(state, sleeper, log);
+    }
+    bodies.insert(bodies.end(), state.awake.begin() + first_woken, state.awake.end());
+  }
+  if (state.awake.size() > were_awake) std::sort(state.awake.begin(), state.awake.end());
+}
+
+}  // namespace kiln

@@ -1,0 +1,33 @@
+// Runs the broad and narrow phases for a step, and spreads waking through whatever is near.
+#pragma once
+
+#include "core/sim/world.h"
+
+namespace kiln {
+
+class NearPairs {
+ public:
+  // Forgets the last step.
+  void begin_step() { ++step_; }
+
+  // Finds the working contacts of every pair of `bodies`, which are awake and rising. Sleepers that are near one wake,
+  // join `bodies` and are treated alike.
+  void find(const Model& model, State& state, double dt, std::vector<BodyId>& bodies, StepLog& log);
+
+  // Whether the pair has been found near in this step.
+  bool is_near(PairId pair) const { return near_in_[pair] == step_; }
+
+ private:
+  struct Found {
+    std::vector<BodyId> sleepers;
+    std::vector<PairId> parted;
+  };
+
+  void collide_pairs_of(const Model& model, State& state, BodyId body, double dt, Found& found);
+
+  std::uint64_t step_ = 0, wave_ = 0;
+  std::vector<std::uint64_t> near_in_;  // by pair
+  std::vector<std::uint64_t> wave_of_;  // by body
+};
+
+}  // namespace kiln

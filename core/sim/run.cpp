@@ -1,0 +1,95 @@
+#include "core/sim/run.h"
+
+#include "core/base/error.h"
+
+namespace kiln {
+
+Run::Run(const SceneDescription& scene, const RunOptions& options, double total_seconds)
+    : options_(options),
+      total_seconds_(total_seconds),
+      model_(scene),
+      state_(initial_state(model_, options.start)),
+      stepper_(model_, clock_),
+      monitor_(model_) {
+  for (const BodyDescription& body : scene.bodies) first_pivots_.push_back(body.pose);
+  for (const StoredBody& body : options.start.bodies) first_pivots_[body.body] = body.pose;
+  for (BodyId id = 0; id < first_pivots_.size(); ++id)
+    first_poses_.push_back(principal_pose(model_.inertias[id], first_pivots_[id]));
+  clock_.charge(Stage::kSetUp);
+}
+
+void Run::fail(BodyId body, double time) const {
+  throw RunError("the motion of body \"" + model_.scene.bodies[body].name + "\" stopped being finite in frame " +
+                 std::to_string(static_cast<std::int64_t>(monitor_.frame_at(time))) +
+                 "; look for an extreme force, speed or stiffness, or use the integrator backward_euler");
+}
+
+void Run::log_last_step() {
+  if (!unlogged_) return;
+  monitor_.add_step(time_of(steps_ - 1), std::move(*unlogged_));
+  unlogged_.reset();
+}
+
+void Run::take_step(Snapshot* snapshot) {
+  log_last_step();
+  before_.reset();
+  try {
+    unlogged_ = stepper_.step(state_, time_of(++steps_), snapshot);
+  } catch (const NotFinite& failure) {
+    fail(failure.body, time_of(steps_));
+  }
+  if (options_.on_progress) {
+    options_.on_progress(
+        {std::min(state_.time, total_seconds_), total_seconds_, static_cast<std::uint32_t>(state_.awake.size())});
+  }
+}
+
+void Run::step() {
+  take_step(nullptr);
+  log_last_step();
+}
+
+const Frame& Run::frame_at(const SampleTime& when) {
+  const double position = when.simulation_time * model_.accuracy.step_rate;
+  const bool on_step = std::abs(position - std::round(position)) < 1e-7;
+  const auto last_before = static_cast<std::int64_t>(on_step ? std::round(position) : std::floor(position));
+  while (steps_ < last_before) step();
+  if (steps_ == last_before) log_last_step();
+  try {
+    if (on_step && steps_ == last_before) {
+      const Timing& timing = model_.scene.timing;
+      const double spacing =
+          timing.time_scale / (timing.fps.per_second() * static_cast<double>(timing.samples_per_frame));
+      std::optional<State> before = spacing < model_.step * (1 + 1e-6) ? std::optional(state_) : std::nullopt;
+      take_step(&snapshot_);
+      before_ = std::move(before);
+      fill_frame(when, unlogged_.value_or(StepLog{}));
+    } else {
+      State branch = before_ ? *before_ : state_;
+      if (!on_step) stepper_.step(branch, when.simulation_time);
+      fill_frame(when, stepper_.observe(branch, snapshot_));
+    }
+  } catch (const NotFinite& failure) {
+    fail(failure.body, when.simulation_time);
+  }
+  return frame_;
+}
+
+void Run::fill_frame(const SampleTime& when, const StepLog& log) {
+  const bool first = frame_.bodies.empty();
+  if (first) monitor_.skip_events_before(when.simulation_time - model_.instant());
+  frame_.when = when;
+  frame_.bodies.resize(state_.bodies.size());
+  parallel_for(frame_.bodies.size(), 1024, [&](std::size_t id) {
+    const auto& [pose, velocity] = snapshot_.motions[id];
+    const Role role = snapshot_.roles[id];
+    // A body that has not moved shows the very numbers that it was given.
+    Pose pivot = pose == first_poses_[id] ? first_pivots_[id] : pivot_pose(model_.inertias[id], pose);
+    if (!first && dot(pivot.rotation, frame_.bodies[id].pose.rotation) < 0) pivot.rotation = -pivot.rotation;
+    const Twist shown = role == Role::kAbsent ? Twist{} : velocity;
+    frame_.bodies[id] = {pivot, shown.linear, shown.angular, role == Role::kAsleep, role != Role::kAbsent};
+  });
+  monitor_.add_frame(snapshot_, log, frame_);
+}
+
+}  // namespace kiln

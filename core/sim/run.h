@@ -1,0 +1,53 @@
+// A simulation in progress, on the physics clock. Baking and settling both drive one.
+#pragma once
+
+#include "core/sim/bake.h"
+#include "core/sim/monitor.h"
+
+namespace kiln {
+
+class Run {
+ public:
+  // `total_seconds` is for reports of progress. The arguments must outlive the run.
+  Run(const SceneDescription& scene, const RunOptions& options, double total_seconds);
+
+  void step();
+
+  // The frame at a time no earlier than the last one asked for. Asking changes nothing that is simulated: a time
+  // between two steps is reached by a copy of the state.
+  const Frame& frame_at(const SampleTime& when);
+
+  // The report up to the last frame.
+  Report finish() { return monitor_.finish(frame_.metrics.awake_bodies, clock_); }
+
+  // Charges the time since the last step to the output.
+  void wrote_output() { clock_.charge(Stage::kOutput); }
+
+  const Model& model() const { return model_; }
+  const State& state() const { return state_; }
+  const Snapshot& snapshot() const { return snapshot_; }  // of the last frame
+  Monitor& monitor() { return monitor_; }
+
+ private:
+  double time_of(std::int64_t step) const { return static_cast<double>(step) / model_.accuracy.step_rate; }
+  void take_step(Snapshot* snapshot);
+  void log_last_step();
+  void fill_frame(const SampleTime& when, const StepLog& log);
+  [[noreturn]] void fail(BodyId body, double time) const;
+
+  const RunOptions& options_;
+  double total_seconds_;
+  StageClock clock_;
+  Model model_;
+  State state_;
+  Stepper stepper_;
+  Monitor monitor_;
+  std::int64_t steps_ = 0;
+  std::optional<StepLog> unlogged_;  // a frame's own step goes past it, and counts only if the run goes on
+  std::optional<State> before_;      // the state before that step, if a later frame may fall inside it
+  std::vector<Pose> first_pivots_, first_poses_;
+  Snapshot snapshot_;
+  Frame frame_;
+};
+
+}  // namespace kiln

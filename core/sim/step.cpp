@@ -1,0 +1,179 @@
+#include "core/sim/step.h"
+
+namespace kiln {
+namespace {
+
+// Each attempt at a step carries a blow at least one body further.
+constexpr int kMostAttempts = 16;
+
+bool is_finite(const Motion& motion) {
+  return is_finite(motion.pose.position) && is_finite(motion.pose.rotation) &&
+         std::isfinite(length_squared(motion.velocity.linear) + length_squared(motion.velocity.angular));
+}
+
+}  // namespace
+
+StepLog Stepper::step(State& state, double until, Snapshot* snapshot) {
+  StepLog log;
+  begin(state, until, snapshot, log);
+  IslandStepOptions options{.snapshot = snapshot != nullptr ? std::span(observed_) : std::span<Motion>()};
+  // Contacts are found along each body's expected path. Islands in which one left it are done again.
+  std::vector<BodyId> pending = state.awake;
+  for (int attempt = 0; attempt == 0 || !pending.empty(); ++attempt) {
+    if (attempt == kMostAttempts) {
+      log.hurried = pending[0];
+      break;
+    }
+    near_.find(model_, state, until - state.time, pending, log);
+    clock_.charge(Stage::kCollision);
+    islands_.build(model_, state, near_);
+    clock_.charge(Stage::kIslands);
+    step_islands(state, until, pending, options);
+    pending = widen_strays(state);
+    options.collide_first = true;
+    clock_.charge(Stage::kSolve);
+  }
+  for (std::size_t i = 0; snapshot != nullptr && i < state.awake.size(); ++i) {
+    const BodyId body = state.awake[i];
+    if (snapshot->roles[body] == Role::kAwake) snapshot->motions[body] = observed_[body];
+  }
+  commit(state, log);
+  state.time = until;
+  clock_.charge(Stage::kIslands);
+  return log;
+}
+
+StepLog Stepper::observe(State& state, Snapshot& snapshot) {
+  StepLog log;
+  const double until = state.time + model_.step;
+  begin(state, until, &snapshot, log);
+  std::vector<BodyId> bodies = state.awake;
+  near_.find(model_, state, model_.step, bodies, log);
+  islands_.build(model_, state, near_);
+  step_islands(state, until, bodies, {.snapshot = observed_, .snapshot_only = true});
+  for (const BodyId body : state.awake) {
+    if (snapshot.roles[body] == Role::kAwake) snapshot.motions[body] = observed_[body];
+  }
+  add_island_logs(log);
+  clock_.charge(Stage::kOutput);
+  return log;
+}
+
+void Stepper::begin(State& state, double until, Snapshot* snapshot, StepLog& log) {
+  const std::size_t count = state.bodies.size();
+  outcomes_.resize(count), logs_.resize(count);
+  take_cues(model_, state, log);
+  if (snapshot != nullptr) {
+    snapshot->roles.resize(count), snapshot->motions.resize(count), observed_.resize(count);
+    for (BodyId body = 0; body < count; ++body) snapshot->roles[body] = state.bodies[body].role;
+  }
+  move_movers(model_, state, until, deformed_, log);
+  for (BodyId body = 0; snapshot != nullptr && body < count; ++body)
+    snapshot->motions[body] = state.bodies[body].motion;
+  near_.begin_step();
+  clock_.charge(Stage::kDirection);
+}
+
+void Stepper::load_island(State& state, std::size_t index, Island& island) const {
+  island.model = &model_;
+  island.ids = islands_.bodies_of(index);
+  island.bodies.resize(island.size());
+  parallel_for(island.size(), 2 * kIslandChunk, [&](std::size_t n) { island.bodies[n] = state.bodies[island.ids[n]]; });
+
+  const std::span<const PairId> pairs = islands_.pairs_of(index);
+  island.pairs.resize(pairs.size());
+  parallel_for(pairs.size(), 2 * kIslandChunk, [&](std::size_t p) {
+    const auto [a, b] = state.broad_phase.bodies_of(pairs[p]);
+    IslandPair& pair = island.pairs[p] = {a, b, &state.pairs[pairs[p]], islands_.node_of(a), islands_.node_of(b)};
+    if (pair.node_a == kNone || pair.node_b == kNone) pair.fixed = &state.placements[pair.node_a == kNone ? a : b];
+    pair.summarise();
+  });
+
+  island.movers.clear();
+  if (model_.movers.empty()) return;
+  std::map<BodyId, std::vector<IslandPair*>> pairs_by_mover;
+  for (IslandPair& pair : island.pairs) {
+    const BodyId body = pair.node_a == kNone ? pair.a : pair.b;
+    if (pair.fixed != nullptr && std::binary_search(model_.movers.begin(), model_.movers.end(), body))
+      pairs_by_mover[body].push_back(&pair);
+  }
+  island.movers.reserve(pairs_by_mover.size());
+  for (const auto& [body, its_pairs] : pairs_by_mover) {
+    const Mover& mover =
+        island.movers.emplace_back(Mover{body, state.placements[body], state.bodies[body].role == Role::kKeyed});
+    for (IslandPair* pair : its_pairs) pair->fixed = &mover.placement;
+  }
+}
+
+void Stepper::step_island(State& state, double until, std::size_t index, const IslandStepOptions& options,
+                          Worker& worker) {
+  Island& island = worker.island;
+  load_island(state, index, island);
+  island.start = state.time, island.end = until;
+  worker.stepper.step(island, options);
+  parallel_for(island.size(), 2 * kIslandChunk, [&](std::size_t n) {
+    if (!is_finite(island.bodies[n].motion)) throw NotFinite{island.ids[n]};
+    outcomes_[island.ids[n]] = {island.bodies[n], worker.stepper.needed_slack()[n]};
+  });
+  logs_[island.ids[0]] = std::move(island.log);
+}
+
+// Steps the islands that hold any of `bodies`.
+void Stepper::step_islands(State& state, double until, std::span<const BodyId> bodies,
+                           const IslandStepOptions& options) {
+  std::vector<bool> wanted(islands_.count());
+  for (const BodyId body : bodies) wanted[islands_.island_of(body)] = true;
+  // Small islands share a task.
+  constexpr std::size_t kTaskWork = 64;
+  std::vector<std::size_t> task_starts{0};
+  for (std::size_t index = 0, work = 0; index < islands_.count(); ++index) {
+    if (wanted[index]) work += islands_.bodies_of(index).size() + 2 * islands_.pairs_of(index).size();
+    if (work >= kTaskWork || index + 1 == islands_.count()) task_starts.push_back(index + 1), work = 0;
+  }
+  parallel_tasks(task_starts.size() - 1, [&](std::size_t task) {
+    std::unique_ptr<Worker> worker;
+    if (const std::lock_guard lock(idle_guard_); !idle_.empty()) {
+      worker = std::move(idle_.back());
+      idle_.pop_back();
+    }
+    if (!worker) worker = std::make_unique<Worker>();
+    for (std::size_t index = task_starts[task]; index < task_starts[task + 1]; ++index) {
+      if (wanted[index]) step_island(state, until, index, options, *worker);
+    }
+    const std::lock_guard lock(idle_guard_);
+    idle_.push_back(std::move(worker));
+  });
+}
+
+std::vector<BodyId> Stepper::widen_strays(State& state) const {
+  std::vector<BodyId> strays;
+  for (const BodyId body : state.awake) {
+    if (outcomes_[body].needed_slack == 0) continue;
+    state.bodies[body].slack = outcomes_[body].needed_slack;
+    strays.push_back(body);
+  }
+  return strays;
+}
+
+void Stepper::add_island_logs(StepLog& log) const {
+  for (std::size_t index = 0; index < islands_.count(); ++index) log.add(logs_[islands_.bodies_of(index)[0]]);
+}
+
+void Stepper::commit(State& state, StepLog& log) {
+  const std::span<const PairId> pairs = islands_.all_pairs();
+  parallel_for(pairs.size(), 4 * kIslandChunk,
+               [&](std::size_t p) { std::swap(state.pairs[pairs[p]].current, state.pairs[pairs[p]].working); });
+  parallel_for(state.awake.size(), 2 * kIslandChunk, [&](std::size_t i) {
+    const BodyId id = state.awake[i];
+    const BodyState& body = state.bodies[id] = outcomes_[id].body;
+    if (body.role == Role::kAsleep) state.placements[id] = place_body(model_, id, body.motion.pose, {});
+  });
+  const std::size_t known = log.events.size();
+  add_island_logs(log);
+  const auto fell_asleep = [](const Event& event) { return event.kind == EventKind::kSleep; };
+  if (std::any_of(log.events.begin() + known, log.events.end(), fell_asleep)) {
+    std::erase_if(state.awake, [&](BodyId body) { return state.bodies[body].role != Role::kAwake; });
+  }
+}
+
+}  // namespace kiln

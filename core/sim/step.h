@@ -1,0 +1,66 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+
+#include "core/rigid/island_step.h"
+#include "core/sim/direction.h"
+#include "core/sim/islands.h"
+#include "core/sim/stage_clock.h"
+
+namespace kiln {
+
+// Every body at the start of a step. Only the step can tell: it clears the overlap that the last one left, and knows
+// the support that velocities lag by.
+struct Snapshot {
+  std::vector<Motion> motions;
+  std::vector<Role> roles;
+};
+
+// Thrown when a body's state stops being finite.
+struct NotFinite {
+  BodyId body = kNone;
+};
+
+// Holds scratch memory only, so one stepper can serve a state and its copies in any order.
+class Stepper {
+ public:
+  Stepper(const Model& model, StageClock& clock) : model_(model), clock_(clock) {}
+
+  // Takes `state` to the time `until`. Asking for a snapshot does not change the outcome.
+  StepLog step(State& state, double until, Snapshot* snapshot = nullptr);
+
+  // Takes a snapshot, and leaves `state` fit for nothing.
+  StepLog observe(State& state, Snapshot& snapshot);
+
+ private:
+  struct Worker {
+    Island island;
+    IslandStepper stepper;
+  };
+  struct Outcome {
+    BodyState body;
+    double needed_slack = 0;
+  };
+
+  void begin(State& state, double until, Snapshot* snapshot, StepLog& log);
+  void step_islands(State& state, double until, std::span<const BodyId> bodies, const IslandStepOptions& options);
+  void step_island(State& state, double until, std::size_t index, const IslandStepOptions& options, Worker& worker);
+  void load_island(State& state, std::size_t index, Island& island) const;
+  std::vector<BodyId> widen_strays(State& state) const;
+  void commit(State& state, StepLog& log);
+  void add_island_logs(StepLog& log) const;
+
+  const Model& model_;
+  StageClock& clock_;
+  DeformedColliders deformed_;
+  NearPairs near_;
+  Islands islands_;
+  std::vector<Outcome> outcomes_;  // by body
+  std::vector<StepLog> logs_;      // by the first body of an island
+  std::vector<Motion> observed_;
+  std::mutex idle_guard_;
+  std::vector<std::unique_ptr<Worker>> idle_;
+};
+
+}  // namespace kiln

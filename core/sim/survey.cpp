@@ -1,0 +1,28 @@
+#include "core/sim/survey.h"
+
+#include "core/base/parallel.h"
+#include "core/sim/world.h"
+
+namespace kiln {
+
+std::vector<Touch> survey_contacts(const SceneDescription& scene) {
+  const Model model(scene);
+  State state = initial_state(model, {});
+  std::vector<Touch> touches(state.pairs.size());
+  parallel_for(touches.size(), 64, [&](std::size_t id) {
+    const auto [a, b] = state.broad_phase.bodies_of(id);
+    if (state.bodies[a].role == Role::kAbsent || state.bodies[b].role == Role::kAbsent) return;
+    PairState& pair = state.pairs[id];
+    collide_pair(model, state.placements[a], state.placements[b], 0, 0, pair.current, pair);
+    for (const Contact& contact : pair.working.contacts) {
+      if (contact.gap == pair.working.lowest_gap && contact.gap <= pair.scale.search_distance)
+        touches[id] = {a, b, contact.gap, contact.normal};
+    }
+  });
+  std::erase_if(touches, [](const Touch& touch) { return touch.a == kNone; });
+  std::sort(touches.begin(), touches.end(),
+            [](const Touch& p, const Touch& q) { return std::pair(p.a, p.b) < std::pair(q.a, q.b); });
+  return touches;
+}
+
+}  // namespace kiln

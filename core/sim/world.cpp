@@ -1,0 +1,153 @@
+#include "core/sim/world.h"
+
+#include "core/base/parallel.h"
+
+namespace kiln {
+namespace {
+
+// Loose bounds last for several steps of travel, and for a little turning.
+constexpr double kLooseSteps = 6, kLooseShare = 0.04;
+
+bool ever_deforms(const Model& model, const BodyDescription& body) {
+  return deforms_during(model.scene.shapes[body.shape], -kInfinity, kInfinity);
+}
+
+BodyState initial_body(const Model& model, BodyId id) {
+  const BodyDescription& body = model.scene.bodies[id];
+  BodyState state;
+  state.motion.pose = principal_pose(model.inertias[id], body.pose);
+  if (body.type == BodyType::kKinematic) state.motion = keyed_motion(body, model.inertias[id], 0, Side::kAfter);
+  if (body.type == BodyType::kDynamic && !body.asleep) state.motion.velocity = {body.velocity, body.angular_velocity};
+  state.role = body.appear_time > 0 ? Role::kAbsent : first_role(model, id);
+  return state;
+}
+
+void restore_body(const Model& model, const StoredBody& stored, BodyState& state) {
+  state.motion = {principal_pose(model.inertias[stored.body], stored.pose), {}};
+  if (!stored.asleep) state.motion.velocity = {stored.velocity, stored.angular_velocity};
+  if (state.role == Role::kAbsent) return;
+  state.role = !stored.present                              ? Role::kAbsent
+               : stored.asleep && model.scene.sleep_enabled ? Role::kAsleep
+                                                            : Role::kAwake;
+}
+
+void restore_contact(const Model& model, const StoredContact& stored, State& state) {
+  const bool a_moves = model.inertias[stored.a].mass > 0;
+  const PairId pair = state.broad_phase.find(a_moves ? stored.a : stored.b, a_moves ? stored.b : stored.a);
+  if (pair == kNone || stored.force == Vec3{}) return;
+  const Pose &a = state.bodies[stored.a].motion.pose, &b = state.bodies[stored.b].motion.pose;
+  Contact contact{normalized(stored.force), rotate(a.rotation, stored.anchor)};
+  contact.arm_b = contact.arm_a + (a.position - b.position);
+  contact.force = stored.force;
+  contact.piece_a = contact.piece_b = kNone;  // the normal is only a guess, so no pieces may start from it
+  state.pairs[pair].current.contacts.push_back(contact);
+}
+
+}  // namespace
+
+Role first_role(const Model& model, BodyId id) {
+  const BodyDescription& body = model.scene.bodies[id];
+  if (body.type != BodyType::kDynamic) return body.type == BodyType::kStatic ? Role::kStatic : Role::kKeyed;
+  return body.asleep && model.scene.sleep_enabled ? Role::kAsleep : Role::kAwake;
+}
+
+Model::Model(const SceneDescription& description) : RigidModel(description) {
+  for (BodyId id = 0; id < scene.bodies.size(); ++id) {
+    const BodyDescription& body = scene.bodies[id];
+    if (body.appear_time > 0) cues.push_back({body.appear_time, EventKind::kAppear, id});
+    cues.push_back({body.release_time, EventKind::kRelease, id});
+    cues.push_back({body.wake_time, EventKind::kWake, id});
+    cues.push_back({body.vanish_time, EventKind::kVanish, id});
+    if (body.type == BodyType::kKinematic ||
+        (body.type == BodyType::kStatic && (body.surface_velocity != Vec3{} || ever_deforms(*this, body)))) {
+      movers.push_back(id);
+    }
+  }
+  std::erase_if(cues, [](const Cue& cue) { return cue.time == kInfinity; });
+  std::stable_sort(cues.begin(), cues.end(), [](const Cue& a, const Cue& b) { return a.time < b.time; });
+}
+
+State initial_state(const Model& model, const StoredState& start) {
+  const std::size_t count = model.scene.bodies.size();
+  State state;
+  for (BodyId id = 0; id < count; ++id) state.bodies.push_back(initial_body(model, id));
+  for (const StoredBody& stored : start.bodies) restore_body(model, stored, state.bodies[stored.body]);
+
+  std::vector<BroadPhase::Proxy> proxies(count);
+  std::vector<BodyId> movable;
+  for (BodyId id = 0; id < count; ++id) {
+    BodyState& body = state.bodies[id];
+    const BodyDescription& description = model.scene.bodies[id];
+    body.expected = body.motion.velocity;
+    const Placement& placement = state.placements.emplace_back(place_body(model, id, body.motion.pose, body.expected));
+    proxies[id] = {bounds_of(placement), description.type == BodyType::kStatic && !ever_deforms(model, description),
+                   !placement.collider->planes.empty()};
+    if (!proxies[id].fixed) movable.push_back(id);
+    if (body.role == Role::kAwake) state.awake.push_back(id);
+  }
+  state.broad_phase.reset(std::move(proxies));
+  update_bounds(model, state, movable, model.step);
+  for (const StoredContact& stored : start.contacts) restore_contact(model, stored, state);
+  return state;
+}
+
+StoredState stored_state(const Model& model, const State& state, std::span<const Motion> motions) {
+  StoredState stored;
+  for (BodyId id = 0; id < state.bodies.size(); ++id) {
+    if (model.scene.bodies[id].type != BodyType::kDynamic) continue;
+    const Role role = state.bodies[id].role;
+    stored.bodies.push_back({id, pivot_pose(model.inertias[id], motions[id].pose), motions[id].velocity.linear,
+                             motions[id].velocity.angular, role == Role::kAsleep, role != Role::kAbsent});
+    for (const BroadPhase::Link& link : state.broad_phase.links_of(id)) {
+      if (role == Role::kAbsent || (link.other < id && model.scene.bodies[link.other].type == BodyType::kDynamic))
+        continue;
+      const auto [a, b] = state.broad_phase.bodies_of(link.pair);
+      for (const Contact& contact : state.pairs[link.pair].current.contacts) {
+        if (!contact.is_loaded()) continue;
+        stored.contacts.push_back(
+            {a, b, contact.piece_a, contact.piece_b, unrotate(motions[a].pose.rotation, contact.arm_a), contact.force});
+      }
+    }
+  }
+  std::stable_sort(stored.contacts.begin(), stored.contacts.end(), [](const StoredContact& p, const StoredContact& q) {
+    return std::pair(p.a, p.b) < std::pair(q.a, q.b);
+  });
+  return stored;
+}
+
+void update_bounds(const Model& model, State& state, std::span<const BodyId> bodies, double dt) {
+  constexpr std::size_t kChunk = 256;
+  std::vector<std::vector<BroadPhase::Move>> found(chunk_count(bodies.size(), kChunk));
+  parallel_chunks(bodies.size(), kChunk, [&](std::size_t chunk, std::size_t begin, std::size_t end) {
+    for (const BodyId id : bodies.subspan(begin, end - begin)) {
+      const BodyState& body = state.bodies[id];
+      Placement& placement = state.placements[id];
+      if (body.role == Role::kAwake) placement = place_body(model, id, body.motion.pose, body.expected);
+      const double size = placement.collider->planes.empty() ? placement.collider->size : 0;
+      const double margin = model.search_distance(size) + 2 * model.sag() + body.slack + swing_of(placement, dt);
+      const Vec3 travel = placement.velocity.linear * dt;
+      const Aabb needed = grown(swept(bounds_of(placement), travel), margin), &held = state.broad_phase.box_of(id);
+      const double room = std::min(kLooseSteps, 2 * size / std::max(length(travel), 1e-300));
+      const Aabb loose = grown(swept(needed, travel * room), kLooseShare * size);
+      if (!contains(held, needed) || half_area(held) > 3 * half_area(loose)) found[chunk].push_back({id, loose});
+    }
+  });
+  std::vector<BroadPhase::Move> moves;
+  for (const auto& chunk : found) moves.insert(moves.end(), chunk.begin(), chunk.end());
+  const std::vector<PairId> added =
+      state.broad_phase.move(moves, [&](BodyId a, BodyId b) { return model.may_collide(a, b); });
+  state.pairs.resize(state.broad_phase.pair_capacity());
+  for (const PairId pair : added) {
+    const auto [a, b] = state.broad_phase.bodies_of(pair);
+    state.pairs[pair] = {.surface = model.surface_of(a, b), .scale = model.scale_of(a, b)};
+  }
+}
+
+void wake(State& state, BodyId body, StepLog& log) {
+  if (state.bodies[body].role != Role::kAsleep) return;
+  state.bodies[body].role = Role::kAwake;
+  state.awake.push_back(body);
+  log.events.push_back({EventKind::kWake, state.time, body});
+}
+
+}  // namespace kiln

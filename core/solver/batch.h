@@ -1,0 +1,55 @@
+// The layout that sweeps run on: groups that share no node, side by side in SIMD lanes.
+//
+// The number of lanes is fixed, and a CPU with fewer takes them in turns. Lanes never mix, so every CPU does the same
+// arithmetic.
+#pragma once
+
+#include <span>
+
+#include "core/solver/problem.h"
+
+namespace kiln {
+
+inline constexpr std::size_t kLanes = 4;
+
+struct alignas(8 * kLanes) Lanes {
+  double at[kLanes];
+};
+
+struct BlockLanes {
+  Lanes direction[3][3], angular_a[3][3], angular_b[3][3];  // by row, then by axis
+  Lanes bias[3];
+  Lanes impulse[3];
+  Lanes last_impulse[3];  // before the latest sweep
+  Lanes friction;
+  Lanes normal_step, tangent_step;  // the impulse that cancels a unit of velocity
+  Lanes coupling[2];                // the velocity across the normal for a unit impulse along it
+};
+
+// A lane that is not in use has group kNone and blocks of zeros.
+struct Batch {
+  Lanes scale_a, scale_b, spinning, compliance;
+  std::array<std::uint32_t, kLanes> node_a, node_b, group;
+  std::uint32_t first = 0, count = 0;  // blocks
+  GroupKind kind = GroupKind::kContacts;
+};
+
+// What one sweep did.
+struct SweepChange {
+  double energy = 0;  // the sum of impulse change times velocity change
+  double worst = 0;   // the greatest velocity change at a block, squared
+  std::uint32_t worst_group = kNone;
+};
+
+// Fills the lanes of the batches from the problem's groups.
+void pack_batches(const Problem& problem, std::span<Batch> batches, BlockLanes* blocks);
+
+// Adds the velocity that the blocks' impulses give.
+void apply_batches(std::span<const Batch> batches, const BlockLanes* blocks, NodeVelocity* velocities);
+
+// One Gauss-Seidel sweep. Each impulse first moves on by `momentum` times its change in the last sweep, as the
+// velocities must have done already.
+SweepChange sweep_batches(std::span<const Batch> batches, BlockLanes* blocks, NodeVelocity* velocities,
+                          double momentum);
+
+}  // namespace kiln

@@ -1,0 +1,112 @@
+// A contact problem, free of bodies and shapes: find impulses L and velocities v with
+//
+//   v = v* + J'L,    u = J v + bias,    and u and L related at each block by that block's law.
+//
+// Velocities are scaled by the square root of the mass matrix, which thereby becomes the identity: v'v / 2 is the
+// kinetic energy, and one Jacobian serves in both directions.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "core/base/ids.h"
+#include "core/math/mat3.h"
+
+namespace kiln {
+
+// Each in a cache line of its own, so that threads do not contend.
+struct alignas(64) NodeVelocity {
+  Vec3 linear, angular;
+};
+
+// Three rows: x along the normal, y and z across it. Column k of each matrix belongs to row k:
+//   u = direction' (scale_b v_b - scale_a v_a) + angular_b' w_b - angular_a' w_a + bias
+struct Block {
+  Mat3 direction, angular_a, angular_b;
+  Vec3 bias;
+  Vec3 impulse;  // on b; the first guess on entry, the answer on return
+  // For a contact, the coefficient of friction. For resistance, the bound on the turn across the normal, as a share of
+  // the normal impulse of the group's contacts.
+  double friction = 0;
+};
+
+enum class GroupKind : std::uint8_t {
+  kContacts,  // u.x >= 0, L.x >= 0, one of them 0; L across within friction L.x, and against u when at the bound
+  kResistedContacts,  // the same, but the last block resists spinning (x) and rolling (y, z)
+  kLink,              // one block that pushes and pulls along x alone, with u.x + compliance L.x = 0
+};
+
+// Consecutive blocks between the same two nodes.
+struct Group {
+  std::uint32_t a = kNone, b = kNone;  // kNone for something immovable, whose velocity is part of the bias
+  std::uint32_t first = 0, count = 0;
+  double scale_a = 0, scale_b = 0;  // 1 / sqrt(mass)
+  GroupKind kind = GroupKind::kContacts;
+  double spinning = 0;  // the bound on the resisting block's x, as a share of the normal impulse
+  double compliance = 0;
+
+  std::uint32_t contact_count() const { return kind == GroupKind::kResistedContacts ? count - 1 : count; }
+};
+
+struct Problem {
+  std::vector<NodeVelocity> free_velocities;  // v*
+  std::vector<Vec3> positions;                // of the nodes; only guides how work is shared between threads
+  std::vector<Group> groups;
+  std::span<Block> blocks;
+  double speed = 0;  // residuals are errors of u, as a share of this
+
+  std::vector<NodeVelocity> velocities;  // the answer
+
+  // Keeps the blocks that there are. New ones hold anything, as clearing them would cost as much as filling them.
+  void resize_blocks(std::size_t count) {
+    if (storage_.size() < count) storage_.resize(count);
+    blocks = {storage_.data(), count};
+  }
+
+ private:
+  std::vector<Block> storage_;
+};
+
+// J v, for a block.
+inline Vec3 block_velocity(const Group& group, const Block& block, const std::vector<NodeVelocity>& velocities) {
+  Vec3 linear, u;
+  if (group.b != kNone) {
+    linear = velocities[group.b].linear * group.scale_b;
+    u = transposed_times(block.angular_b, velocities[group.b].angular);
+  }
+  if (group.a != kNone) {
+    linear -= velocities[group.a].linear * group.scale_a;
+    u -= transposed_times(block.angular_a, velocities[group.a].angular);
+  }
+  return u + transposed_times(block.direction, linear);
+}
+
+// Adds J'L, for a block.
+inline void apply_impulse(const Group& group, const Block& block, const Vec3& impulse,
+                          std::vector<NodeVelocity>& velocities) {
+  const Vec3 linear = block.direction * impulse;
+  if (group.a != kNone) {
+    velocities[group.a].linear -= linear * group.scale_a;
+    velocities[group.a].angular -= block.angular_a * impulse;
+  }
+  if (group.b != kNone) {
+    velocities[group.b].linear += linear * group.scale_b;
+    velocities[group.b].angular += block.angular_b * impulse;
+  }
+}
+
+// An entry of J J': the velocity along row i for a unit impulse along row j.
+inline double mobility(const Group& group, const Block& block, int i, int j) {
+  return dot(block.direction.column(i), block.direction.column(j)) * (square(group.scale_a) + square(group.scale_b)) +
+         dot(block.angular_a.column(i), block.angular_a.column(j)) +
+         dot(block.angular_b.column(i), block.angular_b.column(j));
+}
+
+struct Residual {
+  double value = 0;
+  std::uint32_t group = kNone;  // where it is greatest
+};
+
+}  // namespace kiln

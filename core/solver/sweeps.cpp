@@ -1,0 +1,166 @@
+#include "core/solver/sweeps.h"
+
+#include <numeric>
+
+#include "core/base/inline_vector.h"
+#include "core/base/parallel.h"
+#include "core/math/aabb.h"
+
+namespace kiln {
+namespace {
+
+constexpr std::size_t kLeastRegionNodes = 160;
+
+bool shares_node(const Batch& batch, std::size_t lanes, const Group& group) {
+  for (std::size_t lane = 0; lane < lanes; ++lane) {
+    const std::uint32_t a = batch.node_a[lane], b = batch.node_b[lane];
+    if (a == group.a || a == group.b || b == group.a || b == group.b) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+// Visits a region's halves, side by side, and then the region.
+template <class Visit>
+void Sweeper::for_regions(std::size_t region, const Visit& visit) {
+  if (region < leaf_count_) parallel_tasks(2, [&](std::size_t half) { for_regions(2 * region + half, visit); });
+  visit(region);
+}
+
+void Sweeper::divide(const Problem& problem, std::size_t region, std::size_t first, std::size_t end) {
+  regions_[region].first_node = first;
+  regions_[region].end_node = end;
+  regions_[region].groups.clear();
+  const std::span nodes(node_order_.data() + first, end - first);
+  if (region >= leaf_count_) {
+    for (const std::uint32_t node : nodes) leaf_of_[node] = region;
+    return;
+  }
+  Aabb spread;
+  for (const std::uint32_t node : nodes) spread = merged(spread, problem.positions[node]);
+  const int axis = largest_axis(spread.size());
+  std::nth_element(nodes.begin(), nodes.begin() + nodes.size() / 2, nodes.end(), [&](std::uint32_t i, std::uint32_t j) {
+    return std::pair(problem.positions[i][axis], i) < std::pair(problem.positions[j][axis], j);
+  });
+  const std::size_t cuts[] = {first, first + nodes.size() / 2, end};
+  parallel_tasks(2, [&](std::size_t half) { divide(problem, 2 * region + half, cuts[half], cuts[half + 1]); });
+}
+
+// Each group joins the oldest unfilled batch of its own form that it shares no node with.
+void Sweeper::fill_batches(const Problem& problem, std::size_t region) {
+  struct Open {
+    std::uint32_t batch, lanes;
+  };
+  constexpr std::size_t kForms = 8;
+  std::array<InlineVector<Open, 12>, kForms> open_by_size;
+  Region& own = regions_[region];
+  own.batches.clear();
+  // Immovable sides and unused lanes share a spare node, which stays at rest.
+  const auto spare = static_cast<std::uint32_t>(problem.free_velocities.size() + region);
+  std::uint32_t blocks = 0;
+  for (const std::uint32_t index : own.groups) {
+    const Group& group = problem.groups[index];
+    auto& open = open_by_size[group.count % kForms];
+    const auto close = [&](Open* entry) { std::copy(entry + 1, open.end(), entry), open.pop_back(); };
+    Open* entry = std::find_if(open.begin(), open.end(), [&](const Open& candidate) {
+      const Batch& batch = own.batches[candidate.batch];
+      return batch.count == group.count && batch.kind == group.kind && !shares_node(batch, candidate.lanes, group);
+    });
+    if (entry == open.end()) {
+      if (open.full()) close(open.begin());
+      open.push_back({static_cast<std::uint32_t>(own.batches.size()), 0});
+      entry = open.end() - 1;
+      Batch& batch = own.batches.emplace_back();
+      batch.node_a.fill(spare), batch.node_b.fill(spare), batch.group.fill(kNone);
+      batch.first = blocks, batch.count = group.count, batch.kind = group.kind;
+      blocks += group.count;
+    }
+    Batch& batch = own.batches[entry->batch];
+    batch.group[entry->lanes] = index;
+    if (group.a != kNone) batch.node_a[entry->lanes] = group.a;
+    if (group.b != kNone) batch.node_b[entry->lanes] = group.b;
+    if (++entry->lanes == kLanes) close(entry);
+  }
+  if (own.blocks.size() < blocks) own.blocks.resize(blocks);
+}
+
+void Sweeper::begin(Problem& problem) {
+  const std::size_t nodes = problem.free_velocities.size();
+  for (leaf_count_ = 1; nodes >= 2 * leaf_count_ * kLeastRegionNodes;) leaf_count_ *= 2;
+  if (regions_.size() < 2 * leaf_count_) regions_.resize(2 * leaf_count_);
+  node_order_.resize(nodes);
+  leaf_of_.resize(nodes);
+  std::iota(node_order_.begin(), node_order_.end(), 0);
+  divide(problem, 1, 0, nodes);
+  for (std::uint32_t index = 0; index < problem.groups.size(); ++index) {
+    const Group& group = problem.groups[index];
+    std::uint32_t a = leaf_of_[group.a == kNone ? group.b : group.a],
+                  b = leaf_of_[group.b == kNone ? group.a : group.b];
+    while (a != b) a /= 2, b /= 2;
+    regions_[a].groups.push_back(index);
+  }
+
+  problem.velocities.resize(nodes + 2 * leaf_count_);
+  last_velocities_.resize(nodes);
+  for_regions(1, [&](std::size_t region) {
+    Region& own = regions_[region];
+    for (std::size_t i = own.first_node; region >= leaf_count_ && i < own.end_node; ++i) {
+      problem.velocities[node_order_[i]] = problem.free_velocities[node_order_[i]];
+    }
+    problem.velocities[nodes + region] = {};
+    fill_batches(problem, region);
+    pack_batches(problem, own.batches, own.blocks.data());
+    apply_batches(own.batches, own.blocks.data(), problem.velocities.data());
+  });
+  momentum_ = last_energy_ = 0;
+  sweeps_done_ = 0;
+}
+
+void Sweeper::sweep_region(Problem& problem, std::size_t region) {
+  Region& own = regions_[region];
+  for (std::size_t i = own.first_node; region >= leaf_count_ && i < own.end_node; ++i) {
+    NodeVelocity &velocity = problem.velocities[node_order_[i]], &last = last_velocities_[node_order_[i]];
+    const NodeVelocity settled = velocity;
+    if (momentum_ > 0) {
+      velocity.linear += (settled.linear - last.linear) * momentum_;
+      velocity.angular += (settled.angular - last.angular) * momentum_;
+    }
+    last = settled;
+  }
+  own.change = sweep_batches(own.batches, own.blocks.data(), problem.velocities.data(), momentum_);
+  if (region >= leaf_count_) return;
+  for (const std::size_t half : {2 * region, 2 * region + 1}) {
+    const SweepChange& change = regions_[half].change;
+    own.change.energy += change.energy;
+    if (change.worst > own.change.worst) own.change.worst = change.worst, own.change.worst_group = change.worst_group;
+  }
+}
+
+Residual Sweeper::run(Problem& problem, int sweeps, double tolerance) {
+  Residual residual;
+  do {
+    for_regions(1, [&](std::size_t region) { sweep_region(problem, region); });
+    ++sweeps_done_;
+    const SweepChange& change = regions_[1].change;
+    residual = {std::sqrt(change.worst) / problem.speed, change.worst_group};
+    // The Fletcher-Reeves ratio, as in nonsmooth conjugate gradients. Progress that stalls starts afresh.
+    momentum_ = change.energy < last_energy_ ? change.energy / last_energy_ : 0;
+    last_energy_ = change.energy;
+  } while (--sweeps > 0 && residual.value > tolerance);
+
+  for_regions(1, [&](std::size_t region) {
+    for (const Batch& batch : regions_[region].batches) {
+      for (std::size_t lane = 0; lane < kLanes && batch.group[lane] != kNone; ++lane) {
+        Block* out = &problem.blocks[problem.groups[batch.group[lane]].first];
+        for (std::uint32_t k = 0; k < batch.count; ++k) {
+          const auto& impulse = regions_[region].blocks[batch.first + k].impulse;
+          out[k].impulse = {impulse[0].at[lane], impulse[1].at[lane], impulse[2].at[lane]};
+        }
+      }
+    }
+  });
+  return residual;
+}
+
+}  // namespace kiln

@@ -1,0 +1,46 @@
+// Gauss-Seidel sweeps over a problem, accelerated with momentum.
+//
+// A large problem is halved in space again and again. Groups within the two halves of a region are swept at the same
+// time, and then those that join the halves. The regions depend on the problem alone, so threads change nothing.
+#pragma once
+
+#include "core/solver/batch.h"
+
+namespace kiln {
+
+class Sweeper {
+ public:
+  // Starts from the problem's impulses.
+  void begin(Problem& problem);
+
+  // Sweeps at least once, and until the residual is within the tolerance or `sweeps` are spent. Leaves the impulses and
+  // velocities in the problem. May be called again to go on.
+  Residual run(Problem& problem, int sweeps, double tolerance);
+
+  int sweeps_done() const { return sweeps_done_; }
+
+ private:
+  // Region r has halves 2r and 2r + 1; region 1 is the whole.
+  struct alignas(64) Region {
+    std::vector<std::uint32_t> groups;
+    std::vector<Batch> batches;
+    std::vector<BlockLanes> blocks;
+    std::size_t first_node = 0, end_node = 0;  // into node_order_
+    SweepChange change;
+  };
+
+  void divide(const Problem& problem, std::size_t region, std::size_t first, std::size_t end);
+  void fill_batches(const Problem& problem, std::size_t region);
+  void sweep_region(Problem& problem, std::size_t region);
+  template <class Visit>
+  void for_regions(std::size_t region, const Visit& visit);
+
+  std::vector<Region> regions_;
+  std::size_t leaf_count_ = 1;
+  std::vector<std::uint32_t> node_order_, leaf_of_;
+  std::vector<NodeVelocity> last_velocities_;
+  double momentum_ = 0, last_energy_ = 0;
+  int sweeps_done_ = 0;
+};
+
+}  // namespace kiln
