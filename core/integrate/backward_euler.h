@@ -25,30 +25,31 @@ class BackwardEuler {
   BackwardEuler(System& system, State& state) : system_(system), y_(state), next_(state), residual_(state) {}
 
   // Takes one step if it can. Where Newton's method fails, or its root has more energy, which a spring that buckles
-  // or swings far can cause, the step is halved. False if even the shortest step had no root.
+  // or swings far can cause, the step is halved. False if the budget of tries runs out: the state is then the last
+  // sound one, short of the end.
   bool advance(double time, double dt) {
-    bool solved = true;
-    for (int done = 0, ticks = kTicks; done < kTicks;) {
+    if (!is_finite(y_)) return false;
+    int done = 0, ticks = kTicks;
+    for (int attempt = 0; attempt < kMostAttempts && done < kTicks && ticks > 0; ++attempt) {
       h_ = dt * ticks / kTicks;
       end_time_ = time + dt * (done + ticks) / kTicks;
-      const bool converged = find_root();
-      if (ticks > 1 && (!converged || gains_energy())) {
+      if (!find_root() || gains_energy()) {
         ticks /= 2;
         continue;
       }
-      solved = solved && converged;
       y_ = next_;
       system_.recentre(y_);
-      if (!is_finite(y_)) return false;
       done += ticks;
       if (done % (2 * ticks) == 0) ticks *= 2;
     }
-    return solved;
+    if (!is_finite(next_) && ticks == 0) y_ = next_;  // the derivative function overflows, which must not be hidden
+    return done == kTicks;
   }
 
  private:
-  static constexpr int kTicks = 1024;  // the shortest steps in a whole one
-  static constexpr int kMostIterations = 30;
+  static constexpr int kTicks = 1 << 28;  // the shortest steps in a whole one
+  static constexpr int kMostAttempts = 2000;
+  static constexpr int kMostIterations = 30, kMostStalls = 4;
   static constexpr int kMostDirections = 12;
   // Sizes of a change of velocity, as parts of the speed plus the scale in a step.
   static constexpr double kConverged = 1e-10, kNegligible = 1e-15, kProbe = 1e-7, kStaleMatrix = 1e-3;
@@ -95,8 +96,8 @@ class BackwardEuler {
     // At its old velocity, a body on a stiff spring could start far beyond the other anchor.
     if (has_springs()) add(next_, y_, -1);
     place(next_);
-    double change = kInfinity;
-    for (int iteration = 0; iteration < kMostIterations; ++iteration) {
+    double change = kInfinity, smallest_change = kInfinity;
+    for (int iteration = 0, stalls = 0; iteration < kMostIterations && stalls < kMostStalls; ++iteration) {
       const double speed = norm(next_) + 1 / h_;
       if (!std::isfinite(speed)) return false;
       if constexpr (StiffSystem<System>) {
@@ -109,6 +110,8 @@ class BackwardEuler {
       place(next_);
       change = norm(step_);
       if (!std::isfinite(change)) return false;
+      stalls += change >= smallest_change ? 1 : 0;
+      smallest_change = std::min(smallest_change, change);
       if (solved && change <= kConverged * speed) return true;
     }
     return false;
