@@ -43,6 +43,10 @@ class JsonDocument::Parser {
       : document_(document), text_(text), source_(source) {}
 
   JsonNode run() {
+    // The parser would take a zero byte for the end, and pass over whatever follows.
+    if (const std::size_t zero = text_.find('\0'); zero != std::string_view::npos) {
+      fail(1 + std::ranges::count(text_.substr(0, zero), '\n'), "this is not JSON text: it holds a zero byte");
+    }
     nlohmann::json::sax_parse(CountingIterator{text_.data(), &count_},
                               CountingIterator{text_.data() + text_.size(), &count_}, this);
     return pending_.front();

@@ -39,6 +39,7 @@ constexpr Explanation kStrayText[] = {
     {"Inf", "Infinity is not a usable number"},
     {"True", "write true in lower case"},
     {"False", "write false in lower case"},
+    {"```", "found a Markdown code fence; remove the lines of backticks"},
     {"<<<<<<<", "found the marks of a merge conflict; resolve it"},
 };
 
@@ -52,11 +53,11 @@ constexpr Explanation kComplaints[] = {
     {"missing closing quote", R"(the file ends too soon: it is cut short, or lacks a closing ")"},
     {"number overflow", "this number is too large"},
     {"invalid number", "this number is incomplete; write it as 2, 2.5 or 2.5e-3"},
-    {"expected end of input", "there is more after the last closing bracket"},
-    {"expected string literal", "expected a key in double quotes"},
-    {"expected ':'", "expected a colon after the key"},
-    {"expected '}'", "expected a comma or a closing } before this"},
-    {"expected ']'", "expected a comma or a closing ] before this"},
+    {"; expected end of input", "there is more after the last closing bracket"},
+    {"; expected string literal", "expected a key in double quotes"},
+    {"; expected ':'", "expected a colon after the key"},
+    {"; expected '}'", "expected a comma or a closing } before this"},
+    {"; expected ']'", "expected a comma or a closing ] before this"},
     {"invalid literal", "expected a value; text takes double quotes"},
 };
 

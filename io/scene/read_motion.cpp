@@ -1,5 +1,6 @@
 #include "io/scene/read_motion.h"
 
+#include "core/rigid/keyframes.h"
 #include "io/base/text.h"
 #include "io/scene/limits.h"
 
@@ -64,7 +65,7 @@ void read_animation(const JsonValue& value, BodyDescription& body, SceneContext&
   if (const auto name = value.find("interpolation")) {
     body.interpolation = name->keyword<KeyInterpolation>(kInterpolationWords);
   }
-  if (!body.keys.empty()) body.pose = body.keys.front().pose;
+  body.pose = keyed_motion(body, BodyInertia{}, 0, Side::kAfter).pose;
   body.release_time = value.number_or("release_time", body.release_time, kTimeRange);
 }
 

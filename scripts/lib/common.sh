@@ -45,7 +45,7 @@ conda_tool() {
   echo "$prefix/bin/$2"
 }
 
-# build [TARGET...]: builds in build/. KILN_CMAKE_OPTIONS adds to the options of its configuration.
+# build TARGET...: builds in build/. KILN_CMAKE_OPTIONS adds to the options of its configuration.
 build() {
   local options
   read -ra options <<<"${KILN_CMAKE_OPTIONS:-}"
@@ -54,5 +54,5 @@ build() {
     if command -v ccache >/dev/null; then options+=(-DCMAKE_CXX_COMPILER_LAUNCHER=ccache); fi
   fi
   cmake -S . -B build --log-level=WARNING "${options[@]}"
-  cmake --build build --parallel "$jobs" --target "${@:-all}"
+  cmake --build build --parallel "$jobs" --target "$@"
 }
