@@ -159,12 +159,14 @@ Twist FreeMotion::blows(BodyId body, const Pose& pose, double from, double to) c
   return {sum.force / inertia.mass, rotate(pose.rotation, over(unrotate(pose.rotation, sum.torque), inertia.moments))};
 }
 
-double FreeMotion::spring_energy(std::span<const Pose> poses) const {
+double FreeMotion::spring_energy(std::span<const Pose> poses, const std::function<bool(BodyId)>& is_absent) const {
   const auto place = [&](const SpringEnd& end) {
     return end.body == kNone ? end.anchor : to_parent(poses[end.body], end.anchor);
   };
+  const auto loose = [&](const SpringEnd& end) { return end.body != kNone && is_absent && is_absent(end.body); };
   double energy = 0;
   for (const Spring& spring : model_->springs()) {
+    if (std::ranges::any_of(spring.ends, loose)) continue;
     energy += spring.energy(length(place(spring.ends[1]) - place(spring.ends[0])));
   }
   return energy;
@@ -175,6 +177,7 @@ std::vector<ForceDescription> steady_forces(const std::vector<ForceDescription>&
   for (const ForceDescription& force : forces) {
     if (is_blow(force) || force.start > 0 || force.end <= 0) continue;
     steady.push_back({force.effect, force.region, -kInfinity, kInfinity, force.bodies, true});
+    if (auto* water = std::get_if<Water>(&steady.back().effect)) water->waves.clear();
   }
   return steady;
 }

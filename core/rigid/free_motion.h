@@ -2,6 +2,7 @@
 // under the scene's integrator. Contact enters as kicks between calls to `advance`.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
 #include <vector>
@@ -63,15 +64,17 @@ class FreeMotion {
   // The change of velocity from the blows that strike the body in [from, to).
   Twist blows(BodyId body, const Pose& pose, double from, double to) const;
 
-  // Stored in the springs, given the principal pose of every body, in kg unit^2/s^2.
-  double spring_energy(std::span<const Pose> poses) const;
+  // Stored in the springs, given the principal pose of every body, in kg unit^2/s^2. Those that end at an
+  // absent body hold none.
+  double spring_energy(std::span<const Pose> poses, const std::function<bool(BodyId)>& is_absent = {}) const;
 
  private:
   struct Model;
   std::unique_ptr<const Model> model_;
 };
 
-// The forces of a scene that is being settled: those that act at time 0, held as they are then, and no blows.
+// The forces of a scene that is being settled: those that act at time 0, held as they are then, in calm
+// water and with no blows.
 std::vector<ForceDescription> steady_forces(const std::vector<ForceDescription>& forces);
 
 }  // namespace kiln

@@ -108,7 +108,7 @@ struct ForceDescription {
   Region region;                               // it acts on a body whose centre of mass is inside
   double start = -kInfinity, end = kInfinity;  // it acts in [start, end); a blow strikes at `start`
   std::optional<std::vector<BodyId>> bodies;   // by rising id; all bodies if unset
-  bool frozen = false;                         // gusts, waves and carriers stay as they are at time 0
+  bool frozen = false;                         // gusts and carriers stay as they are at time 0
 };
 
 inline bool is_blow(const ForceDescription& force) {

@@ -118,7 +118,8 @@ void Monitor::add_energy(const Snapshot& snapshot, Frame& frame) {
   if (!model_.scene.springs.empty()) {
     std::vector<Pose> poses(energies_.size());
     for (BodyId id = 0; id < poses.size(); ++id) poses[id] = snapshot.motions[id].pose;
-    metrics.potential_energy += joules * model_.free_motion.spring_energy(poses);
+    const auto is_absent = [&](BodyId id) { return snapshot.roles[id] == Role::kAbsent; };
+    metrics.potential_energy += joules * model_.free_motion.spring_energy(poses, is_absent);
   }
   const double total = metrics.kinetic_energy + metrics.potential_energy;
   if (first) report_.first_energy = report_.last_energy = total;

@@ -1,46 +1,28 @@
 // Springs and forces through a whole bake, on bodies that touch the ground.
 #include <gtest/gtest.h>
 
-#include "core/sim/bake.h"
-#include "tests/core/forces/free_rig.h"
+#include "tests/core/support/bakes.h"
 
-namespace kiln {
+namespace kiln::testing {
 namespace {
 
 constexpr std::array kMainIntegrators{Integrator::kRk45, Integrator::kBackwardEuler};
 constexpr double kMass = 2, kWeight = kMass * kGravity;
 constexpr Vec3 kStart{0, 0.1, 0};
 
-std::vector<Frame> frames_of(const SceneDescription& scene) {
-  struct Recorder : FrameSink {
-    std::vector<Frame> frames;
-    void begin(const Shot& /*shot*/) override {}
-    void add(const Frame& frame) override { frames.push_back(frame); }
-    void finish() override {}
-  } recorder;
-  bake(scene, {.threads = 1}, recorder);
-  return recorder.frames;
-}
+BodySample last_sample(const TestScene& scene) { return scene.bake().last("block"); }
 
-BodySample last_sample(const SceneDescription& scene) { return frames_of(scene).back().bodies[0]; }
-
-SceneDescription block_on_ground(Integrator integrator, double friction, double seconds) {
-  FreeRig rig;
-  rig.add(Box{{0.3, 0.1, 0.3}}, kMass, kStart).name = "block";
-  BodyDescription& ground = rig.add(Plane{}, 0);
-  ground.name = "ground";
-  ground.type = BodyType::kStatic;
-  rig.scene.materials[0].surface = {friction, friction};
-  rig.scene.solver.integrator = integrator;
-  rig.scene.timing.duration = seconds;
-  rig.scene.sleep_enabled = false;
-  return rig.scene;
+TestScene block_on_ground(Integrator integrator, double friction, double seconds) {
+  TestScene scene(seconds, friction);
+  scene.add("block", box_of(0.6, 0.2, 0.6), kStart).mass = kMass;
+  scene.add_ground();
+  scene.solver.integrator = integrator;
+  return scene;
 }
 
 // A level spring toward +x, stretched by `stretch`.
-SceneDescription sprung_block(Integrator integrator, double friction, double seconds, double stiffness,
-                              double stretch) {
-  SceneDescription scene = block_on_ground(integrator, friction, seconds);
+TestScene sprung_block(Integrator integrator, double friction, double seconds, double stiffness, double stretch) {
+  TestScene scene = block_on_ground(integrator, friction, seconds);
   scene.springs = {{0, kNone, kStart, kStart + Vec3{2, 0, 0}, 2 - stretch, stiffness, 0}};
   return scene;
 }
@@ -53,7 +35,7 @@ TEST(InContact, IntegratorsConvergeAtTheirOrder) {
                                                           {Integrator::kSymplecticEuler, 1},
                                                           {Integrator::kEuler, 1}}};
   for (const auto& [integrator, order] : orders) {
-    SceneDescription scene = sprung_block(integrator, 0.2, 0.4, 50, 0.5);
+    TestScene scene = sprung_block(integrator, 0.2, 0.4, 50, 0.5);
     scene.solver.tolerance = 1e-9;
     const double exact = (0.5 - 0.2 * kWeight / 50) * (1 - std::cos(5 * 0.4));
     const auto error_at = [&](double rate) {
@@ -69,11 +51,11 @@ TEST(InContact, NoEnergyIsGained) {
   for (const Integrator integrator : kMainIntegrators) {
     for (const double friction : {0.0, 0.3}) {
       for (const double stiffness : {200.0, 2e4}) {
-        SCOPED_TRACE(testing::Message() << static_cast<int>(integrator) << ", " << friction << ", " << stiffness);
-        SceneDescription scene = block_on_ground(integrator, friction, 2);
+        SCOPED_TRACE(::testing::Message() << static_cast<int>(integrator) << ", " << friction << ", " << stiffness);
+        TestScene scene = block_on_ground(integrator, friction, 2);
         const Vec3 corner{0.3, 0.15, 0.2}, anchor{1.5, 0, 0.6};  // it turns the block, and presses it down
         scene.springs = {{0, kNone, corner, anchor, length(anchor - corner) - std::sqrt(2 / stiffness), stiffness, 0}};
-        const std::vector<Frame> frames = frames_of(scene);
+        const std::vector<Frame> frames = scene.bake().frames;
         const auto energy = [](const Frame& f) { return f.metrics.kinetic_energy + f.metrics.potential_energy; };
         double gain = 0;
         for (const Frame& frame : frames) gain = std::max(gain, energy(frame) - energy(frames[0]));
@@ -87,7 +69,7 @@ TEST(InContact, FrictionHoldsAStiffSpringOnlyUpToItsBound) {
   const double stiffness = kMass * square(100 * 600), bound = 0.5 * kWeight;
   for (const double pull : {0.9, 1.1, 2.0, 20.0}) {
     const double stretch = pull * bound / stiffness;
-    SceneDescription scene = sprung_block(Integrator::kBackwardEuler, 0.5, 0.2, stiffness, stretch);
+    TestScene scene = sprung_block(Integrator::kBackwardEuler, 0.5, 0.2, stiffness, stretch);
     scene.solver.tolerance = 1e-8;  // the stretch is a nanometre, which the usual tolerance does not resolve
     const double moved = last_sample(scene).pose.position.x;
     EXPECT_NEAR(stiffness * (stretch - moved) / bound, std::min(pull, 1.0), 0.01) << pull;
@@ -98,14 +80,14 @@ TEST(InContact, ABlockHeldAgainstASpringDoesNotCreep) {
   for (const Integrator integrator : {Integrator::kRk45, Integrator::kBackwardEuler, Integrator::kMidpoint,
                                       Integrator::kSymplecticEuler, Integrator::kEuler}) {
     for (const double stiffness : {100.0, 1e5}) {
-      const SceneDescription scene = sprung_block(integrator, 0.5, 3, stiffness, 0.45 * kWeight / stiffness);
+      const TestScene scene = sprung_block(integrator, 0.5, 3, stiffness, 0.45 * kWeight / stiffness);
       EXPECT_LT(length(last_sample(scene).pose.position - kStart), 1e-8) << static_cast<int>(integrator);
     }
   }
 }
 
 TEST(InContact, ASlidingBlockIsPushedOnlyWithinARegion) {
-  SceneDescription scene = block_on_ground(Integrator::kRk45, 0.2, 0.4);
+  TestScene scene = block_on_ground(Integrator::kRk45, 0.2, 0.4);
   scene.bodies[0].velocity = {5, 0, 0};
   scene.forces = {{Push{.force = {100, 0, 0}}, {{{1, -1, -1}, {1.004, 1, 1}}}}};
   const BodySample end = last_sample(scene);
@@ -119,27 +101,37 @@ TEST(InContact, AForceThatStartsOrStrikesWakesASleeper) {
                                                           {Impulse{{2 * kMass, 0, 0}}, 4 / (2 * slowing)},
                                                           {Explosion{kStart - kUnitX, 2, 4, true}, 4 / (2 * slowing)}}};
   for (const auto& [effect, travel] : travels) {
-    SceneDescription scene = block_on_ground(Integrator::kRk45, 0.5, 1);
+    TestScene scene = block_on_ground(Integrator::kRk45, 0.5, 1);
     scene.sleep_enabled = scene.bodies[0].asleep = true;
     scene.forces = {{.effect = effect, .start = time}};
-    const std::vector<Frame> frames = frames_of(scene);
+    const std::vector<Frame> frames = scene.bake().frames;
     EXPECT_TRUE(frames[12].bodies[0].asleep);
     EXPECT_NEAR(frames.back().bodies[0].pose.position.x, travel, 1e-5) << effect.index();
   }
 }
 
 TEST(InContact, ASleeperFallsWhenTheForceThatHoldsItEnds) {
-  SceneDescription scene = block_on_ground(Integrator::kRk45, 0.5, 1);
+  TestScene scene = block_on_ground(Integrator::kRk45, 0.5, 1);
   scene.sleep_enabled = true;
   scene.bodies[0].pose.position.y = 5;
   scene.forces = {{.effect = Push{.force = {0, kWeight, 0}}, .end = 0.7005}};
-  const std::vector<Frame> frames = frames_of(scene);
+  const std::vector<Frame> frames = scene.bake().frames;
   EXPECT_TRUE(frames[16].bodies[0].asleep);
   EXPECT_NEAR(frames.back().bodies[0].pose.position.y, 5 - kGravity * square(0.2995) / 2, 1e-9);
 }
 
+TEST(InContact, ASpringGoesSlackWhenItsHookVanishes) {
+  TestScene scene(1);
+  scene.add("block", cube_of(0.2), {}).mass = kMass;
+  scene.add_fixed("hook", Sphere{0.1}, {0, 2, 0}).vanish_time = 0.5;
+  scene.springs = {{0, 1, {}, {0, 2, 0}, 2 - kWeight / 100, 100, 0}};
+  const Baked baked = scene.bake();
+  EXPECT_NEAR(baked.last("block").pose.position.y, -kGravity / 8, 1e-9);
+  EXPECT_NEAR(baked.energy(25), 0, 1e-9);
+}
+
 TEST(InContact, DistantForcesLeaveTheBitsAlone) {
-  SceneDescription scene = block_on_ground(Integrator::kRk45, 0.3, 1);
+  TestScene scene = block_on_ground(Integrator::kRk45, 0.3, 1);
   scene.bodies[0].velocity = {2, -1, 0};
   scene.bodies[0].angular_velocity = {1, 2, 3};
   scene.bodies[0].pose.position.y = 0.4;
@@ -152,10 +144,10 @@ TEST(InContact, DistantForcesLeaveTheBitsAlone) {
 }
 
 TEST(InContact, ALoadedRaftSinksByTheWeightOfItsCargo) {
-  SceneDescription scene = block_on_ground(Integrator::kRk45, 0.5, 10);
+  TestScene scene = block_on_ground(Integrator::kRk45, 0.5, 10);
   scene.sleep_enabled = true;
-  scene.shapes[1] = {{Part{Box{{0.5, 0.1, 0.5}}}}};
-  scene.bodies[1] = {.name = "raft", .shape = 1, .pose = {{0, -0.1, 0}}, .mass = 98};
+  scene.bodies[1].pose.position.y = -5;
+  scene.add("raft", box_of(1, 0.2, 1), {0, -0.1, 0}).mass = 98;
   scene.forces = {{Water{.level = -0.1, .damping = 4}}};
   const BodySample cargo = last_sample(scene);
   EXPECT_NEAR(cargo.pose.position.y, 0.1, 1e-6);  // 100 kg on a square metre draws 0.1 m
@@ -163,4 +155,4 @@ TEST(InContact, ALoadedRaftSinksByTheWeightOfItsCargo) {
 }
 
 }  // namespace
-}  // namespace kiln
+}  // namespace kiln::testing
