@@ -30,18 +30,19 @@ struct FrameMetrics {
   bool operator==(const FrameMetrics&) const = default;
 };
 
-enum class EventKind : std::uint8_t { kImpact, kSleep, kWake, kRelease, kAppear, kVanish, kLeftBounds };
+enum class EventKind : std::uint8_t { kImpact, kSleep, kWake, kRelease, kAppear, kVanish, kLeftBounds, kBreak };
 
 struct Event {
   EventKind kind = EventKind::kImpact;
   double time = 0;  // s on the physics clock
   BodyId a = kNone;
-  // The rest is for impacts.
+  // The rest is for impacts, and for breaks, whose impulse is the last one that the joint bore.
   BodyId b = kNone;
   Vec3 point;
-  Vec3 normal;         // from a to b
-  double impulse = 0;  // along the normal
-  double speed = 0;    // of approach
+  Vec3 normal;                  // from a to b
+  double impulse = 0;           // along the normal
+  double speed = 0;             // of approach
+  std::uint32_t joint = kNone;  // that broke: into Shot::joints, or kNone for glue
 
   bool operator==(const Event&) const = default;
 };
@@ -56,9 +57,18 @@ struct Warning {
   bool operator==(const Warning&) const = default;
 };
 
+// What a joint does to its body a, along world axes, in newtons and in newton metres about its anchor.
+struct JointLoad {
+  Vec3 force, torque;
+  bool broken = false;
+
+  bool operator==(const JointLoad&) const = default;
+};
+
 struct Frame {
   SampleTime when;
   std::vector<BodySample> bodies;  // one for each of Shot::bodies, static ones too
+  std::vector<JointLoad> joints;   // one for each of Shot::joints
   FrameMetrics metrics;
   std::vector<Event> events;      // since the last frame, in order of time
   std::vector<Warning> warnings;  // since the last frame

@@ -24,6 +24,11 @@ struct ShotBody {
   Vec3 centre_of_mass;  // in the pivot's frame
 };
 
+struct ShotJoint {
+  std::string name;
+  BodyId a = kNone, b = kNone;
+};
+
 // All that stays the same from one frame of a bake to the next.
 struct Shot {
   LengthUnit unit = LengthUnit::kMetre;
@@ -34,7 +39,8 @@ struct Shot {
   double step_rate = 0;
   std::vector<ShotMaterial> materials;
   std::vector<Shape> shapes;
-  std::vector<ShotBody> bodies;  // by BodyId
+  std::vector<ShotBody> bodies;   // by BodyId
+  std::vector<ShotJoint> joints;  // the scene's, without the glue
 };
 
 // Takes a bake as it is made: begin, each of the shot's samples in order, then finish. One that is destroyed before

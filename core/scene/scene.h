@@ -10,6 +10,7 @@
 #include "core/geometry/shape.h"
 #include "core/math/aabb.h"
 #include "core/scene/forces.h"
+#include "core/scene/joints.h"
 #include "core/scene/material.h"
 #include "core/scene/timing.h"
 #include "core/scene/units.h"
@@ -81,8 +82,9 @@ struct SceneDescription {
 
   std::vector<Material> materials;
   std::vector<MaterialPair> material_pairs;
-  std::vector<Shape> shapes;            // shared between bodies
-  std::vector<BodyDescription> bodies;  // sorted by their names, which are unique: the index is the BodyId
+  std::vector<Shape> shapes;             // shared between bodies
+  std::vector<BodyDescription> bodies;   // sorted by their names, which are unique: the index is the BodyId
+  std::vector<JointDescription> joints;  // glue comes last
   std::vector<SpringDescription> springs;
   std::vector<ForceDescription> forces;
 };

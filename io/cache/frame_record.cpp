@@ -79,7 +79,7 @@ void take_changes(BodyChannels channels, std::vector<BodySample>& bodies) {
 }
 
 void event_fields(auto& io, auto& event) {
-  io.choice("event.kind", event.kind, EventKind::kLeftBounds);
+  io.choice("event.kind", event.kind, EventKind::kBreak);
   io.value("event.time", event.time);
   io.value("event.body", event.a);
   io.value("event.other", event.b);

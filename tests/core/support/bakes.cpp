@@ -114,10 +114,14 @@ SceneDescription TestScene::sorted() const {
   std::sort(order.begin(), order.end(), [&](BodyId a, BodyId b) { return bodies[a].name < bodies[b].name; });
   SceneDescription scene = static_cast<const SceneDescription&>(*this);
   for (BodyId id = 0; id < order.size(); ++id) scene.bodies[id] = bodies[order[id]], place[order[id]] = id;
-  for (SpringDescription& spring : scene.springs) {
-    spring.a = place[spring.a];
-    if (spring.b != kNone) spring.b = place[spring.b];
-  }
+  const auto renumber = [&](auto& links) {
+    for (auto& link : links) {
+      link.a = place[link.a];
+      if (link.b != kNone) link.b = place[link.b];
+    }
+  };
+  renumber(scene.springs);
+  renumber(scene.joints);
   return scene;
 }
 

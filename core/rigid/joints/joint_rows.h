@@ -1,0 +1,65 @@
+// Joints as rows: functions of two poses that a joint keeps at zero, keeps positive, or drives.
+#pragma once
+
+#include <vector>
+
+#include "core/base/inline_vector.h"
+#include "core/rigid/inertia.h"
+
+namespace kiln {
+
+enum class RowLaw : std::uint8_t {
+  kOff,
+  kLock,    // error = 0
+  kLimit,   // error >= 0
+  kSpeed,   // u = 0, with a force within force_limit: a speed motor, or friction
+  kServo,   // error = 0, with a force within force_limit: a motor with a keyed target
+  kSpring,  // the force is -stiffness error - damping u
+};
+
+// Up to three rows, of which column k of each matrix and component k of each vector is row k. The rate of the error is
+//   u = linear' (v_b - v_a) + angular_b' w_b - angular_a' w_a + rate
+// with v at the centres of mass. A force f along row k puts linear_k f on b, with the torque angular_b_k f.
+struct JointBlock {
+  Mat3 linear, angular_a, angular_b;
+  Vec3 error;
+  Vec3 rate;                    // the part of u that the clock gives: minus a motor's target speed
+  Vec3 bend;                    // the rate of u while v and w stay as they are
+  RowLaw along = RowLaw::kOff;  // row x
+  bool locks_across = false;    // rows y and z are both locked, or else both off
+  bool is_turn = false;         // errors are in radians, not lengths
+  bool bears_load = true;       // counts toward breaking; motors and friction do not
+  double force_limit = kInfinity, stiffness = 0, damping = 0;
+};
+
+inline constexpr std::size_t kMaxJointBlocks = 26;
+using JointBlocks = InlineVector<JointBlock, kMaxJointBlocks>;
+
+// What a joint must remember because poses do not tell it: its angles with their whole turns.
+struct JointMemory {
+  Vec3 angles;
+};
+
+// Constant once built; every member may be called from many threads at once. A joint's index is that in the scene.
+class JointRows {
+ public:
+  // Both arguments must outlive it.
+  JointRows(const SceneDescription& scene, const std::vector<BodyInertia>& inertias);
+
+  // Replaces `blocks` with the joint's rows, and brings `memory` up to date. The motions are those of the principal
+  // frames; the world's is Motion{}. A joint always gives the same blocks in the same order, and each row's direction
+  // changes smoothly, so that last step's forces are a good guess.
+  void rows(std::uint32_t joint, const Motion& a, const Motion& b, double time, JointMemory& memory,
+            JointBlocks& blocks) const;
+
+  // Where the joint is, along world axes from the centre of mass of each end.
+  struct Arms {
+    Vec3 a, b;
+  };
+  Arms arms(std::uint32_t joint, const Pose& a, const Pose& b) const;
+
+  // Whether a motor asks for any motion between the two times. Such a joint's bodies must be awake.
+  bool drives(std::uint32_t joint, double from, double to) const;
+};
+
+}  // namespace kiln
