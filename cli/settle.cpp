@@ -2,6 +2,8 @@
 #include "cli/run.h"
 #include "cli/summary.h"
 #include "core/base/error.h"
+#include "core/geometry/mass_properties.h"
+#include "core/scene/accuracy.h"
 #include "io/base/text.h"
 #include "io/json/json_document.h"
 #include "io/state/state_file.h"
@@ -27,6 +29,18 @@ Drift prove(const Run& run, const std::string& text, const std::filesystem::path
   std::vector<std::string> warnings;
   options.start = read_state(JsonDocument(text, path).root(), run.scene(), warnings);
   return measure_drift(run.scene(), options);
+}
+
+// A state is in doubt if waking it moves a body by more than the overlap that its quality allows.
+void warn_of_drift(const Drift& drift, const SceneDescription& scene, Report& report) {
+  if (drift.body == kNone) return;
+  const BodyDescription& body = scene.bodies[drift.body];
+  const double size = math::cbrt(mass_properties(scene.shapes[body.shape]).volume);
+  if (drift.distance <= accuracy_of(scene.solver, scene.timing.fps).overlap_limit * size) return;
+  report.warnings.push_back({"drift",
+                             in_quotes(body.name) + " moves " + length_text(drift.distance, scene.unit) +
+                                 " when the state is woken; settle again from this state, or at a higher --quality",
+                             static_cast<double>(scene.timing.start_frame), drift.body});
 }
 
 std::string unsettled_text(const std::vector<RestlessBody>& restless, const SceneDescription& scene) {
@@ -61,7 +75,9 @@ ExitStatus run_settle(const RunArguments& arguments, const std::string& output) 
   }
   const std::string text = state_text(settled.state, scene);
   file.write(text);
-  run.finish(std::move(settled.report), SettleOutcome{.drift = prove(run, text, output)});
+  const Drift drift = prove(run, text, output);
+  warn_of_drift(drift, scene, settled.report);
+  run.finish(std::move(settled.report), SettleOutcome{.drift = drift});
   return ExitStatus::kDone;
 }
 

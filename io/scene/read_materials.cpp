@@ -144,10 +144,10 @@ void MaterialTable::read_pairs(const JsonValue& pairs) {
         {"a", "b", "friction", "static_friction", "restitution", "rolling_resistance", "spinning_resistance"});
     const std::uint32_t first = find_named(value.at("a")), second = find_named(value.at("b"));
     const auto [a, b] = std::minmax(first, second);
-    if (a == b) value.fail("a material meets itself with its own values; set them in \"materials\"");
     if (!seen.emplace(a, b).second) value.fail("these two materials already have a pair; keep only one");
     SceneDescription& scene = context_.scene;
-    scene.material_pairs.push_back({a, b, read_surface(value, combine(scene.materials[a], scene.materials[b]))});
+    const Surface usual = a == b ? scene.materials[a].surface : combine(scene.materials[a], scene.materials[b]);
+    scene.material_pairs.push_back({a, b, read_surface(value, usual)});
   }
 }
 

@@ -1,3 +1,5 @@
+#include <set>
+
 #include "io/base/text.h"
 #include "io/scene/keywords.h"
 #include "io/scene/scene_context.h"
@@ -68,17 +70,32 @@ std::uint32_t read_part(const JsonValue& contact, std::string_view key) {
   return part ? static_cast<std::uint32_t>(part->integer(0, kNone)) : 0;
 }
 
-std::vector<StoredContact> read_contacts(const JsonValue& list, const SceneDescription& scene) {
+void wake(BodyId id, StoredState& state) {
+  const auto body = std::ranges::lower_bound(state.bodies, id, {}, &StoredBody::body);
+  if (body != state.bodies.end() && body->body == id) body->asleep = false;
+}
+
+// A pile is often settled between walls that the shot then leaves out. What leant on one cannot stay asleep.
+void read_contacts(const JsonValue& list, const SceneDescription& scene, StoredState& state,
+                   std::vector<std::string>& warnings) {
   constexpr Range kForceRange{-1e60, 1e60};
-  std::vector<StoredContact> contacts;
+  std::set<std::string_view> gone;
   for (const JsonValue& value : list.items()) {
     value.allow_keys({"a", "b", "part_a", "part_b", "anchor", "force"});
-    contacts.push_back({body_named(value.at("a"), scene), body_named(value.at("b"), scene), read_part(value, "part_a"),
-                        read_part(value, "part_b"), value.at("anchor").vec3(), value.at("force").vec3(kForceRange)});
-    if (contacts.back().a >= contacts.back().b) value.fail("a must come before b in the order of names");
+    const std::string &name_a = value.at("a").text(), &name_b = value.at("b").text();
+    if (name_a >= name_b) value.fail("a must come before b in the order of names");
+    const BodyId a = find_body(scene, name_a), b = find_body(scene, name_b);
+    if (a != kNone && b != kNone) {
+      state.contacts.push_back({a, b, read_part(value, "part_a"), read_part(value, "part_b"), value.at("anchor").vec3(),
+                                value.at("force").vec3(kForceRange)});
+      continue;
+    }
+    wake(a == kNone ? b : a, state);
+    if (const std::string& name = a == kNone ? name_a : name_b; gone.insert(name).second) {
+      warnings.push_back(list.where() + ": " + in_quotes(name) + " is not in the scene, so what touched it starts awake");
+    }
   }
-  std::ranges::stable_sort(contacts, {}, [](const StoredContact& contact) { return std::pair(contact.a, contact.b); });
-  return contacts;
+  std::ranges::stable_sort(state.contacts, {}, [](const StoredContact& c) { return std::pair(c.a, c.b); });
 }
 
 void warn_of_unlisted(const JsonValue& list, const StoredState& state, const SceneDescription& scene,
@@ -86,7 +103,8 @@ void warn_of_unlisted(const JsonValue& list, const StoredState& state, const Sce
   std::vector<BodyId> unlisted;
   for (BodyId id = 0; id < scene.bodies.size(); ++id) {
     const bool is_listed = std::ranges::binary_search(state.bodies, id, {}, &StoredBody::body);
-    if (scene.bodies[id].type == BodyType::kDynamic && !is_listed) unlisted.push_back(id);
+    const BodyDescription& body = scene.bodies[id];
+    if (body.type == BodyType::kDynamic && body.appear_time == 0 && !is_listed) unlisted.push_back(id);
   }
   if (unlisted.empty()) return;
   const auto others = static_cast<std::int64_t>(unlisted.size()) - 1;
@@ -103,7 +121,7 @@ StoredState read_state(const JsonValue& root, const SceneDescription& scene, std
   check_same(root, "units", kUnitWords, static_cast<std::size_t>(scene.unit));
   check_same(root, "up", kUpWords, static_cast<std::size_t>(scene.up));
   StoredState state{.bodies = read_bodies(root.at("bodies"), scene)};
-  if (const auto contacts = root.find("contacts")) state.contacts = read_contacts(*contacts, scene);
+  if (const auto contacts = root.find("contacts")) read_contacts(*contacts, scene, state, warnings);
   warn_of_unlisted(root.at("bodies"), state, scene, warnings);
   return state;
 }

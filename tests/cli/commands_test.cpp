@@ -167,6 +167,17 @@ TEST_F(Commands, VersionAndHelpGoToStandardOutput) {
   EXPECT_TRUE(says(help.out, "--step-rate"));
 }
 
+TEST_F(Commands, TheExampleStateStaysAtRestWhenItIsWoken) {
+  const std::string scenes = KILN_SOURCE_DIR "/scenes/";
+  const Outcome outcome = kiln({"bake", scenes + "stack.json", "--state", scenes + "stack.state.json", "--set",
+                                "sleep.enabled=false", "--fps", "1", "--duration", "1", "-o", "a.csv"});
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  const std::vector<CsvRow> rows = csv("a.csv");
+  const std::size_t bodies = rows.size() / 2;
+  ASSERT_EQ(bodies, 10);
+  for (std::size_t i = 1; i <= bodies; ++i) EXPECT_NEAR(std::stod(rows[i][kPy]), std::stod(rows[i + bodies][kPy]), 1e-4);
+}
+
 TEST_F(Commands, EveryExampleSceneStartsWithoutAWarning) {
   int scenes = 0;
   for (const auto& entry : std::filesystem::directory_iterator(KILN_SOURCE_DIR "/scenes")) {

@@ -42,6 +42,16 @@ TEST_F(StateFile, TakesOneThatWasWrittenByHand) {
   EXPECT_TRUE(says(warnings.at(0), "is not in the state"));
 }
 
+TEST_F(StateFile, WakesWhatLeantOnABodyThatIsGone) {
+  const std::string text = state_text({{{.body = 0, .asleep = true}, {.body = 1, .asleep = true}}, {{1, 2}}}, scene);
+  scene.bodies.pop_back();
+  const StoredState state = read(text);
+  EXPECT_TRUE(state.bodies.at(0).asleep);
+  EXPECT_FALSE(state.bodies.at(1).asleep);
+  EXPECT_TRUE(state.contacts.empty());
+  EXPECT_TRUE(says(warnings.at(0), R"("floor" is not in the scene)"));
+}
+
 TEST_F(StateFile, RefusesOneOfAnotherScene) {
   EXPECT_TRUE(says(refusal(R"("bodies": [{"name": "crates"}])"), R"(did you mean "crate"?)"));
   EXPECT_TRUE(says(refusal(R"("bodies": [{"name": "floor"}])"), "is static in the scene"));
