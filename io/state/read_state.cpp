@@ -92,7 +92,8 @@ void read_contacts(const JsonValue& list, const SceneDescription& scene, StoredS
     }
     wake(a == kNone ? b : a, state);
     if (const std::string& name = a == kNone ? name_a : name_b; gone.insert(name).second) {
-      warnings.push_back(list.where() + ": " + in_quotes(name) + " is not in the scene, so what touched it starts awake");
+      warnings.push_back(list.where() + ": " + in_quotes(name) +
+                         " is not in the scene, so what touched it starts awake");
     }
   }
   std::ranges::stable_sort(state.contacts, {}, [](const StoredContact& c) { return std::pair(c.a, c.b); });

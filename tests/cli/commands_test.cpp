@@ -175,7 +175,8 @@ TEST_F(Commands, TheExampleStateStaysAtRestWhenItIsWoken) {
   const std::vector<CsvRow> rows = csv("a.csv");
   const std::size_t bodies = rows.size() / 2;
   ASSERT_EQ(bodies, 10);
-  for (std::size_t i = 1; i <= bodies; ++i) EXPECT_NEAR(std::stod(rows[i][kPy]), std::stod(rows[i + bodies][kPy]), 1e-4);
+  for (std::size_t i = 1; i <= bodies; ++i)
+    EXPECT_NEAR(std::stod(rows[i][kPy]), std::stod(rows[i + bodies][kPy]), 1e-4);
 }
 
 TEST_F(Commands, EveryExampleSceneStartsWithoutAWarning) {
