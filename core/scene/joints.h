@@ -1,7 +1,9 @@
 // Joints, as a scene describes them.
 #pragma once
 
+#include <optional>
 #include <string>
+#include <vector>
 
 #include "core/base/ids.h"
 #include "core/math/vec3.h"
@@ -22,6 +24,29 @@ enum class JointType : std::uint8_t {
   kGlue,  // fixed, over a shared face whose normal is `axis`, from a to b; it never breaks from being pressed together
 };
 
+struct MotorKey {
+  double time = 0, value = 0;
+};
+
+struct MotorDescription {
+  bool has_target = false;  // the keys are angles or offsets to reach, and not speeds
+  std::vector<MotorKey>
+      keys;            // at least one, in strictly rising order of time; held before the first and after the last
+  bool eased = false;  // the value comes to rest at each key; otherwise it is linear between them
+  double force_limit = kInfinity;
+};
+
+// One way in which a joint lets body a move against body b: an angle in radians or an offset, which are zero as placed,
+// or a distance. Along an angle, each force is a torque.
+struct Freedom {
+  double low = -kInfinity, high = kInfinity;  // equal if it is locked
+  double friction = 0;
+  double stiffness = 0, damping = 0, rest = 0;
+  std::optional<MotorDescription> motor;
+
+  bool is_locked() const { return low == high; }
+};
+
 // Points and axes are in the world, with the bodies where the scene places them at time 0.
 struct JointDescription {
   std::string name;  // unique; may be empty for glue
@@ -32,6 +57,21 @@ struct JointDescription {
   bool collide = false;
   double break_force = kInfinity;
   double break_torque = kInfinity;  // about the anchor
+
+  Vec3 anchor_b;  // of a distance, a rope or a gear, whose `anchor` is on a alone
+  // Unit. Of a gear, b's axis. Otherwise the y axis of the joint's frame, at right angles to `axis`, which is its x;
+  // or zero, if any will do.
+  Vec3 second_axis;
+  double ratio = 1;                               // of a gear: turns of a for each turn of b
+  double cone_y = kInfinity, cone_z = kInfinity;  // of a cone-twist: the widest swing about y and about z
+
+  // Those that are left out are free.
+  //   hinge, slider, distance, rope   the only one
+  //   ball                            one for all turns, without limits or a motor
+  //   cone-twist                      that of a ball, then the twist
+  //   universal                       about x, which turns with a, then about y, which turns with b
+  //   six-axis                        along x, y and z, then about them
+  std::vector<Freedom> freedoms;
 };
 
 }  // namespace kiln

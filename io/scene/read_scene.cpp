@@ -3,6 +3,7 @@
 #include "io/json/json_document.h"
 #include "io/scene/read_bodies.h"
 #include "io/scene/read_forces.h"
+#include "io/scene/read_joints.h"
 #include "io/scene/read_settings.h"
 #include "io/scene/read_springs.h"
 
@@ -39,12 +40,13 @@ LoadedScene read_scene(JsonDocument& document, const SceneOptions& options) {
   apply_overrides(options.overrides, document);
   const JsonValue root = document.root();
   root.allow_keys({"kiln", "units", "up", "gravity", "time", "solver", "sleep", "kill_bounds", "materials",
-                   "material_pairs", "shapes", "bodies", "springs", "forces", "$schema"});
+                   "material_pairs", "shapes", "bodies", "joints", "springs", "forces", "$schema"});
 
   SceneContext context{.files = {document.file()}};
   if (options.default_duration) context.scene.timing.duration = *options.default_duration;
   read_settings(root, context);
   read_bodies(root, context);
+  if (const auto joints = root.find("joints")) read_joints(*joints, context);
   if (const auto springs = root.find("springs")) read_springs(*springs, context);
   if (const auto forces = root.find("forces")) read_forces(*forces, context);
   return {std::move(context.scene), std::move(context.warnings), std::move(context.files)};

@@ -23,7 +23,7 @@ enum class RowLaw : std::uint8_t {
 struct JointBlock {
   Mat3 linear, angular_a, angular_b;
   Vec3 error;
-  Vec3 rate;                    // the part of u that the clock gives: minus a motor's target speed
+  Vec3 rate;                    // the part of u that the clock gives, through a motor's target
   Vec3 bend;                    // the rate of u while v and w stay as they are
   RowLaw along = RowLaw::kOff;  // row x
   bool locks_across = false;    // rows y and z are both locked, or else both off
@@ -32,7 +32,7 @@ struct JointBlock {
   double force_limit = kInfinity, stiffness = 0, damping = 0;
 };
 
-inline constexpr std::size_t kMaxJointBlocks = 26;
+inline constexpr std::size_t kMaxJointBlocks = 30;  // two limits, a motor, friction and a spring on six axes
 using JointBlocks = InlineVector<JointBlock, kMaxJointBlocks>;
 
 // What a joint must remember because poses do not tell it: its angles with their whole turns.
@@ -60,6 +60,18 @@ class JointRows {
 
   // Whether a motor asks for any motion between the two times. Such a joint's bodies must be awake.
   bool drives(std::uint32_t joint, double from, double to) const;
+
+  // The time of the first key of its motors after `time`, or infinity.
+  double next_key_time(std::uint32_t joint, double time) const;
+
+ private:
+  // The joint's frame as each end carries it, in that end's principal frame.
+  struct Mounts {
+    Pose a, b;
+  };
+
+  const SceneDescription* scene_;
+  std::vector<Mounts> mounts_;
 };
 
 }  // namespace kiln

@@ -1,0 +1,93 @@
+#include "core/rigid/joints/joint_parts.h"
+
+namespace kiln {
+namespace {
+
+void set_row(JointBlock& block, int row, const Coordinate& error) {
+  block.linear.column(row) = error.linear;
+  block.angular_a.column(row) = error.angular_a;
+  block.angular_b.column(row) = error.angular_b;
+  block.error[row] = error.value;
+  block.bend[row] = error.bend;
+}
+
+void lock_across(JointBlock& block, const Coordinate& y, const Coordinate& z) {
+  set_row(block, 1, y);
+  set_row(block, 2, z);
+  block.locks_across = true;
+}
+
+}  // namespace
+
+JointBlock& JointParts::row(Measure measure, RowLaw law, const Coordinate& error) {
+  blocks_.push_back({.along = law, .is_turn = measure == Measure::kTurn});
+  JointBlock& block = blocks_[blocks_.size() - 1];
+  set_row(block, 0, error);
+  return block;
+}
+
+void JointParts::lock(Measure measure, const Coordinate& x) { row(measure, RowLaw::kLock, x); }
+
+void JointParts::lock(Measure measure, const Coordinate& y, const Coordinate& z) {
+  lock_across(row(measure, RowLaw::kOff, {}), y, z);
+}
+
+void JointParts::lock(Measure measure, const Coordinate& x, const Coordinate& y, const Coordinate& z) {
+  lock_across(row(measure, RowLaw::kLock, x), y, z);
+}
+
+void JointParts::limit(Measure measure, const Coordinate& room) {
+  // In the very middle of a cone or a rope's reach, the limit lies in no direction.
+  const bool has_direction = length_squared(room.linear) + length_squared(room.angular_a) > 1e-12;
+  row(measure, has_direction ? RowLaw::kLimit : RowLaw::kOff, room);
+}
+
+void JointParts::friction(Measure measure, const Coordinate& coordinate, double force) {
+  if (force == 0) return;
+  JointBlock& block = row(measure, RowLaw::kSpeed, -coordinate);
+  block.error = {};
+  block.force_limit = force;
+  block.bears_load = false;
+}
+
+void JointParts::spring(Measure measure, const Coordinate& stretch, double stiffness, double damping) {
+  if (stiffness == 0 && damping == 0) return;
+  JointBlock& block = row(measure, RowLaw::kSpring, -stretch);
+  block.stiffness = stiffness;
+  block.damping = damping;
+}
+
+void JointParts::motor(Measure measure, const Coordinate& coordinate, const MotorDescription& motor) {
+  const Curve goal = motor_value(motor, time_);
+  JointBlock& block = row(measure, motor.has_target ? RowLaw::kServo : RowLaw::kSpeed, -coordinate);
+  block.error.x = motor.has_target ? goal.value - coordinate.value : 0;
+  block.rate.x = motor.has_target ? goal.slope : goal.value;
+  block.bend.x += motor.has_target ? goal.curvature : goal.slope;
+  block.force_limit = motor.force_limit;
+  block.bears_load = false;
+}
+
+void JointParts::freedom(Measure measure, const Coordinate& coordinate, const Freedom& freedom) {
+  if (freedom.is_locked()) {
+    lock(measure, freedom.low - coordinate);
+    return;
+  }
+  if (freedom.low > -kInfinity) limit(measure, coordinate - freedom.low);
+  if (freedom.high < kInfinity) limit(measure, freedom.high - coordinate);
+  if (freedom.motor) motor(measure, coordinate, *freedom.motor);
+  friction(measure, coordinate, freedom.friction);
+  spring(measure, coordinate - freedom.rest, freedom.stiffness, freedom.damping);
+}
+
+Curve motor_value(const MotorDescription& motor, double time) {
+  const auto next = std::ranges::upper_bound(motor.keys, time, {}, &MotorKey::time);
+  if (next == motor.keys.begin()) return {next->value};
+  const MotorKey& last = *(next - 1);
+  if (next == motor.keys.end()) return {last.value};
+  const double seconds = next->time - last.time, change = next->value - last.value, s = (time - last.time) / seconds;
+  if (!motor.eased) return {last.value + change * s, change / seconds};
+  return {last.value + change * s * s * (3 - 2 * s), change * 6 * s * (1 - s) / seconds,
+          change * (6 - 12 * s) / square(seconds)};
+}
+
+}  // namespace kiln

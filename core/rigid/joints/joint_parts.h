@@ -1,0 +1,42 @@
+// The parts that joints are made of: each turns a coordinate into rows.
+#pragma once
+
+#include "core/rigid/joints/coordinate.h"
+#include "core/rigid/joints/joint_rows.h"
+
+namespace kiln {
+
+enum class Measure : std::uint8_t { kLength, kTurn };
+
+// Appends blocks. A coordinate is one of a against b, as the scene gives it; an error is one of b against a.
+class JointParts {
+ public:
+  JointParts(JointBlocks& blocks, double time) : blocks_(blocks), time_(time) {}
+
+  void add(const JointBlock& block) { blocks_.push_back(block); }
+
+  // Hold errors at zero: in row x, in rows y and z, or in all three.
+  void lock(Measure measure, const Coordinate& x);
+  void lock(Measure measure, const Coordinate& y, const Coordinate& z);
+  void lock(Measure measure, const Coordinate& x, const Coordinate& y, const Coordinate& z);
+
+  // Keeps `room` from falling below zero.
+  void limit(Measure measure, const Coordinate& room);
+
+  // These add nothing where the description asks for nothing.
+  void friction(Measure measure, const Coordinate& coordinate, double force);
+  void spring(Measure measure, const Coordinate& stretch, double stiffness, double damping);
+  void freedom(Measure measure, const Coordinate& coordinate, const Freedom& freedom);
+
+ private:
+  JointBlock& row(Measure measure, RowLaw law, const Coordinate& error);
+  void motor(Measure measure, const Coordinate& coordinate, const MotorDescription& motor);
+
+  JointBlocks& blocks_;
+  double time_;
+};
+
+// The motor's speed or target as a function of time. At a key, the derivatives are those just after it.
+Curve motor_value(const MotorDescription& motor, double time);
+
+}  // namespace kiln
