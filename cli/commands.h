@@ -35,9 +35,15 @@ struct ExportArguments {
   bool salvage = false;
 };
 
+struct CheckArguments {
+  bool json = false;
+  bool strict = false;  // any advice fails the check
+};
+
 ExitStatus run_bake(const RunArguments& arguments, const OutputArguments& outputs);
 ExitStatus run_settle(const RunArguments& arguments, const std::string& output);
 ExitStatus run_export(const ExportArguments& arguments, const OutputArguments& outputs);
+ExitStatus run_check(const RunArguments& arguments, const CheckArguments& check);
 ExitStatus run_info(const std::string& file);
 
 }  // namespace kiln::cli

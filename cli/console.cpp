@@ -60,6 +60,24 @@ void print_result(std::string_view text) {
   }
 }
 
+std::string table_text(const std::vector<std::vector<std::string>>& rows) {
+  constexpr std::size_t kWidestColumn = 40;  // a longer cell pushes the rest of its own line along
+  std::vector<std::size_t> widths;
+  for (const std::vector<std::string>& cells : rows) {
+    widths.resize(std::max(widths.size(), cells.size()));
+    for (std::size_t i = 0; i < cells.size(); ++i) widths[i] = std::clamp(cells[i].size(), widths[i], kWidestColumn);
+  }
+  std::string text;
+  for (const std::vector<std::string>& cells : rows) {
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      text.append("  ").append(cells[i]);
+      if (i + 1 < cells.size()) text.append(std::max(widths[i], cells[i].size()) - cells[i].size(), ' ');
+    }
+    text += '\n';
+  }
+  return text;
+}
+
 std::string table_row(std::string_view label, std::string_view value) {
   constexpr std::size_t kValueColumn = 20;
   std::string row = "  " + std::string(label) + " ";

@@ -3,6 +3,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace kiln::cli {
 
@@ -25,5 +26,9 @@ void print_result(std::string_view text);
 
 // "  label      value", with the values of successive rows in a column.
 std::string table_row(std::string_view label, std::string_view value);
+inline std::string row(std::string_view label, std::string_view value) { return table_row(label, value) + "\n"; }
+
+// Lines of cells, in columns.
+std::string table_text(const std::vector<std::vector<std::string>>& rows);
 
 }  // namespace kiln::cli

@@ -1,21 +1,17 @@
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "cli/mesh_info.h"
 #include "cli/outputs.h"
 #include "cli/summary.h"
 #include "io/base/text.h"
 #include "io/cache/cache_reader.h"
 #include "io/json/json_document.h"
+#include "io/mesh/mesh_file.h"
 #include "io/scene/keywords.h"
 #include "io/state/state_file.h"
 
 namespace kiln::cli {
 namespace {
-
-std::string row(std::string_view label, std::string_view value) { return table_row(label, value) + "\n"; }
-
-std::string point_text(const Vec3& p) {
-  return "[" + rounded_text(p.x, 6) + ", " + rounded_text(p.y, 6) + ", " + rounded_text(p.z, 6) + "]";
-}
 
 std::string timing_rows(const Timing& timing) {
   const FrameRange frames = written_frames(timing);
@@ -75,7 +71,8 @@ std::string describe(const std::string& file) {
   const std::string extension = lower_case(std::filesystem::path(file).extension().string());
   if (has_cache_signature(file) || extension == ".kiln") return describe_cache(file);
   if (extension == ".json") return describe_state(file);
-  throw InputError(file + ": this is neither a .kiln cache nor a .json state");
+  if (is_mesh_file(file)) return describe_mesh(file);
+  throw InputError(file + ": this is not a .kiln cache, a .json state or a mesh");
 }
 
 }  // namespace

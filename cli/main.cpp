@@ -17,6 +17,7 @@ constexpr int kMostThreads = 1024;
 struct Arguments {
   RunArguments run;
   OutputArguments outputs;
+  CheckArguments check;
   ExportArguments source;
   std::vector<SceneOverride> named_overrides;  // they come after those of --set, and so win
   std::string input, output;
@@ -135,8 +136,14 @@ void add_commands(CLI::App& app, Arguments& arguments) {
             [&](const auto& text) { arguments.source.frames = text; });
   convert.add_flag("--salvage", arguments.source.salvage, "From a damaged cache, export the frames before the damage");
 
-  CLI::App& info =
-      add_command(app, arguments, "info", "Describe a cache or a state", [&] { return run_info(arguments.input); });
+  CLI::App& check = add_command(app, arguments, "check", "Validate a scene and give advice, with no simulation",
+                                [&] { return run_check(arguments.run, arguments.check); });
+  check.add_flag("--json", arguments.check.json, "Print the result as JSON");
+  check.add_flag("--strict", arguments.check.strict, "Exit with 1 if there is any advice");
+  add_scene_options(check, arguments);
+
+  CLI::App& info = add_command(app, arguments, "info", "Describe a cache, a state or a mesh",
+                               [&] { return run_info(arguments.input); });
   info.add_option("FILE", arguments.input, "The file to describe")->required()->type_name("");
 }
 

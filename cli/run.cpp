@@ -13,6 +13,7 @@ Run::Run(const RunArguments& arguments, std::optional<double> default_duration)
     : loaded_(read_scene(arguments.scene, {arguments.overrides, default_duration})), threads_(arguments.threads) {
   for (const std::filesystem::path& input : loaded_.files) files_.protect(input);
   if (arguments.state) start_ = read_state(JsonDocument(*arguments.state).root(), scene(), loaded_.warnings);
+  log_mesh_choices(loaded_.meshes);
   log_input_warnings(loaded_.warnings);
   if (arguments.state) files_.protect(*arguments.state);
   if (arguments.report) report_file_ = &files_.open(*arguments.report);

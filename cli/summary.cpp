@@ -80,6 +80,18 @@ void log_input_warnings(const std::vector<std::string>& warnings) {
   }
 }
 
+// Only what the scene left to kiln is news.
+void log_mesh_choices(const std::vector<MeshUse>& meshes) {
+  std::int64_t count = 0;
+  for (const MeshUse& use : meshes) {
+    if (use.reason.empty() && use.form != "decomposed") continue;
+    if (++count <= kMostInputWarnings) log_info(describe(use));
+  }
+  if (count > kMostInputWarnings) {
+    log_info(counted(count - kMostInputWarnings, "more mesh", "more meshes") + "; kiln check lists them all");
+  }
+}
+
 void log_summary(const RunRecord& record, const SceneDescription& scene) {
   const Report& report = record.report;
   const std::string work = rounded_text(report.simulated_seconds, 6) + " s in " + counted(report.steps, "step");

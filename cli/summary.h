@@ -1,11 +1,13 @@
 // What a run tells the person who started it.
 #pragma once
 
+#include "io/mesh/mesh_use.h"
 #include "io/report/report_file.h"
 
 namespace kiln::cli {
 
 void log_input_warnings(const std::vector<std::string>& warnings);
+void log_mesh_choices(const std::vector<MeshUse>& meshes);
 void log_summary(const RunRecord& record, const SceneDescription& scene);
 
 // "12 bodies (10 dynamic, 1 static, 1 kinematic)".

@@ -1,5 +1,6 @@
 find_package(nlohmann_json 3 REQUIRED)
 find_package(assimp REQUIRED)
+find_package(PNG REQUIRED)
 pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 
@@ -7,7 +8,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(kiln_io STATIC ${sources})
 target_compile_definitions(kiln_io PUBLIC KILN_VERSION="${PROJECT_VERSION}")
 target_link_libraries(kiln_io PUBLIC kiln_core nlohmann_json::nlohmann_json
-                              PRIVATE assimp::assimp PkgConfig::ZSTD PkgConfig::XXHASH)
+                              PRIVATE assimp::assimp PNG::PNG PkgConfig::ZSTD PkgConfig::XXHASH)
 
 include(export/preview/embed_page.cmake)
 kiln_embed_preview_page(kiln_io)

@@ -28,7 +28,7 @@ std::size_t use_first_of_each_set(TriangleMesh& mesh, DisjointSets& sets) {
   return count;
 }
 
-std::size_t weld_equal(TriangleMesh& mesh, const Poses& poses) {
+void weld_equal(TriangleMesh& mesh, const Poses& poses) {
   std::vector<std::uint32_t> order(mesh.vertices.size());
   std::iota(order.begin(), order.end(), 0);
   const auto precedes = [&](std::uint32_t a, std::uint32_t b) {
@@ -43,7 +43,7 @@ std::size_t weld_equal(TriangleMesh& mesh, const Poses& poses) {
   for (std::size_t i = 1; i < order.size(); ++i) {
     if (!precedes(order[i - 1], order[i])) sets.join(order[i - 1], order[i]);
   }
-  return use_first_of_each_set(mesh, sets);
+  use_first_of_each_set(mesh, sets);
 }
 
 // Only vertices on open edges are joined, so fine detail elsewhere is safe.
@@ -147,9 +147,9 @@ Repairs repair(TriangleMesh& mesh, MeshAnimation* animation) {
   const double width = kSeamWidth * length(bounds_of(mesh.vertices).size());
 
   Repairs repairs;
-  repairs.welded = weld_equal(mesh, poses);
+  weld_equal(mesh, poses);
   repairs.degenerate = drop_degenerate(mesh, poses);
-  repairs.welded += weld_seams(mesh, poses, width);
+  repairs.welded = weld_seams(mesh, poses, width);
   repairs.degenerate += drop_degenerate(mesh, poses);
   repairs.repeated = drop_repeated(mesh);
   for (int round = 0; round < kMaxStitchesInAnEdge; ++round) {

@@ -7,7 +7,7 @@
 namespace kiln {
 
 struct Repairs {
-  std::size_t welded = 0;      // vertices
+  std::size_t welded = 0;      // vertices that were near another; equal ones are not counted
   std::size_t degenerate = 0;  // triangles without area that were dropped
   std::size_t repeated = 0;    // triangles that were there twice
   std::size_t stitched = 0;    // edges that were split at a neighbour's vertex

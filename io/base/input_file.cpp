@@ -80,6 +80,12 @@ std::string read_input(const std::filesystem::path& path, std::size_t most_bytes
   return bytes;
 }
 
+std::filesystem::path file_identity(const std::filesystem::path& path) {
+  std::error_code unresolved;
+  const std::filesystem::path canonical = std::filesystem::weakly_canonical(path, unresolved);
+  return unresolved ? path : canonical;
+}
+
 std::string decode_text(std::string bytes, const std::string& file) {
   // Without a mark, UTF-16 shows in the zero half of the ASCII character that the text begins with.
   const bool one_zero = bytes.size() >= 2 && (bytes[0] == 0) != (bytes[1] == 0);

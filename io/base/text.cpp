@@ -59,6 +59,16 @@ std::string rounded_text(double value, int digits) {
   return number_text(value);  // 12300, not 1.23e+04
 }
 
+std::string point_text(const Vec3& point) {
+  // What is only rounding beside the largest coordinate reads as 0.
+  const auto text = [&](double x) { return rounded_text(std::abs(x) > 1e-12 * length(point) ? x : 0, 6); };
+  return "[" + text(point.x) + ", " + text(point.y) + ", " + text(point.z) + "]";
+}
+
+std::string extent_text(const Vec3& size) {
+  return rounded_text(size.x, 4) + " x " + rounded_text(size.y, 4) + " x " + rounded_text(size.z, 4);
+}
+
 std::string counted(std::int64_t count, std::string_view singular, std::string_view plural) {
   std::string text = std::to_string(count) + " ";
   text += count == 1 || plural.empty() ? singular : plural;
@@ -104,6 +114,24 @@ std::string listed(std::span<const std::string_view> words, std::string_view las
     text += words[i];
   }
   return text;
+}
+
+// Taking each piece between stars as early as it comes never loses a match.
+bool matches(std::string_view pattern, std::string_view name) {
+  const std::size_t first = pattern.find('*'), last = pattern.rfind('*');
+  if (first == std::string_view::npos) return pattern == name;
+  const std::string_view head = pattern.substr(0, first), tail = pattern.substr(last + 1);
+  if (name.size() < head.size() + tail.size() || !name.starts_with(head) || !name.ends_with(tail)) return false;
+  name = name.substr(head.size(), name.size() - head.size() - tail.size());
+  for (std::size_t star = first; star < last;) {
+    const std::size_t next = pattern.find('*', star + 1);
+    const std::string_view piece = pattern.substr(star + 1, next - star - 1);
+    const std::size_t found = name.find(piece);
+    if (found == std::string_view::npos) return false;
+    name.remove_prefix(found + piece.size());
+    star = next;
+  }
+  return true;
 }
 
 std::string_view nearest_word(std::string_view typed, std::span<const std::string_view> words) {

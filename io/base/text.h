@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "core/math/vec3.h"
+
 namespace kiln {
 
 // The shortest text that reads back to the same value. Whole numbers below 1e15 have no exponent.
@@ -15,6 +17,10 @@ std::string number_text(double value);
 
 // For people: rounded to `digits` significant digits.
 std::string rounded_text(double value, int digits = 3);
+
+// "[1, 2.5, 0]" and "1 x 2.5 x 3", for people.
+std::string point_text(const Vec3& point);
+std::string extent_text(const Vec3& size);
 
 // "1 body", "12 bodies". The plural is the singular with an s unless it is given.
 std::string counted(std::int64_t count, std::string_view singular, std::string_view plural = {});
@@ -28,6 +34,9 @@ std::string lower_case(std::string_view text);
 
 // "a, b or c".
 std::string listed(std::span<const std::string_view> words, std::string_view last_joint = "or");
+
+// In the pattern, a * stands for any run of characters.
+bool matches(std::string_view pattern, std::string_view name);
 
 // The word that `typed` is likely a slip for, or nothing if none is near.
 std::string_view nearest_word(std::string_view typed, std::span<const std::string_view> words);

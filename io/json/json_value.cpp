@@ -83,7 +83,13 @@ std::optional<JsonValue> JsonValue::find(std::string_view key) const {
   for (const JsonNode& node : object_nodes()) {
     if (document_->string(node.key) == key) return JsonValue(*document_, node);
   }
-  return std::nullopt;
+  return base_ == nullptr ? std::nullopt : JsonValue(*document_, *base_).find(key);
+}
+
+JsonValue JsonValue::over(const JsonValue& base) const {
+  JsonValue layered = *this;
+  layered.base_ = base.node_;
+  return layered;
 }
 
 JsonValue JsonValue::at(std::string_view key) const {

@@ -53,6 +53,8 @@ class JsonValue {
   void forbid_together(std::string_view key, std::string_view other) const;
   std::vector<JsonValue> members() const;  // sorted by key
   std::string_view key() const;            // of a member
+  // This object, in which `find` falls back on the members of `base`, an object of the same document.
+  JsonValue over(const JsonValue& base) const;
 
   // Lists.
   std::vector<JsonValue> items() const;
@@ -100,6 +102,7 @@ class JsonValue {
 
   const JsonDocument* document_;
   const JsonNode* node_;
+  const JsonNode* base_ = nullptr;
 };
 
 }  // namespace kiln

@@ -6,24 +6,6 @@
 namespace kiln {
 namespace {
 
-// A * stands for any run of characters. Taking each piece between stars as early as it comes never loses a match.
-bool matches(std::string_view pattern, std::string_view name) {
-  const std::size_t first = pattern.find('*'), last = pattern.rfind('*');
-  if (first == std::string_view::npos) return pattern == name;
-  const std::string_view head = pattern.substr(0, first), tail = pattern.substr(last + 1);
-  if (name.size() < head.size() + tail.size() || !name.starts_with(head) || !name.ends_with(tail)) return false;
-  name = name.substr(head.size(), name.size() - head.size() - tail.size());
-  for (std::size_t star = first; star < last;) {
-    const std::size_t next = pattern.find('*', star + 1);
-    const std::string_view piece = pattern.substr(star + 1, next - star - 1);
-    const std::size_t found = name.find(piece);
-    if (found == std::string_view::npos) return false;
-    name.remove_prefix(found + piece.size());
-    star = next;
-  }
-  return true;
-}
-
 std::vector<BodyId> bodies_named(const JsonValue& value, const SceneContext& context) {
   const std::string& text = value.text();
   if (text.find('*') == std::string::npos || find_body(context.scene, text) != kNone) return {context.body(value)};

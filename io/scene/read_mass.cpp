@@ -41,7 +41,7 @@ void read_mass(const JsonValue& value, BodyDescription& body, const SceneContext
   if (const auto centre = find_either(value, "centre_of_mass", "center_of_mass")) body.centre_of_mass = centre->vec3();
   if (const auto inertia = value.find("inertia")) body.inertia = read_inertia(*inertia) * context.from_si(2);
   if (body.type == BodyType::kDynamic || body.release_time < kInfinity) {
-    check_is_finite(value.at("shape"), context.scene.shapes[body.shape]);
+    check_is_finite(value.find("shape").value_or(value), context.scene.shapes[body.shape]);
   }
 }
 

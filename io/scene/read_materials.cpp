@@ -85,14 +85,12 @@ Material read_material(const JsonValue& value, std::string name, const SceneCont
 
 }  // namespace
 
-MaterialTable::MaterialTable(const JsonValue& root, SceneContext& context) : context_(context) {
-  if (const auto materials = root.find("materials")) {
-    for (const JsonValue& member : materials->members()) {
-      const std::string name(member.key());
-      by_name_[name] = add(read_material(member, name, context_));
-    }
+MaterialTable::MaterialTable(const SceneFiles& files, SceneContext& context) : context_(context) {
+  for (const auto& [key, member] : files.named("materials")) {
+    const std::string name(key);
+    by_name_[name] = add(read_material(member, name, context_));
   }
-  if (const auto pairs = root.find("material_pairs")) read_pairs(*pairs);
+  for (const JsonValue& pairs : files.sections("material_pairs")) read_pairs(pairs);
 }
 
 std::uint32_t MaterialTable::add(Material material) {
@@ -139,6 +137,7 @@ std::uint32_t MaterialTable::find_named(const JsonValue& name) {
 
 void MaterialTable::read_pairs(const JsonValue& pairs) {
   std::set<std::pair<std::uint32_t, std::uint32_t>> seen;
+  for (const MaterialPair& pair : context_.scene.material_pairs) seen.emplace(pair.a, pair.b);
   for (const JsonValue& value : pairs.items()) {
     value.allow_keys(
         {"a", "b", "friction", "static_friction", "restitution", "rolling_resistance", "spinning_resistance"});

@@ -2,14 +2,14 @@
 
 #include <unordered_map>
 
-#include "io/scene/scene_context.h"
+#include "io/scene/scene_files.h"
 
 namespace kiln {
 
 // Fills the scene's materials: the named ones and their pairs at once, and the rest as bodies ask for them.
 class MaterialTable {
  public:
-  MaterialTable(const JsonValue& root, SceneContext& context);
+  MaterialTable(const SceneFiles& files, SceneContext& context);
 
   // The index of a material given by name, by a preset's name, or in place. Equal ones in place share an index.
   std::uint32_t find(const JsonValue& value);

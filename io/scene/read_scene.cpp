@@ -2,10 +2,8 @@
 
 #include "io/json/json_document.h"
 #include "io/scene/read_bodies.h"
-#include "io/scene/read_forces.h"
-#include "io/scene/read_joints.h"
+#include "io/scene/read_connections.h"
 #include "io/scene/read_settings.h"
-#include "io/scene/read_springs.h"
 
 namespace kiln {
 namespace {
@@ -28,6 +26,12 @@ void check_is_scene(const JsonValue& root) {
   check_format_version(root.at("kiln"), kSceneVersion);
 }
 
+void check_root(const JsonValue& root) {
+  check_is_scene(root);
+  root.allow_keys({"kiln", "units", "up", "gravity", "time", "solver", "sleep", "kill_bounds", "include", "materials",
+                   "material_pairs", "shapes", "bodies", "joints", "springs", "forces", "$schema"});
+}
+
 }  // namespace
 
 LoadedScene read_scene(const std::filesystem::path& file, const SceneOptions& options) {
@@ -39,17 +43,16 @@ LoadedScene read_scene(JsonDocument& document, const SceneOptions& options) {
   check_is_scene(document.root());
   apply_overrides(options.overrides, document);
   const JsonValue root = document.root();
-  root.allow_keys({"kiln", "units", "up", "gravity", "time", "solver", "sleep", "kill_bounds", "materials",
-                   "material_pairs", "shapes", "bodies", "joints", "springs", "forces", "$schema"});
+  check_root(root);
 
   SceneContext context{.files = {document.file()}};
   if (options.default_duration) context.scene.timing.duration = *options.default_duration;
   read_settings(root, context);
-  read_bodies(root, context);
-  if (const auto joints = root.find("joints")) read_joints(*joints, context);
-  if (const auto springs = root.find("springs")) read_springs(*springs, context);
-  if (const auto forces = root.find("forces")) read_forces(*forces, context);
-  return {std::move(context.scene), std::move(context.warnings), std::move(context.files)};
+  const SceneFiles files(root, check_root, context);
+  if (!root.has("include")) root.at("bodies");  // it is required
+  read_bodies(files, context);
+  read_connections(files, context);
+  return {std::move(context.scene), std::move(context.warnings), std::move(context.files), std::move(context.meshes)};
 }
 
 }  // namespace kiln

@@ -3,12 +3,24 @@
 #include "core/base/error.h"
 #include "io/base/text.h"
 #include "io/scene/limits.h"
+#include "io/scene/read_height_field.h"
 
 namespace kiln {
 namespace {
 
-enum class ShapeType : std::uint8_t { kPlane, kSphere, kBox, kCapsule, kCylinder, kHull, kCompound };
-constexpr std::string_view kShapeWords[] = {"plane", "sphere", "box", "capsule", "cylinder", "hull", "compound"};
+enum class ShapeType : std::uint8_t {
+  kPlane,
+  kSphere,
+  kBox,
+  kCapsule,
+  kCylinder,
+  kHull,
+  kMesh,
+  kHeightField,
+  kCompound
+};
+constexpr std::string_view kShapeWords[] = {"plane", "sphere", "box",         "capsule", "cylinder",
+                                            "hull",  "mesh",   "heightfield", "compound"};
 constexpr int kDeepestCompound = 32;
 
 // A primitive whose own axis, y, is turned to `axis`.
@@ -68,24 +80,27 @@ JsonValue type_of(const JsonValue& shape) {
 
 }  // namespace
 
-ShapeTable::ShapeTable(const JsonValue& root, SceneContext& context) : context_(context) {
-  if (const auto shapes = root.find("shapes")) {
-    for (const JsonValue& member : shapes->members()) named_.emplace(member.key(), member);
-  }
+ShapeTable::ShapeTable(const SceneFiles& files, MeshReader& meshes, SceneContext& context)
+    : meshes_(meshes), context_(context), named_(files.named("shapes")) {}
+
+ShapeIndices ShapeTable::find(const JsonValue& value, const ShapeRequest& request) {
+  return indices_of(reading_of(value, request));
 }
 
-std::uint32_t ShapeTable::find(const JsonValue& value) {
-  Entry& entry = entry_for(value);
-  if (entry.index == kNone) {
-    entry.index = static_cast<std::uint32_t>(context_.scene.shapes.size());
-    context_.scene.shapes.push_back(entry.shape);
-  }
-  return entry.index;
+ShapeIndices ShapeTable::indices_of(const Reading& reading) {
+  const auto add = [&](const Shape& shape) {
+    if (shape.parts.empty()) return kNone;
+    context_.scene.shapes.push_back(shape);
+    return static_cast<std::uint32_t>(context_.scene.shapes.size() - 1);
+  };
+  ShapeIndices& indices = indices_[reading];
+  if (indices.shape == kNone) indices = {add(reading->shape), add(reading->display)};
+  return indices;
 }
 
 void ShapeTable::check_named() {
   for (const auto& [name, definition] : named_) {
-    if (!by_name_.contains(name)) read(definition);
+    if (!by_name_.contains(name)) read(definition, {});
   }
 }
 
@@ -101,30 +116,41 @@ JsonValue ShapeTable::definition_of(const JsonValue& value) const {
                               : "did you mean " + in_quotes(nearest) + "?"));
 }
 
-ShapeTable::Entry& ShapeTable::entry_for(const JsonValue& value) {
-  if (value.is_text() && by_name_.contains(value.text())) return *by_name_[value.text()];
+ShapeTable::Reading ShapeTable::reading_of(const JsonValue& value, const ShapeRequest& request) {
   const JsonValue definition = definition_of(value);
-  Entry& entry = by_fingerprint_[definition.fingerprint()];
-  if (entry.shape.parts.empty()) entry.shape = read(definition);
-  if (value.is_text()) by_name_[value.text()] = &entry;
-  return entry;
-}
+  Readings* known = value.is_text() ? by_name_[value.text()] : nullptr;
+  Readings& readings = known != nullptr ? *known : by_fingerprint_[&definition.document()][definition.fingerprint()];
+  if (value.is_text()) by_name_[value.text()] = &readings;
 
-Shape ShapeTable::read(const JsonValue& value) {
-  const Vec3 up = up_vector(context_.scene.up);
-  switch (type_of(value).keyword<ShapeType>(kShapeWords)) {
-    case ShapeType::kPlane: return read_plane(value, up);
-    case ShapeType::kSphere: return read_sphere(value);
-    case ShapeType::kBox: return read_box(value);
-    case ShapeType::kCapsule: return read_capsule(value, up);
-    case ShapeType::kCylinder: return read_cylinder(value, up);
-    case ShapeType::kHull: return read_hull(value);
-    case ShapeType::kCompound: break;
+  Reading& reading = readings[static_cast<std::size_t>(request.use)];
+  const std::size_t meshes_before = meshes_met_;
+  if (!reading) {
+    reading = read(definition, request);
+    if (meshes_met_ == meshes_before) readings.fill(Reading(reading));
+  } else if (std::ranges::count(readings, reading) < std::ssize(readings)) {
+    ++meshes_met_;
   }
-  return read_compound(value);
+  return reading;
 }
 
-Shape ShapeTable::read_compound(const JsonValue& value) {
+ShapeTable::Reading ShapeTable::read(const JsonValue& value, const ShapeRequest& request) {
+  const Vec3 up = up_vector(context_.scene.up);
+  ShapeWithDisplay result;
+  switch (type_of(value).keyword<ShapeType>(kShapeWords)) {
+    case ShapeType::kPlane: result.shape = read_plane(value, up); break;
+    case ShapeType::kSphere: result.shape = read_sphere(value); break;
+    case ShapeType::kBox: result.shape = read_box(value); break;
+    case ShapeType::kCapsule: result.shape = read_capsule(value, up); break;
+    case ShapeType::kCylinder: result.shape = read_cylinder(value, up); break;
+    case ShapeType::kHull: result.shape = read_hull(value); break;
+    case ShapeType::kHeightField: result.shape = read_height_field(value, request, context_); break;
+    case ShapeType::kCompound: result = read_compound(value, request); break;
+    case ShapeType::kMesh: ++meshes_met_; return meshes_.read(value, request);
+  }
+  return std::make_shared<ShapeWithDisplay>(std::move(result));
+}
+
+ShapeWithDisplay ShapeTable::read_compound(const JsonValue& value, const ShapeRequest& request) {
   value.allow_keys({"type", "parts"});
   const JsonValue parts = value.at("parts");
   if (parts.size() == 0) parts.fail_expecting("at least one part");
@@ -132,18 +158,22 @@ Shape ShapeTable::read_compound(const JsonValue& value) {
     value.fail("compounds are nested deeper than the limit of " + std::to_string(kDeepestCompound) +
                "; does a named shape contain itself?");
   }
-  Shape compound;
+  Shape compound, display;
+  bool has_display = false;
   for (const JsonValue& item : parts.items()) {
     item.allow_keys({"shape", "position", "rotation"});
     const Pose pose = read_pose(item);
-    const Shape& shape = entry_for(item.at("shape")).shape;
+    const Reading reading = reading_of(item.at("shape"), request);
+    const Shape &shape = reading->shape, &shown = reading->display.parts.empty() ? shape : reading->display;
     if (compound.parts.size() + shape.parts.size() > kMostParts) {
       parts.fail("the compound has more parts than the limit of " + std::to_string(kMostParts));
     }
     for (const Part& part : shape.parts) compound.parts.push_back({part.primitive, pose * part.pose});
+    for (const Part& part : shown.parts) display.parts.push_back({part.primitive, pose * part.pose});
+    has_display |= &shown != &shape;
   }
   --depth_;
-  return compound;
+  return {compound, has_display ? display : Shape{}};
 }
 
 }  // namespace kiln

@@ -3,36 +3,45 @@
 #include <map>
 #include <unordered_map>
 
-#include "io/scene/scene_context.h"
+#include "io/scene/read_mesh_shape.h"
+#include "io/scene/scene_files.h"
 
 namespace kiln {
+
+// Into the scene's shapes. The display is kNone unless the shape simplifies a mesh.
+struct ShapeIndices {
+  std::uint32_t shape = kNone, display = kNone;
+};
 
 // Fills the scene's shapes as bodies ask for them. Equal ones are read once, and shared.
 class ShapeTable {
  public:
-  ShapeTable(const JsonValue& root, SceneContext& context);
+  using Reading = std::shared_ptr<const ShapeWithDisplay>;
 
-  // The index of a shape that is given in place, or by its name in the scene's `shapes`.
-  std::uint32_t find(const JsonValue& value);
+  ShapeTable(const SceneFiles& files, MeshReader& meshes, SceneContext& context);
+
+  // A shape that is given in place, or by its name in the scene's `shapes`.
+  ShapeIndices find(const JsonValue& value, const ShapeRequest& request);
+  ShapeIndices indices_of(const Reading& reading);
 
   // Checks the named shapes, so that a mistake shows even in one that no body uses.
   void check_named();
 
  private:
+  using Readings = std::array<Reading, kShapeUseCount>;  // they differ only where a mesh is part of the shape
+
   JsonValue definition_of(const JsonValue& value) const;
-  Shape read(const JsonValue& value);
-  Shape read_compound(const JsonValue& value);
+  Reading reading_of(const JsonValue& value, const ShapeRequest& request);
+  Reading read(const JsonValue& value, const ShapeRequest& request);
+  ShapeWithDisplay read_compound(const JsonValue& value, const ShapeRequest& request);
 
-  struct Entry {
-    Shape shape;
-    std::uint32_t index = kNone;  // in the scene, once a body uses it
-  };
-  Entry& entry_for(const JsonValue& value);
-
+  MeshReader& meshes_;
   SceneContext& context_;
   std::map<std::string_view, JsonValue> named_;
-  std::unordered_map<std::string, Entry> by_fingerprint_;
-  std::unordered_map<std::string_view, Entry*> by_name_;
+  std::map<const JsonDocument*, std::unordered_map<std::string, Readings>> by_fingerprint_;  // paths are relative
+  std::unordered_map<std::string_view, Readings*> by_name_;
+  std::unordered_map<Reading, ShapeIndices> indices_;
+  std::size_t meshes_met_ = 0;
   int depth_ = 0;  // of the compounds being read
 };
 

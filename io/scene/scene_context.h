@@ -5,6 +5,7 @@
 
 #include "core/scene/scene.h"
 #include "io/json/json_value.h"
+#include "io/mesh/mesh_use.h"
 
 namespace kiln {
 
@@ -14,6 +15,7 @@ struct SceneContext {
   SceneDescription scene;
   std::vector<std::string> warnings;
   std::vector<std::filesystem::path> files;  // every file that the scene was read from
+  std::vector<MeshUse> meshes;
 
   double metres() const { return metres_in(scene.unit); }  // in one unit of the scene
 

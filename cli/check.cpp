@@ -1,0 +1,107 @@
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "cli/summary.h"
+#include "core/geometry/shape_extent.h"
+#include "core/rigid/inertia.h"
+#include "io/base/text.h"
+#include "io/check/advice.h"
+#include "io/json/json_text.h"
+#include "io/scene/keywords.h"
+
+namespace kiln::cli {
+namespace {
+
+constexpr int kCheckVersion = 1;
+
+struct BodyFacts {
+  const BodyDescription* body;
+  std::optional<Vec3> size;  // along its own axes; a plane has none
+  BodyInertia inertia;
+};
+
+std::vector<BodyFacts> facts_of(const SceneDescription& scene) {
+  std::vector<std::optional<Vec3>> sizes;
+  for (const Shape& shape : scene.shapes) {
+    const Vec3 size = bounds_of(shape).size();
+    sizes.push_back(is_finite(size) ? std::optional(size) : std::nullopt);
+  }
+  std::vector<BodyFacts> facts;
+  for (const BodyInertia& inertia : body_inertias(scene)) {
+    const BodyDescription& body = scene.bodies[facts.size()];
+    facts.push_back({&body, sizes[body.shape], inertia});
+  }
+  return facts;
+}
+
+std::string body_table(const SceneDescription& scene) {
+  std::vector<std::vector<std::string>> rows{
+      {"body", "type", "size (" + word_for(scene.unit, kUnitWords) + ")", "mass (kg)"}};
+  for (const auto& [body, size, inertia] : facts_of(scene)) {
+    rows.push_back({in_quotes(body->name), word_for(body->type, kBodyTypeWords), size ? extent_text(*size) : "endless",
+                    inertia.mass > 0 ? rounded_text(inertia.mass, 6) : "-"});
+  }
+  return table_text(rows);
+}
+
+std::string as_text(const std::string& file, const LoadedScene& loaded, const std::vector<Advice>& advice) {
+  std::string text =
+      file + ": a valid scene of " + census_text(loaded.scene.bodies) + "\n\n" + body_table(loaded.scene) + "\n";
+  for (const MeshUse& use : loaded.meshes)
+    text += describe(use) + (use.repairs.empty() ? "" : "; " + use.repairs) + "\n";
+  if (!loaded.meshes.empty()) text += "\n";
+  for (const Advice& item : advice) text += item.kind + ": " + item.message + "\n";
+  return text + (advice.empty() ? "no advice" : counted(std::ssize(advice), "piece") + " of advice") + "\n";
+}
+
+JsonLine json_of(const BodyFacts& facts) {
+  JsonLine line;
+  line.text("name", facts.body->name).text("type", word_for(facts.body->type, kBodyTypeWords));
+  if (facts.size) line.vec3("size", *facts.size);
+  if (facts.inertia.mass > 0)
+    line.number("mass", facts.inertia.mass).vec3("centre_of_mass", facts.inertia.frame.position);
+  return line;
+}
+
+JsonLine json_of(const MeshUse& use) {
+  return JsonLine()
+      .text("body", use.body)
+      .text("source", use.source)
+      .text("as", use.form)
+      .boolean("chosen", !use.reason.empty())
+      .text("reason", use.reason)
+      .text("detail", use.detail)
+      .text("repairs", use.repairs);
+}
+
+JsonLine json_of(const Advice& advice, const SceneDescription& scene) {
+  JsonLine line;
+  line.text("kind", advice.kind);
+  if (advice.a != kNone) line.text("body", scene.bodies[advice.a].name);
+  if (advice.b != kNone) line.text("other", scene.bodies[advice.b].name);
+  return line.text("message", advice.message);
+}
+
+template <class Item, class... Context>
+std::string json_list(std::string_view key, const std::vector<Item>& items, const Context&... context) {
+  std::string text;
+  for (const Item& item : items) text += (text.empty() ? "\n  " : ",\n  ") + json_of(item, context...).str();
+  return ",\n " + in_quotes(key) + ": [" + text + "]";
+}
+
+std::string as_json(const LoadedScene& loaded, const std::vector<Advice>& advice) {
+  return "{\"kiln_check\": " + std::to_string(kCheckVersion) +
+         ", \"units\": " + in_quotes(word_for(loaded.scene.unit, kUnitWords)) +
+         json_list("bodies", facts_of(loaded.scene)) + json_list("meshes", loaded.meshes) +
+         json_list("advice", advice, loaded.scene) + "}\n";
+}
+
+}  // namespace
+
+ExitStatus run_check(const RunArguments& arguments, const CheckArguments& check) {
+  const LoadedScene loaded = read_scene(arguments.scene, {arguments.overrides});
+  const std::vector<Advice> advice = advise(loaded);
+  print_result(check.json ? as_json(loaded, advice) : as_text(arguments.scene, loaded, advice));
+  return check.strict && !advice.empty() ? ExitStatus::kCheckFailed : ExitStatus::kDone;
+}
+
+}  // namespace kiln::cli

@@ -1,0 +1,58 @@
+// Poses a model's nodes and surfaces, at rest or as its animation has them.
+#pragma once
+
+#include "core/geometry/shape.h"
+#include "core/scene/scene.h"
+#include "io/mesh/mesh_file.h"
+
+namespace kiln {
+
+// Takes a file's coordinates to a scene's.
+struct Conversion {
+  double scale = 1;
+  Mat3 axes = kIdentity;
+};
+
+// What the file does not state is taken to be as in the scene. `file_unit` and `file_up` overrule the file.
+Conversion conversion_for(const MeshFile& model, LengthUnit unit, UpAxis up, std::optional<LengthUnit> file_unit = {},
+                          std::optional<UpAxis> file_up = {});
+
+// The nodes that have triangles.
+std::vector<std::uint32_t> mesh_nodes(const MeshFile& model);
+
+// A transform as a pose, and the stretch or mirror that comes before it.
+struct SplitTransform {
+  Pose pose;
+  Mat3 stretch;
+};
+
+SplitTransform split(const Affine& transform);
+
+// Nothing for a time stands for the pose at rest. The model must outlive its rig.
+class Rig {
+ public:
+  // With no clip, each node follows the first clip that moves it.
+  Rig(const MeshFile& model, const Conversion& conversion, const MeshFile::Clip* clip = nullptr);
+
+  // From the node's frame to the model's, both with the scene's unit and axes.
+  Affine transform_of(std::uint32_t node, std::optional<double> time) const;
+
+  TriangleMesh own_mesh(std::uint32_t node) const;  // in the node's frame, not skinned or morphed
+  TriangleMesh mesh_of(std::span<const std::uint32_t> nodes, std::optional<double> time) const;  // in the model's frame
+
+  bool can_deform(std::uint32_t node) const;  // it has a skin or morph targets
+
+  // The times at which to sample the nodes and their surfaces, so that straight lines in between are true to the
+  // animation. Empty if nothing moves them.
+  std::vector<double> sample_times(std::span<const std::uint32_t> nodes, bool for_vertices) const;
+
+ private:
+  Affine file_transform_of(std::uint32_t node, std::optional<double> time) const;
+  TriangleMesh posed(const MeshFile::Surface& surface, std::uint32_t node, std::optional<double> time) const;
+
+  const MeshFile& model_;
+  Conversion conversion_;
+  std::vector<const MeshFile::Channel*> moves_, morphs_;  // by node
+};
+
+}  // namespace kiln

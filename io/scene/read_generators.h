@@ -1,0 +1,29 @@
+// The "grid", "stack" and "scatter" of a body, which make many of it.
+#pragma once
+
+#include "io/scene/scene_context.h"
+
+namespace kiln {
+
+class Generators {
+ public:
+  explicit Generators(UpAxis up) : up_(up) {}
+
+  // The poses of the copies of a body with this shape and pose. Nothing if the entry has no generator.
+  std::optional<std::vector<Pose>> read(const JsonValue& entry, const Shape& shape, const Pose& pose);
+
+  struct Ball {
+    Vec3 centre;
+    double radius = 0;
+  };
+
+ private:
+  std::vector<Pose> scatter(const JsonValue& value, const Shape& shape, const Pose& pose);
+
+  UpAxis up_;
+  // What has been scattered, which later scatters keep clear of.
+  std::vector<Ball> scattered_;
+  std::uint64_t scatters_ = 0;
+};
+
+}  // namespace kiln
