@@ -26,13 +26,52 @@ Mat3 resisting_frame(const IslandPair& pair) {
 void ContactProblem::add_group(const Island& island, std::uint32_t pair, std::uint32_t node_a, std::uint32_t node_b) {
   const IslandPair& own = island.pairs[pair];
   const bool resists = own.resists && resist_for_ > 0;
-  const auto scale = [&](std::uint32_t node) { return node == kNone ? 0 : nodes_[node].inverse_root_mass; };
   const Group& group = problem_.groups.emplace_back(
-      Group{node_a, node_b, static_cast<std::uint32_t>(contact_blocks_), own.contact_count + (resists ? 1 : 0),
-            scale(node_a), scale(node_b), resists ? GroupKind::kResistedContacts : GroupKind::kContacts,
+      Group{node_a, node_b, static_cast<std::uint32_t>(block_count_), own.contact_count + (resists ? 1 : 0),
+            scale_of(node_a), scale_of(node_b), resists ? GroupKind::kResistedContacts : GroupKind::kContacts,
             resists ? own.state->surface.spinning_resistance / own.state->scale.size : 0});
-  contact_blocks_ += group.count;
+  block_count_ += group.count;
   pair_of_.push_back(pair);
+}
+
+void ContactProblem::add_joint(const Island& island, std::uint32_t joint, std::uint32_t node_a, std::uint32_t node_b) {
+  const IslandJoint& own = island.joints[joint];
+  joint_of_.push_back(joint);
+  joint_groups_.push_back(problem_.groups.size());
+  for (std::uint32_t k = 0; k < own.count; ++k) {
+    problem_.groups.push_back({node_a,
+                               node_b,
+                               static_cast<std::uint32_t>(block_count_++),
+                               1,
+                               scale_of(node_a),
+                               scale_of(node_b),
+                               GroupKind::kLink,
+                               0,
+                               {},
+                               !own.is_glue()});
+  }
+}
+
+// Turns are measured by the speed that they give at the lever, so that they compare with the other rows.
+void ContactProblem::set_link(Group& group, const JointBlock& rows, double lever, const LinkTarget& target) {
+  const double length = rows.is_turn ? lever : 1;
+  Block& block = problem_.blocks[group.first];
+  block = {rows.linear * length, scaled_turns(group.a, rows.angular_a * length),
+           scaled_turns(group.b, rows.angular_b * length), target.bias * length, target.guess / length};
+  group.link = {target.low / length, target.high / length, target.radius / length, target.compliance * length * length};
+  if (target.radius == 0) block.bias.y = block.bias.z = block.impulse.y = block.impulse.z = 0;
+  block.impulse.x = std::clamp(block.impulse.x, group.link.low, group.link.high);
+  if (mobility(group, block, 0, 0) > 0) return;
+  // Row x is off. The solver takes a block's mass from it, so it becomes a copy of a row that carries nothing.
+  block.direction.x = rows.locks_across ? block.direction.y : kUnitX;
+  block.angular_a.x = block.angular_a.y, block.angular_b.x = block.angular_b.y;
+  group.link.low = group.link.high = block.impulse.x = 0;
+}
+
+Vec3 ContactProblem::joint_impulse_of(const Island& island, std::size_t i, std::uint32_t k) const {
+  const IslandJoint& joint = island.joints[joint_of_[i]];
+  return problem_.blocks[problem_.groups[joint_groups_[i] + k].first].impulse *
+         (island.joint_blocks[joint.first + k].is_turn ? joint.lever : 1);
 }
 
 void ContactProblem::prepare_nodes(const Island& island) {
@@ -48,8 +87,8 @@ void ContactProblem::prepare_nodes(const Island& island) {
     problem_.positions[n] = pose.position;
   });
   problem_.groups.clear();
-  pair_of_.clear();
-  contact_blocks_ = 0;
+  pair_of_.clear(), joint_of_.clear(), joint_groups_.clear();
+  block_count_ = 0;
 }
 
 void ContactProblem::choose_all(const Island& island, double resist_for) {
@@ -60,25 +99,35 @@ void ContactProblem::choose_all(const Island& island, double resist_for) {
   for (std::uint32_t p = 0; p < island.pairs.size(); ++p) {
     if (island.pairs[p].contact_count > 0) add_group(island, p, island.pairs[p].node_a, island.pairs[p].node_b);
   }
-  problem_.resize_blocks(contact_blocks_);
+  for (std::uint32_t j = 0; j < island.joints.size(); ++j) {
+    if (!island.joints[j].state.broken) add_joint(island, j, island.joints[j].node_a, island.joints[j].node_b);
+  }
+  group_count_ = problem_.groups.size();
+  problem_.resize_blocks(block_count_);
 }
 
-void ContactProblem::choose(const Island& island, std::span<const std::uint32_t> pairs) {
+void ContactProblem::choose(const Island& island, std::span<const std::uint32_t> pairs,
+                            std::span<const std::uint32_t> joints) {
   resist_for_ = 0;
   nodes_.clear();
   local_node_.assign(island.size(), kNone);
-  for (const std::uint32_t p : pairs) {
-    for (const std::uint32_t node : {island.pairs[p].node_a, island.pairs[p].node_b}) {
+  const auto take_ends = [&](const auto& link) {
+    for (const std::uint32_t node : {link.node_a, link.node_b}) {
       if (node == kNone || local_node_[node] != kNone) continue;
       local_node_[node] = nodes_.size();
       nodes_.push_back({node});
     }
-  }
+  };
+  for (const std::uint32_t p : pairs) take_ends(island.pairs[p]);
+  for (const std::uint32_t j : joints) take_ends(island.joints[j]);
   prepare_nodes(island);
   const auto local = [&](std::uint32_t node) { return node == kNone ? kNone : local_node_[node]; };
   for (const std::uint32_t p : pairs)
     add_group(island, p, local(island.pairs[p].node_a), local(island.pairs[p].node_b));
-  problem_.resize_blocks(contact_blocks_);
+  for (const std::uint32_t j : joints)
+    add_joint(island, j, local(island.joints[j].node_a), local(island.joints[j].node_b));
+  group_count_ = problem_.groups.size();
+  problem_.resize_blocks(block_count_);
 }
 
 Mat3 ContactProblem::scaled_turns(std::uint32_t node, const Mat3& turns) const {
@@ -128,10 +177,10 @@ NodeVelocity ContactProblem::to_scaled(const Island& island, std::size_t node, c
           times(moments, transposed_times(own.to_spin, velocity.angular))};
 }
 
-void ContactProblem::set_links(const Island& island, std::span<const Compliance> compliances,
-                               std::span<const Twist> reference, double dt) {
-  problem_.groups.resize(pair_of_.size());
-  problem_.resize_blocks(contact_blocks_);
+void ContactProblem::set_soft_rows(const Island& island, std::span<const Compliance> compliances,
+                                   std::span<const Twist> reference, double dt) {
+  problem_.groups.resize(group_count_);
+  problem_.resize_blocks(block_count_);
   for (const Compliance& soft : compliances) {
     const double resistance = dt * soft.damping + dt * dt * soft.stiffness;
     const std::uint32_t a = island.node_of(soft.a), b = island.node_of(soft.b);
@@ -139,16 +188,15 @@ void ContactProblem::set_links(const Island& island, std::span<const Compliance>
     const auto speed = [&](std::uint32_t node, const Vec3& angular) {
       return node == kNone ? 0 : dot(soft.linear, reference[node].linear) + dot(angular, reference[node].angular);
     };
-    const auto scale = [&](std::uint32_t node) { return node == kNone ? 0 : nodes_[node].inverse_root_mass; };
     const Group group{a,
                       b,
                       static_cast<std::uint32_t>(problem_.blocks.size()),
                       1,
-                      scale(a),
-                      scale(b),
+                      scale_of(a),
+                      scale_of(b),
                       GroupKind::kLink,
                       0,
-                      1 / resistance};
+                      {-kInfinity, kInfinity, 0, 1 / resistance}};
     const Block block{{soft.linear},
                       scaled_turns(a, {soft.angular_a}),
                       scaled_turns(b, {soft.angular_b}),
@@ -176,7 +224,7 @@ SolveResult ContactProblem::solve(Island& island, std::span<const Twist> velocit
     changes_[n] = {problem_.velocities[n].linear - problem_.free_velocities[n].linear,
                    problem_.velocities[n].angular - problem_.free_velocities[n].angular};
   });
-  for (const Group& link : std::span(problem_.groups).subspan(pair_of_.size())) {
+  for (const Group& link : std::span(problem_.groups).subspan(group_count_)) {
     apply_impulse(link, problem_.blocks[link.first], -problem_.blocks[link.first].impulse, changes_);
   }
   return result;
@@ -188,7 +236,12 @@ double ContactProblem::slip_speed(const Group& group, std::uint32_t block) const
 }
 
 PairPeak ContactProblem::worst_of(const Island& island, const Residual& residual) const {
-  if (residual.group >= pair_of_.size()) return {residual.value, island.ids[0], kNone};
+  if (residual.group >= group_count_) return {residual.value, island.ids[0], kNone};
+  if (residual.group >= pair_of_.size()) {
+    const auto next = std::upper_bound(joint_groups_.begin(), joint_groups_.end(), residual.group);
+    const JointDescription& joint = *island.joints[joint_of_[next - joint_groups_.begin() - 1]].description;
+    return {residual.value, joint.a, joint.b};
+  }
   const IslandPair& pair = island.pairs[pair_of_[residual.group]];
   return {residual.value, pair.a, pair.b};
 }

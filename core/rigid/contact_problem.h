@@ -16,12 +16,20 @@ struct ContactTarget {
   static ContactTarget ignore(const Contact& contact) { return {contact.normal * 1e30}; }
 };
 
+// The same for one block of a joint, along its rows. By default it is left out.
+struct LinkTarget {
+  Vec3 bias;
+  double low = 0, high = 0, radius = 0;  // bounds on the impulse along x, and across it
+  double compliance = 0;
+  Vec3 guess;
+};
+
 class ContactProblem {
  public:
-  // Takes all the pairs and bodies of the island, or only the given pairs and their bodies. Resistance to rolling
-  // is a part of the problem if it has a `resist_for` to act in, in seconds.
+  // Takes all the pairs, joints and bodies of the island, or only the given ones and their bodies. Resistance to
+  // rolling is a part of the problem if it has a `resist_for` to act in, in seconds.
   void choose_all(const Island& island, double resist_for = 0);
-  void choose(const Island& island, std::span<const std::uint32_t> pairs);
+  void choose(const Island& island, std::span<const std::uint32_t> pairs, std::span<const std::uint32_t> joints);
 
   // Fills the rows, with target_of(pair, contact) for each contact.
   template <class TargetOf>
@@ -34,16 +42,28 @@ class ContactProblem {
     });
   }
 
+  // The same with target_of(joint, block) for the joints, where `block` is into the island's.
+  template <class TargetOf>
+  void build_joints(const Island& island, const TargetOf& target_of) {
+    parallel_for(joint_of_.size(), kIslandChunk, [&](std::size_t i) {
+      const IslandJoint& joint = island.joints[joint_of_[i]];
+      for (std::uint32_t k = 0; k < joint.count; ++k) {
+        set_link(problem_.groups[joint_groups_[i] + k], island.joint_blocks[joint.first + k], joint.lever,
+                 target_of(joint, joint.first + k));
+      }
+    });
+  }
+
   void set_friction(std::uint32_t block, double friction) { problem_.blocks[block].friction = friction; }
 
   // Replaces the soft rows, which resist a change from the `reference` velocities during a step of `dt`.
-  void set_links(const Island& island, std::span<const Compliance> compliances, std::span<const Twist> reference,
-                 double dt);
+  void set_soft_rows(const Island& island, std::span<const Compliance> compliances, std::span<const Twist> reference,
+                     double dt);
 
   // Solves from the given velocities, which are by node of the island, as are all results.
   SolveResult solve(Island& island, std::span<const Twist> velocities, double speed, SolverMemory& memory);
 
-  // Calls visit(node, change) with the change of velocity that the contacts give; links do not count.
+  // Calls visit(node, change) with the change of velocity that contacts and joints give; soft rows do not count.
   template <class Visit>
   void for_changes(const Visit& visit) const {
     parallel_for(nodes_.size(), 4 * kIslandChunk,
@@ -63,12 +83,18 @@ class ContactProblem {
     const Block& rows = problem_.blocks[block];
     return rows.impulse.x > 0 ? rows.direction * rows.impulse : Vec3{};
   }
+  // Along the rows of block k of joints()[i].
+  Vec3 joint_impulse_of(const Island& island, std::size_t i, std::uint32_t k) const;
   Vec3 resisting_impulse_of(const IslandPair& pair, const Group& group) const;
   double slip_speed(const Group& group, std::uint32_t block) const;
 
   std::span<const std::uint32_t> pairs() const { return pair_of_; }
+  std::span<const std::uint32_t> joints() const { return joint_of_; }
   std::uint32_t first_block_of(std::size_t group) const { return problem_.groups[group].first; }
-  std::size_t block_count() const { return contact_blocks_; }
+  std::size_t contact_block_count() const {
+    return joint_of_.empty() ? block_count_ : problem_.groups[joint_groups_[0]].first;
+  }
+  std::size_t block_count() const { return block_count_; }
   PairPeak worst_of(const Island& island, const Residual& residual) const;
 
  private:
@@ -79,6 +105,9 @@ class ContactProblem {
   };
 
   void add_group(const Island& island, std::uint32_t pair, std::uint32_t node_a, std::uint32_t node_b);
+  void add_joint(const Island& island, std::uint32_t joint, std::uint32_t node_a, std::uint32_t node_b);
+  void set_link(Group& group, const JointBlock& rows, double lever, const LinkTarget& target);
+  double scale_of(std::uint32_t node) const { return node == kNone ? 0 : nodes_[node].inverse_root_mass; }
   void prepare_nodes(const Island& island);
   void set_jacobians(const IslandPair& pair, const Group& group);
   static void set_target(Block& block, const ContactTarget& target);
@@ -91,10 +120,11 @@ class ContactProblem {
   Problem problem_;
   Solver solver_;
   std::vector<Node> nodes_;
-  std::vector<std::uint32_t> pair_of_;  // by group; the links come after these
+  std::vector<std::uint32_t> pair_of_;  // by group; the joints' groups come after these, and then the soft rows
+  std::vector<std::uint32_t> joint_of_, joint_groups_;  // each joint, and its first group
   std::vector<std::uint32_t> local_node_;
   std::vector<NodeVelocity> changes_;
-  std::size_t contact_blocks_ = 0;
+  std::size_t block_count_ = 0, group_count_ = 0;  // without the soft rows
   double resist_for_ = 0;
 };
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/rigid/impacts.h"
+#include "core/rigid/island_joints.h"
 
 namespace kiln {
 namespace {
@@ -46,14 +47,18 @@ void follow_arrival(const Island& island, const IslandPair& pair, double impulse
 std::span<const Twist> ContactStepper::true_velocities(Island& island, ContactProblem& problem) {
   free_.resize(island.size());
   for (std::size_t n = 0; n < island.size(); ++n) free_[n] = island.bodies[n].motion.velocity;
-  if (std::none_of(island.pairs.begin(), island.pairs.end(), [](const IslandPair& pair) { return pair.loaded; }))
-    return free_;
+  const bool loaded =
+      std::any_of(island.pairs.begin(), island.pairs.end(), [](const IslandPair& pair) { return pair.loaded; });
+  if (!loaded && (island.joints.empty() || island.lag == 0)) return free_;
+  make_joint_rows(island, island.time - island.model->instant(), Side::kBefore);
   island.place_movers(island.time - island.model->instant(), Side::kBefore);
   problem.choose_all(island, std::max(island.lag, 1e-300));
   problem.build(island, [&](const IslandPair& pair, const Contact& contact) {
     if (!contact.is_loaded() || !is_touching(pair, contact)) return ContactTarget::ignore(contact);
     return ContactTarget{imposed_velocity(pair, contact), friction_of(pair, contact), contact.force * island.lag};
   });
+  problem.build_joints(
+      island, [&](const IslandJoint& joint, std::uint32_t block) { return catch_up_target(island, joint, block); });
   SolverMemory memory = island.solver;
   problem.solve(island, free_, gravity_speed(*island.model), memory);
   problem.for_changes([&](std::uint32_t node, const Twist& change) { free_[node] = free_[node] + change; });
@@ -70,11 +75,16 @@ std::span<const Twist> ContactStepper::free_accelerations(const Island& island) 
   copy_motions(island);
   free_.resize(island.size());
   island.model->free_motion.accelerations({island.ids, motions_}, island.time, free_);
-  for (const IslandPair& pair : island.pairs) {
-    if (!pair.loaded) continue;
-    for (const std::uint32_t node : {pair.node_a, pair.node_b}) {
+  const auto support = [&](const auto& link) {
+    for (const std::uint32_t node : {link.node_a, link.node_b}) {
       if (node != kNone) free_[node] = {};
     }
+  };
+  for (const IslandPair& pair : island.pairs) {
+    if (pair.loaded) support(pair);
+  }
+  for (const IslandJoint& joint : island.joints) {
+    if (!joint.state.broken) support(joint);
   }
   return free_;
 }
@@ -87,14 +97,8 @@ double ContactStepper::springy_limit(const Island& island) {
   model.free_motion.compliances({island.ids, motions_}, island.time, compliances_);
   double fastest = 0;  // 1/s
   for (const Compliance& soft : compliances_) {
-    double mobility = 0;
-    for (const auto& [body, angular] : {std::pair(soft.a, soft.angular_a), std::pair(soft.b, soft.angular_b)}) {
-      const std::uint32_t node = island.node_of(body);
-      if (node == kNone) continue;
-      const BodyModel& own = model.bodies[body];
-      mobility += length_squared(soft.linear * own.inverse_root_mass) +
-                  length_squared(times(own.inverse_root_moments, unrotate(motions_[node].pose.rotation, angular)));
-    }
+    const double mobility = island.mobility(island.node_of(soft.a), soft.linear, soft.angular_a) +
+                            island.mobility(island.node_of(soft.b), soft.linear, soft.angular_b);
     fastest = std::max({fastest, std::sqrt(std::max(0.0, soft.stiffness) * mobility), 2 * soft.damping * mobility});
   }
   return fastest > 0 ? 0.5 / fastest : kInfinity;
@@ -122,7 +126,11 @@ void ContactStepper::fly(Island& island, double dt, std::span<const Twist> shift
 
 void ContactStepper::build(Island& island, ContactProblem& problem, double dt, double span) {
   island.place_movers(island.time + dt / 2, Side::kAfter);
+  make_joint_rows(island, island.time + dt / 2, Side::kAfter);
   problem.choose_all(island, span);
+  problem.build_joints(island, [&](const IslandJoint& joint, std::uint32_t block) {
+    return step_target(island, joint, block, dt, span);
+  });
   problem.build(island, [&](const IslandPair& pair, Contact& contact) {
     if (contact.awaited) return ContactTarget::ignore(contact);
     const Vec3 imposed = imposed_velocity(pair, contact);
@@ -205,7 +213,7 @@ SolveResult ContactStepper::kick_driven(Island& island, ContactProblem& problem,
     if (model.scene.solver.integrator == Integrator::kBackwardEuler) {
       compliances_.clear();
       model.free_motion.compliances({island.ids, motions_}, island.time + dt, compliances_);
-      problem.set_links(island, compliances_, means_, dt);
+      problem.set_soft_rows(island, compliances_, means_, dt);
     }
     result = solve(island, problem);
   }
@@ -248,6 +256,7 @@ void ContactStepper::advance(Island& island, ContactProblem& problem, double dt,
                                  : kick_driven(island, problem, dt, span, shifts);
   island.log.residual.raise(problem.worst_of(island, result.residual));
   store_forces(island, problem, span);
+  bear_loads(island, problem, span);
 
   island.lag = (1 - model.lead) * dt;
   parallel_for(island.size(), 4 * kIslandChunk, [&](std::size_t n) {

@@ -1,5 +1,7 @@
 #include "core/rigid/impacts.h"
 
+#include "core/rigid/island_joints.h"
+
 namespace kiln {
 namespace {
 
@@ -80,31 +82,41 @@ bool ImpactSolver::find_struck(const Island& island, Blows blows) {
   return !struck_.empty();
 }
 
-// Bodies that touch with no restitution take a blow together, however far they reach.
+// Bodies that are jointed, or touch with no restitution, take a blow together, however far they reach.
 void ImpactSolver::add_dead_contacts(const Island& island) {
   involved_.assign(island.size(), false);
-  taken_.assign(island.pairs.size(), false);
-  const auto involved = [&](std::uint32_t node) { return node != kNone && involved_[node]; };
-  const auto take = [&](std::uint32_t p) {
-    taken_[p] = true;
-    for (const std::uint32_t node : {island.pairs[p].node_a, island.pairs[p].node_b}) {
+  taken_.assign(island.pairs.size() + island.joints.size(), false);
+  jolted_.clear();
+  const auto reached = [&](const auto& link) {
+    return (link.node_a != kNone && involved_[link.node_a]) || (link.node_b != kNone && involved_[link.node_b]);
+  };
+  const auto take = [&](const auto& link, std::size_t slot) {
+    taken_[slot] = true;
+    for (const std::uint32_t node : {link.node_a, link.node_b}) {
       if (node != kNone) involved_[node] = true;
     }
   };
-  for (const std::uint32_t p : struck_) take(p);
-  for (std::size_t known = 0, pass = 0; known < struck_.size(); ++pass) {
-    known = struck_.size();
-    for (std::uint32_t i = 0; i < island.pairs.size(); ++i) {
-      const std::uint32_t p = pass % 2 == 0 ? i : island.pairs.size() - 1 - i;
-      const IslandPair& pair = island.pairs[p];
-      if (pair.bouncy || taken_[p] || !(involved(pair.node_a) || involved(pair.node_b))) continue;
+  for (const std::uint32_t p : struck_) take(island.pairs[p], p);
+  // Passes go up and down in turn, so that a row is crossed in two of them whichever way it is numbered.
+  for (std::size_t known = 0, pass = 0; known < struck_.size() + jolted_.size(); ++pass) {
+    known = struck_.size() + jolted_.size();
+    for (std::size_t i = 0; i < taken_.size(); ++i) {
+      const std::size_t slot = pass % 2 == 0 ? i : taken_.size() - 1 - i;
+      if (taken_[slot]) continue;
+      if (slot >= island.pairs.size()) {
+        const IslandJoint& joint = island.joints[slot - island.pairs.size()];
+        if (!joint.state.broken && reached(joint)) take(joint, slot), jolted_.push_back(slot - island.pairs.size());
+        continue;
+      }
+      const IslandPair& pair = island.pairs[slot];
       const auto touches = [&](const Contact& contact) { return closing_of(pair, contact).touching; };
-      if (std::none_of(pair.contacts().begin(), pair.contacts().end(), touches)) continue;
-      take(p);
-      struck_.push_back(p);
+      if (pair.bouncy || !reached(pair) || std::none_of(pair.contacts().begin(), pair.contacts().end(), touches))
+        continue;
+      take(pair, slot), struck_.push_back(slot);
     }
   }
   std::sort(struck_.begin(), struck_.end());
+  std::sort(jolted_.begin(), jolted_.end());
 }
 
 // Newton's law: each contact that closes must open at its restitution times that speed.
@@ -118,11 +130,13 @@ void ImpactSolver::solve(Island& island, ContactProblem& problem, double bounce_
     const double rebound = closing.speed > slowest ? bounce_share * pair.state->surface.restitution * closing.speed : 0;
     return ContactTarget{imposed_velocity(pair, contact) - contact.normal * rebound, pair.state->surface.friction};
   });
+  problem.build_joints(
+      island, [&](const IslandJoint& joint, std::uint32_t block) { return blow_target(island, joint, block); });
   SolverMemory memory;
-  const bool few = struck_.size() <= 16;
+  const bool few = struck_.size() + jolted_.size() <= 16;
   island.log.count(problem.solve(island, velocities_, fastest_ * (few ? 1e-4 : 1), memory));
   changes.assign(island.size(), Twist{});
-  impulses.resize(problem.block_count());
+  impulses.resize(problem.contact_block_count());
   problem.for_changes([&](std::uint32_t node, const Twist& change) { changes[node] = change; });
   for (std::uint32_t block = 0; block < impulses.size(); ++block) impulses[block] = problem.impulse_of(block);
 }
@@ -167,7 +181,7 @@ void ImpactSolver::log_blows(Island& island, const ContactProblem& problem) cons
 }
 
 void ImpactSolver::strike(Island& island, ContactProblem& problem) {
-  problem.choose(island, struck_);
+  problem.choose(island, struck_, jolted_);
   solve(island, problem, 1, changes_, impulses_);
 
   // With friction, or with several contacts, Newton's law can add energy. Then the bounce is cut to where it adds
@@ -188,6 +202,7 @@ void ImpactSolver::strike(Island& island, ContactProblem& problem) {
   }
 
   log_blows(island, problem);
+  bear_loads(island, problem, 0);
   for (std::size_t n = 0; n < changes_.size(); ++n) {
     changed_[n] = changes_[n] != Twist{};
     if (!changed_[n]) continue;
@@ -199,11 +214,12 @@ void ImpactSolver::strike(Island& island, ContactProblem& problem) {
 void ImpactSolver::resolve(Island& island, ContactProblem& problem, Blows blows, double horizon,
                            std::span<Twist> shifts) {
   shifts_ = shifts;
+  make_joint_rows(island, island.time + island.model->instant(), Side::kAfter);
   velocities_.resize(island.size());
   for (std::size_t n = 0; n < island.size(); ++n) velocities_[n] = island.bodies[n].motion.velocity;
 
   // A blow can rattle between bodies for ever. The contact solve takes what is left when the budget is spent.
-  auto budget = static_cast<std::int64_t>(2000 + 4 * island.pairs.size());
+  auto budget = static_cast<std::int64_t>(2000 + 4 * (island.pairs.size() + island.joints.size()));
   const int slices = horizon > 0 ? kSlices : 1;
   for (int slice = 0; slice < slices; ++slice) {
     from_ = horizon * slice / slices, to_ = horizon * (slice + 1) / slices;
@@ -211,7 +227,7 @@ void ImpactSolver::resolve(Island& island, ContactProblem& problem, Blows blows,
     while (budget > 0 && find_struck(island, blows)) {
       add_dead_contacts(island);
       strike(island, problem);
-      budget -= static_cast<std::int64_t>(struck_.size() + island.pairs.size() / 32);
+      budget -= static_cast<std::int64_t>(struck_.size() + jolted_.size() + island.pairs.size() / 32);
     }
   }
 

@@ -40,8 +40,8 @@ class ImpactSolver {
   std::vector<Vec3> impulses_, dead_impulses_;
   std::span<Twist> shifts_;
   std::vector<bool> changed_, involved_, taken_;
-  std::vector<std::uint32_t> struck_;
-  double from_ = 0, to_ = 0;  // the slice of the horizon that is being resolved
+  std::vector<std::uint32_t> struck_, jolted_;  // the pairs and the joints of a round
+  double from_ = 0, to_ = 0;                    // the slice of the horizon that is being resolved
   double fastest_ = 0;
 };
 

@@ -43,6 +43,13 @@ std::uint32_t Island::node_of(BodyId body) const {
   return at != ids.end() && *at == body ? at - ids.begin() : kNone;
 }
 
+double Island::mobility(std::uint32_t node, const Vec3& linear, const Vec3& angular) const {
+  if (node == kNone) return 0;
+  const BodyModel& body = model->bodies[ids[node]];
+  return length_squared(linear * body.inverse_root_mass) +
+         length_squared(times(body.inverse_root_moments, unrotate(bodies[node].motion.pose.rotation, angular)));
+}
+
 Aabb Island::whereabouts(std::size_t node) const {
   const BodyState& body = bodies[node];
   const Vec3& position = body.motion.pose.position;

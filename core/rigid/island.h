@@ -4,6 +4,7 @@
 #include <span>
 
 #include "core/frame/frame.h"
+#include "core/rigid/joint_state.h"
 #include "core/rigid/keyframes.h"
 #include "core/rigid/state.h"
 
@@ -65,6 +66,9 @@ struct Island {
   std::vector<BodyState> bodies;
   std::vector<IslandPair> pairs;
   std::vector<Mover> movers;
+  std::vector<IslandJoint> joints;
+  std::vector<JointBlock> joint_blocks;
+  std::vector<Vec3> joint_forces;  // by block, along its rows
   double start = 0, time = 0, end = 0;
   double lag = 0;
   SolverMemory solver;
@@ -75,6 +79,9 @@ struct Island {
 
   std::size_t size() const { return ids.size(); }
   std::uint32_t node_of(BodyId body) const;  // kNone if it is not here
+
+  // The speed along a row for a unit impulse along it, of one body; 0 for kNone.
+  double mobility(std::uint32_t node, const Vec3& linear, const Vec3& angular) const;
 
   // A box that holds the body's centre of mass for the rest of the step.
   Aabb whereabouts(std::size_t node) const;

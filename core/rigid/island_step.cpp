@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "core/rigid/island_joints.h"
 #include "core/rigid/overlap.h"
 #include "core/rigid/rest.h"
 
@@ -76,6 +77,10 @@ double IslandStepper::next_break(const Island& island) const {
   double next = kInfinity;
   for (const Mover& mover : island.movers)
     next = std::min(next, next_key_time(model.scene.bodies[mover.body], blows_until_));
+  for (const IslandJoint& joint : island.joints) {
+    const BodyId end = joint.fixed_body();
+    if (end != kNone) next = std::min(next, next_key_time(model.scene.bodies[end], blows_until_));
+  }
   if (!model.free_motion.anything_changes(blows_until_, island.end)) return next;
   for (std::size_t n = 0; n < island.size(); ++n) {
     next = std::min(next, model.free_motion.next_change(island.ids[n], blows_until_, island.whereabouts(n)));
@@ -102,15 +107,34 @@ bool IslandStepper::take_outside_blows(Island& island) {
 
 // The longest stretch over which the contacts stay a fair picture.
 double IslandStepper::smooth_limit(Island& island) {
-  if (island.pairs.empty()) return kInfinity;
+  if (island.pairs.empty() && island.joints.empty()) return kInfinity;
   double fastest = 0;
   for (std::size_t n = 0; n < island.size(); ++n) {
     const BodyState& body = island.bodies[n];
     fastest = std::max(fastest, turn_rate_of(*island.model, island.ids[n], body.motion.pose, body.expected));
   }
+  for (const IslandJoint& joint : island.joints) {
+    for (const std::uint32_t node : {joint.node_a, joint.node_b}) {
+      if (node != kNone && !joint.state.broken)
+        fastest = std::max(fastest, length(island.bodies[node].expected.angular));
+    }
+  }
   for (const Mover& mover : island.movers) fastest = std::max(fastest, mover.placement.turn_rate);
   const double turn = island.size() <= kTimedIsland ? kTimedTurn : kUntimedTurn;
-  return std::min(fastest > 0 ? turn / fastest : kInfinity, stepper_.springy_limit(island));
+  return std::min({fastest > 0 ? turn / fastest : kInfinity, stepper_.springy_limit(island), taut_limit(island)});
+}
+
+// Returns whether RK45 took the joints all the way to `stop`.
+bool IslandStepper::glide(Island& island, double stop) {
+  // A pair that is near with no contact yet may be about to swing into one.
+  if (!SmoothStepper::suits(island) || (!island.pairs.empty() && smooth_limit(island) < stop - island.time))
+    return false;
+  catch_up(island);
+  const double dt = stop - island.time;
+  if (!smooth_.advance(island, dt)) return false;
+  island.time = stop;
+  track(island, dt, smooth_.means());
+  return true;
 }
 
 void IslandStepper::take_stretch(Island& island, int splits_left) {
@@ -127,6 +151,9 @@ void IslandStepper::take_stretch(Island& island, int splits_left) {
   }
 
   const double next = next_break(island), stop = next < island.end - model.instant() ? next : island.end;
+  // RK45 would absorb a blow from outside without adding it to the joints' loads.
+  const auto can_break = [](const IslandJoint& joint) { return joint.can_break(); };
+  if (!(jolt && std::any_of(island.joints.begin(), island.joints.end(), can_break)) && glide(island, stop)) return;
   double dt = stop - island.time;
   const double parts = std::ceil(dt / smooth_limit(island));
   if (parts > std::max(1, splits_left)) island.log.hurried = island.ids[0];
@@ -141,14 +168,14 @@ void IslandStepper::take_stretch(Island& island, int splits_left) {
   }
   stepper_.advance(island, problem_, dt, shifts_);
   if (stop - island.time < model.instant() / 2) island.time = stop;
-  track(island, dt);
+  track(island, dt, stepper_.means());
 }
 
-void IslandStepper::track(const Island& island, double dt) {
+void IslandStepper::track(const Island& island, double dt, std::span<const Twist> means) {
   const RigidModel& model = *island.model;
   parallel_for(island.size(), 4 * kIslandChunk, [&](std::size_t n) {
     const Pose& pose = island.bodies[n].motion.pose;
-    const Twist& mean = stepper_.means()[n];
+    const Twist& mean = means[n];
     const double radius = model.bodies[island.ids[n]].collider->radius;
     Path& path = paths_[n];
     path.swing -= turn_rate_of(model, island.ids[n], pose, mean) * dt * radius;
@@ -181,6 +208,7 @@ void IslandStepper::finish(Island& island) {
     // The contacts that owe this will not be there to pay it.
     if (loses_support) body.motion.velocity = body.motion.velocity + body.support * std::exchange(body.lag, 0);
   }
+  for (IslandJoint& joint : island.joints) joint.state.smooth_wait = std::max(0, joint.state.smooth_wait - 1);
   update_rest(island, travelled_);
 }
 

@@ -3,6 +3,7 @@
 
 #include "core/rigid/contact_step.h"
 #include "core/rigid/impacts.h"
+#include "core/rigid/smooth_step.h"
 
 namespace kiln {
 
@@ -30,7 +31,8 @@ class IslandStepper {
   double next_break(const Island& island) const;
   double smooth_limit(Island& island);
   void take_stretch(Island& island, int splits_left);
-  void track(const Island& island, double dt);
+  bool glide(Island& island, double stop);
+  void track(const Island& island, double dt, std::span<const Twist> means);
   void finish(Island& island);
 
   struct Path {
@@ -41,6 +43,7 @@ class IslandStepper {
 
   ContactProblem problem_;
   ContactStepper stepper_;
+  SmoothStepper smooth_;
   ImpactSolver impacts_;
   std::vector<Path> paths_;
   std::vector<Twist> shifts_;

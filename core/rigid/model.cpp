@@ -51,6 +51,7 @@ RigidModel::RigidModel(const SceneDescription& description)
       accuracy(accuracy_of(scene.solver, scene.timing.fps)),
       inertias(body_inertias(scene)),
       free_motion(scene, inertias),
+      joint_rows(scene, inertias),
       step(1 / accuracy.step_rate),
       typical_acceleration(std::max(length(scene.gravity), 1 / metres_in(scene.unit))),
       bounce_speed(0.01 / metres_in(scene.unit)),

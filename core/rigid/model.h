@@ -6,6 +6,7 @@
 #include "core/collision/collider.h"
 #include "core/collision/sweep.h"
 #include "core/rigid/free_motion.h"
+#include "core/rigid/joints/joint_rows.h"
 #include "core/scene/accuracy.h"
 
 namespace kiln {
@@ -30,6 +31,7 @@ struct RigidModel {
   Accuracy accuracy;
   std::vector<BodyInertia> inertias;
   FreeMotion free_motion;
+  JointRows joint_rows;
   std::vector<Collider> colliders;
   std::vector<BodyModel> bodies;
   std::map<std::pair<std::uint32_t, std::uint32_t>, Surface> surface_overrides;  // by materials, the lower first

@@ -1,5 +1,7 @@
 #include "core/rigid/overlap.h"
 
+#include "core/rigid/island_joints.h"
+
 namespace kiln {
 namespace {
 
@@ -47,6 +49,11 @@ void remove_overlap(Island& island, ContactProblem& problem, std::span<double> m
         finest = std::min(finest, tidy ? pair.state->scale.dead_band : pair.state->scale.overlap_limit * kLeftDepth);
       }
     }
+    make_joint_rows(island, island.time, Side::kAfter);
+    for (const IslandJoint& joint : island.joints) {
+      const double tolerance = joint_tolerance(island, joint);
+      if (joint.error > (joint.is_glue() && round > 0 ? 4 : 1) * tolerance) finest = std::min(finest, tolerance / 20);
+    }
     if (finest == kInfinity) return;
 
     // The solver's velocities are displacements here.
@@ -58,6 +65,8 @@ void remove_overlap(Island& island, ContactProblem& problem, std::span<double> m
                                                   : contact.gap + left;
       return ContactTarget{contact.normal * room};
     });
+    problem.build_joints(
+        island, [&](const IslandJoint& joint, std::uint32_t block) { return closing_target(island, joint, block); });
     std::vector<Twist> moves(island.size());
     SolverMemory memory = island.solver;
     island.log.count(problem.solve(island, moves, (tidy ? 1 : 10) * finest / island.model->accuracy.tolerance, memory));

@@ -24,6 +24,12 @@ bool is_driven(const Island& island) {
   };
   if (std::any_of(island.movers.begin(), island.movers.end(), [&](const Mover& mover) { return moves(mover.body); }))
     return true;
+  for (const IslandJoint& joint : island.joints) {
+    if (joint.state.broken) continue;
+    if (!joint.is_glue() && model.joint_rows.drives(joint.index, island.start, island.end)) return true;
+    const BodyId end = joint.fixed_body();
+    if (end != kNone && moves(end)) return true;
+  }
   const bool forces_change = model.free_motion.anything_changes(island.start, island.end);
   for (std::size_t n = 0; n < island.size(); ++n) {
     const std::span<const BodyId> partners = model.free_motion.sprung_to(island.ids[n]);
@@ -38,7 +44,11 @@ bool is_driven(const Island& island) {
 // Something outside the island bears on it. What nothing holds keeps even the slowest drift.
 bool is_held(const Island& island) {
   const auto anchors = [](const IslandPair& pair) { return pair.fixed != nullptr && pair.state->working.loaded; };
+  const auto hangs = [](const IslandJoint& joint) {
+    return !joint.state.broken && (joint.node_a == kNone || joint.node_b == kNone);
+  };
   return std::any_of(island.pairs.begin(), island.pairs.end(), anchors) ||
+         std::any_of(island.joints.begin(), island.joints.end(), hangs) ||
          !island.feels_only_gravity(island.end + island.model->instant());
 }
 
@@ -59,6 +69,8 @@ bool is_nearly_still(const Stillness& stillness) { return stillness.speed < kNea
 void calm_down(Island& island) {
   if (!island.model->scene.sleep_enabled || island.stillness.calm_for < kSecondsBeforeDamping ||
       !island.stillness.fading)
+    return;
+  if (std::none_of(island.pairs.begin(), island.pairs.end(), [](const IslandPair& pair) { return pair.loaded; }))
     return;
   const double kept = 1 / (1 + kDampingRate * (island.end - island.start));
   for (BodyState& body : island.bodies) {

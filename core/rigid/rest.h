@@ -11,8 +11,8 @@ Stillness stillness_of(const Island& island);
 // Slow enough that its contacts have stopped changing.
 bool is_nearly_still(const Stillness& stillness);
 
-// Damps the spin of an island that has long been nearly still and is not gaining speed. Rigid round bodies would
-// otherwise rock for ever.
+// Damps the spin of an island in contact that has long been nearly still and is not gaining speed. Rigid round bodies
+// would otherwise rock for ever.
 void calm_down(Island& island);
 
 // Brings the bodies' stillness up to date after a step, in which each one's surface travelled `travelled`. Puts the

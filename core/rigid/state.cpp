@@ -6,6 +6,7 @@ namespace kiln {
 
 bool collide_pair(const RigidModel& model, const Placement& a, const Placement& b, double dt, double slack,
                   const ContactSet& previous, PairState& pair) {
+  if (pair.jointed) return false;
   ContactSet& set = pair.working;
   const ContactQuery query{dt, pair.scale.search_distance + 2 * model.sag() + slack, pair.scale};
   const bool near = find_contacts(a, b, query, previous.contacts, pair.axis, set.contacts);

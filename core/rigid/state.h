@@ -55,6 +55,7 @@ struct PairState {
   Vec3 axis;
   Surface surface;
   PairScale scale;
+  bool jointed = false;  // by something that keeps the two from colliding
 };
 
 // Sets pair.working from the placements and from `previous`. Returns whether the bodies are near.

@@ -23,10 +23,18 @@ struct StoredContact {
   Vec3 force;   // on b, along world axes
 };
 
+// What poses do not tell of a joint.
+struct StoredJoint {
+  std::uint32_t joint = 0;
+  bool broken = false;
+  Vec3 angles;  // with their whole turns
+};
+
 // Where dynamic bodies start, in place of where their scene puts them. Bodies that are not listed keep their place.
 struct StoredState {
   std::vector<StoredBody> bodies;       // by rising id
   std::vector<StoredContact> contacts;  // by rising a, then b
+  std::vector<StoredJoint> joints;      // by rising index; only those that have broken or turned
 };
 
 }  // namespace kiln

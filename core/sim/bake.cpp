@@ -17,6 +17,9 @@ Shot shot_of(const Model& model) {
     shot.bodies.push_back(
         {body.name, body.type, body.shape, body.display, body.material, inertia.mass, inertia.frame.position});
   }
+  for (const JointDescription& joint : std::span(scene.joints).first(model.plain_joints)) {
+    shot.joints.push_back({joint.name, joint.a, joint.b});
+  }
   return shot;
 }
 

@@ -15,7 +15,7 @@ void wake_neighbours(const Model& model, State& state, BodyId body, double dt, S
   });
   std::sort(sleepers.begin(), sleepers.end());
   for (const BodyId sleeper : sleepers) wake(state, sleeper, log);
-  for (const BodyId partner : model.free_motion.sprung_to(body)) wake(state, partner, log);
+  for_partners(model, state, body, [&](BodyId partner) { wake(state, partner, log); });
 }
 
 void remove_body(const Model& model, State& state, BodyId body, EventKind why, StepLog& log) {
@@ -112,6 +112,12 @@ void move_movers(const Model& model, State& state, double until, DeformedCollide
   const std::size_t awake = state.awake.size();
   for (const BodyId id : moving) wake_neighbours(model, state, id, dt, log);
   const double from = now - model.instant(), to = until - model.instant();
+  for (std::uint32_t j = 0; j < model.plain_joints; ++j) {
+    const JointDescription& joint = model.scene.joints[j];
+    if (state.joints[j].broken || !model.joint_rows.drives(j, now, to)) continue;
+    wake(state, joint.a, log);
+    if (joint.b != kNone) wake(state, joint.b, log);
+  }
   if (model.free_motion.anything_changes(from, to)) {
     for (BodyId id = 0; id < state.bodies.size(); ++id) {
       const BodyState& body = state.bodies[id];

@@ -36,8 +36,8 @@ void Islands::build(const Model& model, const State& state, const NearPairs& nea
   for (const std::vector<Edge>& chunk : edges_) {
     for (const Edge& edge : chunk) join(edge.body, edge.other);
   }
-  for (std::size_t i = 0; !model.scene.springs.empty() && i < state.awake.size(); ++i) {
-    for (const BodyId partner : model.free_motion.sprung_to(state.awake[i])) join(state.awake[i], partner);
+  for (std::size_t i = 0; !(model.scene.springs.empty() && model.scene.joints.empty()) && i < state.awake.size(); ++i) {
+    for_partners(model, state, state.awake[i], [&](BodyId partner) { join(state.awake[i], partner); });
   }
 
   body_starts_.assign(1, 0);

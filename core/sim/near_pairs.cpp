@@ -22,9 +22,9 @@ void NearPairs::collide_pairs_of(const Model& model, State& state, BodyId body, 
       pair.current = {};
     }
   }
-  for (const BodyId partner : model.free_motion.sprung_to(body)) {
+  for_partners(model, state, body, [&](BodyId partner) {
     if (state.bodies[partner].role == Role::kAsleep) found.sleepers.push_back(partner);
-  }
+  });
 }
 
 void NearPairs::find(const Model& model, State& state, double dt, std::vector<BodyId>& bodies, StepLog& log) {

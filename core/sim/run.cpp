@@ -63,11 +63,11 @@ const Frame& Run::frame_at(const SampleTime& when) {
       std::optional<State> before = spacing < model_.step * (1 + 1e-6) ? std::optional(state_) : std::nullopt;
       take_step(&snapshot_);
       before_ = std::move(before);
-      fill_frame(when, unlogged_.value_or(StepLog{}));
+      fill_frame(when, state_, unlogged_.value_or(StepLog{}));
     } else {
       State branch = before_ ? *before_ : state_;
       if (!on_step) stepper_.step(branch, when.simulation_time);
-      fill_frame(when, stepper_.observe(branch, snapshot_));
+      fill_frame(when, branch, stepper_.observe(branch, snapshot_));
     }
   } catch (const NotFinite& failure) {
     fail(failure.body, when.simulation_time);
@@ -75,7 +75,7 @@ const Frame& Run::frame_at(const SampleTime& when) {
   return frame_;
 }
 
-void Run::fill_frame(const SampleTime& when, const StepLog& log) {
+void Run::fill_frame(const SampleTime& when, const State& state, const StepLog& log) {
   const bool first = frame_.bodies.empty();
   if (first) monitor_.skip_events_before(when.simulation_time - model_.instant());
   frame_.when = when;
@@ -89,6 +89,11 @@ void Run::fill_frame(const SampleTime& when, const StepLog& log) {
     const Twist shown = role == Role::kAbsent ? Twist{} : velocity;
     frame_.bodies[id] = {pivot, shown.linear, shown.angular, role == Role::kAsleep, role != Role::kAbsent};
   });
+  const double metres = metres_in(model_.scene.unit);
+  frame_.joints.clear();
+  for (const JointState& joint : std::span(state.joints).first(model_.plain_joints)) {
+    frame_.joints.push_back({joint.force * metres, joint.torque * square(metres), joint.broken});
+  }
   monitor_.add_frame(snapshot_, log, frame_);
 }
 

@@ -32,7 +32,7 @@ class Run {
   double time_of(std::int64_t step) const { return static_cast<double>(step) / model_.accuracy.step_rate; }
   void take_step(Snapshot* snapshot);
   void log_last_step();
-  void fill_frame(const SampleTime& when, const StepLog& log);
+  void fill_frame(const SampleTime& when, const State& state, const StepLog& log);
   [[noreturn]] void fail(BodyId body, double time) const;
 
   const RunOptions& options_;

@@ -1,5 +1,7 @@
 #include "core/sim/step.h"
 
+#include "core/sim/load_island.h"
+
 namespace kiln {
 namespace {
 
@@ -62,6 +64,7 @@ StepLog Stepper::observe(State& state, Snapshot& snapshot) {
 void Stepper::begin(State& state, double until, Snapshot* snapshot, StepLog& log) {
   const std::size_t count = state.bodies.size();
   outcomes_.resize(count), logs_.resize(count);
+  joint_outcomes_.resize(state.joints.size()), joint_force_outcomes_.resize(state.joint_forces.size());
   take_cues(model_, state, log);
   if (snapshot != nullptr) {
     snapshot->roles.resize(count), snapshot->motions.resize(count), observed_.resize(count);
@@ -74,46 +77,21 @@ void Stepper::begin(State& state, double until, Snapshot* snapshot, StepLog& log
   clock_.charge(Stage::kDirection);
 }
 
-void Stepper::load_island(State& state, std::size_t index, Island& island) const {
-  island.model = &model_;
-  island.ids = islands_.bodies_of(index);
-  island.bodies.resize(island.size());
-  parallel_for(island.size(), 2 * kIslandChunk, [&](std::size_t n) { island.bodies[n] = state.bodies[island.ids[n]]; });
-
-  const std::span<const PairId> pairs = islands_.pairs_of(index);
-  island.pairs.resize(pairs.size());
-  parallel_for(pairs.size(), 2 * kIslandChunk, [&](std::size_t p) {
-    const auto [a, b] = state.broad_phase.bodies_of(pairs[p]);
-    IslandPair& pair = island.pairs[p] = {a, b, &state.pairs[pairs[p]], islands_.node_of(a), islands_.node_of(b)};
-    if (pair.node_a == kNone || pair.node_b == kNone) pair.fixed = &state.placements[pair.node_a == kNone ? a : b];
-    pair.summarise();
-  });
-
-  island.movers.clear();
-  if (model_.movers.empty()) return;
-  std::map<BodyId, std::vector<IslandPair*>> pairs_by_mover;
-  for (IslandPair& pair : island.pairs) {
-    const BodyId body = pair.node_a == kNone ? pair.a : pair.b;
-    if (pair.fixed != nullptr && std::binary_search(model_.movers.begin(), model_.movers.end(), body))
-      pairs_by_mover[body].push_back(&pair);
-  }
-  island.movers.reserve(pairs_by_mover.size());
-  for (const auto& [body, its_pairs] : pairs_by_mover) {
-    const Mover& mover =
-        island.movers.emplace_back(Mover{body, state.placements[body], state.bodies[body].role == Role::kKeyed});
-    for (IslandPair* pair : its_pairs) pair->fixed = &mover.placement;
-  }
-}
-
 void Stepper::step_island(State& state, double until, std::size_t index, const IslandStepOptions& options,
                           Worker& worker) {
   Island& island = worker.island;
-  load_island(state, index, island);
+  load_island(model_, state, islands_, index, island);
   island.start = state.time, island.end = until;
   worker.stepper.step(island, options);
   parallel_for(island.size(), 2 * kIslandChunk, [&](std::size_t n) {
     if (!is_finite(island.bodies[n].motion)) throw NotFinite{island.ids[n]};
     outcomes_[island.ids[n]] = {island.bodies[n], worker.stepper.needed_slack()[n]};
+  });
+  parallel_for(island.joints.size(), 4 * kIslandChunk, [&](std::size_t j) {
+    const IslandJoint& joint = island.joints[j];
+    joint_outcomes_[joint.index] = joint.state;
+    std::copy_n(&island.joint_forces[joint.first], joint.count,
+                &joint_force_outcomes_[model_.joint_block_starts[joint.index]]);
   });
   logs_[island.ids[0]] = std::move(island.log);
 }
@@ -159,6 +137,19 @@ void Stepper::add_island_logs(StepLog& log) const {
   for (std::size_t index = 0; index < islands_.count(); ++index) log.add(logs_[islands_.bodies_of(index)[0]]);
 }
 
+void Stepper::commit_joints(State& state) {
+  std::vector<std::uint32_t> broken;
+  for (const BodyId body : state.awake) {
+    for_own_joints(model_, state, islands_, body, [&](std::uint32_t joint) {
+      const std::uint32_t first = model_.joint_block_starts[joint], end = model_.joint_block_starts[joint + 1];
+      state.joints[joint] = joint_outcomes_[joint];
+      std::copy_n(&joint_force_outcomes_[first], end - first, &state.joint_forces[first]);
+      if (state.joints[joint].broken) broken.push_back(joint);
+    });
+  }
+  for (const std::uint32_t joint : broken) release_ends(model_, state, joint);
+}
+
 void Stepper::commit(State& state, StepLog& log) {
   const std::span<const PairId> pairs = islands_.all_pairs();
   parallel_for(pairs.size(), 4 * kIslandChunk,
@@ -168,6 +159,7 @@ void Stepper::commit(State& state, StepLog& log) {
     const BodyState& body = state.bodies[id] = outcomes_[id].body;
     if (body.role == Role::kAsleep) state.placements[id] = place_body(model_, id, body.motion.pose, {});
   });
+  if (!state.joints.empty()) commit_joints(state);
   const std::size_t known = log.events.size();
   add_island_logs(log);
   const auto fell_asleep = [](const Event& event) { return event.kind == EventKind::kSleep; };

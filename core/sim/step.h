@@ -46,9 +46,10 @@ class Stepper {
   void begin(State& state, double until, Snapshot* snapshot, StepLog& log);
   void step_islands(State& state, double until, std::span<const BodyId> bodies, const IslandStepOptions& options);
   void step_island(State& state, double until, std::size_t index, const IslandStepOptions& options, Worker& worker);
-  void load_island(State& state, std::size_t index, Island& island) const;
+
   std::vector<BodyId> widen_strays(State& state) const;
   void commit(State& state, StepLog& log);
+  void commit_joints(State& state);
   void add_island_logs(StepLog& log) const;
 
   const Model& model_;
@@ -58,6 +59,8 @@ class Stepper {
   Islands islands_;
   std::vector<Outcome> outcomes_;  // by body
   std::vector<StepLog> logs_;      // by the first body of an island
+  std::vector<JointState> joint_outcomes_;
+  std::vector<Vec3> joint_force_outcomes_;
   std::vector<Motion> observed_;
   std::mutex idle_guard_;
   std::vector<std::unique_ptr<Worker>> idle_;

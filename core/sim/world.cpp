@@ -31,9 +31,12 @@ void restore_body(const Model& model, const StoredBody& stored, BodyState& state
                                                             : Role::kAwake;
 }
 
+PairId pair_of(const Model& model, const State& state, BodyId a, BodyId b) {
+  return model.inertias[a].mass > 0 ? state.broad_phase.find(a, b) : state.broad_phase.find(b, a);
+}
+
 void restore_contact(const Model& model, const StoredContact& stored, State& state) {
-  const bool a_moves = model.inertias[stored.a].mass > 0;
-  const PairId pair = state.broad_phase.find(a_moves ? stored.a : stored.b, a_moves ? stored.b : stored.a);
+  const PairId pair = pair_of(model, state, stored.a, stored.b);
   if (pair == kNone || stored.force == Vec3{}) return;
   const Pose &a = state.bodies[stored.a].motion.pose, &b = state.bodies[stored.b].motion.pose;
   Contact contact{normalized(stored.force), rotate(a.rotation, stored.anchor)};
@@ -43,7 +46,46 @@ void restore_contact(const Model& model, const StoredContact& stored, State& sta
   state.pairs[pair].current.contacts.push_back(contact);
 }
 
+void index_joints(Model& model) {
+  const std::vector<JointDescription>& joints = model.scene.joints;
+  std::vector<std::vector<std::uint32_t>> of_body(model.scene.bodies.size());
+  const auto start_of = [&](BodyId body) { return body == kNone ? Motion{} : initial_body(model, body).motion; };
+  model.joint_block_starts.push_back(0);
+  for (std::uint32_t j = 0; j < joints.size(); ++j) {
+    for (const BodyId end : {joints[j].a, joints[j].b}) {
+      if (end != kNone) of_body[end].push_back(j);
+    }
+    JointMemory memory;
+    JointBlocks blocks;
+    model.joint_rows.rows(j, start_of(joints[j].a), start_of(joints[j].b), 0, memory, blocks);
+    model.joint_block_starts.push_back(model.joint_block_starts.back() + blocks.size());
+    if (joints[j].type != JointType::kGlue) model.plain_joints = j + 1;
+  }
+  for (const std::vector<std::uint32_t>& own : of_body) {
+    model.joints_of.indices.insert(model.joints_of.indices.end(), own.begin(), own.end());
+    model.joints_of.starts.push_back(model.joints_of.indices.size());
+  }
+}
+
+bool are_jointed(const Model& model, const State& state, BodyId a, BodyId b) {
+  if (model.joints_of[a].size() > model.joints_of[b].size()) std::swap(a, b);
+  const auto joins = [&](std::uint32_t j) {
+    const JointDescription& joint = model.scene.joints[j];
+    return (joint.a == b || joint.b == b) && !joint.collide && !state.joints[j].broken;
+  };
+  return std::any_of(model.joints_of[a].begin(), model.joints_of[a].end(), joins);
+}
+
 }  // namespace
+
+void release_ends(const Model& model, State& state, std::uint32_t joint) {
+  const JointDescription& ends = model.scene.joints[joint];
+  const PairId pair = ends.b == kNone ? kNone : pair_of(model, state, ends.a, ends.b);
+  if (pair == kNone) return;
+  state.pairs[pair].jointed = are_jointed(model, state, ends.a, ends.b);
+  // Jointed bodies are often built overlapping.
+  if (ends.type != JointType::kGlue) state.bodies[ends.a].fresh = state.bodies[ends.b].fresh = true;
+}
 
 Role first_role(const Model& model, BodyId id) {
   const BodyDescription& body = model.scene.bodies[id];
@@ -63,6 +105,7 @@ Model::Model(const SceneDescription& description) : RigidModel(description) {
       movers.push_back(id);
     }
   }
+  index_joints(*this);
   std::erase_if(cues, [](const Cue& cue) { return cue.time == kInfinity; });
   std::stable_sort(cues.begin(), cues.end(), [](const Cue& a, const Cue& b) { return a.time < b.time; });
 }
@@ -72,6 +115,11 @@ State initial_state(const Model& model, const StoredState& start) {
   State state;
   for (BodyId id = 0; id < count; ++id) state.bodies.push_back(initial_body(model, id));
   for (const StoredBody& stored : start.bodies) restore_body(model, stored, state.bodies[stored.body]);
+
+  state.joints.resize(model.scene.joints.size());
+  state.joint_forces.resize(model.joint_block_starts.back());
+  for (const StoredJoint& stored : start.joints)
+    state.joints[stored.joint] = {.memory = {stored.angles}, .broken = stored.broken};
 
   std::vector<BroadPhase::Proxy> proxies(count);
   std::vector<BodyId> movable;
@@ -109,6 +157,11 @@ StoredState stored_state(const Model& model, const State& state, std::span<const
       }
     }
   }
+  for (std::uint32_t j = 0; j < state.joints.size(); ++j) {
+    const JointState& joint = state.joints[j];
+    if (joint.broken || max_component(abs(joint.memory.angles)) > 1)
+      stored.joints.push_back({j, joint.broken, joint.memory.angles});
+  }
   std::stable_sort(stored.contacts.begin(), stored.contacts.end(), [](const StoredContact& p, const StoredContact& q) {
     return std::pair(p.a, p.b) < std::pair(q.a, q.b);
   });
@@ -139,7 +192,8 @@ void update_bounds(const Model& model, State& state, std::span<const BodyId> bod
   state.pairs.resize(state.broad_phase.pair_capacity());
   for (const PairId pair : added) {
     const auto [a, b] = state.broad_phase.bodies_of(pair);
-    state.pairs[pair] = {.surface = model.surface_of(a, b), .scale = model.scale_of(a, b)};
+    state.pairs[pair] = {
+        .surface = model.surface_of(a, b), .scale = model.scale_of(a, b), .jointed = are_jointed(model, state, a, b)};
   }
 }
 

@@ -16,8 +16,11 @@ struct Cue {
 struct Model : RigidModel {
   explicit Model(const SceneDescription& description);
 
-  std::vector<Cue> cues;       // by time
-  std::vector<BodyId> movers;  // the bodies that keys, deformation or a belt may move
+  std::vector<Cue> cues;                          // by time
+  std::vector<BodyId> movers;                     // the bodies that keys, deformation or a belt may move
+  IndexLists joints_of;                           // by body
+  std::vector<std::uint32_t> joint_block_starts;  // by joint, and one past the last
+  std::uint32_t plain_joints = 0;                 // those that are not glue, which come first
 };
 
 struct State {
@@ -27,8 +30,33 @@ struct State {
   std::vector<BodyId> awake;  // rising
   BroadPhase broad_phase;
   std::vector<PairState> pairs;  // by PairId
+  std::vector<JointState> joints;
+  std::vector<Vec3> joint_forces;  // by block
   std::size_t next_cue = 0;
 };
+
+// Calls visit(joint, other end) for the body's joints that hold: not broken, and with both ends present.
+template <class Visit>
+void for_joints(const Model& model, const State& state, BodyId body, const Visit& visit) {
+  for (const std::uint32_t joint : model.joints_of[body]) {
+    const JointDescription& ends = model.scene.joints[joint];
+    const BodyId other = ends.a == body ? ends.b : ends.a;
+    if (!state.joints[joint].broken && (other == kNone || state.bodies[other].role != Role::kAbsent))
+      visit(joint, other);
+  }
+}
+
+// Calls visit(other) for the bodies that springs and joints tie `body` to.
+template <class Visit>
+void for_partners(const Model& model, const State& state, BodyId body, const Visit& visit) {
+  for (const BodyId partner : model.free_motion.sprung_to(body)) visit(partner);
+  for_joints(model, state, body, [&](std::uint32_t /*joint*/, BodyId other) {
+    if (other != kNone) visit(other);
+  });
+}
+
+// Lets the ends of a joint that has just broken collide again.
+void release_ends(const Model& model, State& state, std::uint32_t joint);
 
 // The role that a body has when it enters the scene.
 Role first_role(const Model& model, BodyId id);

@@ -28,7 +28,8 @@ struct BlockLanes {
 
 // A lane that is not in use has group kNone and blocks of zeros.
 struct Batch {
-  Lanes scale_a, scale_b, spinning, compliance;
+  Lanes scale_a, scale_b, spinning;
+  Lanes low, high, radius, compliance;  // of links
   std::array<std::uint32_t, kLanes> node_a, node_b, group;
   std::uint32_t first = 0, count = 0;  // blocks
   GroupKind kind = GroupKind::kContacts;

@@ -193,7 +193,9 @@ void pack(const Problem& problem, std::span<Batch> batches, BlockLanes* blocks) 
       const bool used = batch.group[lane] != kNone;
       const Group group = used ? problem.groups[batch.group[lane]] : Group{};
       batch.scale_a.at[lane] = group.scale_a, batch.scale_b.at[lane] = group.scale_b;
-      batch.spinning.at[lane] = group.spinning, batch.compliance.at[lane] = group.compliance;
+      batch.spinning.at[lane] = group.spinning, batch.compliance.at[lane] = group.link.compliance;
+      batch.low.at[lane] = group.link.low, batch.high.at[lane] = group.link.high;
+      batch.radius.at[lane] = group.link.radius;
       sources[lane] = used ? &problem.blocks[group.first] : nullptr;
     }
     for (std::uint32_t k = 0; k < batch.count; ++k) {
@@ -237,6 +239,8 @@ SweepChange sweep(std::span<const Batch> batches, BlockLanes* blocks, NodeVeloci
         Real normal = old.x - u.x * step, bound = load(block.friction, lane);
         if (batch.kind == GroupKind::kLink) {
           normal = normal - load(batch.compliance, lane) * old.x * step;
+          normal = lesser(greater(normal, load(batch.low, lane)), load(batch.high, lane));
+          bound = load(batch.radius, lane);
         } else if (batch.kind == GroupKind::kResistedContacts && k + 1 == batch.count) {
           const Real limit = load(batch.spinning, lane) * load_sum;
           normal = lesser(greater(normal, all(0) - limit), limit);

@@ -47,7 +47,7 @@ void NewtonSolver::set_laws(const Problem& problem, const std::vector<Vec3>& imp
                             std::vector<BlockLaw>& laws) const {
   for (const Group& group : problem.groups) {
     if (group.kind == GroupKind::kLink) {
-      laws[group.first] = {-kInfinity, kInfinity, 0};
+      laws[group.first] = {group.link.low, group.link.high, group.link.radius};
       continue;
     }
     double load = 0;
@@ -68,10 +68,12 @@ void NewtonSolver::set_laws(const Problem& problem, const std::vector<Vec3>& imp
 void NewtonSolver::freeze(const Problem& problem, double stiffness) {
   set_laws(problem, multipliers_, laws_);
   for_blocks(problem, [&](const Group& group, const Block& /*block*/, std::uint32_t i) {
-    const double loaded_mass = masses_[i] + std::max(std::abs(multipliers_[i].x), laws_[i].radius) / problem.speed;
+    const double loaded_mass = masses_[i] + length(multipliers_[i]) / problem.speed;
     weights_[i] = 1 / loaded_mass;
-    penalties_[i] = std::min(stiffness * loaded_mass, 1e11 * masses_[i]);
-    laws_[i].softness = 1 / (1 + penalties_[i] * group.compliance);
+    // A joint has no choice of contacts to feel its way to, and is stiff from the start.
+    const double factor = group.direct ? std::max(stiffness, 1e6) : stiffness;
+    penalties_[i] = std::min(factor * loaded_mass, 1e11 * masses_[i]);
+    laws_[i].softness = 1 / (1 + penalties_[i] * group.link.compliance);
   });
 }
 
@@ -88,8 +90,8 @@ NewtonSolver::Residuals NewtonSolver::evaluate(const Problem& problem) {
     impulses_[i] = laws_[i].project(multipliers_[i] - u_[i] * penalties_[i]);
     if (impulses_[i] == Vec3{}) return;
     apply_impulse(group, block, impulses_[i], imbalance_);
-    if (group.a != kNone) loads_[group.a] += std::abs(impulses_[i].x);
-    if (group.b != kNone) loads_[group.b] += std::abs(impulses_[i].x);
+    if (group.a != kNone) loads_[group.a] += max_component(abs(impulses_[i]));
+    if (group.b != kNone) loads_[group.b] += max_component(abs(impulses_[i]));
   });
 
   Residuals residuals;
@@ -97,8 +99,8 @@ NewtonSolver::Residuals NewtonSolver::evaluate(const Problem& problem) {
   for (std::uint32_t g = 0; g < problem.groups.size(); ++g) {
     const Group& group = problem.groups[g];
     for (std::uint32_t i = group.first; i < group.first + group.count; ++i) {
-      const double loaded_mass = masses_[i] + std::abs(impulses_[i].x) / problem.speed;
-      trial_laws_[i].softness = 1 / (1 + loaded_mass * group.compliance);
+      const double loaded_mass = masses_[i] + max_component(abs(impulses_[i])) / problem.speed;
+      trial_laws_[i].softness = 1 / (1 + loaded_mass * group.link.compliance);
       const Vec3 error = impulses_[i] - trial_laws_[i].project(impulses_[i] - u_[i] * loaded_mass);
       const double value = length(error) / (loaded_mass * problem.speed);
       if (!(value <= residuals.contact.value)) residuals.contact = {value, g};

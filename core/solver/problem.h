@@ -35,7 +35,14 @@ struct Block {
 enum class GroupKind : std::uint8_t {
   kContacts,  // u.x >= 0, L.x >= 0, one of them 0; L across within friction L.x, and against u when at the bound
   kResistedContacts,  // the same, but the last block resists spinning (x) and rolling (y, z)
-  kLink,              // one block that pushes and pulls along x alone, with u.x + compliance L.x = 0
+  kLink,              // one block with u.x + compliance L.x = 0 and u across = 0, as far as its bounds allow
+};
+
+// What a link's impulse may be.
+struct LinkBounds {
+  double low = 0, high = 0;  // along x
+  double radius = 0;         // across it
+  double compliance = 0;
 };
 
 // Consecutive blocks between the same two nodes.
@@ -45,7 +52,8 @@ struct Group {
   double scale_a = 0, scale_b = 0;  // 1 / sqrt(mass)
   GroupKind kind = GroupKind::kContacts;
   double spinning = 0;  // the bound on the resisting block's x, as a share of the normal impulse
-  double compliance = 0;
+  LinkBounds link;
+  bool direct = false;  // a link that must not be left to the sweeps
 
   std::uint32_t contact_count() const { return kind == GroupKind::kResistedContacts ? count - 1 : count; }
 };

@@ -40,18 +40,21 @@ void shed_energy(Problem& problem) {
 }  // namespace
 
 SolveResult Solver::solve(Problem& problem, const SolveOptions& options, SolverMemory& memory) {
+  const std::size_t nodes = problem.free_velocities.size();
+  const auto direct_links = static_cast<std::size_t>(
+      std::count_if(problem.groups.begin(), problem.groups.end(), [](const Group& group) { return group.direct; }));
+  const bool assembly = 2 * direct_links >= nodes, small = nodes <= kSmallProblem;
   sweeper_.begin(problem);
   // A sweep's residual is the change that it made, and slow convergence has further to go than that.
   SolveResult result{sweeper_.run(problem, options.max_sweeps, options.tolerance / 10), sweeper_.sweeps_done()};
   memory.newton_wait = std::max(0, memory.newton_wait - 1);
   if (result.residual.value <= options.tolerance) return result;
 
-  const bool small = problem.free_velocities.size() <= kSmallProblem, heavy = has_heavy_on_light(problem);
-  const bool wanted = small || options.nearly_still || heavy;
-  if (wanted && (memory.newton_wait == 0 || (small && heavy))) {
+  const bool heavy = has_heavy_on_light(problem), wanted = small || assembly || options.nearly_still || heavy;
+  if (wanted && (memory.newton_wait == 0 || (heavy && (small || assembly)))) {
     const double cost = newton_.prepare(problem);
-    const NewtonResult newton = newton_.solve(problem, heavy ? 100 : 40, options.tolerance,
-                                              heavy ? std::max(result.residual.value, 0.1) : result.residual.value);
+    const double to_beat = heavy || assembly ? std::max(result.residual.value, 0.1) : result.residual.value;
+    const NewtonResult newton = newton_.solve(problem, heavy ? 100 : 40, options.tolerance, to_beat);
     result.newton_iterations = newton.iterations;
     if (newton.residual.value < kInfinity) result.residual = newton.residual;
     if (result.residual.value <= options.tolerance) {
@@ -59,11 +62,12 @@ SolveResult Solver::solve(Problem& problem, const SolveOptions& options, SolverM
       return result;
     }
     // Failures get about as much time as the sweeps do, and less as they go on.
-    const double solves_spent = small ? 1 : cost * newton.iterations / options.max_sweeps;
+    const double solves_spent = small || assembly ? 1 : cost * newton.iterations / options.max_sweeps;
     memory.newton_failures = std::min(memory.newton_failures + 1, 4);
     memory.newton_wait = static_cast<int>(solves_spent * memory.newton_failures);
   }
   shed_energy(problem);
+  if (direct_links > 0) result.newton_iterations += link_pass_.run(problem, options.tolerance);
   return result;
 }
 

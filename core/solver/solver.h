@@ -1,7 +1,7 @@
 // Chooses between sweeps and Newton for a problem.
 #pragma once
 
-#include "core/solver/newton.h"
+#include "core/solver/link_pass.h"
 #include "core/solver/sweeps.h"
 
 namespace kiln {
@@ -32,6 +32,7 @@ class Solver {
  private:
   Sweeper sweeper_;
   NewtonSolver newton_;
+  LinkPass link_pass_;
 };
 
 }  // namespace kiln

@@ -1,0 +1,216 @@
+#include "core/rigid/island_joints.h"
+
+namespace kiln {
+namespace {
+
+Motion motion_of(const Island& island, BodyId body, std::uint32_t node, double velocity_time, Side side) {
+  if (node != kNone) return {island.bodies[node].motion.pose, island.bodies[node].expected};
+  if (body == kNone) return {};
+  const auto at = [&](double time) {
+    return keyed_motion(island.model->scene.bodies[body], island.model->inertias[body], time, side);
+  };
+  return {at(island.time).pose, at(velocity_time).velocity};
+}
+
+double error_of(const JointBlock& block) {
+  const double along = block.along == RowLaw::kLock    ? std::abs(block.error.x)
+                       : block.along == RowLaw::kLimit ? -block.error.x
+                                                       : 0;
+  return std::max({0.0, along, block.locks_across ? std::max(std::abs(block.error.y), std::abs(block.error.z)) : 0});
+}
+
+// The share of a smoothed load that is left after `span`.
+double fading(double span) { return std::max(0.0, 1 - span / kLoadSmoothing); }
+
+// The impulse that would bring the joint's smoothed load to its limit. It passes on no more, which spares what lies
+// behind it.
+double strength_left(const IslandJoint& joint, const JointBlock& block, double span) {
+  if (!block.bears_load) return kInfinity;
+  const double limit = block.is_turn ? joint.description->break_torque : joint.description->break_force;
+  const double load = block.is_turn ? joint.state.smoothed_torque : joint.state.smoothed_force;
+  return std::max(0.0, 1.001 * limit - load * fading(span)) * std::max(span, kLoadSmoothing);
+}
+
+// The locks of a block, and its limit if `at_limit`, each with the given strength.
+LinkTarget held(const IslandJoint& joint, const JointBlock& block, const Vec3& bias, bool at_limit, double strength) {
+  LinkTarget target{bias};
+  if (block.locks_across) target.radius = strength;
+  if (block.along == RowLaw::kLock) {
+    target.low = -strength;
+    target.high = joint.is_glue() && !block.is_turn ? kInfinity : strength;
+  }
+  if (block.along == RowLaw::kLimit && at_limit) target.high = strength;
+  return target;
+}
+
+bool is_motor(const JointBlock& block) { return block.along == RowLaw::kSpeed || block.along == RowLaw::kServo; }
+
+bool is_at_limit(const Island& island, const IslandJoint& joint, std::uint32_t block) {
+  const JointBlock& rows = island.joint_blocks[block];
+  return island.joint_forces[block].x > 0 ||
+         rows.error.x * (rows.is_turn ? joint.lever : 1) <= joint_tolerance(island, joint);
+}
+
+// Of row x: its speed for a unit of impulse.
+double mobility_of(const Island& island, const IslandJoint& joint, const JointBlock& block) {
+  return island.mobility(joint.node_a, block.linear.x, block.angular_a.x) +
+         island.mobility(joint.node_b, block.linear.x, block.angular_b.x);
+}
+
+// A soft spring acts with its present force, which keeps its energy. As it nears the stiffness at which that is
+// unstable, it acts more and more with its force at the end of the stretch.
+void set_spring(LinkTarget& target, const JointBlock& block, double mobility, double dt, double span) {
+  const double swing = block.stiffness * mobility * dt * dt, implicit = swing > 1 ? 1 - 1 / swing : 0;
+  const double resistance = block.stiffness * implicit * dt + block.damping, pull = block.stiffness * block.error.x;
+  if (resistance == 0) {
+    target.low = target.high = -pull * span;
+    return;
+  }
+  target.low = -kInfinity, target.high = kInfinity;
+  target.compliance = 1 / (resistance * span);
+  target.bias.x += pull / resistance;
+}
+
+}  // namespace
+
+void make_joint_rows(Island& island, double velocity_time, Side side) {
+  const JointRows& rows = island.model->joint_rows;
+  parallel_for(island.joints.size(), kIslandChunk, [&](std::size_t j) {
+    IslandJoint& joint = island.joints[j];
+    joint.error = 0;
+    if (joint.state.broken) return;
+    const Motion a = motion_of(island, joint.description->a, joint.node_a, velocity_time, side);
+    const Motion b = motion_of(island, joint.description->b, joint.node_b, velocity_time, side);
+    JointBlocks blocks;
+    rows.rows(joint.index, a, b, velocity_time < island.time ? velocity_time : island.time, joint.state.memory, blocks);
+    joint.arms = rows.arms(joint.index, a.pose, b.pose);
+    for (std::uint32_t k = 0; k < joint.count; ++k) {
+      JointBlock& block = island.joint_blocks[joint.first + k] = blocks[k];
+      const auto speed = [&](const Motion& end, const Mat3& angular) {
+        return transposed_times(block.linear, end.velocity.linear) + transposed_times(angular, end.velocity.angular);
+      };
+      // An end that is not dynamic is one more thing that the clock gives.
+      if (joint.node_a == kNone) block.rate -= speed(a, block.angular_a);
+      if (joint.node_b == kNone) block.rate += speed(b, block.angular_b);
+      joint.error = std::max(joint.error, error_of(block) * (block.is_turn ? joint.lever : 1));
+    }
+  });
+}
+
+double joint_tolerance(const Island& island, const IslandJoint& joint) {
+  // Glue comes in thousands and is solved by sweeps, so it is held as closely as contacts are.
+  return joint.lever *
+         (joint.is_glue() ? island.model->accuracy.overlap_limit / 2 : island.model->accuracy.tolerance / 20);
+}
+
+LinkTarget step_target(const Island& island, const IslandJoint& joint, std::uint32_t block, double dt, double span) {
+  const JointBlock& rows = island.joint_blocks[block];
+  const Vec3 coasting = rows.rate + rows.bend * (dt / 2);
+  const Vec3 closing = joint.is_glue() ? Vec3{} : rows.error / island.model->step;
+  LinkTarget target = held(joint, rows, coasting + closing, true, strength_left(joint, rows, span));
+  target.guess = island.joint_forces[block] * span;
+  if (rows.along != RowLaw::kLock && rows.along != RowLaw::kServo) target.bias.x = coasting.x;
+  if (rows.along == RowLaw::kLimit) target.bias.x += std::max(0.0, rows.error.x) / dt;
+  if (is_motor(rows)) target.high = rows.force_limit * span, target.low = -target.high;
+  if (rows.along == RowLaw::kSpring) set_spring(target, rows, mobility_of(island, joint, rows), dt, span);
+  return target;
+}
+
+LinkTarget catch_up_target(const Island& island, const IslandJoint& joint, std::uint32_t block) {
+  const JointBlock& rows = island.joint_blocks[block];
+  LinkTarget target = held(joint, rows, rows.rate, island.joint_forces[block].x > 0, kInfinity);
+  target.guess = island.joint_forces[block] * island.lag;
+  if (is_motor(rows) && island.lag > 0) target.high = rows.force_limit * island.lag, target.low = -target.high;
+  if (rows.along == RowLaw::kSpring) target.low = target.high = target.guess.x;
+  return target;
+}
+
+LinkTarget blow_target(const Island& island, const IslandJoint& joint, std::uint32_t block) {
+  const JointBlock& rows = island.joint_blocks[block];
+  LinkTarget target = held(joint, rows, rows.rate, is_at_limit(island, joint, block), strength_left(joint, rows, 0));
+  if (is_motor(rows) && rows.force_limit == kInfinity) target.low = -kInfinity, target.high = kInfinity;
+  return target;
+}
+
+LinkTarget closing_target(const Island& island, const IslandJoint& joint, std::uint32_t block) {
+  const JointBlock& rows = island.joint_blocks[block];
+  LinkTarget target = held(joint, rows, rows.error, true, kInfinity);
+  // A motor that is not at its limit keeps the place that it has reached.
+  if (is_motor(rows) && std::abs(island.joint_forces[block].x) < 0.999 * rows.force_limit) {
+    target.bias.x = 0, target.low = -kInfinity, target.high = kInfinity;
+  }
+  return target;
+}
+
+bool bear_load(const Island& island, IslandJoint& joint, std::span<const Vec3> impulses, double span, bool steady) {
+  Vec3 push, twist, borne_push, borne_twist;  // on a
+  for (std::uint32_t k = 0; k < joint.count; ++k) {
+    const JointBlock& block = island.joint_blocks[joint.first + k];
+    const auto add = [&](const Vec3& impulse, Vec3& linear, Vec3& angular) {
+      const Vec3 along = block.linear * impulse;
+      linear -= along;
+      angular -= block.angular_a * impulse - cross(joint.arms.a, along);
+    };
+    Vec3 impulse = impulses[k];
+    add(impulse, push, twist);
+    if (joint.is_glue() && !block.is_turn) impulse.x = std::min(0.0, impulse.x);
+    if (block.bears_load) add(impulse, borne_push, borne_twist);
+  }
+  JointState& state = joint.state;
+  if (span > 0) state.force = push / span, state.torque = twist / span;
+  const double over = steady ? span : std::max(span, kLoadSmoothing);
+  state.smoothed_force = state.smoothed_force * fading(span) + length(borne_push) / over;
+  state.smoothed_torque = state.smoothed_torque * fading(span) + length(borne_twist) / over;
+  return state.smoothed_force > joint.description->break_force ||
+         state.smoothed_torque > joint.description->break_torque;
+}
+
+void break_joint(Island& island, IslandJoint& joint) {
+  const JointDescription& description = *joint.description;
+  const bool from_a = joint.node_a != kNone;
+  const Vec3 point =
+      island.bodies[from_a ? joint.node_a : joint.node_b].motion.pose.position + (from_a ? joint.arms.a : joint.arms.b);
+  island.log.events.push_back({EventKind::kBreak, island.time, description.a, description.b, point,
+                               normalized_or(joint.state.force, {}),
+                               joint.state.smoothed_force * kLoadSmoothing * metres_in(island.model->scene.unit), 0,
+                               joint.is_glue() ? kNone : joint.index});
+  joint.state = {.memory = joint.state.memory, .broken = true};
+  joint.error = 0;
+}
+
+void bear_loads(Island& island, const ContactProblem& problem, double span) {
+  const std::span<const std::uint32_t> chosen = problem.joints();
+  parallel_for(chosen.size(), kIslandChunk, [&](std::size_t i) {
+    IslandJoint& joint = island.joints[chosen[i]];
+    InlineVector<Vec3, kMaxJointBlocks> impulses;
+    for (std::uint32_t k = 0; k < joint.count; ++k) {
+      impulses.push_back(problem.joint_impulse_of(island, i, k));
+      if (span > 0) island.joint_forces[joint.first + k] = impulses[k] / span;
+    }
+    // What hangs at rest when the shot begins has hung there for a long time.
+    const auto at_rest = [&](std::uint32_t node) { return node == kNone || island.bodies[node].expected == Twist{}; };
+    const bool steady = island.time == 0 && span > 0 && at_rest(joint.node_a) && at_rest(joint.node_b);
+    joint.state.broken = bear_load(island, joint, {impulses.begin(), impulses.end()}, span, steady);
+  });
+  for (const std::uint32_t j : chosen) {
+    if (island.joints[j].state.broken) break_joint(island, island.joints[j]);
+  }
+}
+
+double taut_limit(const Island& island) {
+  std::vector<double> rates_squared(island.joints.empty() ? 0 : island.size());
+  double fastest = 0;
+  for (const IslandJoint& joint : island.joints) {
+    if (joint.is_glue() || joint.description->type == JointType::kFixed) continue;
+    for (const auto& [node, arm] : {std::pair(joint.node_a, joint.arms.a), std::pair(joint.node_b, joint.arms.b)}) {
+      if (node == kNone || arm == Vec3{}) continue;
+      const Vec3 u = perpendicular(normalized(arm)), v = cross(normalized(arm), u);
+      rates_squared[node] +=
+          std::abs(dot(joint.state.force, arm)) * std::max(island.mobility(node, {}, u), island.mobility(node, {}, v));
+      fastest = std::max(fastest, rates_squared[node]);
+    }
+  }
+  return fastest > 0 ? 1 / std::sqrt(fastest) : kInfinity;
+}
+
+}  // namespace kiln

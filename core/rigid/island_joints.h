@@ -1,0 +1,33 @@
+// The joints of an island: their rows, what each kind of solve asks of them, and their loads.
+#pragma once
+
+#include "core/rigid/contact_problem.h"
+
+namespace kiln {
+
+// Makes the rows for the present poses. Ends that follow keys take their velocity at `velocity_time`.
+void make_joint_rows(Island& island, double velocity_time, Side side);
+
+// Over a stretch of `dt`, whose kick stands for `span` seconds of force.
+LinkTarget step_target(const Island& island, const IslandJoint& joint, std::uint32_t block, double dt, double span);
+// For the velocities of this moment, which lack the island's lag of force.
+LinkTarget catch_up_target(const Island& island, const IslandJoint& joint, std::uint32_t block);
+LinkTarget blow_target(const Island& island, const IslandJoint& joint, std::uint32_t block);
+// For a displacement that closes the joint.
+LinkTarget closing_target(const Island& island, const IslandJoint& joint, std::uint32_t block);
+
+// The error at which a joint is closed by moving its bodies.
+double joint_tolerance(const Island& island, const IslandJoint& joint);
+
+// Adds the impulses of the joint's blocks, which took `span` seconds, to its load. A `steady` load is taken to have
+// always been there. Returns whether it is now too much.
+bool bear_load(const Island& island, IslandJoint& joint, std::span<const Vec3> impulses, double span, bool steady);
+void break_joint(Island& island, IslandJoint& joint);
+
+// Takes the impulses that `problem` found. With a span of 0 they are a blow's, and no guide to the next solve.
+void bear_loads(Island& island, const ContactProblem& problem, double span);
+
+// A chain under tension rings like a string. This is the longest stretch in which that stays stable.
+double taut_limit(const Island& island);
+
+}  // namespace kiln
