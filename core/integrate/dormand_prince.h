@@ -8,14 +8,12 @@ namespace kiln {
 template <class System, class State>
 class DormandPrince {
  public:
-  DormandPrince(System& system, State& state, double tolerance)
-      : system_(system), y_(state), tolerance_(tolerance), next_(state) {
-    for (State* stage : {&k1_, &k2_, &k3_, &k4_, &k5_, &k6_, &k7_}) *stage = state;
-  }
+  DormandPrince(System& system, State& state, double tolerance) : system_(system), y_(state), tolerance_(tolerance) {}
 
   // Advances the state in steps that meet the tolerance. Returns the part of `dt` that is left when the budget of
   // steps runs out, which is normally 0.
   double advance(double time, double dt) {
+    for (State* stage : {&next_, &k1_, &k2_, &k3_, &k4_, &k5_, &k6_, &k7_}) *stage = y_;
     system_.rates(time, y_, k1_);
     double left = dt, h = dt;
     for (int attempt = 0; attempt < kMostAttempts && h > dt * kShortestStep; ++attempt) {

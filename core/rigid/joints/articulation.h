@@ -17,13 +17,21 @@ struct ArticulatedJoint {
 // Holds scratch memory only: a result never depends on an earlier call.
 class Articulation {
  public:
+  Articulation();
+  ~Articulation();
+
   // Moves the bodies from `time` to `time + dt`, with the joints solved as one sparse system in every evaluation.
   // Errors of position and velocity in the locked rows, at the start too, are projected out.
   //
   // Returns false, and changes nothing, if the motion is not smooth or not fit for an explicit method: a limit is
-  // reached, a motor or friction changes between holding and slipping, or a spring is too stiff.
+  // reached, a motor or friction changes between holding and slipping, or a spring is too stiff. So it does if
+  // the joints form too dense a web, or if a joint that can break takes a blow.
   bool advance(const SceneDescription& scene, const std::vector<BodyInertia>& inertias, const FreeMotion& free_motion,
                const JointRows& rows, BodySet bodies, std::span<const ArticulatedJoint> joints, double time, double dt);
+
+ private:
+  class Stepper;
+  std::unique_ptr<Stepper> stepper_;
 };
 
 }  // namespace kiln

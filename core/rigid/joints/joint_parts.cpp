@@ -17,6 +17,15 @@ void lock_across(JointBlock& block, const Coordinate& y, const Coordinate& z) {
   block.locks_across = true;
 }
 
+// The speed at which a motor that has fallen behind makes for its target: the one that lets it stop there, so that it
+// does not swing about it for ever. It solves  lag = speed * kSettling + speed^2 / (2 braking).
+Curve approach_speed(double lag, double braking) {
+  constexpr double kSettling = 0.05;  // s
+  if (braking == 0) return {};
+  const double root = std::sqrt(square(kSettling) + 2 * std::abs(lag) / braking);
+  return {2 * lag / (kSettling + root), 1 / root};
+}
+
 }  // namespace
 
 JointBlock& JointParts::row(Measure measure, RowLaw law, const Coordinate& error) {
@@ -59,10 +68,17 @@ void JointParts::spring(Measure measure, const Coordinate& stretch, double stiff
 
 void JointParts::motor(Measure measure, const Coordinate& coordinate, const MotorDescription& motor) {
   const Curve goal = motor_value(motor, time_);
-  JointBlock& block = row(measure, motor.has_target ? RowLaw::kServo : RowLaw::kSpeed, -coordinate);
-  block.error.x = motor.has_target ? goal.value - coordinate.value : 0;
+  const bool is_exact = motor.has_target && motor.force_limit == kInfinity;
+  JointBlock& block = row(measure, is_exact ? RowLaw::kServo : RowLaw::kSpeed, -coordinate);
+  block.error.x = is_exact ? goal.value - coordinate.value : 0;
   block.rate.x = motor.has_target ? goal.slope : goal.value;
   block.bend.x += motor.has_target ? goal.curvature : goal.slope;
+  if (motor.has_target && !is_exact) {
+    const double strongest = motor.force_limit * (measure == Measure::kTurn ? agility_.angular : agility_.linear);
+    const Curve approach = approach_speed(goal.value - coordinate.value, strongest / 2);
+    block.rate.x += approach.value;
+    block.bend.x += approach.slope * (goal.slope - coordinate.speed);
+  }
   block.force_limit = motor.force_limit;
   block.bears_load = false;
 }

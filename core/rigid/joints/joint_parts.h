@@ -11,7 +11,8 @@ enum class Measure : std::uint8_t { kLength, kTurn };
 // Appends blocks. A coordinate is one of a against b, as the scene gives it; an error is one of b against a.
 class JointParts {
  public:
-  JointParts(JointBlocks& blocks, double time) : blocks_(blocks), time_(time) {}
+  JointParts(JointBlocks& blocks, double time, const Agility& agility)
+      : blocks_(blocks), time_(time), agility_(agility) {}
 
   void add(const JointBlock& block) { blocks_.push_back(block); }
 
@@ -34,6 +35,7 @@ class JointParts {
 
   JointBlocks& blocks_;
   double time_;
+  const Agility& agility_;
 };
 
 // The motor's speed or target as a function of time. At a key, the derivatives are those just after it.

@@ -197,7 +197,14 @@ JointRows::JointRows(const SceneDescription& scene, const std::vector<BodyInerti
   mounts_.reserve(scene.joints.size());
   for (const JointDescription& joint : scene.joints) {
     const std::array frames = placed_frames(joint);
-    mounts_.push_back({mount(joint.a, frames[0]), mount(joint.b, frames[1])});
+    Mounts mounts{mount(joint.a, frames[0]), mount(joint.b, frames[1])};
+    for (const auto& [body, arm] : {std::pair{joint.a, mounts.a.position}, std::pair{joint.b, mounts.b.position}}) {
+      if (body == kNone || inertias[body].mass == 0) continue;
+      const BodyInertia& inertia = inertias[body];
+      mounts.agility.linear += 1 / inertia.mass;
+      mounts.agility.angular += 1 / (max_component(inertia.moments) + inertia.mass * length_squared(arm));
+    }
+    mounts_.push_back(mounts);
   }
 }
 
@@ -205,7 +212,7 @@ void JointRows::rows(std::uint32_t joint, const Motion& a, const Motion& b, doub
                      JointBlocks& blocks) const {
   blocks.clear();
   const JointEnds ends(a, mounts_[joint].a, b, mounts_[joint].b);
-  JointBuilder(scene_->joints[joint], ends, memory, {blocks, time}).build();
+  JointBuilder(scene_->joints[joint], ends, memory, {blocks, time, mounts_[joint].agility}).build();
 }
 
 JointRows::Arms JointRows::arms(std::uint32_t joint, const Pose& a, const Pose& b) const {

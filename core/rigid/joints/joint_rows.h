@@ -13,7 +13,7 @@ enum class RowLaw : std::uint8_t {
   kLock,    // error = 0
   kLimit,   // error >= 0
   kSpeed,   // u = 0, with a force within force_limit: a speed motor, or friction
-  kServo,   // error = 0, with a force within force_limit: a motor with a keyed target
+  kServo,   // error = 0: a motor with a target and no force limit. One with a limit chooses a speed instead.
   kSpring,  // the force is -stiffness error - damping u
 };
 
@@ -38,6 +38,11 @@ using JointBlocks = InlineVector<JointBlock, kMaxJointBlocks>;
 // What a joint must remember because poses do not tell it: its angles with their whole turns.
 struct JointMemory {
   Vec3 angles;
+};
+
+// The inverse of the mass, and of the greatest moment of inertia about the joint, summed over a joint's two bodies.
+struct Agility {
+  double linear = 0, angular = 0;
 };
 
 // Constant once built; every member may be called from many threads at once. A joint's index is that in the scene.
@@ -68,6 +73,7 @@ class JointRows {
   // The joint's frame as each end carries it, in that end's principal frame.
   struct Mounts {
     Pose a, b;
+    Agility agility;
   };
 
   const SceneDescription* scene_;
