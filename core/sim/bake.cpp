@@ -32,6 +32,11 @@ Report bake(const SceneDescription& scene, const RunOptions& options, FrameSink&
     Run run(scene, options, sample_time(scene.timing, samples - 1).simulation_time);
     const Shot shot = shot_of(run.model());
     sink.begin(shot);
+    // Frames before the range are taken and dropped, so that those within it are exactly the whole shot's.
+    const std::int64_t frames_before = written_frames(scene.timing).first - scene.timing.start_frame;
+    for (std::int64_t sample = -frames_before * scene.timing.samples_per_frame; sample < 0; ++sample) {
+      run.frame_at(sample_time(scene.timing, sample));
+    }
     for (std::int64_t sample = 0; sample < samples; ++sample) {
       sink.add(run.frame_at(sample_time(scene.timing, sample)));
       run.wrote_output();
@@ -39,6 +44,7 @@ Report bake(const SceneDescription& scene, const RunOptions& options, FrameSink&
     sink.finish();
     run.wrote_output();
     report = run.finish();
+    report.frames = samples;
   });
   return report;
 }
