@@ -2,8 +2,8 @@
 function(kiln_embed_preview_page target)
   set(Markup page.html)
   set(Style page.css)
-  set(Script math.js shot.js framing.js camera.js shaders.js gl.js stage.js renderer.js timeline.js inspector.js
-             viewer.js sheet.js controls.js main.js)  # joined in this order, into one scope
+  set(Script math.js shot.js framing.js camera.js shaders.js gl.js stage.js trail.js renderer.js timeline.js
+             inspector.js viewer.js sheet.js controls.js main.js)  # joined in this order, into one scope
 
   set(source "#include \"io/export/preview/page_sources.h\"\n")
   foreach(part Markup Style Script)

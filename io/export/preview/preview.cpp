@@ -119,6 +119,7 @@ class PreviewSink : public FrameSink {
     JsonList bodies, quanta;
     for (const ShotBody& body : shot_->bodies) {
       bodies.add(describe_body(body)
+                     .boolean("coloured", shot_->materials[body.material].colour.has_value())
                      .number("collision", body.shape)
                      .number("display", shown_shape(body, ShownGeometry::kDisplay))
                      .vec3("centre", animation_centre(body)));

@@ -51,7 +51,11 @@ function bindTimeline(viewer) {
   };
   canvas.onpointermove = (event) => {
     if (canvas.hasPointerCapture(event.pointerId)) scrub(event);
-    canvas.title = timeline.warningsAt(event.offsetX).slice(0, 8).map(({ message }) => message).join("\n");
+    canvas.title = timeline
+      .warningsAt(event.offsetX)
+      .slice(0, 8)
+      .map(({ message }) => message)
+      .join("\n");
   };
 }
 
@@ -61,7 +65,8 @@ function bindButtons(viewer) {
   byId("back").onclick = () => viewer.step(-1);
   byId("forward").onclick = () => viewer.step(1);
   byId("rate").onchange = (event) => (viewer.rate = Number(event.target.value));
-  for (const setting of Object.keys(CHOICES)) byId(setting).onclick = (event) => viewer.choose(setting, event.target.value);
+  for (const setting of Object.keys(CHOICES))
+    byId(setting).onclick = (event) => viewer.choose(setting, event.target.value);
   // A clicked button gives the focus back, so that Space still plays.
   addEventListener("click", (event) => event.detail > 0 && event.target.closest("button")?.blur());
 }
@@ -107,4 +112,3 @@ function bindControls(viewer) {
   for (const bind of [bindView, bindTimeline, bindButtons, bindSearch, bindKeys]) bind(viewer);
   new ResizeObserver(() => viewer.redraw()).observe(viewer.renderer.canvas);
 }
-

@@ -7,14 +7,25 @@ function quantile(values, share) {
 
 function bodyBounds(shape, { position, rotation }) {
   const middle = add(position, rotate(rotation, shape.middle));
-  const edges = shape.halfSize.map((half, axis) => rotate(rotation, [0, 1, 2].map((i) => (i === axis ? half : 0))));
+  const edges = shape.halfSize.map((half, axis) =>
+    rotate(
+      rotation,
+      [0, 1, 2].map((i) => (i === axis ? half : 0)),
+    ),
+  );
   const half = edges.map((edge) => edge.map(Math.abs)).reduce(add);
   return { low: subtract(middle, half), high: add(middle, half) };
 }
 
 // Bounds that leave out a share of the boxes on each side.
 function boundsOfMost(boxes, strays) {
-  const side = (name, share) => [0, 1, 2].map((axis) => quantile(boxes.map((box) => box[name][axis]), share));
+  const side = (name, share) =>
+    [0, 1, 2].map((axis) =>
+      quantile(
+        boxes.map((box) => box[name][axis]),
+        share,
+      ),
+    );
   return { low: side("low", strays), high: side("high", 1 - strays) };
 }
 
@@ -48,4 +59,3 @@ function survey(shot) {
   }
   return { ...bounds, topSpeed: Number(quantile(speeds, 0.95).toPrecision(2)) };
 }
-

@@ -6,7 +6,10 @@ class Program {
   constructor(gl, vertexSource, fragmentSource) {
     this.gl = gl;
     this.handle = gl.createProgram();
-    const shaders = [[gl.VERTEX_SHADER, vertexSource], [gl.FRAGMENT_SHADER, fragmentSource]].map(([type, source]) => {
+    const shaders = [
+      [gl.VERTEX_SHADER, vertexSource],
+      [gl.FRAGMENT_SHADER, fragmentSource],
+    ].map(([type, source]) => {
       const shader = gl.createShader(type);
       gl.shaderSource(shader, GLSL_HEADER + source);
       gl.compileShader(shader);
@@ -15,7 +18,9 @@ class Program {
     });
     gl.linkProgram(this.handle);
     if (!gl.getProgramParameter(this.handle, gl.LINK_STATUS)) {
-      throw new Error([...shaders.map((shader) => gl.getShaderInfoLog(shader)), gl.getProgramInfoLog(this.handle)].join(" "));
+      throw new Error(
+        [...shaders.map((shader) => gl.getShaderInfoLog(shader)), gl.getProgramInfoLog(this.handle)].join(" "),
+      );
     }
     for (let i = 0; i < gl.getProgramParameter(this.handle, gl.ACTIVE_UNIFORMS); ++i) {
       const { name, type } = gl.getActiveUniform(this.handle, i);
@@ -93,4 +98,3 @@ function switchTo(gl, capability, on) {
   if (on) gl.enable(capability);
   else gl.disable(capability);
 }
-

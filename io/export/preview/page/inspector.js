@@ -23,9 +23,14 @@ function showSummary(shot) {
 function legendEntries({ shot, colour, action }) {
   const MOST = 8;
   if (colour === "sleep") return Object.entries(SLEEP_COLOURS);
-  if (colour === "speed") return [0, 0.5, 1].map((share) => [`${rounded(share * action.topSpeed)} ${shot.units}/s`, speedColour(share)]);
-  const used = new Set(shot.bodies.filter((body) => body.type !== "static").map((body) => shot.materials[body.material]));
-  return used.size > MOST ? [] : [...used].filter(({ name }) => name).map((material) => [material.name, material.colour]);
+  if (colour === "speed")
+    return [0, 0.5, 1].map((share) => [`${rounded(share * action.topSpeed)} ${shot.units}/s`, speedColour(share)]);
+  const used = new Set(
+    shot.bodies.filter((body) => body.type !== "static").map((body) => shot.materials[body.material]),
+  );
+  return used.size > MOST
+    ? []
+    : [...used].filter(({ name }) => name).map((material) => [material.name, material.colour]);
 }
 
 function showLegend(view) {
@@ -58,7 +63,9 @@ function showSelection({ shot, states, selected }) {
   if (card.hidden) return;
   const facts = Object.entries(bodyFacts(shot, shot.bodies[selected], states[selected])).filter(([, text]) => text);
   card.querySelector("h2").textContent = shot.bodies[selected].name;
-  card.querySelector("dl").replaceChildren(...facts.flatMap(([name, text]) => [element("dt", name), element("dd", text)]));
+  card
+    .querySelector("dl")
+    .replaceChildren(...facts.flatMap(([name, text]) => [element("dt", name), element("dd", text)]));
 }
 
 function showWarnings(warnings, visit) {
@@ -79,6 +86,9 @@ function showClock({ shot, sample, playing }) {
   byId("frame").textContent = frameText(playing ? Math.floor(frame) : shot.frameOf(sample));
   byId("time").textContent = timeText(shot, frame);
   byId("play").ariaPressed = playing;
-  Object.assign(byId("timeline"), { ariaValueMin: shot.first_frame, ariaValueMax: shot.last_frame, ariaValueNow: frame });
+  Object.assign(byId("timeline"), {
+    ariaValueMin: shot.first_frame,
+    ariaValueMax: shot.last_frame,
+    ariaValueNow: frame,
+  });
 }
-

@@ -2,7 +2,8 @@
 
 function numbersIn(options, name) {
   const numbers = options.get(name)?.split(",").filter(Boolean).map(Number) ?? [];
-  if (!numbers.every(Number.isFinite)) throw new Error(`"${name}" in the address takes numbers, with commas between them.`);
+  if (!numbers.every(Number.isFinite))
+    throw new Error(`"${name}" in the address takes numbers, with commas between them.`);
   return numbers;
 }
 
@@ -49,7 +50,9 @@ function showFailure(reason) {
   Object.assign(byId("status"), { hidden: false, textContent: `The preview cannot be shown: ${reason}` });
 }
 
-byId("view").addEventListener("webglcontextlost", () => showFailure("the graphics card was reset. Load the page again."));
+byId("view").addEventListener("webglcontextlost", () =>
+  showFailure("the graphics card was reset. Load the page again."),
+);
 try {
   start();
 } catch (error) {

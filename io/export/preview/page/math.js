@@ -41,7 +41,24 @@ function viewMatrix(axes, eye) {
 // `slopes` are the tangents of half the field of view, across and up.
 function perspective(slopes, near, far) {
   const depth = near - far;
-  return [1 / slopes[0], 0, 0, 0, 0, 1 / slopes[1], 0, 0, 0, 0, (far + near) / depth, -1, 0, 0, (2 * far * near) / depth, 0];
+  return [
+    1 / slopes[0],
+    0,
+    0,
+    0,
+    0,
+    1 / slopes[1],
+    0,
+    0,
+    0,
+    0,
+    (far + near) / depth,
+    -1,
+    0,
+    0,
+    (2 * far * near) / depth,
+    0,
+  ];
 }
 
 function orthographic(halfWidth, halfDepth) {
@@ -52,6 +69,6 @@ function multiply(a, b) {
   return a.map((_, i) => [0, 1, 2, 3].reduce((sum, k) => sum + a[4 * k + (i % 4)] * b[i - (i % 4) + k], 0));
 }
 
-const rounded = (value, digits = 4) => Number(value.toPrecision(digits)).toLocaleString("en", { maximumSignificantDigits: digits });
+const rounded = (value, digits = 4) =>
+  Number(value.toPrecision(digits)).toLocaleString("en", { maximumSignificantDigits: digits });
 const counted = (count, one, many) => `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
-

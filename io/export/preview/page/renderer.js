@@ -3,11 +3,12 @@
 const SHADOW_SIZE = 3072;
 const SHADOW_REACH = 0.8; // around the target, in camera distances, as are the depths
 const DEPTH_RANGE = [0.02, 200];
-const SUN = { yaw: -28, pitch: 50 };
+const SUN = { yaw: -38, pitch: 47 };
 
 class Renderer {
   #batches = {}; // by geometry
   #targets = null;
+  #trails = null;
 
   constructor(canvas) {
     const gl = canvas.getContext("webgl2", { alpha: false });
@@ -23,6 +24,7 @@ class Renderer {
       backdrop: new Program(gl, SCREEN_VERTEX, BACKDROP_FRAGMENT),
       body: new Program(gl, BODY_VERTEX, BODY_FRAGMENT),
       edge: new Program(gl, BODY_VERTEX, EDGE_FRAGMENT),
+      trail: new Program(gl, BODY_VERTEX, TRAIL_FRAGMENT),
       plane: new Program(gl, PLANE_VERTEX, PLANE_FRAGMENT),
     };
     gl.enable(gl.DEPTH_TEST);
@@ -46,14 +48,14 @@ class Renderer {
     const batches = (this.#batches[view.geometry] ??= makeBatches(this.gl, view.shot, view.geometry));
     for (const batch of batches) batch.update(view);
     const planes = planesOf(view);
-    const floors = planes.filter((plane) => plane.planeOpacity === 1);
-    const walls = planes.filter((plane) => plane.planeOpacity < 1);
+    const floors = planes.filter((plane) => plane.planeOpacity === FLOOR);
+    const walls = planes.filter((plane) => plane.planeOpacity !== FLOOR);
     const uniforms = this.#uniforms(view);
     this.#drawShadows(batches, uniforms);
     this.#drawIdentities(batches, floors, uniforms);
     this.#drawOcclusion(uniforms);
     this.#drawPicture(batches, floors, uniforms);
-    this.#drawOverlays(batches, walls, uniforms, view.camera.distance);
+    this.#drawOverlays(batches, walls, uniforms, view);
   }
 
   // The body last drawn at this place, given in shares of the canvas from its top left, or -1.
@@ -120,17 +122,19 @@ class Renderer {
     this.#fillScreen(programs.backdrop, uniforms);
   }
 
-  #drawOverlays(batches, walls, uniforms, distance) {
+  #drawOverlays(batches, walls, uniforms, view) {
     const { gl, canvas, programs } = this;
     gl.enable(gl.BLEND);
     gl.depthMask(false);
     programs.edge.use({ ...uniforms, nudge: (3 * DEPTH_RANGE[0]) / canvas.height });
     for (const batch of batches) {
       // Edges fade as they crowd together on the screen.
-      const pixels = (norm(batch.shape.halfSize) * canvas.height) / (distance * VIEW_SLOPE);
+      const pixels = (norm(batch.shape.halfSize) * canvas.height) / (view.camera.distance * VIEW_SLOPE);
       programs.edge.use({ edgeOpacity: clamp((0.06 * pixels) / Math.sqrt(batch.edgeIndexCount + 1), 0, 0.26) });
       batch.drawEdges();
     }
+    programs.trail.use(uniforms);
+    for (const trail of (this.#trails ??= makeTrails(gl, view.shot))) trail.draw(view);
     this.#drawPlanes(programs.plane, walls, uniforms);
     gl.depthMask(true);
     gl.disable(gl.BLEND);
@@ -152,4 +156,3 @@ class Renderer {
     this.gl.drawArrays(this.gl.TRIANGLES, 0, 3);
   }
 }
-

@@ -172,6 +172,11 @@ flat in vec4 body;
 out vec4 result;
 void main() { result = body.w == selected ? vec4(1) : vec4(0.04, 0.03, 0.04, edgeOpacity); }`;
 
+const TRAIL_FRAGMENT = `
+flat in vec4 body;
+out vec4 result;
+void main() { result = body; }`;
+
 const PLANE_FRAGMENT = `${LIGHTING}
 uniform vec3 planeNormal;
 uniform vec2 gridOffset;
@@ -185,14 +190,14 @@ float gridLines(float cell) {
   return max(line.x, line.y);
 }
 void main() {
-  float grid = max(max(gridLines(gridCell) * 0.5 * (1.0 - gridBlend), gridLines(gridCell * 10.0) * (1.0 - 0.5 * gridBlend)),
-                   gridLines(gridCell * 100.0));
+  float fine = gridLines(gridCell) * 0.5 * (1.0 - gridBlend);
+  float middle = gridLines(gridCell * 10.0) * (1.0 - 0.5 * gridBlend);
+  float grid = max(max(fine, middle), gridLines(gridCell * 100.0));
   vec3 light = shaded(body.rgb * (1.0 + 0.75 * grid), point, planeNormal, 0.0);
   float away = length(onPlane) / planeReach;
   if (planeOpacity == 1.0) {
     result = vec4(developed(mix(backdrop(), light, exp(-14.0 * away * away) * (1.0 - smoothstep(0.5, 1.0, away)))), 1);
   } else {
-    result = vec4(developed(light), mix(planeOpacity, 0.6, grid) * (1.0 - smoothstep(0.3, 1.0, away)));
+    result = vec4(developed(light + body.rgb), mix(planeOpacity, 0.5, grid) * (1.0 - smoothstep(0.3, 1.0, away)));
   }
 }`;
-

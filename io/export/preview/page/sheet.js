@@ -11,7 +11,8 @@ function evenFrames(shot, count) {
 function showSheet(viewer, frames, cellWidth) {
   const { shot, renderer } = viewer;
   const outside = frames.find((frame) => !(frame >= shot.first_frame && frame <= shot.last_frame));
-  if (outside !== undefined) throw new Error(`frame ${outside} is not among ${shot.first_frame} to ${shot.last_frame}.`);
+  if (outside !== undefined)
+    throw new Error(`frame ${outside} is not among ${shot.first_frame} to ${shot.last_frame}.`);
   const cellHeight = Math.round(cellWidth / SHEET_ASPECT);
   const columns = Math.ceil(Math.sqrt(frames.length));
   const sheet = element("canvas");
@@ -29,7 +30,8 @@ function showSheet(viewer, frames, cellWidth) {
     pen.drawImage(renderer.canvas, x, y);
     pen.fillText(`frame ${frameText(frame)} · ${timeText(shot, frame)}`, x + 12, y + 22);
   });
-  document.body.replaceChildren(Object.assign(element("img"), { id: "sheet", alt: "Contact sheet", src: sheet.toDataURL() }));
+  document.body.replaceChildren(
+    Object.assign(element("img"), { id: "sheet", alt: "Contact sheet", src: sheet.toDataURL() }),
+  );
   Object.assign(document.body.style, { display: "block", overflow: "auto" });
 }
-

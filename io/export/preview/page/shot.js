@@ -63,6 +63,8 @@ function readShape(element) {
   };
 }
 
+const centreOf = (body, { position, rotation }) => add(position, rotate(rotation, body.centre));
+
 class Shot {
   #chunks = document.querySelectorAll("script.motion");
   #unpacked = new Map(); // by chunk, the least recently used first
@@ -89,11 +91,10 @@ class Shot {
     if (sample === whole) return states;
     this.#statesIn(whole + 1).forEach((next, id) => {
       const state = states[id];
-      const { centre } = this.bodies[id];
-      const centreOf = ({ position, rotation }) => add(position, rotate(rotation, centre));
-      const moved = mix(centreOf(state), centreOf(next), sample - whole);
+      const body = this.bodies[id];
+      const moved = mix(centreOf(body, state), centreOf(body, next), sample - whole);
       state.rotation = slerp(state.rotation, next.rotation, sample - whole);
-      state.position = subtract(moved, rotate(state.rotation, centre));
+      state.position = subtract(moved, rotate(state.rotation, body.centre));
     });
     return states;
   }
@@ -117,11 +118,11 @@ class Shot {
 
   #chunk(index) {
     const samples =
-      this.#unpacked.get(index) ?? unpackChunk(fromBase64(this.#chunks[index].textContent), this.bodies.length, this.quanta);
+      this.#unpacked.get(index) ??
+      unpackChunk(fromBase64(this.#chunks[index].textContent), this.bodies.length, this.quanta);
     this.#unpacked.delete(index);
     this.#unpacked.set(index, samples);
     if (this.#unpacked.size > CHUNKS_KEPT) this.#unpacked.delete(this.#unpacked.keys().next().value);
     return samples;
   }
 }
-

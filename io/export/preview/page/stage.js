@@ -1,10 +1,17 @@
 // What is drawn: a batch of instances for each shape, the planes, and their colours.
 
 const INSTANCE_FLOATS = 12; // the attributes 2 to 4 of BODY_VERTEX
+const [FLOOR, WALL, BARE_GRID] = [1, 0.12, 0]; // the kinds of plane, by their opacity
 const SCENERY_COLOUR = [0.5, 0.53, 0.59];
 const GROUND_COLOUR = [0.34, 0.37, 0.43];
 const SLEEP_COLOURS = { awake: [1, 0.6, 0.28], asleep: [0.36, 0.53, 0.8], keyframed: [0.55, 0.8, 0.55] };
-const SPEED_COLOURS = [[0.27, 0.31, 0.62], [0.62, 0.3, 0.62], [0.91, 0.39, 0.42], [0.99, 0.65, 0.28], [0.99, 0.95, 0.6]];
+const SPEED_COLOURS = [
+  [0.27, 0.31, 0.62],
+  [0.62, 0.3, 0.62],
+  [0.91, 0.39, 0.42],
+  [0.99, 0.65, 0.28],
+  [0.99, 0.95, 0.6],
+];
 
 function speedColour(share) {
   const along = clamp(share, 0, 1) * (SPEED_COLOURS.length - 1);
@@ -16,10 +23,18 @@ function speedColour(share) {
 function bodyColour({ shot, colour, action }, id, state) {
   const body = shot.bodies[id];
   const own = shot.materials[body.material].colour;
-  if (body.type === "static") return colour === "material" ? mix(SCENERY_COLOUR, own, 0.25) : SCENERY_COLOUR;
+  if (body.type === "static") return colour === "material" && body.coloured ? own : SCENERY_COLOUR;
   if (colour === "speed") return speedColour(norm(state.velocity) / action.topSpeed);
   if (colour === "sleep") return SLEEP_COLOURS[state.asleep ? "asleep" : body.mass > 0 ? "awake" : "keyframed"];
   return scale(own, 0.9 + 0.14 * ((id * 0.618034) % 1)); // a little variety tells neighbours apart
+}
+
+// A floor fills the picture, so its own colour is toned down.
+function planeColour({ shot, colour }, id) {
+  const body = shot.bodies[id];
+  if (colour !== "material" || !body?.coloured) return GROUND_COLOUR;
+  const own = shot.materials[body.material].colour;
+  return mix(GROUND_COLOUR, scale(own, Math.min(1, 0.46 / Math.max(...own))), 0.45);
 }
 
 const toLinear = (colour) => colour.map((value) => value ** 2.2);
@@ -112,22 +127,28 @@ function planesOf(view) {
     (states[id].present ? shot.shapes[body[geometry]].planes : []).map((plane) => {
       const normal = normalize(rotate(states[id].rotation, plane.normal));
       const point = add(states[id].position, rotate(states[id].rotation, plane.point));
-      return placePlane(view, point, normal, id, dot(normal, shot.upward) > 0.5 ? 1 : 0.12);
+      return placePlane(view, point, normal, id, dot(normal, shot.upward) > 0.5 ? FLOOR : WALL);
     }),
   );
-  if (planes.some((plane) => plane.planeOpacity === 1)) return planes;
+  if (planes.some((plane) => plane.planeOpacity === FLOOR)) return planes;
   const height = Math.min(0, dot(action.low, shot.upward)) - 2e-3 * view.camera.distance;
-  return [...planes, placePlane(view, scale(shot.upward, height), shot.upward, -1, 0)];
+  return [...planes, placePlane(view, scale(shot.upward, height), shot.upward, -1, BARE_GRID)];
 }
 
-function placePlane({ shot, camera, action }, point, normal, id, opacity) {
+function placePlane(view, point, normal, id, opacity) {
+  const { shot, camera, action } = view;
   const [u, v] = axesAbout(normal, shot.upward);
   const { target, distance } = camera;
   const fromPoint = subtract(target, point);
   const decade = Math.log10(distance / 25);
   const cell = 10 ** Math.floor(decade);
   const height = dot(fromPoint, normal);
-  const reach = opacity === 1 ? 5 + (12 * Math.abs(height)) / distance : opacity === 0 ? 1.5 : (0.8 * diagonal(action)) / distance;
+  const reach =
+    opacity === FLOOR
+      ? 5 + (12 * Math.abs(height)) / distance
+      : opacity === BARE_GRID
+        ? 1.5
+        : (0.8 * diagonal(action)) / distance;
   return {
     planeCentre: scale(normal, -height / distance),
     planeNormal: normal,
@@ -135,10 +156,9 @@ function placePlane({ shot, camera, action }, point, normal, id, opacity) {
     planeV: v,
     planeReach: reach,
     planeOpacity: opacity,
-    planePaint: [...toLinear(GROUND_COLOUR), id + 1],
+    planePaint: [...toLinear(planeColour(view, id)), id + 1],
     gridCell: cell / distance,
     gridBlend: decade - Math.floor(decade),
     gridOffset: [u, v].map((axis) => (dot(fromPoint, axis) % (100 * cell)) / distance),
   };
 }
-

@@ -2,7 +2,13 @@
 
 const RULER_HEIGHT = 24;
 const LABEL_WIDTH = 158;
-const TIMELINE_COLOURS = { text: "#e9ebef", quiet: "#a0a8b6", lane: "#ffffff0a", playhead: "#ff9d52", warning: "#ffd25e" };
+const TIMELINE_COLOURS = {
+  text: "#e9ebef",
+  quiet: "#a0a8b6",
+  lane: "#ffffff0a",
+  playhead: "#ff9d52",
+  warning: "#ffd25e",
+};
 
 // 1, 2 or 5 times a power of ten, and at least `least`.
 function roundStep(least) {
@@ -24,7 +30,13 @@ class Timeline {
     // A plot spans at least `least`, so that rounding noise stays flat.
     this.lanes = [
       { name: "Energy", colour: "#ffb070", values: shot.energy, least: 1e-9, text: (value) => withPrefix(value, "J") },
-      { name: "Overlap", colour: "#f0809a", values: shot.overlap, least: 1e-5 / metres, text: (value) => withPrefix(value * metres, "m") },
+      {
+        name: "Overlap",
+        colour: "#f0809a",
+        values: shot.overlap,
+        least: 1e-5 / metres,
+        text: (value) => withPrefix(value * metres, "m"),
+      },
       { name: "Awake", colour: "#6cc5d8", values: shot.awake, least: 1, text: (value) => value.toLocaleString("en") },
     ];
     for (const lane of this.lanes) {
@@ -87,7 +99,9 @@ class Timeline {
     pen.fillStyle = TIMELINE_COLOURS.lane;
     pen.fillRect(LABEL_WIDTH, top, this.#plotWidth, height);
     pen.beginPath();
-    values.forEach((value, i) => pen.lineTo(this.#xOf(i), top + height - 1 - ((height - 3) * (value - low)) / (high - low)));
+    values.forEach((value, i) =>
+      pen.lineTo(this.#xOf(i), top + height - 1 - ((height - 3) * (value - low)) / (high - low)),
+    );
     Object.assign(pen, { strokeStyle: colour, fillStyle: `${colour}24`, lineWidth: 1.3, lineJoin: "round" }).stroke();
     pen.lineTo(this.#xOf(values.length - 1), top + height);
     pen.lineTo(LABEL_WIDTH, top + height);
@@ -100,11 +114,15 @@ class Timeline {
     const middle = RULER_HEIGHT - 5;
     pen.fillStyle = colour;
     pen.beginPath();
-    for (const [across, down] of [[-5, -4], [5, -4], [0, 4]]) pen.lineTo(x + across, middle + down * pointing);
+    for (const [across, down] of [
+      [-5, -4],
+      [5, -4],
+      [0, 4],
+    ])
+      pen.lineTo(x + across, middle + down * pointing);
     pen.fill();
     pen.globalAlpha = lineOpacity;
     pen.fillRect(x - 0.75, middle, 1.5, this.canvas.clientHeight - middle - 3);
     pen.globalAlpha = 1;
   }
 }
-

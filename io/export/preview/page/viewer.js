@@ -76,7 +76,9 @@ class Viewer {
     const seconds = (now - (this.#lastTick ?? now)) / 1000;
     this.#lastTick = now;
     // The last sample is shown before the loop starts again.
-    this.#moveTo(this.sample === lastSample ? 0 : Math.min(lastSample, this.sample + seconds * this.rate * fps * perFrame));
+    this.#moveTo(
+      this.sample === lastSample ? 0 : Math.min(lastSample, this.sample + seconds * this.rate * fps * perFrame),
+    );
   }
 
   #moveTo(sample) {
@@ -94,4 +96,3 @@ class Viewer {
     showSelection(this);
   }
 }
-
