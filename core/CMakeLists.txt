@@ -8,6 +8,12 @@ add_library(kiln_core STATIC ${sources})
 target_compile_definitions(kiln_core PRIVATE EIGEN_DONT_VECTORIZE)
 target_link_libraries(kiln_core PRIVATE TBB::tbb Eigen3::Eigen PkgConfig::HWY PkgConfig::SLEEF)
 
+# With its generic tuning, g++ clears small structs with string instructions that take longer to start than to run.
+# Tuning adds no instructions that an older CPU lacks.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  target_compile_options(kiln_core PRIVATE -mtune=skylake)
+endif()
+
 # Files named *_lanes.cpp are compiled for CPUs that have fused instructions, which g++'s vectoriser emits even with
 # contraction off.
 file(GLOB_RECURSE lane_sources CONFIGURE_DEPENDS *_lanes.cpp)

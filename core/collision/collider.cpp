@@ -106,6 +106,8 @@ Collider build_collider(const Shape& shape, const Pose& frame) {
   for (std::size_t i = 0; i < collider.convexes.size(); ++i) collider.convex_centres.push_back(boxes[i].centre());
   collider.radius = radius_of(collider);
   collider.symmetry = symmetry_of(collider);
+  collider.is_own_piece = collider.is_one_piece() && collider.planes.empty() && collider.convexes[0].origin == Vec3{} &&
+                          collider.convexes[0].axes == kIdentity;
   const Vec3 extent = boxes.empty() ? splat(kInfinity) : collider.tree.nodes()[0].box.size();
   collider.size = std::max(min_component(extent), 0.02 * max_component(extent));
   collider.thickness = std::max(min_component(extent), 0.01 * collider.size);

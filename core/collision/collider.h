@@ -34,6 +34,7 @@ struct Collider {
   double thickness = 0;  // the least extent
   double size = 0;       // what tolerances are fractions of: the thickness, but no less than 2% of the greatest extent
   Symmetry symmetry = Symmetry::kAsymmetric;
+  bool is_own_piece = false;  // one convex piece, whose frame is the collider's
 
   std::uint32_t bounded_pieces() const { return convexes.size() + surface.triangles.size(); }
   bool is_one_piece() const { return convexes.size() + planes.size() == 1 && surface.triangles.empty(); }

@@ -44,16 +44,20 @@ PieceCollider::PieceCollider(const Placement& a, const Placement& b, const Conta
       offset_(b.position - a.position),
       swing_(swing_of(a, query.dt) + swing_of(b, query.dt)) {}
 
-PieceCollider::Piece PieceCollider::piece_of(const Placement& body, std::uint32_t index, const Vec3& position) {
-  const Collider& collider = *body.collider;
-  const bool convex = index < collider.convexes.size();
-  if (convex || index >= collider.bounded_pieces()) {
-    Piece piece{&body, index, convex ? collider.convexes[index] : collider.planes[index - collider.bounded_pieces()],
-                position};
-    piece.convex.origin = piece.convex.origin == Vec3{} ? position : position + body.axes * piece.convex.origin;
-    piece.convex.axes = piece.convex.axes == kIdentity ? body.axes : body.axes * piece.convex.axes;
-    if (convex && !collider.is_one_piece()) piece.centre += body.axes * collider.convex_centres[index];
-    return piece;
+PieceCollider::Piece::Piece(const Placement& owner, std::uint32_t piece, const Vec3& position)
+    : body(&owner), index(piece), centre(position) {
+  const Collider& collider = *owner.collider;
+  const bool is_convex = index < collider.convexes.size();
+  if (is_convex || index >= collider.bounded_pieces()) {
+    convex = is_convex ? collider.convexes[index] : collider.planes[index - collider.bounded_pieces()];
+    if (collider.is_own_piece) {
+      convex.origin = position, convex.axes = owner.axes;
+      return;
+    }
+    convex.origin = position + owner.axes * convex.origin;
+    convex.axes = owner.axes * convex.axes;
+    if (is_convex && !collider.is_one_piece()) centre += owner.axes * collider.convex_centres[index];
+    return;
   }
   const ColliderSurface& surface = collider.surface;
   Mat3 corners;
@@ -61,11 +65,12 @@ PieceCollider::Piece PieceCollider::piece_of(const Placement& body, std::uint32_
     const std::uint32_t vertex = surface.triangles[triangle_index(collider, index)][k];
     corners.column(k) = surface.vertices[vertex];
     if (!surface.vertex_velocities.empty())
-      corners.column(k) += surface.vertex_velocities[vertex] * body.since_deformed;
+      corners.column(k) += surface.vertex_velocities[vertex] * owner.since_deformed;
   }
-  const Vec3 middle = corners * splat(1.0 / 3), centre = position + body.axes * middle;
-  const Convex triangle{ConvexKind::kTriangle, centre, body.axes * (corners - Mat3{middle, middle, middle})};
-  return {&body, index, triangle, centre, deformation_at(body, index, triangle, {})};
+  const Vec3 middle = corners * splat(1.0 / 3);
+  centre += owner.axes * middle;
+  convex = {ConvexKind::kTriangle, centre, owner.axes * (corners - Mat3{middle, middle, middle})};
+  deformation = deformation_at(owner, index, convex, {});
 }
 
 // Of b against a in one step, at the smaller body's piece.
@@ -92,8 +97,8 @@ bool PieceCollider::clears_triangle(const Piece& a, const Piece& b, const Vec3& 
 }
 
 bool PieceCollider::collide(std::uint32_t index_a, std::uint32_t index_b, Vec3& axis) {
-  const Piece a = piece_of(a_, index_a, {});
-  Piece b = piece_of(b_, index_b, offset_);
+  const Piece a(a_, index_a, {});
+  Piece b(b_, index_b, offset_);
   const Vec3 move = relative_move(a, b);
   const auto reach = [&](const Vec3& normal) { return query_.margin + swing_ + std::max(0.0, -dot(normal, move)); };
 

@@ -26,6 +26,7 @@ class PieceCollider {
 
  private:
   struct Piece {
+    Piece(const Placement& owner, std::uint32_t piece, const Vec3& position);
     const Placement* body = nullptr;
     std::uint32_t index = 0;
     Convex convex;
@@ -33,7 +34,6 @@ class PieceCollider {
     Vec3 deformation;  // the mean velocity of a deforming triangle
   };
 
-  static Piece piece_of(const Placement& body, std::uint32_t index, const Vec3& position);
   Vec3 relative_move(const Piece& a, const Piece& b) const;
   bool out_of_reach(double gap, const Vec3& normal, const Vec3& move) const;
   bool clears_triangle(const Piece& a, const Piece& b, const Vec3& move) const;

@@ -9,7 +9,7 @@ Accuracy preset(Quality quality) {
     case Quality::kReference: return {2400, 1e-7, 1e-13, 1e-4, 64};
     case Quality::kFilm: break;
   }
-  return {600, 1e-5, 1e-11, 4e-4, 24};
+  return {600, 1e-5, 1e-11, 4e-4, 20};
 }
 
 }  // namespace

@@ -5,6 +5,12 @@
 namespace kiln {
 
 void NearPairs::collide_pairs_of(const Model& model, State& state, BodyId body, double dt, Found& found) {
+  // The pairs lie all over memory, and the first touch of each is most of what a distant one costs.
+  for (const auto& [other, id] : state.broad_phase.links_of(body)) {
+    if (other > body)
+      __builtin_prefetch(&state.pairs[id].current), __builtin_prefetch(&state.pairs[id].axis),
+          __builtin_prefetch(&state.pairs[id].jointed);
+  }
   for (const auto& [other, id] : state.broad_phase.links_of(body)) {
     if (other < body && wave_of_[other] == wave_) continue;  // the lower of two bodies does their pair
     if (state.bodies[other].role == Role::kAbsent) continue;

@@ -5,22 +5,35 @@ namespace {
 
 double dot(const NodeVelocity& a, const NodeVelocity& b) { return dot(a.linear, b.linear) + dot(a.angular, b.angular); }
 
-// One side of a block's Jacobian, by node unknown.
-using NodeRows = std::array<Vec3, 6>;
+// One side of a block's Jacobian: its three rows, over the six unknowns of a node.
+using NodeRows = std::array<Vec6, 3>;
 
-NodeRows node_rows(const Mat3& direction, double scale, const Mat3& angular) {
-  const Mat3 linear = transposed(direction) * scale, turn = transposed(angular);
-  return {linear.x, linear.y, linear.z, turn.x, turn.y, turn.z};
+NodeRows node_rows(const Mat3& direction, double scale, const Mat3& angular, double sign) {
+  const auto row = [&](const Vec3& d, const Vec3& t) {
+    return Vec6{d.x * scale * sign, d.y * scale * sign, d.z * scale * sign, t.x * sign, t.y * sign, t.z * sign};
+  };
+  return {row(direction.x, angular.x), row(direction.y, angular.y), row(direction.z, angular.z)};
 }
 
-NodeRows times(const Mat3& slope, NodeRows rows) {
-  for (Vec3& row : rows) row = slope * row;
-  return rows;
+// A slope never couples the normal with the rows across it.
+NodeRows times(const Mat3& slope, const NodeRows& rows) {
+  NodeRows result;
+#pragma GCC unroll 6
+  for (int j = 0; j < 6; ++j) {
+    result[0][j] = slope.x.x * rows[0][j];
+    result[1][j] = slope.y.y * rows[1][j] + slope.z.y * rows[2][j];
+    result[2][j] = slope.y.z * rows[1][j] + slope.z.z * rows[2][j];
+  }
+  return result;
 }
 
+// sum += left' right
 void add_product(const NodeRows& left, const NodeRows& right, Block6& sum) {
+  const NodeRows kept = right;
   for (int i = 0; i < 6; ++i) {
-    for (int j = 0; j < 6; ++j) sum[i][j] += dot(left[i], right[j]);
+    const double x = left[0][i], y = left[1][i], z = left[2][i];
+#pragma GCC unroll 6
+    for (int j = 0; j < 6; ++j) sum[i][j] += x * kept[0][j] + y * kept[1][j] + z * kept[2][j];
   }
 }
 
@@ -133,8 +146,8 @@ bool NewtonSolver::find_direction(const Problem& problem, bool first) {
                                : laws_[i].slope(multipliers_[i] - u_[i] * penalties_[i], expected_[i]);
       slopes_[i] = slope * penalties_[i];
       if (slope == Mat3{}) continue;
-      const NodeRows a = node_rows(block.direction, -group.scale_a, block.angular_a * -1);
-      const NodeRows b = node_rows(block.direction, group.scale_b, block.angular_b), stiff_b = times(slopes_[i], b);
+      const NodeRows a = node_rows(block.direction, group.scale_a, block.angular_a, -1);
+      const NodeRows b = node_rows(block.direction, group.scale_b, block.angular_b, 1), stiff_b = times(slopes_[i], b);
       if (group.a != kNone) add_product(a, times(slopes_[i], a), matrix_.diagonal(group.a));
       if (group.b != kNone) add_product(b, stiff_b, matrix_.diagonal(group.b));
       if (group.a != kNone && group.b != kNone) add_product(a, stiff_b, coupling);

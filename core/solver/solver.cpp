@@ -5,6 +5,8 @@ namespace {
 
 // Newton is always affordable for this many nodes.
 constexpr std::size_t kSmallProblem = 12;
+// Even so it costs hundreds of sweeps, so a small problem gets this many times the usual number first.
+constexpr int kSmallProblemPatience = 4;
 
 // Whether some body touches one that is over a hundred times as heavy, which sweeps cannot hold up.
 bool has_heavy_on_light(const Problem& problem) {
@@ -46,11 +48,14 @@ SolveResult Solver::solve(Problem& problem, const SolveOptions& options, SolverM
   const bool assembly = 2 * direct_links >= nodes, small = nodes <= kSmallProblem;
   sweeper_.begin(problem);
   // A sweep's residual is the change that it made, and slow convergence has further to go than that.
-  SolveResult result{sweeper_.run(problem, options.max_sweeps, options.tolerance / 10), sweeper_.sweeps_done()};
+  const bool heavy = has_heavy_on_light(problem);
+  const int sweeps =
+      small && !heavy && direct_links == 0 ? kSmallProblemPatience * options.max_sweeps : options.max_sweeps;
+  SolveResult result{sweeper_.run(problem, sweeps, options.tolerance / 10), sweeper_.sweeps_done()};
   memory.newton_wait = std::max(0, memory.newton_wait - 1);
   if (result.residual.value <= options.tolerance) return result;
 
-  const bool heavy = has_heavy_on_light(problem), wanted = small || assembly || options.nearly_still || heavy;
+  const bool wanted = small || assembly || options.nearly_still || heavy;
   if (wanted && (memory.newton_wait == 0 || (heavy && (small || assembly)))) {
     const double cost = newton_.prepare(problem);
     const double to_beat = heavy || assembly ? std::max(result.residual.value, 0.1) : result.residual.value;

@@ -9,7 +9,8 @@
 namespace kiln {
 namespace {
 
-constexpr std::size_t kLeastRegionNodes = 160;
+// Smaller regions cost more to hand to a thread than they save. The first cut is worth the most.
+constexpr std::size_t kLeastRegionNodes = 200, kLeastDividedNodes = 128;
 
 bool shares_node(const Batch& batch, std::size_t lanes, const Group& group) {
   for (std::size_t lane = 0; lane < lanes; ++lane) {
@@ -87,7 +88,8 @@ void Sweeper::fill_batches(const Problem& problem, std::size_t region) {
 
 void Sweeper::begin(Problem& problem) {
   const std::size_t nodes = problem.free_velocities.size();
-  for (leaf_count_ = 1; nodes >= 2 * leaf_count_ * kLeastRegionNodes;) leaf_count_ *= 2;
+  for (leaf_count_ = nodes < kLeastDividedNodes ? 1 : 2; nodes >= 2 * leaf_count_ * kLeastRegionNodes;)
+    leaf_count_ *= 2;
   if (regions_.size() < 2 * leaf_count_) regions_.resize(2 * leaf_count_);
   node_order_.resize(nodes);
   leaf_of_.resize(nodes);
@@ -143,6 +145,7 @@ Residual Sweeper::run(Problem& problem, int sweeps, double tolerance) {
     for_regions(1, [&](std::size_t region) { sweep_region(problem, region); });
     ++sweeps_done_;
     const SweepChange& change = regions_[1].change;
+    if (sweeps_done_ == 1) problem.speed = std::max(problem.speed, std::sqrt(change.worst));
     residual = {std::sqrt(change.worst) / problem.speed, change.worst_group};
     // The Fletcher-Reeves ratio, as in nonsmooth conjugate gradients. Progress that stalls starts afresh.
     momentum_ = change.energy < last_energy_ ? change.energy / last_energy_ : 0;
