@@ -28,6 +28,17 @@ void for_near_pieces(const Placement& a, const Placement& b, const ContactQuery&
   const std::vector<Bvh::Node>&nodes_a = a.collider->tree.nodes(), &nodes_b = b.collider->tree.nodes();
   if (nodes_a.empty() || nodes_b.empty()) return;
   const BoxCarrier into_a(b, a, query), into_b(a, b, query);
+  // A single piece that is the smaller of the two needs carrying only once.
+  if (nodes_b.size() == 1 && b.collider->radius < a.collider->radius) {
+    const Aabb box = into_a(nodes_b[0].box);
+    return a.collider->tree.query([&](const Aabb& node) { return overlaps(node, box); },
+                                  [&](std::uint32_t piece) { visit(piece, 0); });
+  }
+  if (nodes_a.size() == 1 && a.collider->radius < b.collider->radius) {
+    const Aabb box = into_b(nodes_a[0].box);
+    return b.collider->tree.query([&](const Aabb& node) { return overlaps(node, box); },
+                                  [&](std::uint32_t piece) { visit(0, piece); });
+  }
   InlineVector<std::pair<std::uint32_t, std::uint32_t>, 128> stack;
   stack.push_back({0, 0});
   while (!stack.empty()) {

@@ -1,5 +1,6 @@
 #include "core/collision/piece_contacts.h"
 
+#include "core/collision/closest.h"
 #include "core/collision/inner_edges.h"
 
 namespace kiln {
@@ -85,12 +86,16 @@ bool PieceCollider::out_of_reach(double gap, const Vec3& normal, const Vec3& mov
   return gap + std::min(0.0, dot(normal, move)) > query_.margin + swing_;
 }
 
-// Most triangles whose boxes meet a piece have all of it on one side.
+// Most triangles whose boxes meet a piece have all of it on one side, or lie off to the side of it.
 bool PieceCollider::clears_triangle(const Piece& a, const Piece& b, const Vec3& move) const {
   for (const Piece* piece : {&a, &b}) {
     if (!is_triangle(piece->convex)) continue;
     Vec3 normal = triangle_normal(piece->convex);
     if (dot(normal, b.centre - a.centre) < 0) normal = -normal;
+    if (out_of_reach(gap_along(a.convex, b.convex, normal), normal, move)) return true;
+    const Vec3 across =
+        piece == &a ? b.centre - closest_on_core(a.convex, b.centre) : closest_on_core(b.convex, a.centre) - a.centre;
+    normal = normalized_or(across, normal);
     if (out_of_reach(gap_along(a.convex, b.convex, normal), normal, move)) return true;
   }
   return false;

@@ -6,13 +6,13 @@ namespace {
 // Newton is always affordable for this many nodes.
 constexpr std::size_t kSmallProblem = 12;
 // Even so it costs hundreds of sweeps, so a small problem gets this many times the usual number first.
-constexpr int kSmallProblemPatience = 4;
+constexpr int kSmallProblemPatience = 3;
 
 // Whether some body touches one that is over a hundred times as heavy, which sweeps cannot hold up.
 bool has_heavy_on_light(const Problem& problem) {
   return std::any_of(problem.groups.begin(), problem.groups.end(), [](const Group& group) {
     const auto [heavy, light] = std::minmax(group.scale_a, group.scale_b);
-    return heavy > 0 && light > 7 * heavy;
+    return heavy > 0 && square(light) > 101 * square(heavy);
   });
 }
 
@@ -47,11 +47,12 @@ SolveResult Solver::solve(Problem& problem, const SolveOptions& options, SolverM
       std::count_if(problem.groups.begin(), problem.groups.end(), [](const Group& group) { return group.direct; }));
   const bool assembly = 2 * direct_links >= nodes, small = nodes <= kSmallProblem;
   sweeper_.begin(problem);
-  // A sweep's residual is the change that it made, and slow convergence has further to go than that.
   const bool heavy = has_heavy_on_light(problem);
   const int sweeps =
       small && !heavy && direct_links == 0 ? kSmallProblemPatience * options.max_sweeps : options.max_sweeps;
-  SolveResult result{sweeper_.run(problem, sweeps, options.tolerance / 10), sweeper_.sweeps_done()};
+  // At rest an error is not lost among the motion, but adds up as creep.
+  SolveResult result{sweeper_.run(problem, sweeps, options.nearly_still ? options.tolerance / 10 : options.tolerance),
+                     sweeper_.sweeps_done()};
   memory.newton_wait = std::max(0, memory.newton_wait - 1);
   if (result.residual.value <= options.tolerance) return result;
 
