@@ -46,10 +46,17 @@ struct MeshAnimation {
   std::vector<std::vector<Vec3>> vertices;  // for each time, as many as the mesh has
 };
 
+// The faces of a fractured piece that were inside the whole. They only change how it looks.
+struct InnerFaces {
+  std::uint32_t triangles = 0;  // so many at the end of the mesh
+  std::uint32_t material = 0;
+};
+
 struct Mesh {
   std::shared_ptr<const TriangleMesh> mesh;
   bool solid = false;  // closed and wound outward; otherwise two-sided triangles with no inside
   std::shared_ptr<const MeshAnimation> animation;  // null if rigid; only on static and kinematic bodies
+  InnerFaces inner;
 };
 
 using Primitive = std::variant<Plane, Sphere, Box, Capsule, Cylinder, Hull, Mesh>;

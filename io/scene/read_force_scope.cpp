@@ -6,23 +6,12 @@
 namespace kiln {
 namespace {
 
-std::vector<BodyId> bodies_named(const JsonValue& value, const SceneContext& context) {
-  const std::string& text = value.text();
-  if (text.find('*') == std::string::npos || find_body(context.scene, text) != kNone) return {context.body(value)};
-  std::vector<BodyId> ids;
-  for (BodyId id = 0; id < context.scene.bodies.size(); ++id) {
-    if (matches(text, context.scene.bodies[id].name)) ids.push_back(id);
-  }
-  if (ids.empty()) value.fail("no body's name matches " + in_quotes(text) + "; a * stands for any run of characters");
-  return ids;
-}
-
 std::vector<BodyId> read_choice(const JsonValue& value, SceneContext& context) {
   const std::vector<JsonValue> names = value.is_list() ? value.items() : std::vector{value};
   if (names.empty()) value.fail("this list chooses no body; leave the key out to choose them all");
   std::vector<BodyId> chosen;
   for (const JsonValue& name : names) {
-    std::vector<BodyId> ids = bodies_named(name, context);
+    std::vector<BodyId> ids = context.bodies_matching(name);
     std::erase_if(ids, [&](BodyId id) {
       const BodyDescription& body = context.scene.bodies[id];
       return body.type != BodyType::kDynamic && body.release_time == kInfinity;

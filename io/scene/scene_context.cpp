@@ -16,6 +16,18 @@ BodyId SceneContext::body(const JsonValue& name) const {
   return id;
 }
 
+std::vector<BodyId> SceneContext::bodies_matching(const JsonValue& pattern, const std::string& prefix) const {
+  const std::string text = prefix + pattern.text();
+  if (const BodyId id = find_body(scene, text); id != kNone) return {id};
+  if (text.find('*') == std::string::npos) pattern.fail(no_such_body(scene, text));
+  std::vector<BodyId> ids;
+  for (BodyId id = 0; id < scene.bodies.size(); ++id) {
+    if (matches(text, scene.bodies[id].name)) ids.push_back(id);
+  }
+  if (ids.empty()) pattern.fail("no body's name matches " + in_quotes(text) + "; a * stands for any run of characters");
+  return ids;
+}
+
 BodyId find_body(const SceneDescription& scene, std::string_view name) {
   const auto found = std::ranges::lower_bound(scene.bodies, name, std::less<>{}, &BodyDescription::name);
   return found != scene.bodies.end() && found->name == name ? static_cast<BodyId>(found - scene.bodies.begin()) : kNone;

@@ -25,6 +25,9 @@ struct SceneContext {
 
   BodyId body(const JsonValue& name) const;
 
+  // At least one, by a name or by a pattern in which a * stands for any run of characters. The prefix is an include's.
+  std::vector<BodyId> bodies_matching(const JsonValue& pattern, const std::string& prefix = {}) const;
+
   void warn(const JsonValue& place, const std::string& message) { warnings.push_back(place.where() + ": " + message); }
 };
 
