@@ -132,9 +132,8 @@ void ImpactSolver::solve(Island& island, ContactProblem& problem, double bounce_
   });
   problem.build_joints(
       island, [&](const IslandJoint& joint, std::uint32_t block) { return blow_target(island, joint, block); });
-  SolverMemory memory;
   const bool few = struck_.size() + jolted_.size() <= 16;
-  island.log.count(problem.solve(island, velocities_, fastest_ * (few ? 1e-2 : 1), memory));
+  island.log.count(problem.solve(island, velocities_, fastest_ * (few ? 1e-3 : 1e-2), island.solver));
   changes.assign(island.size(), Twist{});
   impulses.resize(problem.contact_block_count());
   problem.for_changes([&](std::uint32_t node, const Twist& change) { changes[node] = change; });

@@ -42,7 +42,7 @@ void IslandStepper::begin(Island& island, const IslandStepOptions& options) {
   for (std::size_t n = 0; n < size; ++n) {
     const BodyState& body = island.bodies[n];
     island.lag = std::max(island.lag, body.lag);
-    island.solver = {std::max(island.solver.newton_wait, body.solver.newton_wait),
+    island.solver = {std::max(island.solver.newton_debt, body.solver.newton_debt),
                      std::max(island.solver.newton_failures, body.solver.newton_failures)};
     any_fresh = any_fresh || body.fresh;
     const double turn =

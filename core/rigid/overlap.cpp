@@ -14,7 +14,7 @@ constexpr std::size_t kTidyIsland = 8;
 constexpr double kLastingBands = 8;  // dead bands
 
 constexpr double kPartingRate = 1;  // sizes a second
-constexpr int kRounds = 4;
+constexpr int kRounds = 8;
 
 bool has_lasting_overlap(const IslandPair& pair) {
   if (pair.depth == 0 || !pair.loaded) return false;
@@ -42,7 +42,7 @@ void ease_start_overlaps(Island& island) {
 void remove_overlap(Island& island, ContactProblem& problem, std::span<double> moved) {
   const bool tidy = island.size() <= kTidyIsland || island.nearly_still;
   for (int round = 0; round < kRounds; ++round) {
-    const double urgent = round == 0 ? kUrgentDepth : 2 * kUrgentDepth;
+    const double urgent = round == 0 ? kUrgentDepth : 1.5 * kUrgentDepth;
     double finest = kInfinity;
     for (const IslandPair& pair : island.pairs) {
       if (pair.depth > urgent || (tidy && round == 0 && has_lasting_overlap(pair))) {
@@ -69,8 +69,8 @@ void remove_overlap(Island& island, ContactProblem& problem, std::span<double> m
         island, [&](const IslandJoint& joint, std::uint32_t block) { return closing_target(island, joint, block); });
     std::vector<Twist> moves(island.size());
     SolverMemory memory = island.solver;
-    island.log.count(problem.solve(island, moves, (tidy ? 1 : 10) * finest / island.model->accuracy.tolerance, memory));
-    island.solver.newton_wait = std::max(island.solver.newton_wait, memory.newton_wait);
+    island.log.count(problem.solve(island, moves, finest / 4 / island.model->accuracy.tolerance, memory));
+    island.solver.newton_debt = std::max(island.solver.newton_debt, memory.newton_debt);
 
     problem.for_changes([&](std::uint32_t node, const Twist& move) {
       moves[node] = move;

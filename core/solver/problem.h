@@ -63,7 +63,8 @@ struct Problem {
   std::vector<Vec3> positions;                // of the nodes; only guides how work is shared between threads
   std::vector<Group> groups;
   std::span<Block> blocks;
-  // Residuals are errors of u, as a share of this. The solver raises it to the greatest error that it starts with.
+  // Residuals are errors of u, as a share of this. The solver raises it to 1% of the greatest error that it starts
+  // with.
   double speed = 0;
 
   std::vector<NodeVelocity> velocities;  // the answer

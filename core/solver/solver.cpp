@@ -8,12 +8,28 @@ constexpr std::size_t kSmallProblem = 12;
 // Even so it costs hundreds of sweeps, so a small problem gets this many times the usual number first.
 constexpr int kSmallProblemPatience = 3;
 
-// Whether some body touches one that is over a hundred times as heavy, which sweeps cannot hold up.
-bool has_heavy_on_light(const Problem& problem) {
-  return std::any_of(problem.groups.begin(), problem.groups.end(), [](const Group& group) {
-    const auto [heavy, light] = std::minmax(group.scale_a, group.scale_b);
-    return heavy > 0 && square(light) > 101 * square(heavy);
-  });
+// Up to this many nodes, a blow now and then is worth solving exactly, though constant churning is not. Such a problem
+// may run up this much debt, at this many times what Newton costs.
+constexpr std::size_t kModestProblem = 128;
+constexpr int kModestCredit = 200, kLuxuryPrice = 6;
+
+struct Traits {
+  bool small = false, modest = false;
+  bool heavy = false;     // some body bears on one that is over a hundred times lighter, which sweeps cannot hold up
+  bool linked = false;    // it has direct links
+  bool assembly = false;  // they join most of it, so Newton's matrix is nearly a tree
+};
+
+Traits traits_of(const Problem& problem) {
+  const std::size_t nodes = problem.free_velocities.size();
+  std::size_t links = 0;
+  bool heavy = false;
+  for (const Group& group : problem.groups) {
+    const auto [less, more] = std::minmax(group.scale_a, group.scale_b);
+    heavy = heavy || (less > 0 && square(more) > 101 * square(less));
+    links += group.direct ? 1 : 0;
+  }
+  return {nodes <= kSmallProblem, nodes <= kModestProblem, heavy, links > 0, 2 * links >= nodes};
 }
 
 // Sweeps that stop early can leave more kinetic energy than they found, when they start from the impulses of a blow
@@ -42,38 +58,34 @@ void shed_energy(Problem& problem) {
 }  // namespace
 
 SolveResult Solver::solve(Problem& problem, const SolveOptions& options, SolverMemory& memory) {
-  const std::size_t nodes = problem.free_velocities.size();
-  const auto direct_links = static_cast<std::size_t>(
-      std::count_if(problem.groups.begin(), problem.groups.end(), [](const Group& group) { return group.direct; }));
-  const bool assembly = 2 * direct_links >= nodes, small = nodes <= kSmallProblem;
+  const Traits traits = traits_of(problem);
+  const bool patient = traits.small && !traits.heavy && !traits.linked;
   sweeper_.begin(problem);
-  const bool heavy = has_heavy_on_light(problem);
-  const int sweeps =
-      small && !heavy && direct_links == 0 ? kSmallProblemPatience * options.max_sweeps : options.max_sweeps;
   // At rest an error is not lost among the motion, but adds up as creep.
-  SolveResult result{sweeper_.run(problem, sweeps, options.nearly_still ? options.tolerance / 10 : options.tolerance),
+  const double aim = options.nearly_still ? options.tolerance / 10 : options.tolerance;
+  SolveResult result{sweeper_.run(problem, options.max_sweeps * (patient ? kSmallProblemPatience : 1), aim),
                      sweeper_.sweeps_done()};
-  memory.newton_wait = std::max(0, memory.newton_wait - 1);
+  memory.newton_debt = std::max(0, memory.newton_debt - 1);
   if (result.residual.value <= options.tolerance) return result;
 
-  const bool wanted = small || assembly || options.nearly_still || heavy;
-  if (wanted && (memory.newton_wait == 0 || (heavy && (small || assembly)))) {
+  const bool cheap = traits.small || traits.assembly, needed = cheap || traits.heavy || options.nearly_still;
+  const int credit = cheap ? 0 : traits.modest ? kModestCredit : needed ? 0 : -1;
+  if (memory.newton_debt <= credit || (traits.heavy && cheap)) {
     const double cost = newton_.prepare(problem);
-    const double to_beat = heavy || assembly ? std::max(result.residual.value, 0.1) : result.residual.value;
-    const NewtonResult newton = newton_.solve(problem, heavy ? 100 : 40, options.tolerance, to_beat);
+    // Sweeps understate the residual of a heavy stack or a chain, where each passes on only a little of the load.
+    const double to_beat = std::max(result.residual.value, traits.heavy || traits.assembly ? 0.1 : 0);
+    const NewtonResult newton = newton_.solve(problem, traits.heavy ? 100 : 40, options.tolerance, to_beat);
     result.newton_iterations = newton.iterations;
     if (newton.residual.value < kInfinity) result.residual = newton.residual;
-    if (result.residual.value <= options.tolerance) {
-      memory = {};
-      return result;
-    }
-    // Failures get about as much time as the sweeps do, and less as they go on.
-    const double solves_spent = small || assembly ? 1 : cost * newton.iterations / options.max_sweeps;
-    memory.newton_failures = std::min(memory.newton_failures + 1, 4);
-    memory.newton_wait = static_cast<int>(solves_spent * memory.newton_failures);
+    const bool solved = result.residual.value <= options.tolerance;
+    const int spent = cheap ? 1 : static_cast<int>(cost * newton.iterations / options.max_sweeps);
+    memory.newton_failures = solved ? 0 : std::min(memory.newton_failures + 1, 4);
+    memory.newton_debt =
+        solved && needed ? 0 : memory.newton_debt + spent * (needed ? memory.newton_failures : kLuxuryPrice);
+    if (solved) return result;
   }
   shed_energy(problem);
-  if (direct_links > 0) result.newton_iterations += link_pass_.run(problem, options.tolerance);
+  if (traits.linked) result.newton_iterations += link_pass_.run(problem, options.tolerance);
   return result;
 }
 

@@ -8,7 +8,8 @@ namespace kiln {
 
 // What recent steps learnt about an island.
 struct SolverMemory {
-  int newton_wait = 0;  // solves to leave to the sweeps before Newton is tried again
+  // Newton's failures and luxuries, in solves' worth of sweeps. Each solve pays off one, and Newton waits meanwhile.
+  int newton_debt = 0;
   int newton_failures = 0;
 };
 
