@@ -38,11 +38,12 @@ void clean_up_on_interruption() {
   struct sigaction action {};
   action.sa_handler = on_signal;
   action.sa_flags = SA_RESTART;
-  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) {
+  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
     struct sigaction inherited {};
     sigaction(number, nullptr, &inherited);
     if (inherited.sa_handler != SIG_IGN) sigaction(number, &action, nullptr);  // as under nohup
   }
+  std::signal(SIGPIPE, SIG_IGN);  // a bake outlives the reader of its log
   std::signal(SIGXFSZ, SIG_IGN);  // a limit on file size then fails the write, as a full disk does
 }
 

@@ -3,7 +3,7 @@
 
 namespace kiln {
 
-// From now on SIGINT, SIGTERM, SIGHUP and SIGPIPE remove the listed files before they take their usual course.
+// From now on SIGINT, SIGTERM and SIGHUP remove the listed files before they take their usual course.
 void clean_up_on_interruption();
 
 // Lists a file and takes it off the list again. The same pointer goes to both, and stays valid in between.
