@@ -214,6 +214,7 @@ NewtonResult NewtonSolver::solve(Problem& problem, int max_iterations, double to
   NewtonResult result;
   double stiffness = std::clamp(10 / to_beat, 10.0, 1e5);
   int inner_steps = 0;
+ double last_round = to_beat;
   freeze(problem, stiffness);
   for (int round = 0; round < 3 * max_iterations; ++round) {
     const Residuals now = evaluate(problem);
@@ -228,7 +229,10 @@ NewtonResult NewtonSolver::solve(Problem& problem, int max_iterations, double to
     if (worst <= (result.iterations < 2 ? tolerance / 100 : tolerance) || result.iterations == max_iterations) break;
     if (inner_steps > 0 && now.momentum < 0.3 * std::min(now.contact.value, 0.1)) {
       mixer_.mix(multipliers_, impulses_, weights_);
-      if (inner_steps <= 2 && stiffness < 1e7) stiffness *= 10, mixer_.restart();
+      // Stiffer rounds are harder but go further: take them when this one was easy, or got nowhere.
+const bool stalled = now.contact.value > last_round / 2;
+ last_round = now.contact.value;
+if ((inner_steps <= 2 || stalled) && stiffness < 1e7) stiffness *= 10, mixer_.restart();
       freeze(problem, stiffness);
       expected_ = multipliers_;
       inner_steps = 0;

@@ -74,7 +74,7 @@ SolveResult Solver::solve(Problem& problem, const SolveOptions& options, SolverM
     const double cost = newton_.prepare(problem);
     // Sweeps understate the residual of a heavy stack or a chain, where each passes on only a little of the load.
     const double to_beat = std::max(result.residual.value, traits.heavy || traits.assembly ? 0.1 : 0);
-    const NewtonResult newton = newton_.solve(problem, traits.heavy ? 100 : 40, options.tolerance, to_beat);
+    const NewtonResult newton = newton_.solve(problem, traits.heavy ? 150 : 40, options.tolerance, to_beat);
     result.newton_iterations = newton.iterations;
     if (newton.residual.value < kInfinity) result.residual = newton.residual;
     const bool solved = result.residual.value <= options.tolerance;
