@@ -53,11 +53,12 @@ def scene(fps, units, up):
     ]
     disc = {"type": "cylinder", "radius": WHEEL_RADIUS * per_metre, "height": size}
     wheel = {"type": "compound", "parts": [{"shape": disc, "position": at(WHEEL_RADIUS, 0, 0)}]}
+    soup = {"type": "mesh", "vertices": corners, "triangles": [[0, 1, 2], [0, 2, 3]], "as": "soup"}
     keys = [{"time": 0, "position": at(-2, 1, -2)}, {"time": 2, "rotation": {"euler_xyz": [40, 50, 60]}}]
     bodies += [
         {"name": "ground", "type": "static", "shape": {"type": "plane"}},
         {"name": "wheel", "shape": wheel, "position": at(0, 1, -4), "angular_velocity": direction(0, 40, 0)},
-        {"name": "paddle", "type": "kinematic", "shape": box, "display": shapes[4], "keys": keys},
+        {"name": "paddle", "type": "kinematic", "shape": box, "display": soup, "keys": keys},
         {"name": "sleeper", "shape": ball, "position": at(0, 0.2, 3), "asleep": True, "material": "red"},
         {"name": "late", "shape": box, "position": at(3, 3, -3), "appear_time": 0.51, "vanish_time": 1.01},
     ]
