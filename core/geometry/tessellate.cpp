@@ -8,6 +8,7 @@ namespace {
 
 // Triangles of a mesh that meet at less than 35 degrees are shaded as one smooth surface.
 constexpr double kSmoothCosine = 0.82;
+constexpr double kFlatCosine = 1 - 1e-9;
 
 void add_triangle(Tessellation& surface, const Triangle& corners, const std::array<Vec3, 3>& normals) {
   surface.mesh.triangles.push_back(corners);
@@ -107,7 +108,8 @@ Tessellation surface_of(const Box& box, const TessellationDetail& /*detail*/) {
 }
 
 // Gives each corner the mean normal, by area, of the triangles at its vertex that lie nearly flat with its own.
-Tessellation smoothed(const TriangleMesh& mesh) {
+// Those from `first_inner` on are broken faces, and keep all their creases.
+Tessellation smoothed(const TriangleMesh& mesh, std::size_t first_inner) {
   std::vector<Vec3> areas, normals;
   std::vector<std::vector<std::size_t>> triangles_at(mesh.vertices.size());
   for (const Triangle& triangle : mesh.triangles) {
@@ -121,7 +123,8 @@ Tessellation smoothed(const TriangleMesh& mesh) {
     for (const std::uint32_t vertex : mesh.triangles[own]) {
       Vec3 sum;
       for (const std::size_t other : triangles_at[vertex]) {
-        if (dot(normals[own], normals[other]) > kSmoothCosine) sum += areas[other];
+        const double least_cosine = std::max(own, other) < first_inner ? kSmoothCosine : kFlatCosine;
+        if (dot(normals[own], normals[other]) > least_cosine) sum += areas[other];
       }
       surface.corner_normals.push_back(normalized_or(sum, normals[own]));
     }
@@ -140,7 +143,8 @@ Tessellation surface_of(const Hull& part, const TessellationDetail& /*detail*/) 
 }
 
 Tessellation surface_of(const Mesh& part, const TessellationDetail& /*detail*/) {
-  Tessellation surface = smoothed(*part.mesh);
+  Tessellation surface = smoothed(*part.mesh, part.mesh->triangles.size() - part.inner.triangles);
+  surface.inner = part.inner;
   surface.two_sided = !part.solid;
   return surface;
 }
@@ -157,6 +161,7 @@ Tessellation tessellate(const Shape& shape, const TessellationDetail& detail) {
       whole.mesh.triangles.push_back({first + a, first + b, first + c});
     for (const Vec3& normal : piece.corner_normals) whole.corner_normals.push_back(rotate(part.pose.rotation, normal));
     whole.two_sided |= piece.two_sided;
+    whole.inner = piece.inner;
   }
   return whole;
 }

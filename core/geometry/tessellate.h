@@ -14,6 +14,7 @@ struct Tessellation {
   TriangleMesh mesh;                 // in the frame of the body's pivot; the triangles of a part share their vertices
   std::vector<Vec3> corner_normals;  // unit; three for each triangle
   bool two_sided = false;            // some part has no inside
+  InnerFaces inner;                  // of the last part
 };
 
 Tessellation tessellate(const Shape& shape, const TessellationDetail& detail = {});

@@ -46,6 +46,8 @@ void hull_fields(auto& io, auto& part) {
 
 void mesh_fields(auto& io, auto& part) {
   io.choice("mesh.solid", part.solid, true);
+  io.value("mesh.inner_triangles", part.inner.triangles);
+  io.value("mesh.inner_material", part.inner.material);
   io.shared("mesh", part.mesh, [&](auto& mesh) {
     io.values("mesh.vertices", mesh.vertices);
     io.values("mesh.triangles", mesh.triangles);
@@ -152,7 +154,7 @@ bool is_sound(const MeshAnimation& animation, std::size_t vertices) {
          std::ranges::all_of(animation.vertices, [&](const auto& pose) { return pose.size() == vertices; });
 }
 
-void check_shapes(const std::vector<Shape>& shapes) {
+void check_shapes(const std::vector<Shape>& shapes, std::size_t materials) {
   std::unordered_set<const void*> checked;
   const auto check_once = [&](const auto& shared, const std::string& subject) {
     require(shared && (!checked.insert(shared.get()).second || is_sound(*shared)), subject);
@@ -162,6 +164,9 @@ void check_shapes(const std::vector<Shape>& shapes) {
       if (const auto* hull = std::get_if<Hull>(&part.primitive)) check_once(hull->hull, "a hull");
       if (const auto* mesh = std::get_if<Mesh>(&part.primitive)) {
         check_once(mesh->mesh, "a mesh");
+        require(mesh->inner.triangles == 0 ||
+                    (mesh->inner.triangles <= mesh->mesh->triangles.size() && mesh->inner.material < materials),
+                "a mesh's inner faces");
         require(!mesh->animation || is_sound(*mesh->animation, mesh->mesh->vertices.size()), "a mesh's animation");
       }
     }
@@ -186,7 +191,7 @@ CachedShot shot_from(Record record) {
   reader.values("kiln_version", cached.kiln_version);
   shot_fields(reader, shot);
   require(is_sound(shot.timing), "the timing");
-  check_shapes(shot.shapes);
+  check_shapes(shot.shapes, shot.materials.size());
   for (const ShotBody& body : shot.bodies) {
     require(body.shape < shot.shapes.size() && (body.display == kNone || body.display < shot.shapes.size()) &&
                 body.material < shot.materials.size(),

@@ -26,6 +26,11 @@ std::uint32_t shown_shape(const ShotBody& body, ShownGeometry geometry) {
   return geometry == ShownGeometry::kDisplay && body.display != kNone ? body.display : body.shape;
 }
 
+InnerFaces inner_faces(const Shape& shape) {
+  const Mesh* mesh = shape.parts.empty() ? nullptr : std::get_if<Mesh>(&shape.parts.back().primitive);
+  return mesh != nullptr ? mesh->inner : InnerFaces{};
+}
+
 Vec3 material_colour(const Shot& shot, std::uint32_t material) {
   static constexpr Vec3 kPalette[] = {{0.91, 0.55, 0.31}, {0.33, 0.66, 0.72}, {0.93, 0.78, 0.42}, {0.79, 0.36, 0.34},
                                       {0.54, 0.72, 0.47}, {0.56, 0.53, 0.80}, {0.87, 0.83, 0.76}, {0.85, 0.55, 0.66}};

@@ -89,7 +89,7 @@ class GltfBuilder {
 
  private:
   struct Surface {
-    JsonLine primitive;  // lacking its material
+    std::optional<JsonLine> outer, inner;  // primitives, lacking their materials
     bool two_sided = false;
   };
 
@@ -104,8 +104,13 @@ class GltfBuilder {
     const std::uint32_t shape = shown_shape(body, geometry_);
     return shared(mesh_indices_, {shape, body.material}, [&] {
       Surface surface = shared(surfaces_, shape, [&] { return add_surface(shot_.shapes[shape], plane_half_size); });
-      surface.primitive.number("material", material_of(body.material, surface.two_sided));
-      return meshes_.add(JsonLine().text("name", body.name).list("primitives", JsonList(surface.primitive)));
+      JsonList primitives;
+      const auto add = [&](std::optional<JsonLine>& primitive, std::uint32_t material) {
+        if (primitive) primitives.add(primitive->number("material", material_of(material, surface.two_sided)));
+      };
+      add(surface.outer, body.material);
+      add(surface.inner, inner_faces(shot_.shapes[shape]).material);
+      return meshes_.add(JsonLine().text("name", body.name).list("primitives", primitives));
     });
   }
 
@@ -117,8 +122,13 @@ class GltfBuilder {
     JsonLine attributes;
     attributes.number("POSITION", glb_.add_vertex_attribute(shaded.mesh.vertices));
     attributes.number("NORMAL", glb_.add_vertex_attribute(shaded.normals));
-    return {JsonLine().object("attributes", attributes).number("indices", glb_.add_triangles(shaded.mesh.triangles)),
-            surface.two_sided};
+    const auto primitive = [&](auto first, auto last) -> std::optional<JsonLine> {
+      if (first == last) return std::nullopt;
+      return JsonLine().object("attributes", attributes).number("indices", glb_.add_triangles({first, last}));
+    };
+    const std::vector<Triangle>& triangles = shaded.mesh.triangles;
+    const auto first_inner = triangles.end() - surface.inner.triangles;
+    return {primitive(triangles.begin(), first_inner), primitive(first_inner, triangles.end()), surface.two_sided};
   }
 
   std::uint32_t material_of(std::uint32_t material, bool two_sided) {

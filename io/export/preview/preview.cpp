@@ -59,6 +59,8 @@ JsonLine describe_shape(const Shape& shape, int segments) {
       .text("positions", base64(bytes_of(as_floats(shaded.mesh.vertices))))
       .text("normals", base64(bytes_of(as_floats(shaded.normals))))
       .text("triangles", base64(bytes_of(shaded.mesh.triangles)))
+      .number("inner_triangles", surface.inner.triangles)
+      .number("inner_material", surface.inner.material)
       .list("planes", planes)
       .boolean("two_sided", surface.two_sided)
       .boolean("round", finite.parts.size() == 1 && is_round(finite.parts[0]));

@@ -1,5 +1,6 @@
 #include "io/export/usd/usd_stage.h"
 
+#include <numeric>
 #include <set>
 
 #include "core/geometry/tessellate.h"
@@ -10,6 +11,7 @@ namespace kiln {
 namespace {
 
 constexpr int kLayoutVersion = 1;
+const std::string kBindsMaterial = R"(prepend apiSchemas = ["MaterialBindingAPI"])";
 
 std::string shape_name(std::uint32_t shape) { return "shape_" + std::to_string(shape); }
 std::string library_path(const std::string& scope, const std::string& name) {
@@ -56,6 +58,8 @@ void UsdStage::write_library(double plane_half_size) {
   for (const ShotBody& body : shot_.bodies) {
     materials.insert(body.material);
     shapes.insert(shown_shape(body, geometry_));
+    const InnerFaces inner = inner_faces(shot_.shapes[shown_shape(body, geometry_)]);
+    if (inner.triangles > 0) materials.insert(inner.material);
   }
   open_prim("def Scope", "materials");
   for (const std::uint32_t material : materials) write_material(material);
@@ -79,7 +83,7 @@ void UsdStage::write_material(std::uint32_t material) {
 }
 
 void UsdStage::write_shape(std::uint32_t shape, double plane_half_size) {
-  const auto [mesh, normals, two_sided] = tessellate(shot_.shapes[shape], {.plane_half_size = plane_half_size});
+  const auto [mesh, normals, two_sided, inner] = tessellate(shot_.shapes[shape], {.plane_half_size = plane_half_size});
   Aabb bounds;
   for (const Vec3& vertex : mesh.vertices) bounds = merged(bounds, vertex);
   open_prim("def Mesh", shape_name(shape));
@@ -91,16 +95,35 @@ void UsdStage::write_shape(std::uint32_t shape, double plane_half_size) {
                 std::array{"interpolation = " + usd_string("faceVarying")});
   set("point3f[] points", usd_array(mesh.vertices, usd_float3));
   set("uniform token subdivisionScheme", usd_string("none"));
+  if (inner.triangles > 0) set("uniform token subsetFamily:materialBind:familyType", usd_string("partition"));
+  close();
+}
+
+void UsdStage::write_subset(const std::string& name, std::size_t first, std::size_t count, std::uint32_t material) {
+  if (count == 0) return;
+  std::vector<std::size_t> faces(count);
+  std::iota(faces.begin(), faces.end(), first);
+  open_prim("def GeomSubset", name, std::array{kBindsMaterial});
+  set("uniform token elementType", usd_string("face"));
+  set("uniform token familyName", usd_string("materialBind"));
+  set("int[] indices", usd_array(faces, [](std::size_t face) { return std::to_string(face); }));
+  set("rel material:binding", library_path("materials", material_names_[material]));
   close();
 }
 
 void UsdStage::write_mesh_reference(const ShotBody& body) {
-  open_prim("def Mesh", "shape",
-            std::array<std::string, 2>{
-                R"(prepend apiSchemas = ["MaterialBindingAPI"])",
-                "prepend references = " + library_path("shapes", shape_name(shown_shape(body, geometry_)))});
+  open_prim(
+      "def Mesh", "shape",
+      std::array<std::string, 2>{
+          kBindsMaterial, "prepend references = " + library_path("shapes", shape_name(shown_shape(body, geometry_)))});
   set("rel material:binding", library_path("materials", material_names_[body.material]));
   set("color3f[] primvars:displayColor", "[" + usd_float3(srgb_to_linear(material_colour(shot_, body.material))) + "]");
+  const Shape& shape = shot_.shapes[shown_shape(body, geometry_)];
+  if (const InnerFaces inner = inner_faces(shape); inner.triangles > 0) {
+    const std::size_t outer = tessellate(shape).mesh.triangles.size() - inner.triangles;
+    write_subset("outer", 0, outer, body.material);
+    write_subset("inner", outer, inner.triangles, inner.material);
+  }
   close();
 }
 

@@ -34,6 +34,7 @@ class UsdStage : public UsdaWriter {
  private:
   void write_material(std::uint32_t material);
   void write_shape(std::uint32_t shape, double plane_half_size);
+  void write_subset(const std::string& name, std::size_t first, std::size_t count, std::uint32_t material);
 
   const Shot& shot_;
   ShownGeometry geometry_;

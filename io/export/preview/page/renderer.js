@@ -54,7 +54,7 @@ class Renderer {
     this.#drawShadows(batches, uniforms);
     this.#drawIdentities(batches, floors, uniforms);
     this.#drawOcclusion(uniforms);
-    this.#drawPicture(batches, floors, uniforms);
+    this.#drawPicture(batches, floors, uniforms, view);
     this.#drawOverlays(batches, walls, uniforms, view);
   }
 
@@ -110,13 +110,18 @@ class Renderer {
     this.#fillScreen(this.programs.blur, uniforms);
   }
 
-  #drawPicture(batches, floors, uniforms) {
+  #drawPicture(batches, floors, uniforms, view) {
     const { gl, canvas, programs } = this;
     beginDrawing(gl, null, canvas.width, canvas.height);
     programs.body.use(uniforms);
     for (const batch of batches) {
-      programs.body.use({ marking: [...batch.shape.middle, batch.shape.round ? 0.2 : 0] });
-      batch.drawFaces();
+      const { middle, round, triangles, inner_triangles, inner_material } = batch.shape;
+      const firstInner = triangles.length - (view.colour === "material" ? 3 * inner_triangles : 0);
+      programs.body.use({ marking: [...middle, round ? 0.2 : 0], lining: [0, 0, 0, 0] });
+      batch.drawFaces(0, firstInner);
+      if (firstInner === triangles.length) continue;
+      programs.body.use({ lining: [...toLinear(view.shot.materials[inner_material].colour), 1] });
+      batch.drawFaces(firstInner);
     }
     this.#drawPlanes(programs.plane, floors, uniforms);
     this.#fillScreen(programs.backdrop, uniforms);

@@ -154,13 +154,14 @@ const BACKDROP_FRAGMENT = `${LIGHTING}
 void main() { result = vec4(developed(backdrop()), 1); }`;
 
 const BODY_FRAGMENT = `${LIGHTING}
+uniform vec4 lining;   // the colour of inner faces, then 1 while they are drawn
 uniform vec4 marking;  // the middle of a round shape, then how strongly it is quartered to show its spin
 in vec3 point, normal, local;
 flat in vec4 body;
 void main() {
   vec3 facing = normalize(gl_FrontFacing ? normal : -normal);
   vec3 offset = local - marking.xyz, side = clamp(offset / (fwidth(offset) + 1e-12), -1.0, 1.0);
-  vec3 colour = body.rgb * (1.0 + marking.w * side.x * side.y * side.z);
+  vec3 colour = mix(body.rgb, lining.rgb, lining.w) * (1.0 + marking.w * side.x * side.y * side.z);
   vec3 light = shaded(colour, point, facing, 1.0);
   if (body.w == selected) light = mix(light, vec3(1.5, 1.3, 0.9), 0.4);
   result = vec4(developed(light), 1);

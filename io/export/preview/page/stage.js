@@ -96,9 +96,9 @@ class Batch {
     gl.bufferData(gl.ARRAY_BUFFER, instances, gl.DYNAMIC_DRAW);
   }
 
-  drawFaces() {
+  drawFaces(first = 0, end = this.shape.triangles.length) {
     switchTo(this.gl, this.gl.CULL_FACE, !this.shape.two_sided);
-    this.#draw(this.gl.TRIANGLES, 0, this.shape.triangles.length);
+    this.#draw(this.gl.TRIANGLES, first, end - first);
   }
 
   drawEdges() {
