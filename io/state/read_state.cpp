@@ -4,6 +4,7 @@
 #include "io/scene/keywords.h"
 #include "io/scene/scene_context.h"
 #include "io/state/state_file.h"
+#include "io/state/stored_joints.h"
 
 namespace kiln {
 namespace {
@@ -14,7 +15,7 @@ void check_is_state(const JsonValue& root) {
   if (root.is_object() && root.has("kiln")) root.fail("this is a scene, not a stored state; kiln settle makes a state");
   if (!root.is_object() || !root.has("kiln_state")) root.fail(R"(this is not a stored state: it has no "kiln_state")");
   check_format_version(root.at("kiln_state"), kStateVersion);
-  root.allow_keys({"kiln_state", "units", "up", "bodies", "contacts"});
+  root.allow_keys({"kiln_state", "units", "up", "bodies", "contacts", "joints"});
 }
 
 void check_same(const JsonValue& root, std::string_view key, Words words, std::size_t in_scene) {
@@ -123,6 +124,7 @@ StoredState read_state(const JsonValue& root, const SceneDescription& scene, std
   check_same(root, "up", kUpWords, static_cast<std::size_t>(scene.up));
   StoredState state{.bodies = read_bodies(root.at("bodies"), scene)};
   if (const auto contacts = root.find("contacts")) read_contacts(*contacts, scene, state, warnings);
+  if (const auto joints = root.find("joints")) state.joints = read_stored_joints(*joints, scene, warnings);
   warn_of_unlisted(root.at("bodies"), state, scene, warnings);
   return state;
 }

@@ -1,6 +1,7 @@
 #include "io/json/json_text.h"
 #include "io/scene/keywords.h"
 #include "io/state/state_file.h"
+#include "io/state/stored_joints.h"
 
 namespace kiln {
 namespace {
@@ -38,7 +39,8 @@ std::string state_text(const StoredState& state, const SceneDescription& scene) 
          ",\n \"units\": \"" + word_for(scene.unit, kUnitWords) +  //
          "\",\n \"up\": \"" + word_for(scene.up, kUpWords) +       //
          "\",\n \"bodies\": " + list_text(state.bodies, scene) +   //
-         ",\n \"contacts\": " + list_text(state.contacts, scene) + "\n}\n";
+         ",\n \"contacts\": " + list_text(state.contacts, scene) +
+         (state.joints.empty() ? "" : ",\n \"joints\": " + list_text(state.joints, scene)) + "\n}\n";
 }
 
 }  // namespace kiln
