@@ -9,10 +9,10 @@ namespace kiln {
 namespace {
 
 // Makes a face of the edges that were added since the last.
-void end_face(Piece& piece, const Vec3& normal) {
+void end_face(Piece& piece, const Vec3& normal, bool is_cut) {
   const std::uint32_t begin = piece.faces.empty() ? 0 : piece.faces.back().end;
   if (piece.edges.size() > begin)
-    piece.faces.push_back({normal, begin, static_cast<std::uint32_t>(piece.edges.size())});
+    piece.faces.push_back({normal, begin, static_cast<std::uint32_t>(piece.edges.size()), is_cut});
 }
 
 class Cutter {
@@ -29,7 +29,7 @@ class Cutter {
   Piece cut() {
     for (const Piece::Face& face : whole_.faces) clip(face);
     part_.edges.insert(part_.edges.end(), cap_.begin(), cap_.end());
-    end_face(part_, plane_.normal);
+    end_face(part_, plane_.normal, true);
     return std::move(part_);
   }
 
@@ -64,7 +64,7 @@ class Cutter {
       part_.edges.push_back({exits_[i], entries_[i]});
       cap_.push_back({entries_[i], exits_[i]});
     }
-    end_face(part_, face.normal);
+    end_face(part_, face.normal, face.is_cut);
   }
 
   const Piece& whole_;
@@ -83,7 +83,7 @@ Piece make_piece(const TriangleMesh& closed_mesh) {
   for (const Triangle& triangle : closed_mesh.triangles) {
     const auto [a, b, c] = triangle;
     piece.edges.insert(piece.edges.end(), {{a, b}, {b, c}, {c, a}});
-    end_face(piece, normalized_or(area_vector(closed_mesh, triangle), kUnitY));
+    end_face(piece, normalized_or(area_vector(closed_mesh, triangle), kUnitY), false);
   }
   return piece;
 }
@@ -108,7 +108,7 @@ std::vector<Piece> separate(const Piece& piece) {
   for (const Piece::Face& face : piece.faces) {
     for (const auto [from, to] : piece.edges_of(face))
       lumps[lump_of[from]].edges.push_back({new_index[from], new_index[to]});
-    for (const Piece::Edge& edge : piece.edges_of(face)) end_face(lumps[lump_of[edge.from]], face.normal);
+    for (const Piece::Edge& edge : piece.edges_of(face)) end_face(lumps[lump_of[edge.from]], face.normal, face.is_cut);
   }
   const auto is_hollow = [](const Piece& lump) { return enclosed_mass_properties(signed_triangles(lump)).volume < 0; };
   if (std::ranges::any_of(lumps, is_hollow)) return {piece};

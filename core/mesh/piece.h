@@ -21,6 +21,7 @@ struct Piece {
   struct Face {
     Vec3 normal;
     std::uint32_t begin, end;  // among the edges
+    bool is_cut = false;       // a cut opened it
   };
 
   std::vector<Vec3> vertices;

@@ -6,6 +6,7 @@
 #include "io/base/text.h"
 #include "io/scene/keywords.h"
 #include "io/scene/limits.h"
+#include "io/scene/read_fracture.h"
 #include "io/scene/read_generators.h"
 #include "io/scene/read_import.h"
 #include "io/scene/read_mass.h"
@@ -39,6 +40,7 @@ constexpr std::string_view kEntryKeys[] = {"name",
                                            "surface_velocity",
                                            "groups",
                                            "collides_with",
+                                           "fracture",
                                            "grid",
                                            "stack",
                                            "scatter",
@@ -163,10 +165,11 @@ class BodyReader {
 
   void read(const NamedBody& entry) { entry.value.has("import") ? read_import(entry) : read_one_or_many(entry); }
 
-  void finish() {
+  std::vector<FractureGlue> finish() {
     sort_by_name();
     read_groups(sources_, context_.scene.bodies);
     shapes_.check_named();
+    return std::move(glue_);
   }
 
  private:
@@ -221,12 +224,23 @@ class BodyReader {
   }
 
   void add(BodyDescription body, const JsonValue& source, const NamedBody& entry) {
-    check_body_count(sources_.size() + 1, source);
     if (const Pose& frame = entry.file->pose; frame != Pose{}) {
       move_by(frame, body);
       body.velocity = rotate(frame.rotation, body.velocity);
       body.angular_velocity = rotate(frame.rotation, body.angular_velocity);
     }
+    if (!source.has("fracture")) return keep(std::move(body), source);
+    std::vector<std::string> names;
+    for (BodyDescription& piece : read_fracture(source, body, entry.file->pose, materials_, context_)) {
+      names.push_back(piece.name);
+      keep(std::move(piece), source);
+    }
+    if (const auto glue = source.at("fracture").find("glue"))
+      glue_.push_back({*glue, entry.file->prefix, std::move(names)});
+  }
+
+  void keep(BodyDescription body, const JsonValue& source) {
+    check_body_count(sources_.size() + 1, source);
     context_.scene.bodies.push_back(std::move(body));
     sources_.push_back(source);
   }
@@ -258,14 +272,15 @@ class BodyReader {
   ShapeTable shapes_;
   std::map<const SceneFiles::File*, Generators> generators_;
   std::vector<JsonValue> sources_;  // by body
+  std::vector<FractureGlue> glue_;
 };
 
 }  // namespace
 
-void read_bodies(const SceneFiles& files, SceneContext& context) {
+std::vector<FractureGlue> read_bodies(const SceneFiles& files, SceneContext& context) {
   BodyReader reader(files, context);
   for (const NamedBody& entry : sorted_entries(files)) reader.read(entry);
-  reader.finish();
+  return reader.finish();
 }
 
 }  // namespace kiln

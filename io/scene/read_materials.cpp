@@ -116,6 +116,17 @@ std::uint32_t MaterialTable::default_material() {
   return entry->second;
 }
 
+// A fresh break is paler than a weathered surface. A scene can define "NAME_inner" itself.
+std::uint32_t MaterialTable::inner_material_of(std::uint32_t material) {
+  constexpr Vec3 kChalk{0.98, 0.93, 0.82};
+  Material inner = context_.scene.materials[material];
+  inner.name += "_inner";
+  inner.colour = inner.colour.value_or(kChalk) * 0.45 + kChalk * 0.55;
+  const auto [entry, is_new] = by_name_.try_emplace(inner.name);
+  if (is_new) entry->second = add(std::move(inner));
+  return entry->second;
+}
+
 std::uint32_t MaterialTable::find_named(const JsonValue& name) {
   if (const auto found = by_name_.find(name.text()); found != by_name_.end()) return found->second;
   const std::string lower = lower_case(name.text());

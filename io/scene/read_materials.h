@@ -14,6 +14,7 @@ class MaterialTable {
   // The index of a material given by name, by a preset's name, or in place. Equal ones in place share an index.
   std::uint32_t find(const JsonValue& value);
   std::uint32_t default_material();
+  std::uint32_t inner_material_of(std::uint32_t material);  // for the faces that a fracture opens
 
  private:
   std::uint32_t add(Material material);

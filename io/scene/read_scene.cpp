@@ -29,7 +29,7 @@ void check_is_scene(const JsonValue& root) {
 void check_root(const JsonValue& root) {
   check_is_scene(root);
   root.allow_keys({"kiln", "units", "up", "gravity", "time", "solver", "sleep", "kill_bounds", "include", "materials",
-                   "material_pairs", "shapes", "bodies", "joints", "springs", "forces", "$schema"});
+                   "material_pairs", "shapes", "bodies", "joints", "glue", "springs", "forces", "$schema"});
 }
 
 }  // namespace
@@ -50,8 +50,9 @@ LoadedScene read_scene(JsonDocument& document, const SceneOptions& options) {
   read_settings(root, context);
   const SceneFiles files(root, check_root, context);
   if (!root.has("include")) root.at("bodies");  // it is required
-  read_bodies(files, context);
+  const std::vector<FractureGlue> glue = read_bodies(files, context);
   read_connections(files, context);
+  read_glue(files, glue, context);
   return {std::move(context.scene), std::move(context.warnings), std::move(context.files), std::move(context.meshes)};
 }
 
