@@ -8,7 +8,7 @@
 namespace kiln::cli {
 
 ExitStatus run_bake(const RunArguments& arguments, const OutputArguments& outputs) {
-  if (outputs.files.empty() && !outputs.events && !arguments.report) {
+  if (!outputs.names_a_file() && !arguments.report) {
     throw InputError("there is nothing to write; name an output, as in -o shot.kiln");
   }
   Run run(arguments);

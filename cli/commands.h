@@ -25,8 +25,10 @@ struct ExportOption;
 // What bake and export share.
 struct OutputArguments {
   std::vector<std::string> files;
-  std::optional<std::string> events;
+  std::optional<std::string> events, joint_loads;
   std::vector<std::pair<const ExportOption*, std::string>> options;  // with their values
+
+  bool names_a_file() const { return !files.empty() || events || joint_loads; }
 };
 
 struct ExportArguments {

@@ -28,7 +28,7 @@ void log_first_few(const std::vector<Warning>& warnings) {
 }  // namespace
 
 ExitStatus run_export(const ExportArguments& arguments, const OutputArguments& outputs) {
-  if (outputs.files.empty() && !outputs.events) {
+  if (!outputs.names_a_file()) {
     throw InputError("there is nothing to write; name an output, as in -o shot.csv");
   }
   CacheReader cache(arguments.cache, arguments.salvage ? OnDamage::kSalvage : OnDamage::kRefuse);

@@ -27,6 +27,7 @@ std::string timing_rows(const Timing& timing) {
 // Reading every frame also tests every checksum.
 std::string frame_rows(CacheReader& cache) {
   std::size_t events = 0, warnings = 0;
+  std::int64_t broken = 0;
   double deepest_overlap = 0;
   std::uint32_t awake = 0;
   for (std::int64_t sample = 0; sample < cache.frame_count(); ++sample) {
@@ -34,9 +35,13 @@ std::string frame_rows(CacheReader& cache) {
     events += frame.events.size();
     warnings += frame.warnings.size();
     deepest_overlap = std::max(deepest_overlap, frame.metrics.deepest_overlap);
+    broken = std::ranges::count_if(frame.joints, &JointLoad::broken);
     awake = frame.metrics.awake_bodies;
   }
-  return row("deepest overlap", length_text(deepest_overlap, cache.shot().unit)) +
+  const std::size_t joints = cache.shot().joints.size();
+  return (joints == 0 ? ""
+                      : row("joints", std::to_string(joints) + ", " + std::to_string(broken) + " broken at the end")) +
+         row("deepest overlap", length_text(deepest_overlap, cache.shot().unit)) +
          row("awake at the end", counted(awake, "body", "bodies")) + row("events", std::to_string(events)) +
          row("warnings", std::to_string(warnings)) + row("checksums", "all match");
 }

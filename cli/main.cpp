@@ -101,6 +101,8 @@ void add_output_options(CLI::App& command, OutputArguments& outputs) {
                [&](const std::string& path) { outputs.files.push_back(path); });
   add_value(command, "--events", "FILE", "Write impacts, sleep and other events, as .csv or .json",
             [&](const auto& path) { outputs.events = path; });
+  add_value(command, "--joint-loads", "FILE", "Write the force and torque in each joint, as .csv or .json",
+            [&](const auto& path) { outputs.joint_loads = path; });
   for (const ExportOption& option : export_options()) {
     add_repeated(command, option.name, option.value_name, option.help + (" (" + std::string(option.extensions) + ")"),
                  [&](const std::string& value) { outputs.options.emplace_back(&option, value); })

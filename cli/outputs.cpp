@@ -4,6 +4,7 @@
 #include "cli/export_options.h"
 #include "io/base/text.h"
 #include "io/export/events.h"
+#include "io/export/joint_loads.h"
 
 namespace kiln::cli {
 
@@ -15,6 +16,7 @@ OutputSinks::OutputSinks(const OutputArguments& arguments, OutputFiles& files) {
   };
   for (const std::string& path : arguments.files) open(path, output_formats());
   if (arguments.events) open(*arguments.events, event_formats());
+  if (arguments.joint_loads) open(*arguments.joint_loads, joint_load_formats());
 }
 
 void OutputSinks::begin(const Shot& shot) {

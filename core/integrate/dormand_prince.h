@@ -23,6 +23,7 @@ class DormandPrince {
         left -= h;
         if (left <= 0) return 0;
       }
+      if (attempt >= kTrialAttempts && (dt - left) * kMostAttempts < dt * attempt) break;
       // Equal steps to the end leave no sliver. A NaN takes the strongest cut.
       const double growth = error < 1e6 ? std::min(4.0, 0.9 * math::pow(error, -0.1)) : 0.2;
       h = left / std::ceil(left / (h * growth));
@@ -32,6 +33,7 @@ class DormandPrince {
 
  private:
   static constexpr int kMostAttempts = 20000;
+  static constexpr int kTrialAttempts = 200;  // after these, a pace that cannot finish is given up at once
   static constexpr double kShortestStep = 1e-13;
 
   template <class Slope>

@@ -75,7 +75,7 @@ Frame CacheReader::decode_next() {
   const FrameChunk& current = index_[*loaded_];
   if (next_sample_ == current.first_sample + current.chunk.header.frames) load(*loaded_ + 1);
   std::string_view rest = std::string_view(contents_).substr(decoded_bytes_);
-  Frame frame = frame_from(Record::parse(rest), bodies_);
+  Frame frame = frame_from(Record::parse(rest), bodies_, shot().joints.size());
   decoded_bytes_ = contents_.size() - rest.size();
   ++next_sample_;
   return frame;

@@ -43,6 +43,12 @@ class FieldWriter {
     for (const T& item : items) fields(item);
   }
 
+  // A list that leaves no channel at all if it is empty.
+  template <class T, class Fields>
+  void rare_list(std::string_view name, const std::vector<T>& items, const Fields& fields) {
+    if (!items.empty()) list(name, items, fields);
+  }
+
   template <class T, class Fields>
   void optional(std::string_view name, const std::optional<T>& item, const Fields& fields) {
     choice(name, item.has_value(), true);
@@ -96,6 +102,11 @@ class FieldReader {
   template <class T, class Fields>
   void list(std::string_view name, std::vector<T>& items, const Fields& fields) {
     for (auto count = take<std::uint32_t>(name); count > 0; --count) fields(items.emplace_back());
+  }
+
+  template <class T, class Fields>
+  void rare_list(std::string_view name, std::vector<T>& items, const Fields& fields) {
+    if (!record_.channel<std::uint32_t>(name).is_used_up()) list(name, items, fields);
   }
 
   template <class T, class Fields>

@@ -87,6 +87,13 @@ void event_fields(auto& io, auto& event) {
   io.value("event.normal", event.normal);
   io.value("event.impulse", event.impulse);
   io.value("event.speed", event.speed);
+  if (event.kind == EventKind::kBreak) io.value("event.joint", event.joint);
+}
+
+void load_fields(auto& io, auto& load) {
+  io.value("joint.force", load.force);
+  io.value("joint.torque", load.torque);
+  io.choice("joint.broken", load.broken, true);
 }
 
 void warning_fields(auto& io, auto& warning) {
@@ -106,6 +113,7 @@ void frame_fields(auto& io, auto& frame) {
   io.value("deepest_overlap", frame.metrics.deepest_overlap);
   io.value("worst_residual", frame.metrics.worst_residual);
   io.value("awake_bodies", frame.metrics.awake_bodies);
+  io.rare_list("joints", frame.joints, [&](auto& load) { load_fields(io, load); });
   io.list("events", frame.events, [&](auto& event) { event_fields(io, event); });
   io.list("warnings", frame.warnings, [&](auto& warning) { warning_fields(io, warning); });
 }
@@ -120,7 +128,7 @@ Record frame_record(const Frame& frame, std::vector<BodySample>& bodies) {
   return record;
 }
 
-Frame frame_from(Record record, std::vector<BodySample>& bodies) {
+Frame frame_from(Record record, std::vector<BodySample>& bodies, std::size_t joints) {
   Frame frame;
   FieldReader reader(record);
   frame_fields(reader, frame);
@@ -129,6 +137,12 @@ Frame frame_from(Record record, std::vector<BodySample>& bodies) {
   const auto names_bodies = [&](const auto& item) { return is_body(item.a) && is_body(item.b); };
   if (!std::ranges::all_of(frame.events, names_bodies) || !std::ranges::all_of(frame.warnings, names_bodies)) {
     throw CacheDamage("an event or a warning names a body that the shot does not have");
+  }
+  const auto names_a_joint = [&](const Event& event) { return event.joint == kNone || event.joint < joints; };
+  const auto is_sound = [](const JointLoad& load) { return is_finite(load.force) && is_finite(load.torque); };
+  if (frame.joints.size() != joints || !std::ranges::all_of(frame.events, names_a_joint) ||
+      !std::ranges::all_of(frame.joints, is_sound)) {
+    throw CacheDamage("a frame's joints are not those of the shot");
   }
   if (!is_finite(Vec3{frame.when.frame, frame.when.time, frame.when.simulation_time})) {
     throw CacheDamage("a frame's time is not finite");

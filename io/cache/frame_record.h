@@ -11,6 +11,6 @@ namespace kiln {
 Record frame_record(const Frame& frame, std::vector<BodySample>& bodies);
 
 // The frame, but for its bodies. Throws CacheDamage.
-Frame frame_from(Record record, std::vector<BodySample>& bodies);
+Frame frame_from(Record record, std::vector<BodySample>& bodies, std::size_t joints);
 
 }  // namespace kiln

@@ -98,6 +98,12 @@ void body_fields(auto& io, auto& body) {
   io.value("body.centre_of_mass", body.centre_of_mass);
 }
 
+void joint_fields(auto& io, auto& joint) {
+  io.values("joint.name", joint.name);
+  io.value("joint.a", joint.a);
+  io.value("joint.b", joint.b);
+}
+
 void shot_fields(auto& io, auto& shot) {
   io.choice("units", shot.unit, LengthUnit::kFoot);
   io.choice("up", shot.up, UpAxis::kZ);
@@ -111,6 +117,7 @@ void shot_fields(auto& io, auto& shot) {
   });
   io.list("shapes", shot.shapes, [&](auto& shape) { shape_fields(io, shape); });
   io.list("bodies", shot.bodies, [&](auto& body) { body_fields(io, body); });
+  io.rare_list("joints", shot.joints, [&](auto& joint) { joint_fields(io, joint); });
 }
 
 void require(bool holds, const std::string& subject) {
@@ -196,6 +203,9 @@ CachedShot shot_from(Record record) {
     require(body.shape < shot.shapes.size() && (body.display == kNone || body.display < shot.shapes.size()) &&
                 body.material < shot.materials.size(),
             "a body");
+  }
+  for (const ShotJoint& joint : shot.joints) {
+    require(joint.a < shot.bodies.size() && (joint.b == kNone || joint.b < shot.bodies.size()), "a joint");
   }
   return cached;
 }

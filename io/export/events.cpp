@@ -15,6 +15,8 @@ std::string_view word_for(EventKind kind) {
   return kWords[static_cast<int>(kind)];
 }
 
+bool has_place(const Event& event) { return event.kind == EventKind::kImpact || event.kind == EventKind::kBreak; }
+
 // An event's moment on the clock of playback, where an editor looks for it.
 SampleTime moment_of(const Event& event, const Timing& timing) {
   const double time = (event.time - timing.pre_roll) / timing.time_scale;
@@ -27,7 +29,7 @@ class CsvEventSink : public FrameSink {
 
   void begin(const Shot& shot) override {
     shot_ = &shot;
-    file_.write("frame,time,kind,body,other,px,py,pz,nx,ny,nz,impulse,speed\n");
+    file_.write("frame,time,kind,body,other,px,py,pz,nx,ny,nz,impulse,speed,joint\n");
   }
 
   void add(const Frame& frame) override {
@@ -35,13 +37,14 @@ class CsvEventSink : public FrameSink {
       const SampleTime when = moment_of(event, shot_->timing);
       std::string row = number_text(when.frame) + "," + number_text(when.time) + ",";
       row.append(word_for(event.kind)).append(",").append(name_field(event.a)).append(",").append(name_field(event.b));
-      if (event.kind == EventKind::kImpact) {
+      if (has_place(event)) {
         const Vec3 &p = event.point, &n = event.normal;
-        append_csv_numbers(row, {p.x, p.y, p.z, n.x, n.y, n.z, event.impulse, event.speed});
+        append_csv_numbers(row, {p.x, p.y, p.z, n.x, n.y, n.z, event.impulse});
+        row += event.kind == EventKind::kImpact ? "," + number_text(event.speed) : ",";
       } else {
         row += ",,,,,,,,";
       }
-      file_.write(row + "\n");
+      file_.write(row + "," + (event.joint == kNone ? "" : csv_field(shot_->joints[event.joint].name)) + "\n");
     }
   }
 
@@ -71,10 +74,10 @@ class JsonEventSink : public FrameSink {
       line.number("frame", when.frame).number("time", when.time).text("kind", word_for(event.kind));
       if (event.a != kNone) line.text("body", shot_->bodies[event.a].name);
       if (event.b != kNone) line.text("other", shot_->bodies[event.b].name);
-      if (event.kind == EventKind::kImpact) {
-        line.vec3("point", event.point).vec3("normal", event.normal);
-        line.number("impulse", event.impulse).number("speed", event.speed);
-      }
+      if (has_place(event))
+        line.vec3("point", event.point).vec3("normal", event.normal).number("impulse", event.impulse);
+      if (event.kind == EventKind::kImpact) line.number("speed", event.speed);
+      if (event.joint != kNone) line.text("joint", shot_->joints[event.joint].name);
       file_.write(separator_ + line.str());
       separator_ = ",\n  ";
     }
@@ -88,16 +91,11 @@ class JsonEventSink : public FrameSink {
   const char* separator_ = "\n  ";
 };
 
-template <class Sink>
-std::unique_ptr<FrameSink> make_event_sink(AtomicFile& file, const ExportOptions& /*options*/) {
-  return std::make_unique<Sink>(file);
-}
-
 }  // namespace
 
 std::span<const Format> event_formats() {
-  static constexpr Format kFormats[] = {{".csv", make_event_sink<CsvEventSink>},
-                                        {".json", make_event_sink<JsonEventSink>}};
+  static constexpr Format kFormats[] = {{".csv", make_plain_sink<CsvEventSink>},
+                                        {".json", make_plain_sink<JsonEventSink>}};
   return kFormats;
 }
 

@@ -20,6 +20,12 @@ struct Format {
   SinkFactory make_sink;
 };
 
+// Makes a sink that takes no options.
+template <class Sink>
+std::unique_ptr<FrameSink> make_plain_sink(AtomicFile& file, const ExportOptions& /*options*/) {
+  return std::make_unique<Sink>(file);
+}
+
 std::span<const Format> output_formats();
 
 // The one of `formats` that the path's extension names, in any letter case. Throws InputError if there is none.

@@ -180,6 +180,16 @@ TEST(BackwardEuler, StiffSpringsNeverGainEnergy) {
   }
 }
 
+TEST(Rk45, FinishesImplicitlyWhereASpringIsFarTooStiff) {
+  FreeRig rig = stiff_chain(2, 1.1);
+  rig.scene.solver.integrator = Integrator::kRk45;
+  for (SpringDescription& spring : rig.scene.springs) spring.stiffness = 1e15;
+  rig.run(0, 0);
+  const double before = rig.energy();
+  EXPECT_FALSE(rig.run(0.1, 60));
+  EXPECT_LT(rig.energy(), before);
+}
+
 TEST(BackwardEuler, AStiffSpringSwingsLikeARod) {
   FreeRig rig;
   rig.scene.solver.integrator = Integrator::kBackwardEuler;
