@@ -11,7 +11,7 @@ namespace {
 
 // A split costs a solve of the whole island, and the number of blows grows with its size. So only an island of up to
 // kTimedIsland bodies stops at each bounce, and only one of up to kFullyTimedIsland at dead blows too.
-constexpr std::size_t kTimedIsland = 32, kFullyTimedIsland = 8;
+constexpr std::size_t kTimedIsland = 32, kFullyTimedIsland = 3;
 constexpr int kMostSplits = 256;
 
 // Radians in one stretch. Contacts are found for the start of it, and hold for a small turn only.
@@ -143,6 +143,7 @@ void IslandStepper::take_stretch(Island& island, int splits_left) {
   const int splits_taken = kMostSplits - splits_left;
   const bool timed = island.size() <= kTimedIsland && splits_taken < static_cast<int>(8 + 128 / island.size());
   const Blows blows = timed && island.size() <= kFullyTimedIsland ? Blows::kAll : Blows::kBouncing;
+  timed_every_blow_ = blows == Blows::kAll;
   shifts_.assign(island.size(), Twist{});
   if (timed && has_blow(island, blows, 0, jolt)) {
     catch_up(island);

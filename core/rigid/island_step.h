@@ -24,6 +24,9 @@ class IslandStepper {
   // take the step again with.
   std::span<const double> needed_slack() const { return needed_slack_; }
 
+  // If so, the contacts of the island's own pairs were found anew whenever a body left its path.
+  bool timed_every_blow() const { return timed_every_blow_; }
+
  private:
   void begin(Island& island, const IslandStepOptions& options);
   bool take_outside_blows(Island& island);
@@ -49,6 +52,7 @@ class IslandStepper {
   std::vector<Twist> shifts_;
   std::vector<double> pushed_, travelled_, needed_slack_;
   double blows_until_ = 0;
+  bool timed_every_blow_ = false;
 };
 
 }  // namespace kiln

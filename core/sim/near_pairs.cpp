@@ -7,14 +7,15 @@ namespace kiln {
 void NearPairs::collide_pairs_of(const Model& model, State& state, BodyId body, double dt, Found& found) {
   // The pairs lie all over memory, and the first touch of each is most of what a distant one costs.
   for (const auto& [other, id] : state.broad_phase.links_of(body)) {
-    if (other > body)
-      __builtin_prefetch(&state.pairs[id].current), __builtin_prefetch(&state.pairs[id].axis),
-          __builtin_prefetch(&state.pairs[id].jointed);
+    if (other < body) continue;
+    __builtin_prefetch(&state.pairs[id].axis);
+    __builtin_prefetch(&state.pairs[id].current);
+    __builtin_prefetch(&state.pairs[id].jointed);
   }
   for (const auto& [other, id] : state.broad_phase.links_of(body)) {
     if (other < body && wave_of_[other] == wave_) continue;  // the lower of two bodies does their pair
-    if (state.bodies[other].role == Role::kAbsent) continue;
-    if (!state.broad_phase.still_overlaps(id) && !is_near(id)) {
+    if (state.bodies[other].role == Role::kAbsent || is_near(id)) continue;
+    if (!state.broad_phase.still_overlaps(id)) {
       found.parted.push_back(id);
       continue;
     }
@@ -23,8 +24,9 @@ void NearPairs::collide_pairs_of(const Model& model, State& state, BodyId body, 
     const double slack = state.bodies[a].slack + state.bodies[b].slack;
     if (collide_pair(model, state.placements[a], state.placements[b], dt, slack, pair.current, pair)) {
       near_in_[id] = step_;
+      gained_in_[body] = search_;
       if (state.bodies[other].role == Role::kAsleep) found.sleepers.push_back(other);
-    } else if (!is_near(id) && !pair.current.contacts.empty()) {
+    } else if (!pair.current.contacts.empty()) {
       pair.current = {};
     }
   }
@@ -36,7 +38,8 @@ void NearPairs::collide_pairs_of(const Model& model, State& state, BodyId body, 
 void NearPairs::find(const Model& model, State& state, double dt, std::vector<BodyId>& bodies, StepLog& log) {
   constexpr std::size_t kChunk = 16;
   const std::size_t were_awake = state.awake.size();
-  wave_of_.resize(state.bodies.size());
+  wave_of_.resize(state.bodies.size()), gained_in_.resize(state.bodies.size());
+  ++search_;
   for (std::size_t done = 0; done < bodies.size();) {
     const std::span<const BodyId> wave(bodies.begin() + done, bodies.end());
     done = bodies.size();

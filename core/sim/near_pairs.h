@@ -10,12 +10,15 @@ class NearPairs {
   // Forgets the last step.
   void begin_step() { ++step_; }
 
-  // Finds the working contacts of every pair of `bodies`, which are awake and rising. Sleepers that are near one wake,
-  // join `bodies` and are treated alike.
+  // Finds the working contacts of the pairs of `bodies`, which are awake, but for those already found near. Sleepers
+  // that are near one wake, join `bodies` and are treated alike.
   void find(const Model& model, State& state, double dt, std::vector<BodyId>& bodies, StepLog& log);
 
   // Whether the pair has been found near in this step.
   bool is_near(PairId pair) const { return near_in_[pair] == step_; }
+
+  // Whether the last search found the body near something new.
+  bool has_new_neighbour(BodyId body) const { return gained_in_[body] == search_; }
 
  private:
   struct Found {
@@ -25,9 +28,9 @@ class NearPairs {
 
   void collide_pairs_of(const Model& model, State& state, BodyId body, double dt, Found& found);
 
-  std::uint64_t step_ = 0, wave_ = 0;
-  std::vector<std::uint64_t> near_in_;  // by pair
-  std::vector<std::uint64_t> wave_of_;  // by body
+  std::uint64_t step_ = 0, search_ = 0, wave_ = 0;
+  std::vector<std::uint64_t> near_in_;              // by pair
+  std::vector<std::uint64_t> wave_of_, gained_in_;  // by body
 };
 
 }  // namespace kiln

@@ -1,5 +1,7 @@
 #include "core/sim/step.h"
 
+#include <utility>
+
 #include "core/sim/load_island.h"
 
 namespace kiln {
@@ -27,7 +29,12 @@ StepLog Stepper::step(State& state, double until, Snapshot* snapshot) {
       break;
     }
     near_.find(model_, state, until - state.time, pending, log);
+    if (attempt > 0) {
+      std::erase_if(pending,
+                    [&](BodyId body) { return outcomes_[body].knew_neighbours && !near_.has_new_neighbour(body); });
+    }
     clock_.charge(Stage::kCollision);
+    if (attempt > 0 && pending.empty()) break;
     islands_.build(model_, state, near_);
     clock_.charge(Stage::kIslands);
     step_islands(state, until, pending, options);
@@ -85,7 +92,7 @@ void Stepper::step_island(State& state, double until, std::size_t index, const I
   worker.stepper.step(island, options);
   parallel_for(island.size(), 2 * kIslandChunk, [&](std::size_t n) {
     if (!is_finite(island.bodies[n].motion)) throw NotFinite{island.ids[n]};
-    outcomes_[island.ids[n]] = {island.bodies[n], worker.stepper.needed_slack()[n]};
+    outcomes_[island.ids[n]] = {island.bodies[n], worker.stepper.needed_slack()[n], worker.stepper.timed_every_blow()};
   });
   parallel_for(island.joints.size(), 4 * kIslandChunk, [&](std::size_t j) {
     const IslandJoint& joint = island.joints[j];
@@ -123,11 +130,11 @@ void Stepper::step_islands(State& state, double until, std::span<const BodyId> b
   });
 }
 
-std::vector<BodyId> Stepper::widen_strays(State& state) const {
+std::vector<BodyId> Stepper::widen_strays(State& state) {
   std::vector<BodyId> strays;
   for (const BodyId body : state.awake) {
     if (outcomes_[body].needed_slack == 0) continue;
-    state.bodies[body].slack = outcomes_[body].needed_slack;
+    state.bodies[body].slack = std::exchange(outcomes_[body].needed_slack, 0);
     strays.push_back(body);
   }
   return strays;

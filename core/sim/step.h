@@ -41,13 +41,14 @@ class Stepper {
   struct Outcome {
     BodyState body;
     double needed_slack = 0;
+    bool knew_neighbours = false;  // only a new one would change the outcome
   };
 
   void begin(State& state, double until, Snapshot* snapshot, StepLog& log);
   void step_islands(State& state, double until, std::span<const BodyId> bodies, const IslandStepOptions& options);
   void step_island(State& state, double until, std::size_t index, const IslandStepOptions& options, Worker& worker);
 
-  std::vector<BodyId> widen_strays(State& state) const;
+  std::vector<BodyId> widen_strays(State& state);
   void commit(State& state, StepLog& log);
   void commit_joints(State& state);
   void add_island_logs(StepLog& log) const;

@@ -214,7 +214,7 @@ NewtonResult NewtonSolver::solve(Problem& problem, int max_iterations, double to
   NewtonResult result;
   double stiffness = std::clamp(10 / to_beat, 10.0, 1e5);
   int inner_steps = 0;
- double last_round = to_beat;
+  double last_round = to_beat;
   freeze(problem, stiffness);
   for (int round = 0; round < 3 * max_iterations; ++round) {
     const Residuals now = evaluate(problem);
@@ -230,9 +230,9 @@ NewtonResult NewtonSolver::solve(Problem& problem, int max_iterations, double to
     if (inner_steps > 0 && now.momentum < 0.3 * std::min(now.contact.value, 0.1)) {
       mixer_.mix(multipliers_, impulses_, weights_);
       // Stiffer rounds are harder but go further: take them when this one was easy, or got nowhere.
-const bool stalled = now.contact.value > last_round / 2;
- last_round = now.contact.value;
-if ((inner_steps <= 2 || stalled) && stiffness < 1e7) stiffness *= 10, mixer_.restart();
+      const bool stalled = now.contact.value > last_round / 2;
+      last_round = now.contact.value;
+      if ((inner_steps <= 2 || stalled) && stiffness < 1e7) stiffness *= 10, mixer_.restart();
       freeze(problem, stiffness);
       expected_ = multipliers_;
       inner_steps = 0;
