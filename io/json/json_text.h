@@ -44,6 +44,7 @@ class JsonList {
   std::uint32_t add(const JsonLine& object) { return add_json(object.str()); }
 
   bool empty() const { return count_ == 0; }
+  std::uint32_t size() const { return count_; }
   std::string str() const { return "[" + items_ + "]"; }
 
  private:

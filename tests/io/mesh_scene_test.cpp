@@ -147,13 +147,20 @@ TEST_F(MeshScene, ABadFileIsRefusedWithTheBodyAndTheFile) {
 }
 
 TEST_F(MeshScene, AHeightFieldIsTheSameFromRowsAndFiles) {
-  folder.write("h.csv", "0;0,5;0\r\n0;0;1\r\n");
-  folder.write("h.pgm", "P2\n# by hand\n3 2\n2\n0 1 0\n0 0 2\n");
-  for (const string source : {R"("heights": [[0, 0.5, 0], [0, 0, 1]])", R"("file": "h.csv")", R"("file": "h.pgm")"}) {
+  folder.write("h.csv", "0;0,2;0\r\n0;0;1\r\n");
+  folder.write("h.pgm", "P2\n# by hand\n3 2\n5\n0 1 0\n0 0 5\n");
+  using namespace std::string_literals;
+  folder.write("h.png",  // the same in 16-bit grey
+               "\x89\x50\x4e\x47\x0d\x0a\x1a\x0a\x00\x00\x00\x0d\x49\x48\x44\x52\x00\x00\x00\x03\x00\x00\x00\x02"
+               "\x10\x00\x00\x00\x00\xe8\x8f\xe5\x85\x00\x00\x00\x11\x49\x44\x41\x54\x78\x9c\x63\x60\x60\x30\x36"
+               "\x66\x80\x80\xff\xff\x01\x07\x3a\x02\x65\xf2\xb3\x04\x6e\x00\x00\x00\x00\x49\x45\x4e\x44\xae\x42"
+               "\x60\x82"s);
+  for (const string source :
+       {R"("file": "h.png")", R"("heights": [[0, 0.2, 0], [0, 0, 1]])", R"("file": "h.csv")", R"("file": "h.pgm")"}) {
     const Shape& shape =
         load_shape(R"({"type": "heightfield", "size": [4, 6], "height_scale": 2, )" + source + "}", "static");
     const TriangleMesh& field = *std::get<Mesh>(shape.parts[0].primitive).mesh;
-    EXPECT_EQ(field.vertices[1], (Vec3{0, 1, -3}));
+    EXPECT_EQ(field.vertices[1], (Vec3{0, 0.4, -3}));
     EXPECT_EQ(field.vertices[5], (Vec3{2, 2, 3}));
     for (const Triangle& triangle : field.triangles) EXPECT_GT(area_vector(field, triangle).y, 0);
   }

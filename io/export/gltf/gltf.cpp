@@ -7,6 +7,7 @@
 #include "io/base/text.h"
 #include "io/export/binary.h"
 #include "io/export/body_animation.h"
+#include "io/export/deformation.h"
 #include "io/export/gltf/glb_file.h"
 #include "io/export/unique_names.h"
 
@@ -53,6 +54,7 @@ class GltfBuilder {
 
   void add_body(const ShotBody& body, const BodyAnimation& animation, double plane_half_size) {
     JsonLine node = JsonLine().text("name", body.name).number("mesh", mesh_of(body, plane_half_size));
+    const std::uint32_t mesh_node = nodes_.size();
     if (animation.centre != Vec3{}) {
       const double child = nodes_.add(node.vec3("translation", convert_.point(Vec3{} - animation.centre)));
       node = JsonLine().text("name", node_names_.claim(body.name + "_centre")).numbers("children", {child});
@@ -64,6 +66,7 @@ class GltfBuilder {
     roots_.add(index);
     if (body.type != BodyType::kStatic) animate_pose(index, animation);
     if (!animation.always_present()) animate_presence(index, animation);
+    animate_shape(mesh_node, deformation_keys(shot_.shapes[shown_shape(body, geometry_)], shot_.timing));
   }
 
   void write() {
@@ -116,6 +119,15 @@ class GltfBuilder {
 
   Surface add_surface(const Shape& shape, double plane_half_size) {
     const Tessellation surface = tessellate(shape, {.plane_half_size = plane_half_size});
+    if (const auto keys = deformation_keys(shape, shot_.timing); !keys.empty()) {
+      const auto points_at = [&](const DeformationKey& key) {
+        std::vector<Vec3> points = vertices_at(shape, key.simulation_time, plane_half_size);
+        for (Vec3& point : points) point = convert_.point(point);
+        return points;
+      };
+      return {add_morphs(keys, points_at).number("indices", glb_.add_triangles(surface.mesh.triangles)),
+              surface.two_sided};
+    }
     ShadedMesh shaded = split_at_creases(surface);
     for (Vec3& vertex : shaded.mesh.vertices) vertex = convert_.point(vertex);
     for (Vec3& normal : shaded.normals) normal = convert_.direction(normal);
@@ -129,6 +141,36 @@ class GltfBuilder {
     const std::vector<Triangle>& triangles = shaded.mesh.triangles;
     const auto first_inner = triangles.end() - surface.inner.triangles;
     return {primitive(triangles.begin(), first_inner), primitive(first_inner, triangles.end()), surface.two_sided};
+  }
+
+  // The mesh at the first key, and a morph target for each key. A reader works out the normals.
+  template <class PointsAt>
+  JsonLine add_morphs(const std::vector<DeformationKey>& keys, const PointsAt& points_at) {
+    const std::vector<Vec3> base = points_at(keys.front());
+    JsonList targets;
+    for (const DeformationKey& key : keys) {
+      std::vector<Vec3> offsets = points_at(key);
+      for (std::size_t i = 0; i < base.size(); ++i) offsets[i] -= base[i];
+      targets.add(JsonLine().number("POSITION", glb_.add_vertex_attribute(offsets)));
+    }
+    return JsonLine()
+        .object("attributes", JsonLine().number("POSITION", glb_.add_vertex_attribute(base)))
+        .list("targets", targets);
+  }
+
+  void animate_shape(std::uint32_t node, const std::vector<DeformationKey>& keys) {
+    if (keys.empty()) return;
+    std::vector<float> times, weights;
+    for (std::size_t i = 0; i < keys.size(); ++i) {
+      const double played = keys[i].sample / (shot_.timing.fps.per_second() * shot_.timing.samples_per_frame);
+      const auto time = static_cast<float>(seconds_.front() + played);
+      if (!times.empty() && time <= times.back()) continue;
+      times.push_back(time);
+      weights.resize(weights.size() + keys.size());
+      weights[weights.size() - keys.size() + i] = 1;
+    }
+    const std::uint32_t input = glb_.add_key_times(times);
+    add_channel(node, "weights", "LINEAR", input, glb_.add_key_values(weights, 1));
   }
 
   std::uint32_t material_of(std::uint32_t material, bool two_sided) {

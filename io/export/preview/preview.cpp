@@ -3,6 +3,7 @@
 #include "core/geometry/tessellate.h"
 #include "io/export/appearance.h"
 #include "io/export/binary.h"
+#include "io/export/deformation.h"
 #include "io/export/preview/motion_packer.h"
 #include "io/export/preview/page_sources.h"
 #include "io/export/shot_json.h"
@@ -42,8 +43,27 @@ bool is_round(const Part& part) {
          std::holds_alternative<Cylinder>(part.primitive);
 }
 
+// The vertices of `rest` at each key of a shape that deforms.
+JsonList describe_deformation(const Shape& shape, const ShadedMesh& rest, const Timing& timing, int segments) {
+  JsonList keys;
+  for (const DeformationKey& key : deformation_keys(shape, timing)) {
+    const Tessellation now = tessellate(frozen_at(shape, key.simulation_time), {segments});
+    std::vector<Vec3> positions(rest.normals.size()), normals(rest.normals.size());
+    for (std::size_t corner = 0; corner < now.corner_normals.size(); ++corner) {
+      const std::uint32_t vertex = rest.mesh.triangles[corner / 3][corner % 3];
+      positions[vertex] = now.mesh.vertices[now.mesh.triangles[corner / 3][corner % 3]];
+      normals[vertex] = now.corner_normals[corner];
+    }
+    keys.add(JsonLine()
+                 .number("sample", key.sample)
+                 .text("positions", base64(bytes_of(as_floats(positions))))
+                 .text("normals", base64(bytes_of(as_floats(normals)))));
+  }
+  return keys;
+}
+
 // The page draws planes itself, out to the horizon.
-JsonLine describe_shape(const Shape& shape, int segments) {
+JsonLine describe_shape(const Shape& shape, const Timing& timing, int segments) {
   Shape finite;
   JsonList planes;
   for (const Part& part : shape.parts) {
@@ -61,6 +81,7 @@ JsonLine describe_shape(const Shape& shape, int segments) {
       .text("triangles", base64(bytes_of(shaded.mesh.triangles)))
       .number("inner_triangles", surface.inner.triangles)
       .number("inner_material", surface.inner.material)
+      .list("keys", describe_deformation(finite, shaded, timing, segments))
       .list("planes", planes)
       .boolean("two_sided", surface.two_sided)
       .boolean("round", finite.parts.size() == 1 && is_round(finite.parts[0]));
@@ -95,7 +116,7 @@ class PreviewSink : public FrameSink {
     if (packer_->samples_held() > 0) write_chunk();
     for (const Shape& shape : shot_->shapes) {
       write_element("script", R"( type="application/json" class="shape")",
-                    describe_shape(shape, segments_for(shot_->bodies.size())).str());
+                    describe_shape(shape, shot_->timing, segments_for(shot_->bodies.size())).str());
     }
     write_element("script", R"( type="application/json" id="shot")", safe_in_script(description().str()));
     write_element("script", R"( type="module")", kPreviewScript);

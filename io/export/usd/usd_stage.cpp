@@ -18,6 +18,8 @@ std::string library_path(const std::string& scope, const std::string& name) {
   return "</" + kUsdRoot + "/" + scope + "/" + name + ">";
 }
 
+std::string usd_extent(const Aabb& bounds) { return usd_array(std::array{bounds.low, bounds.high}, usd_float3); }
+
 std::string corners_text(const Triangle& t) {
   return std::to_string(t[0]) + ", " + std::to_string(t[1]) + ", " + std::to_string(t[2]);
 }
@@ -84,16 +86,18 @@ void UsdStage::write_material(std::uint32_t material) {
 
 void UsdStage::write_shape(std::uint32_t shape, double plane_half_size) {
   const auto [mesh, normals, two_sided, inner] = tessellate(shot_.shapes[shape], {.plane_half_size = plane_half_size});
-  Aabb bounds;
-  for (const Vec3& vertex : mesh.vertices) bounds = merged(bounds, vertex);
+  const std::vector<DeformationKey> keys = deformation_keys(shot_.shapes[shape], shot_.timing);
   open_prim("def Mesh", shape_name(shape));
   set("uniform bool doubleSided", two_sided ? "1" : "0");
-  set("float3[] extent", usd_array(std::array{bounds.low, bounds.high}, usd_float3));
+  set("float3[] extent", usd_extent(bounds_of(mesh.vertices)));
   set("int[] faceVertexCounts", usd_array(mesh.triangles, [](const Triangle&) { return "3"; }));
   set("int[] faceVertexIndices", usd_array(mesh.triangles, corners_text));
-  with_metadata("normal3f[] normals = " + usd_array(normals, usd_float3),
-                std::array{"interpolation = " + usd_string("faceVarying")});
+  if (keys.empty()) {  // a reader works out the normals of a mesh that deforms
+    with_metadata("normal3f[] normals = " + usd_array(normals, usd_float3),
+                  std::array{"interpolation = " + usd_string("faceVarying")});
+  }
   set("point3f[] points", usd_array(mesh.vertices, usd_float3));
+  if (!keys.empty()) write_deformation(shot_.shapes[shape], keys, plane_half_size);
   set("uniform token subdivisionScheme", usd_string("none"));
   if (inner.triangles > 0) set("uniform token subsetFamily:materialBind:familyType", usd_string("partition"));
   close();
@@ -108,6 +112,23 @@ void UsdStage::write_subset(const std::string& name, std::size_t first, std::siz
   set("uniform token familyName", usd_string("materialBind"));
   set("int[] indices", usd_array(faces, [](std::size_t face) { return std::to_string(face); }));
   set("rel material:binding", library_path("materials", material_names_[material]));
+  close();
+}
+
+void UsdStage::write_deformation(const Shape& shape, std::span<const DeformationKey> keys, double plane_half_size) {
+  const auto time_code_of = [&](const DeformationKey& key) {
+    return number_text(sample_time(shot_.timing, 0).frame + key.sample / shot_.timing.samples_per_frame);
+  };
+  std::vector<Aabb> extents;
+  open_time_samples("point3f[] points");
+  for (const DeformationKey& key : keys) {
+    const std::vector<Vec3> points = vertices_at(shape, key.simulation_time, plane_half_size);
+    extents.push_back(bounds_of(points));
+    time_sample(time_code_of(key), usd_array(points, usd_float3));
+  }
+  close();
+  open_time_samples("float3[] extent");
+  for (std::size_t i = 0; i < keys.size(); ++i) time_sample(time_code_of(keys[i]), usd_extent(extents[i]));
   close();
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "io/export/body_animation.h"
+#include "io/export/deformation.h"
 #include "io/export/usd/usda_writer.h"
 
 namespace kiln {
@@ -35,6 +36,7 @@ class UsdStage : public UsdaWriter {
   void write_material(std::uint32_t material);
   void write_shape(std::uint32_t shape, double plane_half_size);
   void write_subset(const std::string& name, std::size_t first, std::size_t count, std::uint32_t material);
+  void write_deformation(const Shape& shape, std::span<const DeformationKey> keys, double plane_half_size);
 
   const Shot& shot_;
   ShownGeometry geometry_;

@@ -43,9 +43,11 @@ function unpackChunk(bytes, bodyCount, quanta) {
   return samples;
 }
 
+const readFloats = (text) => new Float32Array(fromBase64(text).buffer);
+
 function readShape(element) {
   const shape = JSON.parse(element.textContent);
-  const positions = new Float32Array(fromBase64(shape.positions).buffer);
+  const positions = readFloats(shape.positions);
   const low = [Infinity, Infinity, Infinity];
   const high = scale(low, -1);
   positions.forEach((value, i) => {
@@ -56,7 +58,8 @@ function readShape(element) {
   return {
     ...shape,
     positions,
-    normals: new Float32Array(fromBase64(shape.normals).buffer),
+    normals: readFloats(shape.normals),
+    keys: shape.keys.map((key) => ({ sample: key.sample, arrays: [key.positions, key.normals].map(readFloats) })),
     triangles: new Uint32Array(fromBase64(shape.triangles).buffer),
     middle: empty ? [0, 0, 0] : mix(low, high, 0.5),
     halfSize: empty ? [0, 0, 0] : scale(subtract(high, low), 0.5),

@@ -59,10 +59,11 @@ class Batch {
     Object.assign(this, { gl, shape, bodies, instances: new Float32Array(bodies.length * INSTANCE_FLOATS) });
     this.vertexArray = gl.createVertexArray();
     gl.bindVertexArray(this.vertexArray);
-    [shape.positions, shape.normals].forEach((data, location) => {
-      makeBuffer(gl, gl.ARRAY_BUFFER, data);
+    this.vertexBuffers = [shape.positions, shape.normals].map((data, location) => {
+      const buffer = makeBuffer(gl, gl.ARRAY_BUFFER, data);
       gl.enableVertexAttribArray(location);
       gl.vertexAttribPointer(location, 3, gl.FLOAT, false, 0, 0);
+      return buffer;
     });
     this.instanceBuffer = makeBuffer(gl, gl.ARRAY_BUFFER, this.instances);
     for (let i = 0; i < 3; ++i) {
@@ -94,6 +95,19 @@ class Batch {
     }
     gl.bindBuffer(gl.ARRAY_BUFFER, this.instanceBuffer);
     gl.bufferData(gl.ARRAY_BUFFER, instances, gl.DYNAMIC_DRAW);
+    if (this.shape.keys.length > 0) this.#deform(view.sample);
+  }
+
+  #deform(sample) {
+    const { gl, shape } = this;
+    const from = shape.keys.findLast((key) => key.sample <= sample);
+    const to = shape.keys.find((key) => key.sample >= sample);
+    const share = from === to ? 0 : (sample - from.sample) / (to.sample - from.sample);
+    this.vertexBuffers.forEach((buffer, i) => {
+      const blended = from.arrays[i].map((value, at) => value + (to.arrays[i][at] - value) * share);
+      gl.bindBuffer(gl.ARRAY_BUFFER, buffer);
+      gl.bufferData(gl.ARRAY_BUFFER, blended, gl.DYNAMIC_DRAW);
+    });
   }
 
   drawFaces(first = 0, end = this.shape.triangles.length) {
