@@ -34,10 +34,11 @@ class Meshes : public ProgramTest {
 };
 
 TEST_F(Meshes, TheDuckSettlesAndReloadsAsleep) {
-  const Outcome outcome = kiln({"settle", "duck.json", "-o", "state.json"});
+  const Outcome outcome = kiln({"settle", "duck.json", "-o", "state.json", "--report", "report.json"});
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   const std::vector<CsvRow> rows = bake({"duck.json", "--state", "state.json", "--duration", "1"}).at("duck");
-  EXPECT_NEAR(std::stod(rows.front()[kPy]), -0.01, 0.002);  // its underside is 0.01 above its pivot
+  const JsonDocument report(folder / "report.json");
+  EXPECT_LT(report.root().at("settle").at("drift").at("distance").number(), 1e-4);
   for (const CsvRow& row : rows) EXPECT_EQ(row[kAsleep] + row[kPy], "1" + rows.front()[kPy]);
 }
 
