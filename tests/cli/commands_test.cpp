@@ -47,6 +47,26 @@ TEST_F(Commands, AVanishedBodyHasNoRows) {
   EXPECT_EQ(csv("a.csv").back()[kTime], "0.08");
 }
 
+TEST_F(Commands, JointLoadsAndBreaksPassThroughACache) {
+  folder.write("signs.json", R"({"kiln": 1, "units": "cm", "time": {"duration": 0.2}, "bodies": [
+      {"name": "held", "shape": {"type": "sphere", "radius": 5}, "mass": 10, "position": [200, 0, 0]},
+      {"name": "lost", "shape": {"type": "sphere", "radius": 5}, "mass": 10}],
+      "joints": [{"type": "fixed", "a": "held", "anchor": [0, 0, 0]},
+                 {"type": "fixed", "name": "bolt", "a": "lost", "break_force": 90}]})");
+  ASSERT_EQ(kiln({"bake", "signs.json", "-o", "a.kiln", "--joint-loads", "a.json"}).status, 0);
+  ASSERT_EQ(kiln({"export", "a.kiln", "--joint-loads", "b.json"}).status, 0);
+  EXPECT_EQ(folder.read("a.json"), folder.read("b.json"));
+  EXPECT_EQ(JsonDocument(folder.read("a.json"), "a.json").root().at("loads").size(), 12);
+  EXPECT_TRUE(says(kiln({"info", "a.kiln"}).out, "2, 1 broken"));
+
+  ASSERT_EQ(kiln({"export", "a.kiln", "--joint-loads", "loads.csv", "--events", "events.csv"}).status, 0);
+  const CsvRow held = csv("loads.csv").at(11), event = csv("events.csv").at(1);
+  EXPECT_NEAR(std::stod(held[6]), 98.1, 1e-3);
+  EXPECT_NEAR(std::stod(held[10]), 196.2, 1e-3);
+  EXPECT_TRUE(folder.read("loads.csv").ends_with(",bolt,lost,,0,0,0,0,0,0,1\n"));
+  EXPECT_EQ(event[2] + " " + event[3] + " " + event.back(), "break lost bolt");
+}
+
 TEST_F(Commands, ExportWritesTheBytesThatBakeDoes) {
   const Outcome baked = kiln({"bake", "drop.json", "-o", "a.kiln", "-o", "a.CSV", "--events", "a.json", "--quiet"});
   ASSERT_EQ(baked.status, 0);
