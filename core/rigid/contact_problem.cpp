@@ -74,6 +74,15 @@ Vec3 ContactProblem::joint_impulse_of(const Island& island, std::size_t i, std::
          (island.joint_blocks[joint.first + k].is_turn ? joint.lever : 1);
 }
 
+double ContactProblem::joint_slip_of(const Island& island, std::size_t i) const {
+  double fastest = 0;
+  for (const Group& group : std::span(problem_.groups).subspan(joint_groups_[i], island.joints[joint_of_[i]].count)) {
+    const Block& block = problem_.blocks[group.first];
+    fastest = std::max(fastest, length(block_velocity(group, block, problem_.velocities) + block.bias));
+  }
+  return fastest;
+}
+
 void ContactProblem::prepare_nodes(const Island& island) {
   problem_.positions.resize(nodes_.size());
   parallel_for(nodes_.size(), 2 * kIslandChunk, [&](std::size_t n) {
@@ -218,6 +227,7 @@ SolveResult ContactProblem::solve(Island& island, std::span<const Twist> velocit
   const Accuracy& accuracy = island.model->accuracy;
   const SolveResult result =
       solver_.solve(problem_, {accuracy.tolerance, accuracy.max_sweeps, island.nearly_still}, memory);
+  residual_ = result.residual.value;
 
   changes_.resize(nodes_.size());
   parallel_for(nodes_.size(), 4 * kIslandChunk, [&](std::size_t n) {

@@ -85,6 +85,8 @@ class ContactProblem {
   }
   // Along the rows of block k of joints()[i].
   Vec3 joint_impulse_of(const Island& island, std::size_t i, std::uint32_t k) const;
+  double joint_slip_of(const Island& island, std::size_t i) const;   // the speed at which its fastest block gives way
+  double speed_error() const { return residual_ * problem_.speed; }  // the greatest that the solve left
   Vec3 resisting_impulse_of(const IslandPair& pair, const Group& group) const;
   double slip_speed(const Group& group, std::uint32_t block) const;
 
@@ -125,7 +127,7 @@ class ContactProblem {
   std::vector<std::uint32_t> local_node_;
   std::vector<NodeVelocity> changes_;
   std::size_t block_count_ = 0, group_count_ = 0;  // without the soft rows
-  double resist_for_ = 0;
+  double resist_for_ = 0, residual_ = 0;
 };
 
 }  // namespace kiln

@@ -71,6 +71,21 @@ void set_spring(LinkTarget& target, const JointBlock& block, double mobility, do
   target.bias.x += pull / resistance;
 }
 
+// Rigid bonds can share a load in many ways, and the solver takes one with no regard to their areas. So a bond at its
+// limit breaks only if it also gives way, which shows that the others cannot take the rest.
+bool is_relieved(const Island& island, const ContactProblem& problem, std::size_t i) {
+  const double gravity_speed = island.model->typical_acceleration * island.model->step;
+  return problem.joint_slip_of(island, i) <=
+         std::clamp(10 * problem.speed_error(), 1e-3 * gravity_speed, gravity_speed);
+}
+
+void hold_at_limit(IslandJoint& joint) {
+  JointState& state = joint.state;
+  state.broken = false;
+  state.smoothed_force = std::min(state.smoothed_force, joint.description->break_force);
+  state.smoothed_torque = std::min(state.smoothed_torque, joint.description->break_torque);
+}
+
 }  // namespace
 
 void make_joint_rows(Island& island, double velocity_time, Side side) {
@@ -191,6 +206,7 @@ void bear_loads(Island& island, const ContactProblem& problem, double span) {
     const auto at_rest = [&](std::uint32_t node) { return node == kNone || island.bodies[node].expected == Twist{}; };
     const bool steady = island.time == 0 && span > 0 && at_rest(joint.node_a) && at_rest(joint.node_b);
     joint.state.broken = bear_load(island, joint, {impulses.begin(), impulses.end()}, span, steady);
+    if (joint.state.broken && joint.is_glue() && is_relieved(island, problem, i)) hold_at_limit(joint);
   });
   for (const std::uint32_t j : chosen) {
     if (island.joints[j].state.broken) break_joint(island, island.joints[j]);

@@ -32,6 +32,21 @@ TEST_F(StateFile, ReadsBackToTheSameBits) {
   EXPECT_TRUE(warnings.empty());
 }
 
+TEST_F(StateFile, KnowsJointsByNameAndGlueByItsBodies) {
+  scene.joints = {{.name = "lid", .a = 1}, {.name = "axle", .a = 0}, {.type = JointType::kGlue, .a = 1, .b = 2}};
+  const std::string text = state_text({{{0}, {1}}, {}, {{1, false, {20.1, 0, 0}}, {2, true}}}, scene);
+  scene.joints.erase(scene.joints.begin());
+  const StoredState state = read(text);
+  ASSERT_EQ(state.joints.size(), 2);
+  EXPECT_EQ(state.joints[0].joint, 0);
+  EXPECT_EQ(state_text(state, scene), text);
+  EXPECT_TRUE(warnings.empty());
+  scene.joints.pop_back();
+  EXPECT_EQ(read(text).joints.size(), 1);
+  EXPECT_TRUE(says(warnings.at(0), "lacks the bond of"));
+  EXPECT_TRUE(says(refusal(R"("bodies": [], "joints": [{"name": "axle"}, {"name": "axle"}])"), "listed twice"));
+}
+
 TEST_F(StateFile, TakesOneThatWasWrittenByHand) {
   const StoredState state = read(R"({"kiln_state": 1, "bodies": [
       {"name": "crate", "position": [0, 0.5, 0], "rotation": {"xyzw": [0, 0.707, 0, 0.707]}, "asleep": true}]})");
