@@ -1,14 +1,20 @@
 #include "core/collision/inner_edges.h"
 
 namespace kiln {
+namespace {
+
+constexpr double kLevel = 1e-6;  // a slope below this is rounding; mesh files hold floats
+
+Vec3 vertex_at(const ColliderSurface& surface, std::uint32_t vertex, double since_deformed) {
+  const Vec3& rest = surface.vertices[vertex];
+  return surface.vertex_velocities.empty() ? rest : rest + surface.vertex_velocities[vertex] * since_deformed;
+}
+
+}  // namespace
 
 Exposure exposure_of(const ColliderSurface& surface, std::uint32_t triangle, const Vec3& direction,
                      double since_deformed) {
-  constexpr double kLevel = 1e-6;  // a slope below this is rounding; mesh files hold floats
-  const auto point = [&](std::uint32_t vertex) {
-    const Vec3& rest = surface.vertices[vertex];
-    return surface.vertex_velocities.empty() ? rest : rest + surface.vertex_velocities[vertex] * since_deformed;
-  };
+  const auto point = [&](std::uint32_t vertex) { return vertex_at(surface, vertex, since_deformed); };
   const Triangle& corners = surface.triangles[triangle];
   const Mat3 points{point(corners[0]), point(corners[1]), point(corners[2])};
   Vec3 normal = normalized_or(cross(points.y - points.x, points.z - points.x), direction);
@@ -36,6 +42,16 @@ Exposure exposure_of(const ColliderSurface& surface, std::uint32_t triangle, con
     exposure = Exposure::kUseFace;
   }
   return exposure;
+}
+
+bool goes_on(const ColliderSurface& surface, std::uint32_t vertex, const Vec3& forward, const Vec3& up,
+             double since_deformed) {
+  const auto neighbours = surface.neighbours[vertex];
+  return std::any_of(neighbours.begin(), neighbours.end(), [&](std::uint32_t neighbour) {
+    const Vec3 edge = vertex_at(surface, neighbour, since_deformed) - vertex_at(surface, vertex, since_deformed);
+    const double rounding = kLevel * length(edge), rise = dot(edge, up);
+    return rise > rounding || (rise > -rounding && dot(edge, forward) > rounding);
+  });
 }
 
 }  // namespace kiln

@@ -1,7 +1,8 @@
 #include "core/collision/piece_contacts.h"
 
 #include "core/collision/closest.h"
-#include "core/collision/inner_edges.h"
+#include "core/collision/edge_crossings.h"
+#include "core/collision/ways_out.h"
 
 namespace kiln {
 namespace {
@@ -102,8 +103,7 @@ bool PieceCollider::clears_triangle(const Piece& a, const Piece& b, const Vec3& 
 }
 
 bool PieceCollider::collide(std::uint32_t index_a, std::uint32_t index_b, Vec3& axis) {
-  const Piece a(a_, index_a, {});
-  Piece b(b_, index_b, offset_);
+  const Piece a(a_, index_a, {}), b(b_, index_b, offset_);
   const Vec3 move = relative_move(a, b);
   const auto reach = [&](const Vec3& normal) { return query_.margin + swing_ + std::max(0.0, -dot(normal, move)); };
 
@@ -125,14 +125,44 @@ bool PieceCollider::collide(std::uint32_t index_a, std::uint32_t index_b, Vec3& 
   if (!known && axis != Vec3{} && out_of_reach(gap_along(a.convex, b.convex, axis), axis, move)) return false;
   if (!known && clears_triangle(a, b, move)) return false;
 
-  const Separation now = separation(a.convex, b.convex, axis, query_.limits.size);
+  const SweepLimits& limits = query_.limits;
+  Separation now = separation(a.convex, b.convex, axis, limits.size);
+  if (now.gap < -limits.graze_depth) now = reconsidered(a.convex, b.convex, now, limits.size);
   axis = now.normal;
   if (out_of_reach(now.gap, now.normal, move)) return false;
   const Swept at = loaded ? Swept{Encounter::kClear, now, 0} : sweep(a.convex, b.convex, now, move, query_.limits);
-  const Vec3 advance = move * at.fraction;
-  b.convex.origin += advance;
-  find_exposed_points(a, b, at, reach(at.separation.normal));
-  emit(a, b, advance, at.encounter);
+  // Too slow a motion to judge by the sweep must not be stopped at a seam either.
+  const bool idle =
+      !loaded && at.encounter == Encounter::kClear && now.gap + dot(now.normal, move) < limits.graze_depth + query_.sag;
+  const auto slides_past = [&](const Vec3& normal) {
+    return idle && are_flush(a.convex, b.convex, normal, limits.graze_depth);
+  };
+  const Vec3 advance = move * at.fraction, &normal = at.separation.normal;
+  Piece advanced = b;
+  advanced.convex.origin += advance;
+  const Exposure of_a = exposure(a, normal), of_b = exposure(b, -normal);
+  if (of_a == Exposure::kExposed && of_b == Exposure::kExposed) {
+    if (slides_past(normal)) return true;
+    find_points(a, advanced, at, reach(normal));
+    emit(a, advanced, advance, at.encounter);
+    return true;
+  }
+
+  // The way that parts these pieces leads into the rest of a mesh, so look for ways that do not.
+  const bool two_meshes = is_triangle(a.convex) && is_triangle(b.convex);
+  if (two_meshes) {
+    cross_edges({a_, triangle_index(*a_.collider, index_a), a.convex},
+                {b_, triangle_index(*b_.collider, index_b), b.convex}, move,
+                {query_.margin + swing_, believable_depth(now.gap, true), query_.limits.graze_depth}, manifold_);
+    emit(a, b, {}, Encounter::kClear);
+  }
+  const bool hidden = of_a == Exposure::kHidden || of_b == Exposure::kHidden;
+  if (hidden && !(two_meshes && now.gap < 0)) return true;
+  for (const bool face_is_a : {true, false}) {
+    if ((face_is_a ? of_a : of_b) == Exposure::kExposed) continue;
+    find_face_points(a, advanced, face_is_a, reach(normal), believable_depth(at.separation.gap, two_meshes));
+    if (!manifold_.points.empty() && !slides_past(manifold_.points[0].normal)) emit(a, advanced, advance, at.encounter);
+  }
   return true;
 }
 
@@ -154,20 +184,22 @@ void PieceCollider::find_points(const Piece& a, const Piece& b, const Swept& at,
   manifold_.points.push_back({nearest.on_a.value_or(a.centre), nearest.normal, nearest.gap});
 }
 
-void PieceCollider::find_exposed_points(const Piece& a, const Piece& b, const Swept& at, double reach) {
-  const auto exposure = [](const Piece& piece, const Vec3& outward) {
-    if (!is_triangle(piece.convex)) return Exposure::kExposed;
-    const Placement& body = *piece.body;
-    return exposure_of(body.collider->surface, triangle_index(*body.collider, piece.index),
-                       transposed_times(body.axes, outward), body.since_deformed);
-  };
-  const Vec3& normal = at.separation.normal;
-  const Exposure of_a = exposure(a, normal), of_b = exposure(b, -normal);
-  if (of_a == Exposure::kExposed && of_b == Exposure::kExposed) return find_points(a, b, at, reach);
+Exposure PieceCollider::exposure(const Piece& piece, const Vec3& outward) {
+  if (!is_triangle(piece.convex)) return Exposure::kExposed;
+  const Placement& body = *piece.body;
+  return exposure_of(body.collider->surface, triangle_index(*body.collider, piece.index),
+                     transposed_times(body.axes, outward), body.since_deformed);
+}
 
+// A point farther behind a surface than this belongs to something beside it, or on the other side of a wall. Two
+// triangles that cut each other may part sideways by next to nothing, however deep their meshes are.
+double PieceCollider::believable_depth(double gap, bool two_meshes) const {
+  const double depth = query_.limits.graze_depth - 4 * std::min(0.0, gap);
+  return two_meshes && gap < query_.limits.dead_band ? depth + 0.01 * query_.limits.size : depth;
+}
+
+void PieceCollider::find_face_points(const Piece& a, const Piece& b, bool face_is_a, double reach, double depth) {
   manifold_.points.clear();
-  if (of_a == Exposure::kHidden || of_b == Exposure::kHidden) return;
-  const bool face_is_a = of_a == Exposure::kUseFace;
   const Piece &face = face_is_a ? a : b, &other = face_is_a ? b : a;
   Vec3 outward = triangle_normal(face.convex);
   const Collider& mesh = *face.body->collider;
@@ -177,9 +209,7 @@ void PieceCollider::find_exposed_points(const Piece& a, const Piece& b, const Sw
   }
   if (exposure(other, -outward) != Exposure::kExposed) return;
   clip_features(a.convex, b.convex, face_is_a ? outward : -outward, reach, -1, manifold_);
-  // A point far behind the face belongs to something beside it, or on the other side of a wall.
-  if (lowest_gap(manifold_) < 4 * std::min(0.0, at.separation.gap) - query_.limits.graze_depth)
-    manifold_.points.clear();
+  if (lowest_gap(manifold_) < -depth) manifold_.points.clear();
 }
 
 // The rate of u = (v_b + w_b x r_b) - (v_a + w_a x r_a) at constant velocities, as the arms r follow the contact, and

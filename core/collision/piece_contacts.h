@@ -3,6 +3,7 @@
 
 #include "core/collision/collider.h"
 #include "core/collision/contact.h"
+#include "core/collision/inner_edges.h"
 #include "core/collision/manifold.h"
 #include "core/collision/sweep.h"
 
@@ -12,6 +13,7 @@ struct ContactQuery {
   double dt = 0;      // how far to look ahead
   double margin = 0;  // find what is within this of touching, beyond the expected motion
   SweepLimits limits;
+  double sag = 0;  // how much nearer ordinary forces can bring the bodies
 };
 
 // Works about a's centre of mass, so that nothing is lost far from the origin.
@@ -38,7 +40,9 @@ class PieceCollider {
   bool out_of_reach(double gap, const Vec3& normal, const Vec3& move) const;
   bool clears_triangle(const Piece& a, const Piece& b, const Vec3& move) const;
   void find_points(const Piece& a, const Piece& b, const Swept& at, double reach);
-  void find_exposed_points(const Piece& a, const Piece& b, const Swept& at, double reach);
+  static Exposure exposure(const Piece& piece, const Vec3& outward);
+  double believable_depth(double gap, bool two_meshes) const;
+  void find_face_points(const Piece& a, const Piece& b, bool face_is_a, double reach, double depth);
   void emit(const Piece& a, const Piece& b, const Vec3& advance, Encounter encounter);
   Vec3 bend_of(const Piece& a, const Piece& b, const Vec3& advance, const Contact& contact) const;
 

@@ -1,6 +1,7 @@
 #include "core/collision/separation.h"
 
 #include "core/collision/closest.h"
+#include "core/collision/ways_out.h"
 
 namespace kiln {
 namespace {
@@ -39,45 +40,6 @@ Separation box_separation(const Convex& a, const Convex& b, double size) {
     }
   }
   return {a.axes * (dot(axis, offset) < 0 ? -axis : axis), best, std::nullopt};
-}
-
-// The best of the directions offered to it.
-class BestAxis {
- public:
-  BestAxis(const Convex& a, const Convex& b) : a_(a), b_(b) {}
-
-  void offer(const Vec3& direction, double advantage = 0) {
-    if (!(length_squared(direction) > 0)) return;
-    const Vec3 normal = normalized(direction);
-    const double gap = gap_along(a_, b_, normal);
-    if (gap + advantage > best_.gap) best_ = {normal, gap, std::nullopt};
-  }
-  const Separation& result() const { return best_; }
-
- private:
-  const Convex &a_, &b_;
-  Separation best_{kUnitY, -kInfinity, std::nullopt};
-};
-
-// Where to start looking for the way out of an overlap.
-Vec3 likely_way_out(const Convex& a, const Convex& b) {
-  BestAxis best(a, b);
-  const auto offer_both = [&](const Vec3& direction) { best.offer(direction), best.offer(-direction); };
-  for (const Convex* piece : {&a, &b}) {
-    if (piece->kind == ConvexKind::kTriangle) {
-      offer_both(triangle_normal(*piece));
-    } else if (piece->kind == ConvexKind::kHull) {
-      const std::vector<Vec3>& normals = piece->hull->face_normals;
-      for (std::size_t f = 0; f < normals.size(); f += 1 + normals.size() / 64) {
-        best.offer(piece->axes * (piece == &a ? normals[f] : -normals[f]));
-      }
-    } else {
-      for (int k = 0; k < 3; ++k) offer_both(piece->axes.column(k));
-      if (piece->is_curved()) best.offer(reject(b.origin - a.origin, piece->axes.y));
-    }
-  }
-  best.offer(b.origin - a.origin);
-  return best.result().normal;
 }
 
 // For cores that touch or overlap. Lifting b clear along the normal and asking for the distance gives a normal that is
@@ -146,7 +108,7 @@ Separation exact_separation(const Convex& a, const Convex& b, const Vec3& hint, 
             : climb(a, b,
                     apart      ? apart->normal
                     : has_hint ? hint
-                               : likely_way_out(a, b),
+                               : likely_way_out(a, b).normal,
                     size);
   if (either(ConvexKind::kCylinder) && !(clear && closed_form)) polish(a, b, size, found);
   return found;

@@ -1,5 +1,7 @@
 #include "core/collision/sweep.h"
 
+#include "core/collision/ways_out.h"
+
 namespace kiln {
 
 Swept sweep(const Convex& a, const Convex& b, const Separation& now, const Vec3& move, const SweepLimits& limits) {
@@ -16,7 +18,9 @@ Swept sweep(const Convex& a, const Convex& b, const Separation& now, const Vec3&
     const double closing = -dot(at.separation.normal, move);
     const double fraction = std::min(farthest, at.fraction + (at.separation.gap + limits.graze_depth) / closing);
     const double expected_gap = at.separation.gap - (fraction - at.fraction) * closing;
-    const Separation next = separation(a, moved(b, move * fraction), at.separation.normal, limits.size);
+    const Convex ahead = moved(b, move * fraction);
+    const Separation next =
+        reconsidered(a, ahead, separation(a, ahead, at.separation.normal, limits.size), limits.size);
     if (next.gap <= expected_gap / 2 && -dot(next.normal, move) > closing / 2) {
       const bool already_there = at.separation.gap <= limits.graze_depth || fraction > 1;
       return already_there ? Swept{Encounter::kHit, at.separation, at.fraction}

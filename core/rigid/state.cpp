@@ -8,7 +8,7 @@ bool collide_pair(const RigidModel& model, const Placement& a, const Placement& 
                   const ContactSet& previous, PairState& pair) {
   if (pair.jointed) return false;
   ContactSet& set = pair.working;
-  const ContactQuery query{dt, pair.scale.search_distance + 2 * model.sag() + slack, pair.scale};
+  const ContactQuery query{dt, pair.scale.search_distance + 2 * model.sag() + slack, pair.scale, 2 * model.sag()};
   const bool near = find_contacts(a, b, query, previous.contacts, pair.axis, set.contacts);
   set.resisting_torque = previous.resisting_torque;
   set.arrival = previous.arrival;

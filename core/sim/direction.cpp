@@ -57,6 +57,18 @@ void take_cue(const Model& model, State& state, const Cue& cue, StepLog& log) {
   log.events.push_back({cue.kind, cue.time, cue.body});
 }
 
+// How far keys can take a body off the line of the velocity that it has at `from`.
+double keyed_slack(const Model& model, BodyId id, const Twist& velocity, double from, double until) {
+  const BodyDescription& body = model.scene.bodies[id];
+  double fastest = 0;
+  for (double time = from; time < until;) {
+    time = std::min(until, next_key_time(body, time));
+    const Twist later = keyed_motion(body, model.inertias[id], time, Side::kBefore).velocity;
+    fastest = std::max(fastest, surface_speed(model, id, later - velocity));
+  }
+  return fastest * (until - from);
+}
+
 void tidy_awake(State& state) {
   std::erase_if(state.awake, [&](BodyId body) { return state.bodies[body].role != Role::kAwake; });
   if (!std::is_sorted(state.awake.begin(), state.awake.end())) std::sort(state.awake.begin(), state.awake.end());
@@ -88,9 +100,7 @@ void move_movers(const Model& model, State& state, double until, DeformedCollide
     const Shape& shape = model.scene.shapes[description.shape];
     if (body.role == Role::kKeyed) {
       body.motion = keyed_motion(description, model.inertias[id], now, Side::kAfter);
-      // Keys inside the step can take the body off the line of its present velocity.
-      const Motion end = keyed_motion(description, model.inertias[id], until, Side::kBefore);
-      body.slack = surface_speed(model, id, end.velocity - body.motion.velocity) * dt;
+      body.slack = keyed_slack(model, id, body.motion.velocity, now, until);
     }
     state.placements[id] = place_body(model, id, body.motion.pose, body.motion.velocity);
     if (deforms_during(shape, -kInfinity, kInfinity)) {

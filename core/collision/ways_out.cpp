@@ -1,0 +1,56 @@
+#include "core/collision/ways_out.h"
+
+namespace kiln {
+namespace {
+
+// Calls visit(normal) with the directions from a to b that a flat side of either piece faces, or an even sample.
+template <class Visit>
+void for_flat_sides(const Convex& a, const Convex& b, const Visit& visit) {
+  const auto visit_both = [&](const Vec3& direction) { visit(direction), visit(-direction); };
+  for (const Convex* piece : {&a, &b}) {
+    if (piece->kind == ConvexKind::kTriangle) {
+      visit_both(triangle_normal(*piece));
+    } else if (piece->kind == ConvexKind::kCylinder) {
+      visit_both(piece->axes.y);
+    } else if (piece->kind == ConvexKind::kBox) {
+      for (int k = 0; k < 3; ++k) visit_both(piece->axes.column(k));
+    } else if (piece->kind == ConvexKind::kHull) {
+      const std::vector<Vec3>& normals = piece->hull->face_normals;
+      for (std::size_t f = 0; f < normals.size(); f += 1 + normals.size() / 64) {
+        visit(piece->axes * (piece == &a ? normals[f] : -normals[f]));
+      }
+    }
+  }
+}
+
+}  // namespace
+
+Separation likely_way_out(const Convex& a, const Convex& b) {
+  BestAxis best(a, b);
+  for_flat_sides(a, b, [&](const Vec3& normal) { best.offer(normal); });
+  for (const Convex* piece : {&a, &b}) {
+    if (!piece->is_curved()) continue;
+    best.offer(piece->axes.x);
+    best.offer(reject(b.origin - a.origin, piece->axes.y));
+  }
+  best.offer(b.origin - a.origin);
+  return best.result();
+}
+
+Separation reconsidered(const Convex& a, const Convex& b, const Separation& found, double size) {
+  if (!found.on_a || found.gap >= 0) return found;  // the quick test for boxes has tried every way
+  const Separation other = likely_way_out(a, b);
+  return other.gap > found.gap * 0.99 ? exact_separation(a, b, other.normal, size) : found;
+}
+
+bool are_flush(const Convex& a, const Convex& b, const Vec3& normal, double tolerance) {
+  const Vec3 between = core_support(b, -normal) - core_support(a, normal);
+  bool flush = false;
+  for_flat_sides(a, b, [&](const Vec3& side) {
+    if (flush || std::abs(dot(side, normal)) > 0.9 || dot(between, side) < -tolerance) return;
+    flush = std::abs(gap_along(a, b, side)) <= tolerance;
+  });
+  return flush;
+}
+
+}  // namespace kiln
