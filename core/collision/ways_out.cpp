@@ -23,6 +23,15 @@ void for_flat_sides(const Convex& a, const Convex& b, const Visit& visit) {
   }
 }
 
+InlineVector<Vec3, 3> edge_directions(const Convex& piece) {
+  const auto& [x, y, z] = piece.axes;
+  InlineVector<Vec3, 3> edges;
+  if (piece.kind == ConvexKind::kCapsule || piece.kind == ConvexKind::kCylinder) edges.push_back(y);
+  if (piece.kind == ConvexKind::kBox) edges.push_back(x), edges.push_back(y), edges.push_back(z);
+  if (piece.kind == ConvexKind::kTriangle) edges.push_back(y - x), edges.push_back(z - y), edges.push_back(x - z);
+  return edges;
+}
+
 }  // namespace
 
 Separation likely_way_out(const Convex& a, const Convex& b) {
@@ -32,6 +41,9 @@ Separation likely_way_out(const Convex& a, const Convex& b) {
     if (!piece->is_curved()) continue;
     best.offer(piece->axes.x);
     best.offer(reject(b.origin - a.origin, piece->axes.y));
+  }
+  for (const Vec3& edge_a : edge_directions(a)) {
+    for (const Vec3& edge_b : edge_directions(b)) best.offer(cross(edge_a, edge_b)), best.offer(cross(edge_b, edge_a));
   }
   best.offer(b.origin - a.origin);
   return best.result();

@@ -26,7 +26,7 @@ class BestAxis {
 // Where to start looking for the way out of an overlap.
 Separation likely_way_out(const Convex& a, const Convex& b);
 
-// `found`, or a shorter way out of the overlap if a flat side has one.
+// `found`, or a shorter way out of the overlap if likely_way_out leads to one.
 Separation reconsidered(const Convex& a, const Convex& b, const Separation& found, double size);
 
 // Whether pieces that face each other along `normal` could also slide past each other, on a flat side that is level

@@ -155,10 +155,13 @@ SolveResult ContactStepper::solve(Island& island, ContactProblem& problem) {
     island.log.count(result);
     if (!island.has_static_friction) break;
     std::atomic<bool> broke_away = false;
+    // The better the solve, the slower the slip that can be told from its error.
+    const double error = std::max(result.residual.value, model.accuracy.tolerance) * gravity_speed(model);
+    const double slipping = std::min(slipping_speed(model), 100 * error);
     problem.for_groups(island, [&](const IslandPair& pair, const Group& group) {
       for (std::uint32_t k = 0; k < group.contact_count() && pair.two_frictions; ++k) {
         Contact& contact = pair.contacts()[k];
-        const bool slides = problem.slip_speed(group, group.first + k) > slipping_speed(model);
+        const bool slides = problem.slip_speed(group, group.first + k) > slipping;
         if (slides && !contact.sliding && problem.impulse_of(group.first + k) != Vec3{}) broke_away = true;
         contact.sliding = slides;
         if (slides) problem.set_friction(group.first + k, pair.state->surface.friction);

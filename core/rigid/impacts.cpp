@@ -133,7 +133,10 @@ void ImpactSolver::solve(Island& island, ContactProblem& problem, double bounce_
   problem.build_joints(
       island, [&](const IslandJoint& joint, std::uint32_t block) { return blow_target(island, joint, block); });
   const bool few = struck_.size() + jolted_.size() <= 16;
-  island.log.count(problem.solve(island, velocities_, fastest_ * (few ? 1e-3 : 1e-2), island.solver));
+  const double share = few ? 1e-3 : 1e-2;
+  const SolveResult result = problem.solve(island, velocities_, fastest_ * share, island.solver);
+  island.log.count(result);
+  if (few && !island.movers.empty() && result.residual.value * share > 0.2) island.jammed = true;
   changes.assign(island.size(), Twist{});
   impulses.resize(problem.contact_block_count());
   problem.for_changes([&](std::uint32_t node, const Twist& change) { changes[node] = change; });
@@ -223,12 +226,14 @@ void ImpactSolver::resolve(Island& island, ContactProblem& problem, Blows blows,
   for (int slice = 0; slice < slices; ++slice) {
     from_ = horizon * slice / slices, to_ = horizon * (slice + 1) / slices;
     changed_.assign(island.size(), true);
-    while (budget > 0 && find_struck(island, blows)) {
+    while (budget > 0 && !island.jammed && find_struck(island, blows)) {
       add_dead_contacts(island);
       strike(island, problem);
       budget -= static_cast<std::int64_t>(struck_.size() + jolted_.size() + island.pairs.size() / 32);
     }
   }
+
+  if (budget <= 0 && !island.movers.empty() && island.size() <= 8) island.jammed = true;
 
   for (std::size_t n = 0; n < island.size(); ++n)
     island.bodies[n].expected = island.bodies[n].motion.velocity = velocities_[n];

@@ -27,7 +27,12 @@ void StepLog::count(const SolveResult& solve) {
 }
 
 void IslandPair::summarise() {
-  const ContactSet& set = state->working;
+  ContactSet& set = state->working;
+  if (yields || set.crushed) {
+    yields = set.crushed = true;
+    set.allowance = std::max(0.0, -set.lowest_gap);
+    for (Contact& contact : set.contacts) contact.bend = {};
+  }
   contact_count = set.contacts.size();
   resists = state->surface.rolling_resistance > 0 || state->surface.spinning_resistance > 0;
   bouncy = state->surface.restitution > 0;

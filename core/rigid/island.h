@@ -45,6 +45,7 @@ struct IslandPair {
   // Copies from `state`, for the loops that one thread runs over a large island.
   std::uint32_t contact_count = 0;
   bool resists = false, bouncy = false, loaded = false, two_frictions = false, eased = false;
+  bool yields = false;           // is crushed, so its immovable side counts as standing still
   mutable bool arrived = false;  // its arrival is complete
   double overlap_limit = 0;
   double depth = 0;  // of overlap beyond the allowance, over the limit
@@ -74,6 +75,7 @@ struct Island {
   SolverMemory solver;
   Stillness stillness;
   bool nearly_still = false;
+  bool jammed = false;               // a blow in this step had no answer
   bool has_static_friction = false;  // that differs from the dynamic
   StepLog log;
 
@@ -103,6 +105,7 @@ struct Island {
 // The velocity that the pair's immovable side and the drive give to b against a.
 inline Vec3 imposed_velocity(const IslandPair& pair, const Contact& contact) {
   if (pair.fixed == nullptr) return contact.drive;
+  if (pair.yields) return {};
   const Twist& velocity = pair.fixed->velocity;
   return contact.drive + (pair.node_b == kNone ? velocity.at(contact.arm_b) : -velocity.at(contact.arm_a));
 }

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "core/rigid/crush.h"
 #include "core/rigid/island_joints.h"
 #include "core/rigid/overlap.h"
 #include "core/rigid/rest.h"
@@ -34,6 +35,7 @@ void IslandStepper::begin(Island& island, const IslandStepOptions& options) {
   island.time = island.start;
   island.log = {};
   island.lag = 0;
+  island.jammed = false;
   island.solver = {};
   island.stillness = stillness_of(island);
   island.nearly_still = is_nearly_still(island.stillness);
@@ -213,19 +215,22 @@ void IslandStepper::finish(Island& island) {
   update_rest(island, travelled_);
 }
 
-void IslandStepper::step(Island& island, const IslandStepOptions& options) {
+// Returns false, with the island left half-way, if it met a crush.
+bool IslandStepper::try_step(Island& island, const IslandStepOptions& options) {
   begin(island, options);
+  const double start_speed = island.movers.empty() ? 0 : top_speed(island);
   remove_overlap(island, problem_, pushed_);
   log_overlap(island);
   if (!options.snapshot.empty()) {
     const std::span<const Twist> velocities = stepper_.true_velocities(island, problem_);
     for (std::size_t n = 0; n < island.size(); ++n)
       options.snapshot[island.ids[n]] = {island.bodies[n].motion.pose, velocities[n]};
-    if (options.snapshot_only) return;
+    if (options.snapshot_only) return true;
   }
   calm_down(island);
   for (int splits_left = kMostSplits;; --splits_left) {
     take_stretch(island, splits_left);
+    if (!island.movers.empty() && find_crushes(island, start_speed)) return false;
     const auto finite = [](const BodyState& body) {
       return is_finite(body.motion.pose.position) && is_finite(body.motion.pose.rotation);
     };
@@ -233,6 +238,14 @@ void IslandStepper::step(Island& island, const IslandStepOptions& options) {
     island.collide(true);
   }
   finish(island);
+  return true;
+}
+
+void IslandStepper::step(Island& island, const IslandStepOptions& options) {
+  if (!island.movers.empty()) first_bodies_ = island.bodies, first_joints_ = island.joints;
+  for (IslandStepOptions next = options; !try_step(island, next); next = {.collide_first = true}) {
+    island.bodies = first_bodies_, island.joints = first_joints_;
+  }
 }
 
 }  // namespace kiln

@@ -28,6 +28,7 @@ class IslandStepper {
   bool timed_every_blow() const { return timed_every_blow_; }
 
  private:
+  bool try_step(Island& island, const IslandStepOptions& options);
   void begin(Island& island, const IslandStepOptions& options);
   bool take_outside_blows(Island& island);
   void catch_up(Island& island);
@@ -48,6 +49,8 @@ class IslandStepper {
   ContactStepper stepper_;
   SmoothStepper smooth_;
   ImpactSolver impacts_;
+  std::vector<BodyState> first_bodies_;
+  std::vector<IslandJoint> first_joints_;
   std::vector<Path> paths_;
   std::vector<Twist> shifts_;
   std::vector<double> pushed_, travelled_, needed_slack_;

@@ -13,12 +13,30 @@ constexpr double kLeftDepth = 0.1;    // is left in a churning pile, where chasi
 constexpr std::size_t kTidyIsland = 8;
 constexpr double kLastingBands = 8;  // dead bands
 
-constexpr double kPartingRate = 1;  // sizes a second
+constexpr double kPartingRate = 1;     // sizes a second
+constexpr double kFarthestMove = 0.5;  // of a body's radius, in one round
 constexpr int kRounds = 8;
 
 bool has_lasting_overlap(const IslandPair& pair) {
   if (pair.depth == 0 || !pair.loaded) return false;
   return pair.depth * pair.state->scale.overlap_limit > kLastingBands * pair.state->scale.dead_band;
+}
+
+// The moves come from flat pictures of the contacts, which offer a wedged body a way out that is very far off. So
+// they are cut short where they would take a body out of sight of its contacts.
+void make_moves(Island& island, std::span<Twist> moves, std::span<double> moved) {
+  const RigidModel& model = *island.model;
+  double share = 1;
+  for (std::size_t n = 0; n < island.size() && island.joints.empty(); ++n) {
+    const double farthest = kFarthestMove * model.bodies[island.ids[n]].collider->radius;
+    share = std::min(share, farthest / std::max(farthest, surface_speed(model, island.ids[n], moves[n])));
+  }
+  parallel_for(island.size(), 4 * kIslandChunk, [&](std::size_t n) {
+    if (moves[n] == Twist{}) return;
+    moves[n] = moves[n] * share;
+    displace(island.bodies[n].motion.pose, moves[n]);
+    moved[n] += surface_speed(model, island.ids[n], moves[n]);
+  });
 }
 
 }  // namespace
@@ -72,12 +90,8 @@ void remove_overlap(Island& island, ContactProblem& problem, std::span<double> m
     island.log.count(problem.solve(island, moves, finest / 4 / island.model->accuracy.tolerance, memory));
     island.solver.newton_debt = std::max(island.solver.newton_debt, memory.newton_debt);
 
-    problem.for_changes([&](std::uint32_t node, const Twist& move) {
-      moves[node] = move;
-      if (move == Twist{}) return;
-      displace(island.bodies[node].motion.pose, move);
-      moved[node] += surface_speed(*island.model, island.ids[node], move);
-    });
+    problem.for_changes([&](std::uint32_t node, const Twist& move) { moves[node] = move; });
+    make_moves(island, moves, moved);
     const bool far =
         std::any_of(island.pairs.begin(), island.pairs.end(), [](const IslandPair& pair) { return pair.depth > 10; });
     if (far || island.size() <= kTidyIsland) {
@@ -99,6 +113,10 @@ void remove_overlap(Island& island, ContactProblem& problem, std::span<double> m
 
 void log_overlap(Island& island) {
   for (const IslandPair& pair : island.pairs) {
+    if (pair.yields) {
+      island.log.crushed.push_back({pair.state->working.allowance, pair.a, pair.b});
+      island.log.overlap.raise(island.log.crushed.back());
+    }
     if (pair.depth == 0) continue;
     island.log.excess.raise({pair.depth, pair.a, pair.b});
     const double depth = pair.depth * pair.overlap_limit;

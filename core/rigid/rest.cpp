@@ -52,6 +52,12 @@ bool is_held(const Island& island) {
          !island.feels_only_gravity(island.end + island.model->instant());
 }
 
+// What each solve leaves within its tolerance adds up to a sway that never dies, most of all in a tall stack.
+bool is_only_noise(const RigidModel& model, std::span<const double> travelled, double dt) {
+  const double noise = 50 * std::min(model.accuracy.tolerance, 1e-4) * model.typical_acceleration * model.step;
+  return *std::max_element(travelled.begin(), travelled.end()) < noise * dt;
+}
+
 }  // namespace
 
 Stillness stillness_of(const Island& island) {
@@ -92,7 +98,7 @@ void update_rest(Island& island, std::span<const double> travelled) {
   if (speed < kCalmSpeed && !is_driven(island)) {
     const Stillness& before = island.stillness;
     now.calm_for = before.calm_for + dt;
-    now.still_for = speed < kStillSpeed ? before.still_for + dt : 0;
+    now.still_for = speed < kStillSpeed || is_only_noise(model, travelled, dt) ? before.still_for + dt : 0;
     now.fading = speed <= before.peak_speed * (1 + 1e-9);
     now.peak_speed = std::max(before.peak_speed, speed);
   }

@@ -19,6 +19,7 @@ bool collide_pair(const RigidModel& model, const Placement& a, const Placement& 
     set.loaded = set.loaded || contact.is_loaded();
   }
   set.allowance = set.lowest_gap < 0 ? previous.allowance : 0;
+  set.crushed = previous.crushed && set.lowest_gap < -pair.scale.graze_depth;
   return near;
 }
 

@@ -42,6 +42,7 @@ struct ContactSet {
   std::vector<Contact> contacts;
   Vec3 resisting_torque;  // on b, against rolling and spinning
   double allowance = 0;   // an overlap that the bodies started with, and are leaving gently
+  bool crushed = false;   // an overlap that a keyed body forced, and that lasts until it withdraws
   Arrival arrival;
 
   // Of the contacts as they were found.
