@@ -4,6 +4,7 @@
 #include "cli/outputs.h"
 #include "cli/summary.h"
 #include "io/base/text.h"
+#include "io/cache/fingerprint.h"
 #include "io/json/json_document.h"
 #include "io/state/state_file.h"
 
@@ -13,6 +14,7 @@ Run::Run(const RunArguments& arguments, std::optional<double> default_duration)
     : loaded_(read_scene(arguments.scene, {arguments.overrides, default_duration})), threads_(arguments.threads) {
   for (const std::filesystem::path& input : loaded_.files) files_.protect(input);
   if (arguments.state) start_ = read_state(JsonDocument(*arguments.state).root(), scene(), loaded_.warnings);
+  fingerprint_ = fingerprint_of(scene(), start_);
   log_mesh_choices(loaded_.meshes);
   log_input_warnings(loaded_.warnings);
   if (arguments.state) files_.protect(*arguments.state);
@@ -26,7 +28,7 @@ RunOptions Run::options(ProgressMeter& meter) const {
                rounded_text(progress.simulated_seconds) + " of " + rounded_text(progress.total_seconds) + " s, " +
                    std::to_string(progress.awake_bodies) + " awake");
   };
-  return {threads_, start_, show};
+  return {threads_, start_, show, fingerprint_};
 }
 
 void Run::finish(Report report, std::optional<SettleOutcome> settle) {

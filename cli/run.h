@@ -13,6 +13,7 @@ class Run {
   explicit Run(const RunArguments& arguments, std::optional<double> default_duration = {});
 
   const SceneDescription& scene() const { return loaded_.scene; }
+  const Fingerprint& fingerprint() const { return fingerprint_; }
   OutputFiles& files() { return files_; }
 
   // The options of a simulation from the starting state, which shows its progress on `meter`.
@@ -25,6 +26,7 @@ class Run {
   Stopwatch clock_;
   LoadedScene loaded_;
   StoredState start_;
+  Fingerprint fingerprint_;
   int threads_;
   OutputFiles files_;
   AtomicFile* report_file_ = nullptr;

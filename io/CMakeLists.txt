@@ -12,3 +12,12 @@ target_link_libraries(kiln_io PUBLIC kiln_core nlohmann_json::nlohmann_json
 
 include(export/preview/embed_page.cmake)
 kiln_embed_preview_page(kiln_io)
+
+file(GLOB_RECURSE core_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/core/*.cpp ${PROJECT_SOURCE_DIR}/core/*.h)
+add_custom_command(
+  OUTPUT solver_version.cpp
+  COMMAND ${CMAKE_COMMAND} -DCORE=${PROJECT_SOURCE_DIR}/core -DVERSION=${PROJECT_VERSION} -DOUTPUT=solver_version.cpp
+          -P ${CMAKE_CURRENT_SOURCE_DIR}/cache/solver_version.cmake
+  DEPENDS cache/solver_version.cmake ${core_files}
+  VERBATIM)
+target_sources(kiln_io PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/solver_version.cpp)

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "core/frame/fingerprint.h"
 #include "core/frame/frame.h"
 #include "core/scene/scene.h"
 
@@ -41,6 +42,7 @@ struct Shot {
   std::vector<Shape> shapes;
   std::vector<ShotBody> bodies;   // by BodyId
   std::vector<ShotJoint> joints;  // the scene's, without the glue
+  Fingerprint fingerprint;
 };
 
 // Takes a bake as it is made: begin, each of the shot's samples in order, then finish. One that is destroyed before

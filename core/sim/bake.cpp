@@ -30,7 +30,8 @@ Report bake(const SceneDescription& scene, const RunOptions& options, FrameSink&
   run_with_threads(options.threads, [&] {
     const std::int64_t samples = sample_count(scene.timing);
     Run run(scene, options, sample_time(scene.timing, samples - 1).simulation_time);
-    const Shot shot = shot_of(run.model());
+    Shot shot = shot_of(run.model());
+    shot.fingerprint = options.fingerprint;
     sink.begin(shot);
     // Frames before the range are taken and dropped, so that those within it are exactly the whole shot's.
     const std::int64_t frames_before = written_frames(scene.timing).first - scene.timing.start_frame;

@@ -18,6 +18,7 @@ struct RunOptions {
   int threads = 0;  // 0: one for each core
   StoredState start;
   std::function<void(const Progress&)> on_progress;  // after each step; it may throw to end the run
+  Fingerprint fingerprint;                           // handed on in the shot
 };
 
 // Simulates a valid scene and gives its frames to `sink`, from begin to finish. Throws RunError, which names the body

@@ -36,6 +36,11 @@ class FieldWriter {
     for (const auto& element : values) channel.put(element);
   }
 
+  // Text that leaves no channel at all if it is empty.
+  void rare_text(const std::string& name, const std::string& text) {
+    if (!text.empty()) values(name, text);
+  }
+
   // These put a count, a flag or an index under `name`, and then call `fields` on what there is.
   template <class T, class Fields>
   void list(std::string_view name, const std::vector<T>& items, const Fields& fields) {
@@ -97,6 +102,10 @@ class FieldReader {
     Channel& channel = record_.channel<T>(name);
     values.clear();
     for (auto count = take<std::uint32_t>(name + ".count"); count > 0; --count) values.push_back(channel.take<T>());
+  }
+
+  void rare_text(const std::string& name, std::string& text) {
+    if (!record_.channel<char>(name).is_used_up()) values(name, text);
   }
 
   template <class T, class Fields>

@@ -118,6 +118,9 @@ void shot_fields(auto& io, auto& shot) {
   io.list("shapes", shot.shapes, [&](auto& shape) { shape_fields(io, shape); });
   io.list("bodies", shot.bodies, [&](auto& body) { body_fields(io, body); });
   io.rare_list("joints", shot.joints, [&](auto& joint) { joint_fields(io, joint); });
+  io.rare_text("fingerprint.inputs", shot.fingerprint.inputs);
+  io.rare_text("fingerprint.settings", shot.fingerprint.settings);
+  io.rare_text("fingerprint.solver", shot.fingerprint.solver);
 }
 
 void require(bool holds, const std::string& subject) {
