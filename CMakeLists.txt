@@ -3,6 +3,7 @@ project(kiln VERSION 0.1.0 LANGUAGES C CXX)
 
 option(KILN_CORE_ONLY "Build only the engine, which needs no file or command-line libraries" OFF)
 option(KILN_TESTS "Build the tests" ON)
+option(KILN_UNITY "Compile each folder as one file, which is quicker from scratch" OFF)
 option(KILN_WERROR "Treat compiler warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -20,6 +21,18 @@ add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow -Wn
                     $<$<BOOL:${KILN_WERROR}>:-Werror>)
 include_directories(${PROJECT_SOURCE_DIR})
 find_package(PkgConfig REQUIRED)
+
+# Under KILN_UNITY, names in anonymous namespaces must be unique within a folder. A file that has options of its own is
+# compiled alone.
+function(kiln_group_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${KILN_UNITY} UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME name)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${name})
+  endforeach()
+endfunction()
 
 add_subdirectory(core)
 if(NOT KILN_CORE_ONLY)

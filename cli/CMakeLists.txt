@@ -3,6 +3,7 @@ find_package(spdlog REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(kiln ${sources})
+kiln_group_by_folder(kiln)
 target_link_libraries(kiln PRIVATE kiln_io CLI11::CLI11 spdlog::spdlog)
 
 # CLI11 is large and runs once, so optimising it would only lengthen the build.

@@ -5,6 +5,7 @@ pkg_check_modules(SLEEF REQUIRED IMPORTED_TARGET sleef)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(kiln_core STATIC ${sources})
+kiln_group_by_folder(kiln_core)
 target_compile_definitions(kiln_core PRIVATE EIGEN_DONT_VECTORIZE)
 target_link_libraries(kiln_core PRIVATE TBB::tbb Eigen3::Eigen PkgConfig::HWY PkgConfig::SLEEF)
 

@@ -6,6 +6,7 @@ pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(kiln_io STATIC ${sources})
+kiln_group_by_folder(kiln_io)
 target_compile_definitions(kiln_io PUBLIC KILN_VERSION="${PROJECT_VERSION}")
 target_link_libraries(kiln_io PUBLIC kiln_core nlohmann_json::nlohmann_json
                               PRIVATE assimp::assimp PNG::PNG PkgConfig::ZSTD PkgConfig::XXHASH)

@@ -9,6 +9,7 @@ function(kiln_add_tests folder library)
     return()
   endif()
   add_executable(${folder}_tests ${sources})
+  kiln_group_by_folder(${folder}_tests)
   target_compile_options(${folder}_tests PRIVATE -O0)
   target_link_libraries(${folder}_tests PRIVATE ${library} GTest::gtest_main GTest::gmock)
   target_compile_definitions(${folder}_tests PRIVATE KILN_SOURCE_DIR="${PROJECT_SOURCE_DIR}"

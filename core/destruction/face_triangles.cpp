@@ -7,7 +7,7 @@
 namespace kiln {
 namespace {
 
-constexpr double kRounding = 1e-13;  // of a coordinate: a vertex that is nearer than this to a line is on it
+constexpr double kTurnRounding = 1e-13;  // of a coordinate: a vertex that is nearer than this to a line is on it
 
 class Front {
  public:
@@ -16,7 +16,7 @@ class Front {
         normal_(face.normal),
         edges_(piece.edges.begin() + face.begin, piece.edges.begin() + face.end) {
     for (const Piece::Edge& edge : edges_) {
-      slack_ = std::max(slack_, kRounding * max_component(abs(vertices_[edge.from])));
+      slack_ = std::max(slack_, kTurnRounding * max_component(abs(vertices_[edge.from])));
     }
   }
 

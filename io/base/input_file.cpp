@@ -8,7 +8,7 @@
 namespace kiln {
 namespace {
 
-[[noreturn]] void refuse(const std::filesystem::path& path, const std::string& reason) {
+[[noreturn]] void refuse_input(const std::filesystem::path& path, const std::string& reason) {
   throw InputError("cannot read " + path.string() + ": " + reason);
 }
 
@@ -54,16 +54,17 @@ void unify_line_endings(std::string& text) {
 
 std::ifstream open_input(const std::filesystem::path& path) {
   std::error_code ignored;
-  if (std::filesystem::is_directory(path, ignored)) refuse(path, "it is a folder; give a file's name");
+  if (std::filesystem::is_directory(path, ignored)) refuse_input(path, "it is a folder; give a file's name");
   std::ifstream stream(path, std::ios::binary);
-  if (!stream) refuse(path, std::strerror(errno));
+  if (!stream) refuse_input(path, std::strerror(errno));
   return stream;
 }
 
 std::string read_input(const std::filesystem::path& path, std::size_t most_bytes) {
   std::ifstream stream = open_input(path);
   const auto check = [&](std::uintmax_t size) {
-    if (size > most_bytes) refuse(path, "it is larger than the limit of " + std::to_string(most_bytes >> 20) + " MiB");
+    if (size > most_bytes)
+      refuse_input(path, "it is larger than the limit of " + std::to_string(most_bytes >> 20) + " MiB");
   };
   std::string bytes;
   std::error_code unsized;  // as a pipe is
@@ -76,7 +77,7 @@ std::string read_input(const std::filesystem::path& path, std::size_t most_bytes
     check(bytes.size() + stream.gcount());
     bytes.append(chunk, stream.gcount());
   }
-  if (stream.bad()) refuse(path, std::strerror(errno));
+  if (stream.bad()) refuse_input(path, std::strerror(errno));
   return bytes;
 }
 

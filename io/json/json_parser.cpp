@@ -7,13 +7,14 @@
 #include "io/json/json_syntax.h"
 
 namespace kiln {
-namespace {
 
 // The line of the last character that the parser took.
 struct LineCount {
   std::uint32_t line = 1;
   bool after_line_feed = false;
 };
+
+namespace {
 
 // The parser's events carry no position, so the iterator that feeds it counts lines.
 struct CountingIterator {

@@ -12,7 +12,7 @@
 namespace kiln {
 namespace {
 
-constexpr std::size_t kLargestFile = std::size_t{1} << 30;
+constexpr std::size_t kLargestHeightMap = std::size_t{1} << 30;
 constexpr std::uint32_t kLongestSide = 8193;
 
 HeightMap read_table(std::string bytes, const std::string& file) {
@@ -107,7 +107,7 @@ HeightMap read_png(std::string_view bytes, const std::string& file) {
 
 HeightMap read_height_map(const std::filesystem::path& file) {
   const std::string name = file.string(), extension = lower_case(file.extension().string());
-  std::string bytes = read_input(file, kLargestFile);
+  std::string bytes = read_input(file, kLargestHeightMap);
   if (bytes.empty()) throw InputError(name + ": the file is empty");
   if (extension == ".png") return read_png(bytes, name);
   if (extension == ".pgm") return read_pgm(bytes, name);

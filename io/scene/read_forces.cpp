@@ -186,8 +186,8 @@ void warn_of_soups(const JsonValue& value, const ForceDescription& water, SceneC
   }
 }
 
-constexpr std::array<std::string_view, 9> kTypeWords{"uniform", "drag",   "attractor", "vortex",   "water",
-                                                     "force",   "torque", "impulse",   "explosion"};
+constexpr std::array<std::string_view, 9> kForceTypeWords{"uniform", "drag",   "attractor", "vortex",   "water",
+                                                          "force",   "torque", "impulse",   "explosion"};
 constexpr std::array kTypeReaders{read_uniform,     read_drag,   read_attractor, read_vortex,   read_water,
                                   read_point_force, read_torque, read_impulse,   read_explosion};
 
@@ -195,7 +195,7 @@ constexpr std::array kTypeReaders{read_uniform,     read_drag,   read_attractor,
 
 void read_forces(const JsonValue& list, SceneContext& context) {
   for (const JsonValue& value : list.items()) {
-    ForceDescription force{kTypeReaders.at(value.at("type").keyword_index(kTypeWords))(value, context)};
+    ForceDescription force{kTypeReaders.at(value.at("type").keyword_index(kForceTypeWords))(value, context)};
     read_force_scope(value, context, force);
     if (auto* water = std::get_if<Water>(&force.effect)) {
       fill_with_water(value, context.scene.up, *water, force.region);

@@ -8,7 +8,7 @@ namespace {
 
 constexpr std::string_view kFreedomKeys[] = {"limits", "friction", "spring", "motor"};
 constexpr std::string_view kStateWords[] = {"locked", "free"};
-constexpr std::string_view kInterpolationWords[] = {"linear", "eased"};
+constexpr std::string_view kTargetInterpolationWords[] = {"linear", "eased"};
 
 double read_place(const JsonValue& value, const FreedomKind& kind) {
   return value.number() * (kind.is_turn ? kRadiansInDegree : 1);
@@ -60,7 +60,7 @@ MotorDescription read_motor(const JsonValue& value, const FreedomKind& kind, Sce
     motor.has_target = value.has("target");
     motor.keys = {{0, read_goal(value, kind, motor.has_target)}};
   }
-  if (const auto word = value.find("interpolation")) motor.eased = word->keyword_index(kInterpolationWords) == 1;
+  if (const auto word = value.find("interpolation")) motor.eased = word->keyword_index(kTargetInterpolationWords) == 1;
   motor.force_limit = value.number_or(limit, kInfinity, kNonNegative) * force_unit(kind, context);
 
   const MotorKey& first = motor.keys.front();

@@ -9,8 +9,8 @@
 namespace kiln {
 namespace {
 
-constexpr std::string_view kTypeWords[] = {"ball",     "hinge", "slider",     "universal", "fixed",
-                                           "distance", "rope",  "cone_twist", "six_axis",  "gear"};
+constexpr std::string_view kJointTypeWords[] = {"ball",     "hinge", "slider",     "universal", "fixed",
+                                                "distance", "rope",  "cone_twist", "six_axis",  "gear"};
 constexpr std::string_view kSixAxes[] = {"along_x", "along_y", "along_z", "about_x", "about_y", "about_z"};
 
 // Axes and lengths that were typed with a few digits are this near to what was meant.
@@ -48,7 +48,7 @@ class JointReader {
 
   // All but a gear's axles, which may come from hinges later in the list.
   JointDescription read() {
-    joint_.type = value_.at("type").keyword<JointType>(kTypeWords);
+    joint_.type = value_.at("type").keyword<JointType>(kJointTypeWords);
     allow_keys_of(joint_.type, value_);
     read_bodies();
     joint_.collide = value_.boolean_or("collide", false);

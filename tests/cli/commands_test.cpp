@@ -8,8 +8,6 @@
 namespace kiln {
 namespace {
 
-enum Column { kFrame, kTime, kBody, kPx, kPy, kAsleep = 16 };
-
 class Commands : public ProgramTest {
  protected:
   Commands() {

@@ -7,8 +7,6 @@
 namespace kiln {
 namespace {
 
-enum Column { kBody = 2, kPx, kPy, kAsleep = 16 };
-
 const std::string kDuck = "/usr/share/assimp/models/Collada/duck.dae";  // Debian's assimp-testmodels
 const std::string kScenes = KILN_SOURCE_DIR "/scenes/";
 

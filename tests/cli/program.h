@@ -17,6 +17,7 @@ struct Outcome {
 };
 
 using CsvRow = std::vector<std::string>;
+enum Column { kFrame, kTime, kBody, kPx, kPy, kAsleep = 16 };
 
 class ProgramTest : public testing::Test {
  protected:

@@ -20,7 +20,7 @@ std::string ball(const std::string& members) {
 std::string with_ball(const std::string& members) { return R"("bodies": [)" + ball(members) + "]"; }
 std::string with_shape(const std::string& shape) { return R"("bodies": [{"shape": )" + shape + "}]"; }
 
-void expect_near(const Vec3& actual, const Vec3& expected) { EXPECT_LT(length(actual - expected), 1e-14); }
+void expect_same_point(const Vec3& actual, const Vec3& expected) { EXPECT_LT(length(actual - expected), 1e-14); }
 
 TEST(SceneReader, FillsInDefaults) {
   const SceneDescription scene = scene_of(with_shape(R"({"type": "box", "size": [1, 2, 3]})"));
@@ -52,15 +52,15 @@ TEST(SceneReader, TurnsAxesToUpAndFlattensCompounds) {
          "shape": {"type": "compound", "parts": [{"shape": "rod", "position": [0, 0, 1]}]}}]}}])");
   const std::vector<Part>& parts = scene.shapes.at(0).parts;
   ASSERT_EQ(parts.size(), 2);
-  expect_near(rotate(parts[0].pose.rotation, kUnitY), kUnitZ);
-  expect_near(rotate(parts[1].pose.rotation, kUnitY), kUnitX);
-  expect_near(parts[1].pose.position, {6, 0, 0});
+  expect_same_point(rotate(parts[0].pose.rotation, kUnitY), kUnitZ);
+  expect_same_point(rotate(parts[1].pose.rotation, kUnitY), kUnitX);
+  expect_same_point(parts[1].pose.position, {6, 0, 0});
 }
 
 TEST(SceneReader, EulerAnglesTurnAboutXThenYThenZ) {
   const Quat q = scene_of(with_ball(R"("rotation": {"euler_xyz": [90, 90, 180]})")).bodies[0].pose.rotation;
-  expect_near(rotate(q, kUnitY), -kUnitX);  // y goes to z, to x, to -x
-  expect_near(rotate(q, kUnitX), -kUnitZ);
+  expect_same_point(rotate(q, kUnitY), -kUnitX);  // y goes to z, to x, to -x
+  expect_same_point(rotate(q, kUnitX), -kUnitZ);
 }
 
 TEST(SceneReader, SortsBodiesAndSharesWhatIsEqual) {
@@ -96,7 +96,7 @@ TEST(SceneReader, ReadsKeysAndCues) {
       {"time": 2, "rotation": {"axis": [0, 1, 0], "degrees": 360}}])") +
                                   "}");
   const BodyDescription& body = loaded.scene.bodies[0];
-  expect_near(body.pose.position, {2, 0, 0});
+  expect_same_point(body.pose.position, {2, 0, 0});
   EXPECT_EQ(body.keys.at(2).pose.position, (Vec3{4, 0, 0}));
   EXPECT_EQ(body.release_time, 2);
   EXPECT_EQ(body.vanish_time, 3);

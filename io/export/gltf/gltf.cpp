@@ -125,7 +125,7 @@ class GltfBuilder {
         for (Vec3& point : points) point = convert_.point(point);
         return points;
       };
-      return {add_morphs(keys, points_at).number("indices", glb_.add_triangles(surface.mesh.triangles)),
+      return {add_morphs(keys, points_at).number("indices", glb_.add_triangles(surface.mesh.triangles)), std::nullopt,
               surface.two_sided};
     }
     ShadedMesh shaded = split_at_creases(surface);

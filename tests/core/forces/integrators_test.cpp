@@ -173,7 +173,7 @@ void expect_no_gain_of_energy(FreeRig& rig, double seconds, int steps) {
 TEST(BackwardEuler, StiffSpringsNeverGainEnergy) {
   for (const int links : {1, 2, 12}) {
     for (const double rest_length : {std::sqrt(1.4), 0.0, 0.8, 1.6}) {
-      SCOPED_TRACE(testing::Message() << links << " links of " << rest_length);
+      SCOPED_TRACE(::testing::Message() << links << " links of " << rest_length);
       FreeRig rig = stiff_chain(links, rest_length);
       expect_no_gain_of_energy(rig, 2, 200);
     }

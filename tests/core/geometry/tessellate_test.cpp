@@ -46,7 +46,7 @@ TEST(Tessellate, AMeshIsSmoothButForItsCreases) {
 }
 
 TEST(Tessellate, APlaneIsASquareThatFacesUp) {
-  const auto [mesh, normals, two_sided] = tessellate({{{Plane{}}}}, {.plane_half_size = 7});
+  const auto [mesh, normals, two_sided, inner] = tessellate({{{Plane{}}}}, {.plane_half_size = 7});
   Vec3 area;
   for (const auto& [a, b, c] : mesh.triangles) {
     area += cross(mesh.vertices[b] - mesh.vertices[a], mesh.vertices[c] - mesh.vertices[a]) / 2;
