@@ -52,6 +52,8 @@ class BroadPhase {
   void for_neighbours(BodyId body, const std::function<void(BodyId)>& visit) const;
 
  private:
+  friend struct SavedFields;
+
   PairId add(BodyId body, BodyId other);
   void rebuild_tree();
 

@@ -50,6 +50,8 @@ class Bvh {
   }
 
  private:
+  friend struct SavedFields;
+
   struct Centre {
     Vec3 point;
     std::uint32_t item = 0;

@@ -1,6 +1,7 @@
 #include "core/sim/bake.h"
 
 #include "core/sim/run.h"
+#include "core/sim/saved_run.h"
 
 namespace kiln {
 namespace {
@@ -30,16 +31,27 @@ Report bake(const SceneDescription& scene, const RunOptions& options, FrameSink&
   run_with_threads(options.threads, [&] {
     const std::int64_t samples = sample_count(scene.timing);
     Run run(scene, options, sample_time(scene.timing, samples - 1).simulation_time);
+    if (options.resume != nullptr) restore_run(options.resume->run, run);
+    // Frames before the range are taken and dropped, so that those within it are exactly the whole shot's.
+    const std::int64_t frames_before = written_frames(scene.timing).first - scene.timing.start_frame;
+    std::int64_t next = run.frames_taken() - frames_before * scene.timing.samples_per_frame;
+    if (next > samples) throw UnfitSavedRun("it is past the end of this shot");
+    const std::function<void()> pause = [&] {
+      if (!options.on_pause) return;
+      options.on_pause(
+          {std::max<std::int64_t>(next, 0), run.state().time, next == samples, [&] { return save_run(run); }});
+    };
+
     Shot shot = shot_of(run.model());
     shot.fingerprint = options.fingerprint;
     sink.begin(shot);
-    // Frames before the range are taken and dropped, so that those within it are exactly the whole shot's.
-    const std::int64_t frames_before = written_frames(scene.timing).first - scene.timing.start_frame;
-    for (std::int64_t sample = -frames_before * scene.timing.samples_per_frame; sample < 0; ++sample) {
-      run.frame_at(sample_time(scene.timing, sample));
-    }
-    for (std::int64_t sample = 0; sample < samples; ++sample) {
-      sink.add(run.frame_at(sample_time(scene.timing, sample)));
+    for (std::int64_t sample = 0; sample < next; ++sample) sink.add(options.resume->frame(sample));
+    pause();
+    run.wrote_output();
+    while (next < samples) {
+      const Frame& frame = run.frame_at(sample_time(scene.timing, next), pause);
+      if (next++ >= 0) sink.add(frame);
+      pause();
       run.wrote_output();
     }
     sink.finish();

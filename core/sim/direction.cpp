@@ -90,6 +90,14 @@ void take_cues(const Model& model, State& state, StepLog& log) {
   if (log.events.size() > events) tidy_awake(state);
 }
 
+void deform_body(const Model& model, BodyId body, double time, double dt, DeformedColliders& deformed) {
+  const auto [entry, is_new] = deformed.try_emplace(body);
+  DeformedCollider& form = entry->second;
+  if (is_new) form.collider = *model.bodies[body].collider;
+  form.time = time, form.dt = dt;
+  deform(form.collider, model.scene.shapes[model.scene.bodies[body].shape], model.inertias[body].frame, time, dt);
+}
+
 void move_movers(const Model& model, State& state, double until, DeformedColliders& deformed, StepLog& log) {
   const double now = state.time, dt = until - now;
   std::vector<BodyId> placed, moving;
@@ -104,10 +112,9 @@ void move_movers(const Model& model, State& state, double until, DeformedCollide
     }
     state.placements[id] = place_body(model, id, body.motion.pose, body.motion.velocity);
     if (deforms_during(shape, -kInfinity, kInfinity)) {
-      const auto [entry, is_new] = deformed.try_emplace(id, *model.bodies[id].collider);
-      if (is_new || deforms_during(shape, now - 3 * model.step, until + 3 * model.step))
-        deform(entry->second, shape, model.inertias[id].frame, now, dt);
-      state.placements[id].collider = &entry->second;
+      if (!deformed.contains(id) || deforms_during(shape, now - 3 * model.step, until + 3 * model.step))
+        deform_body(model, id, now, dt, deformed);
+      state.placements[id].collider = &deformed.at(id).collider;
       placed.push_back(id);
     } else if (body.role == Role::kKeyed) {
       placed.push_back(id);

@@ -7,8 +7,14 @@
 
 namespace kiln {
 
-// The colliders of deforming bodies, in their present form.
-using DeformedColliders = std::map<BodyId, Collider>;
+// The collider of a deforming body, in its form for the step that starts at `time` and lasts `dt`.
+struct DeformedCollider {
+  Collider collider;
+  double time = 0, dt = 0;
+};
+using DeformedColliders = std::map<BodyId, DeformedCollider>;
+
+void deform_body(const Model& model, BodyId body, double time, double dt, DeformedColliders& deformed);
 
 // Makes bodies appear, vanish, wake and come free, if their time has come. A cue between two steps is taken at the
 // later one; a body that starts to move then is first carried on from its true time.

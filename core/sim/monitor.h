@@ -27,6 +27,8 @@ class Monitor {
   double frame_at(double time) const;
 
  private:
+  friend struct SavedFields;
+
   void warn(const std::string& kind, double time, BodyId a, BodyId b, const std::string& message);
   void add_overlaps(double time, const StepLog& log);
   void add_energy(const Snapshot& snapshot, Frame& frame);

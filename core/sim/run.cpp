@@ -49,11 +49,14 @@ void Run::step() {
   log_last_step();
 }
 
-const Frame& Run::frame_at(const SampleTime& when) {
+const Frame& Run::frame_at(const SampleTime& when, const std::function<void()>& between_steps) {
   const double position = when.simulation_time * model_.accuracy.step_rate;
   const bool on_step = std::abs(position - std::round(position)) < 1e-7;
   const auto last_before = static_cast<std::int64_t>(on_step ? std::round(position) : std::floor(position));
-  while (steps_ < last_before) step();
+  while (steps_ < last_before) {
+    step();
+    if (between_steps) between_steps();
+  }
   if (steps_ == last_before) log_last_step();
   try {
     if (on_step && steps_ == last_before) {
@@ -76,7 +79,7 @@ const Frame& Run::frame_at(const SampleTime& when) {
 }
 
 void Run::fill_frame(const SampleTime& when, const State& state, const StepLog& log) {
-  const bool first = frame_.bodies.empty();
+  const bool first = frames_ == 0;
   if (first) monitor_.skip_events_before(when.simulation_time - model_.instant());
   frame_.when = when;
   frame_.bodies.resize(state_.bodies.size());
@@ -95,6 +98,7 @@ void Run::fill_frame(const SampleTime& when, const State& state, const StepLog& 
     frame_.joints.push_back({joint.force * metres, joint.torque * square(metres), joint.broken});
   }
   monitor_.add_frame(snapshot_, log, frame_);
+  ++frames_;
 }
 
 }  // namespace kiln

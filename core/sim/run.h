@@ -14,8 +14,11 @@ class Run {
   void step();
 
   // The frame at a time no earlier than the last one asked for. Asking changes nothing that is simulated: a time
-  // between two steps is reached by a copy of the state.
-  const Frame& frame_at(const SampleTime& when);
+  // between two steps is reached by a copy of the state. `between_steps` is called on the way, wherever the run can be
+  // saved; once restored, it is asked for the same frame again.
+  const Frame& frame_at(const SampleTime& when, const std::function<void()>& between_steps = {});
+
+  std::int64_t frames_taken() const { return frames_; }
 
   // The report up to the last frame.
   Report finish() { return monitor_.finish(frame_.metrics.awake_bodies, clock_); }
@@ -29,6 +32,8 @@ class Run {
   Monitor& monitor() { return monitor_; }
 
  private:
+  friend struct SavedFields;
+
   double time_of(std::int64_t step) const { return static_cast<double>(step) / model_.accuracy.step_rate; }
   void take_step(Snapshot* snapshot);
   void log_last_step();
@@ -42,7 +47,7 @@ class Run {
   State state_;
   Stepper stepper_;
   Monitor monitor_;
-  std::int64_t steps_ = 0;
+  std::int64_t steps_ = 0, frames_ = 0;
   std::optional<StepLog> unlogged_;  // a frame's own step goes past it, and counts only if the run goes on
   std::optional<State> before_;      // the state before that step, if a later frame may fall inside it
   std::vector<Pose> first_pivots_, first_poses_;

@@ -22,7 +22,7 @@ struct NotFinite {
   BodyId body = kNone;
 };
 
-// Holds scratch memory only, so one stepper can serve a state and its copies in any order.
+// Holds only scratch memory and the deforming colliders, so one stepper can serve a state and its copies in any order.
 class Stepper {
  public:
   Stepper(const Model& model, StageClock& clock) : model_(model), clock_(clock) {}
@@ -34,6 +34,8 @@ class Stepper {
   StepLog observe(State& state, Snapshot& snapshot);
 
  private:
+  friend struct SavedFields;
+
   struct Worker {
     Island island;
     IslandStepper stepper;

@@ -1,0 +1,113 @@
+// Values to bytes and back. The writer and the reader are called alike, so one list of a struct's fields serves both.
+// Numbers are stored one by one as they lie in memory: no padding and no pointer reaches the bytes.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <cstring>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "core/sim/saved_run.h"
+
+namespace kiln {
+
+template <class T>
+concept ArchivedAsItIs = std::is_arithmetic_v<T> || std::is_enum_v<T>;
+
+// Lists::fields(archive, value) names the fields of each struct.
+template <class Lists>
+class ArchiveWriter {
+ public:
+  void operator()(const auto&... values) { (put(values), ...); }
+
+  std::string take_bytes() { return std::move(bytes_); }
+
+ private:
+  template <class T>
+  void put(const T& value) {
+    if constexpr (ArchivedAsItIs<T>) {
+      bytes_.append(reinterpret_cast<const char*>(&value), sizeof value);
+    } else if constexpr (requires { value.size(), value.begin(); }) {
+      put(std::uint64_t{value.size()});
+      for (const auto& item : value) put(item);
+    } else if constexpr (requires { std::tuple_size<T>::value; }) {
+      std::apply([this](const auto&... parts) { (put(parts), ...); }, value);
+    } else if constexpr (requires { value.has_value(); }) {
+      put(value.has_value());
+      if (value) put(*value);
+    } else {
+      Lists::fields(*this, value);
+    }
+  }
+
+  std::string bytes_;
+};
+
+// Throws UnfitSavedRun. No count is trusted: whatever is made has first been found in the bytes.
+template <class Lists>
+class ArchiveReader {
+ public:
+  explicit ArchiveReader(std::string_view bytes) : bytes_(bytes) {}
+
+  void operator()(auto&... values) { (get(values), ...); }
+
+  bool is_used_up() const { return bytes_.empty(); }
+
+ private:
+  template <class T>
+  T taken() {
+    T value{};
+    get(value);
+    return value;
+  }
+
+  template <class T>
+  void get(T& value) {
+    if constexpr (ArchivedAsItIs<T>) {
+      if (bytes_.size() < sizeof value) throw UnfitSavedRun("it ends too soon");
+      std::memcpy(&value, bytes_.data(), sizeof value);
+      bytes_.remove_prefix(sizeof value);
+    } else if constexpr (requires { value.push_back({}); }) {
+      value.clear();
+      for (auto count = taken<std::uint64_t>(); count > 0; --count) value.push_back(taken<typename T::value_type>());
+    } else if constexpr (requires { std::tuple_size<T>::value; }) {
+      std::apply([this](auto&... parts) { (get(parts), ...); }, value);
+    } else {
+      Lists::fields(*this, value);
+    }
+  }
+
+  void get(bool& value) { value = taken<std::uint8_t>() != 0; }
+
+  template <class T>
+  void get(std::optional<T>& value) {
+    value = taken<bool>() ? std::optional(taken<T>()) : std::nullopt;
+  }
+
+  template <class T, std::size_t Size>
+  void get(std::array<T, Size>& items) {
+    if (taken<std::uint64_t>() != Size) throw UnfitSavedRun("an array has the wrong length");
+    for (T& item : items) get(item);
+  }
+
+  template <class T>
+  void get(std::set<T>& items) {
+    const auto list = taken<std::vector<T>>();
+    items = {list.begin(), list.end()};
+  }
+
+  template <class Key, class T>
+  void get(std::map<Key, T>& items) {
+    const auto list = taken<std::vector<std::pair<Key, T>>>();
+    items = {list.begin(), list.end()};
+  }
+
+  std::string_view bytes_;
+};
+
+}  // namespace kiln

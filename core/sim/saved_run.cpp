@@ -1,0 +1,162 @@
+#include "core/sim/saved_run.h"
+
+#include "core/sim/archive.h"
+#include "core/sim/run.h"
+
+namespace kiln {
+
+// Names every field of a struct, in order. It is a structured binding, so a list that lacks one does not compile.
+#define KILN_SAVE_ALL(Type, ...)                \
+  template <class T>                            \
+  requires std::is_same_v<const T, const Type>  \
+  static void fields(auto& archive, T& whole) { \
+    auto& [__VA_ARGS__] = whole;                \
+    archive(__VA_ARGS__);                       \
+  }
+
+// The same for a struct whose first field is a pointer or a reference, which is left out.
+#define KILN_SAVE_ALL_BUT_FIRST(Type, first, ...) \
+  template <class T>                              \
+  requires std::is_same_v<const T, const Type>    \
+  static void fields(auto& archive, T& whole) {   \
+    auto& [first, __VA_ARGS__] = whole;           \
+    archive(__VA_ARGS__);                         \
+  }
+
+// A class with private fields names this as its friend.
+struct SavedFields {
+  KILN_SAVE_ALL(Vec3, x, y, z)
+  KILN_SAVE_ALL(Quat, x, y, z, w)
+  KILN_SAVE_ALL(Mat3, x, y, z)
+  KILN_SAVE_ALL(Aabb, low, high)
+  KILN_SAVE_ALL(Pose, position, rotation)
+  KILN_SAVE_ALL(Twist, linear, angular)
+  KILN_SAVE_ALL(Motion, pose, velocity)
+
+  KILN_SAVE_ALL(State, time, bodies, placements, awake, broad_phase, pairs, joints, joint_forces, next_cue)
+  KILN_SAVE_ALL(BodyState, motion, expected, support, lag, slack, stillness, solver, role, fresh)
+  KILN_SAVE_ALL(Stillness, calm_for, still_for, peak_speed, speed, fading)
+  KILN_SAVE_ALL(SolverMemory, newton_debt, newton_failures)
+  KILN_SAVE_ALL_BUT_FIRST(Placement, collider, position, axes, velocity, surface_velocity, since_deformed, turn_rate)
+  KILN_SAVE_ALL(JointState, memory, force, torque, smoothed_force, smoothed_torque, smooth_wait, broken)
+  KILN_SAVE_ALL(JointMemory, angles)
+
+  KILN_SAVE_ALL(PairState, current, working, axis, surface, scale, jointed)
+  KILN_SAVE_ALL(ContactSet, contacts, resisting_torque, allowance, crushed, arrival, lowest_gap, loaded)
+  KILN_SAVE_ALL(Contact, normal, arm_a, arm_b, gap, drive, bend, force, piece_a, piece_b, sliding, awaited)
+  KILN_SAVE_ALL(Arrival, time, speed, impulse)
+  KILN_SAVE_ALL(Surface, friction, static_friction, restitution, rolling_resistance, spinning_resistance)
+
+  // It has a base with fields, and so cannot be bound.
+  template <class T>
+  requires std::is_same_v<const T, const PairScale>
+  static void fields(auto& archive, T& scale) {
+    static_assert(sizeof scale == 5 * sizeof(double));
+    archive(scale.size, scale.dead_band, scale.graze_depth, scale.search_distance, scale.overlap_limit);
+  }
+
+  KILN_SAVE_ALL(BroadPhase, proxies, unbounded, tree, moves_since_build, links, pairs, free_pairs)
+  KILN_SAVE_ALL(BroadPhase::Proxy, box, fixed, unbounded)
+  KILN_SAVE_ALL(BroadPhase::Link, other, pair)
+  KILN_SAVE_ALL(BodyPair, a, b)
+  KILN_SAVE_ALL(Bvh, nodes, leaves)
+  KILN_SAVE_ALL(Bvh::Node, box, second_child, item)
+
+  KILN_SAVE_ALL(StepLog, solves, sweeps, newton_solves, newton_iterations, residual, overlap, excess, crushed,
+                began_inside, inaccurate, hurried, events)
+  KILN_SAVE_ALL(PairPeak, value, a, b)
+  KILN_SAVE_ALL_BUT_FIRST(Monitor, model, report, events, warnings_given, warned, warnings_of_kind,
+                          residual_since_frame, energies)
+  KILN_SAVE_ALL(Report, frames, steps, simulated_seconds, step_rate, tolerance, deepest_overlap, start_overlaps,
+                first_energy, last_energy, largest_energy_rise, worst_residual, steps_over_tolerance, over_tolerance,
+                solves, sweeps, newton_solves, newton_iterations, awake_at_end, warnings, stage_times)
+  KILN_SAVE_ALL(Extreme, value, frame, a, b)
+  KILN_SAVE_ALL(OverTolerance, steps, worst)
+  KILN_SAVE_ALL(StartOverlap, a, b, depth)
+  KILN_SAVE_ALL(StageTime, stage, seconds)
+
+  KILN_SAVE_ALL(Frame, when, bodies, joints, metrics, events, warnings)
+  KILN_SAVE_ALL(SampleTime, frame, time, simulation_time)
+  KILN_SAVE_ALL(BodySample, pose, velocity, angular_velocity, asleep, present)
+  KILN_SAVE_ALL(JointLoad, force, torque, broken)
+  KILN_SAVE_ALL(FrameMetrics, kinetic_energy, potential_energy, deepest_overlap, worst_residual, awake_bodies)
+  KILN_SAVE_ALL(Event, kind, time, a, b, point, normal, impulse, speed, joint)
+  KILN_SAVE_ALL(Warning, kind, message, frame, a, b)
+
+  // The rest of a run follows from the scene, or is scratch.
+  template <class T>
+  requires std::is_same_v<const T, const Run>
+  static void fields(auto& archive, T& run) {
+    archive(run.state_, run.monitor_, run.steps_, run.frames_, run.unlogged_, run.before_, run.frame_);
+  }
+
+  // A deforming collider is saved as the step for which it took its form.
+  using Forms = std::map<BodyId, std::pair<double, double>>;
+
+  static Forms forms_of(const Run& run) {
+    Forms forms;
+    for (const auto& [body, deformed] : run.stepper_.deformed_) forms[body] = {deformed.time, deformed.dt};
+    return forms;
+  }
+
+  static void restore_colliders(const Forms& forms, Run& run);
+  static void check_fit(const Run& run);
+};
+
+#undef KILN_SAVE_ALL
+#undef KILN_SAVE_ALL_BUT_FIRST
+
+namespace {
+
+void require_fit(bool fits) {
+  if (!fits) throw UnfitSavedRun("its bodies, joints or contacts are not those of this scene");
+}
+
+void check_state_fits(const Model& model, const State& state) {
+  const std::size_t bodies = model.scene.bodies.size();
+  require_fit(state.bodies.size() == bodies && state.placements.size() == bodies);
+  require_fit(state.joints.size() == model.scene.joints.size());
+  require_fit(state.joint_forces.size() == model.joint_block_starts.back());
+  require_fit(state.pairs.size() == state.broad_phase.pair_capacity() && state.next_cue <= model.cues.size());
+  for (const BodyId body : state.awake) require_fit(body < bodies && model.inertias[body].mass > 0);
+}
+
+}  // namespace
+
+void SavedFields::check_fit(const Run& run) {
+  check_state_fits(run.model_, run.state_);
+  if (run.before_) check_state_fits(run.model_, *run.before_);
+  require_fit(run.frame_.bodies.size() == (run.frames_ == 0 ? 0 : run.state_.bodies.size()));
+  require_fit(run.steps_ >= 0 && run.frames_ >= 0);
+  require_fit(run.monitor_.warnings_given_ <= run.monitor_.report_.warnings.size());
+}
+
+void SavedFields::restore_colliders(const Forms& forms, Run& run) {
+  DeformedColliders& deformed = run.stepper_.deformed_;
+  for (const auto& [body, step] : forms) {
+    require_fit(body < run.model_.bodies.size() && std::isfinite(step.first) && step.second > 0);
+    deform_body(run.model_, body, step.first, step.second, deformed);
+  }
+  for (BodyId body = 0; body < run.model_.bodies.size(); ++body) {
+    const Collider* collider = forms.contains(body) ? &deformed.at(body).collider : run.model_.bodies[body].collider;
+    run.state_.placements[body].collider = collider;
+    if (run.before_) run.before_->placements[body].collider = collider;
+  }
+}
+
+std::string save_run(const Run& run) {
+  ArchiveWriter<SavedFields> archive;
+  archive(run, SavedFields::forms_of(run));
+  return archive.take_bytes();
+}
+
+void restore_run(std::string_view bytes, Run& run) {
+  ArchiveReader<SavedFields> archive(bytes);
+  SavedFields::Forms forms;
+  archive(run, forms);
+  if (!archive.is_used_up()) throw UnfitSavedRun("there are stray bytes after its end");
+  SavedFields::check_fit(run);
+  SavedFields::restore_colliders(forms, run);
+}
+
+}  // namespace kiln
