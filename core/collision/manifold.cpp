@@ -56,6 +56,19 @@ bool is_narrower(const Polygon& polygon, double width) {
   return twice_area <= 2 * width * longest;
 }
 
+// How far a cylinder's cap reaches over a parallel face. The points that sample its rim fall short by 2% of its radius.
+double rim_overlap(const Convex& cylinder, const Convex& other, const Feature& face) {
+  const auto across = [&](const Vec3& point) { return length(reject(point - cylinder.origin, face.normal)); };
+  if (other.kind == ConvexKind::kCylinder) return cylinder.half.x + other.half.x - across(other.origin);
+  double nearest = kInfinity;
+  Vec3 from = face.points[face.points.size() - 1];
+  for (const Vec3& to : face.points) {
+    nearest = std::min(nearest, across(closest_on_segment({from, to}, cylinder.origin)));
+    from = to;
+  }
+  return cylinder.half.x - nearest;
+}
+
 // Calls visit(point) for the corners of a hull, sampling one that has very many.
 template <class Visit>
 void for_corners_within(const Convex& piece, const Vec3& direction, double height, const Visit& visit) {
@@ -116,15 +129,18 @@ Rod rod_of(const Convex& piece, const Vec3& direction) {
 
 // Two rods side by side touch at the ends of the length that they share, each with a normal of its own.
 void touch_rods(const Rod& a, const Rod& b, const Vec3& normal, double reach, Manifold& manifold) {
-  const Vec3 along = a.line.to - a.line.from;
-  const double whole = length_squared(along), s = dot(b.line.from - a.line.from, along) / whole,
-               t = dot(b.line.to - a.line.from, along) / whole;
+  // Measured along the thicker rod, whose surface would otherwise be followed past its end.
+  const Segment &thin = a.radius <= b.radius ? a.line : b.line, &thick = a.radius <= b.radius ? b.line : a.line;
+  const Vec3 along = thin.to - thin.from, axis = thick.to - thick.from;
+  const double whole = dot(along, axis), s = dot(thick.from - thin.from, axis) / whole,
+               t = dot(thick.to - thin.from, axis) / whole;
   const double low = std::max(0.0, std::min(s, t)), high = std::min(1.0, std::max(s, t));
   if (!(low < high)) return;
   for (const double fraction : {low, high}) {
-    const Vec3 on_a = a.line.from + along * fraction, between = closest_on_segment(b.line, on_a) - on_a;
-    const Vec3 own = a.radius + b.radius > 0 ? normalized_or(between, normal) : normal;
-    const double gap = dot(between, own) - a.radius - b.radius;
+    Vec3 on_a = thin.from + along * fraction, on_b = closest_on_segment(thick, on_a);
+    if (&thin == &b.line) std::swap(on_a, on_b);
+    const Vec3 own = a.radius + b.radius > 0 ? normalized_or(on_b - on_a, normal) : normal;
+    const double gap = dot(on_b - on_a, own) - a.radius - b.radius;
     if (gap < reach && dot(own, normal) > 0.7) manifold.points.push_back({on_a + own * a.radius, own, gap});
   }
 }
@@ -162,8 +178,10 @@ void clip_features(const Convex& a, const Convex& b, const Vec3& normal, double 
   Polygon points = other.points, spare;
   const Polygon& shared = over_face(face, contacts.direction, points, spare);
   if (other.is_face() && dot(face.normal, other.normal) < -1 + 1e-8 && is_narrower(shared, sliver_width)) {
-    manifold.is_sliver = true;
-    return;
+    manifold.is_sliver = (a.is_curved()   ? rim_overlap(a, b, on_b)
+                          : b.is_curved() ? rim_overlap(b, a, on_a)
+                                          : -kInfinity) <= 2 * sliver_width;
+    if (manifold.is_sliver) return;
   }
   for (const Vec3& point : shared) contacts.add(point);
   contacts.add_other_corners(other.points,

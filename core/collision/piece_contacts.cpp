@@ -212,6 +212,14 @@ void PieceCollider::find_face_points(const Piece& a, const Piece& b, bool face_i
   if (lowest_gap(manifold_) < -depth) manifold_.points.clear();
 }
 
+// Whether two meshes meet here only at their borders, as a prop on one floor tile meets the side of the next.
+bool PieceCollider::meshes_slip_past(const Piece& a, const Piece& b, const Vec3& normal) const {
+  const auto sides = flush_sides(a.convex, b.convex, normal, relative_move(a, b), query_.limits.graze_depth);
+  return std::any_of(sides.begin(), sides.end(), [&](const Vec3& side) {
+    return exposure(a, side) == Exposure::kExposed && exposure(b, -side) == Exposure::kExposed;
+  });
+}
+
 // The rate of u = (v_b + w_b x r_b) - (v_a + w_a x r_a) at constant velocities, as the arms r follow the contact, and
 // of its normal part as the normal turns.
 Vec3 PieceCollider::bend_of(const Piece& a, const Piece& b, const Vec3& advance, const Contact& contact) const {
@@ -248,6 +256,7 @@ void PieceCollider::emit(const Piece& a, const Piece& b, const Vec3& advance, En
                     reject(b_.surface_velocity - a_.surface_velocity, point.normal);
     const Vec3 u = b_.velocity.at(contact.arm_b) - a_.velocity.at(contact.arm_a) + contact.drive;
     if (contact.gap + std::min(0.0, dot(u, contact.normal) * query_.dt) > margin) continue;
+    if (is_triangle(a.convex) && is_triangle(b.convex) && meshes_slip_past(a, b, point.normal)) continue;
     contact.bend = bend_of(a, b, advance, contact);
     contact.piece_a = a.index;
     contact.piece_b = b.index;

@@ -48,10 +48,15 @@ Separation climb(const Convex& a, const Convex& b, Vec3 normal, double size) {
   const double roundings = a.rounding + b.rounding;
   double core_gap = gap_along(a, b, normal) + roundings;
   Vec3 on_core = core_support(a, normal);
+  double clearance = kClearance * size;
   for (int round = 0; round < 24; ++round) {
-    const double lift = std::max(0.0, kClearance * size - core_gap);
+    const double lift = std::max(0.0, clearance - core_gap);
     const auto apart = core_distance(a, moved(b, normal * lift), normal, kPrecision * size);
-    if (!apart) break;
+    if (!apart) {
+      // Between long thin pieces, rounding can hide so small a clearance.
+      if ((clearance *= 8) > size) break;
+      continue;
+    }
     const double turn = length_squared(apart->normal - normal), before = core_gap;
     core_gap = apart->distance - lift * dot(normal, apart->normal);
     normal = apart->normal;

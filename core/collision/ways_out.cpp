@@ -65,4 +65,21 @@ bool are_flush(const Convex& a, const Convex& b, const Vec3& normal, double tole
   return flush;
 }
 
+InlineVector<Vec3, 24> flush_sides(const Convex& a, const Convex& b, const Vec3& normal, const Vec3& move,
+                                   double tolerance) {
+  InlineVector<Vec3, 24> sides;
+  const auto offer = [&](const Vec3& side) {
+    if (dot(move, side) > -tolerance && std::abs(gap_along(a, b, side)) <= tolerance) sides.push_back(side);
+  };
+  for (const Convex* triangle : {&a, &b}) {
+    for (const Vec3& within : {triangle_normal(*triangle), move}) {
+      for (const Vec3& edge : edge_directions(*triangle)) {
+        const Vec3 side = normalized_or(cross(edge, within), normal);
+        if (std::abs(dot(side, normal)) < 0.9) offer(side), offer(-side);
+      }
+    }
+  }
+  return sides;
+}
+
 }  // namespace kiln
