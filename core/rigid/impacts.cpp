@@ -16,6 +16,21 @@ double expected_opening(const Island& island, const IslandPair& pair, const Cont
   return dot(contact.normal, own + imposed_velocity(pair, contact));
 }
 
+// A face lands as a whole. Taken a corner at a time, a tilt that is only rounding would send the body spinning.
+bool lands_with_its_pair(const IslandPair& pair, const Contact& contact) {
+  const PairScale& scale = pair.state->scale;
+  return contact.gap <= scale.graze_depth && pair.state->working.lowest_gap <= 2 * scale.dead_band;
+}
+
+// Where friction locks a body in a closing wedge, the solver's impulses grow without bound and hide any error.
+bool is_wedged(const Island& island, std::span<const Vec3> impulses, double speed) {
+  constexpr double kGreatestLeverage = 400;
+  double mass = 0;
+  for (const BodyId body : island.ids) mass += island.model->inertias[body].mass;
+  return std::any_of(impulses.begin(), impulses.end(),
+                     [&](const Vec3& impulse) { return length(impulse) > kGreatestLeverage * mass * speed; });
+}
+
 }  // namespace
 
 bool has_blow(const Island& island, Blows blows, double horizon, bool even_if_loaded) {
@@ -57,7 +72,7 @@ ImpactSolver::Closing ImpactSolver::closing_of(const IslandPair& pair, const Con
   const double speed =
       -dot(contact.normal, imposed_velocity(pair, contact) +
                                relative_motion(pair, contact, [&](std::uint32_t n) { return velocities_[n]; }));
-  if (to_ == 0) return {speed, is_touching(pair, contact)};
+  if (to_ == 0) return {speed, is_touching(pair, contact) || lands_with_its_pair(pair, contact)};
   const double shift = dot(contact.normal, relative_motion(pair, contact, [&](std::uint32_t n) { return shifts_[n]; }));
   const double gap = contact.gap + shift - speed * (speed > 0 ? to_ : from_);
   return {speed, gap <= (contact.is_loaded() ? pair.state->scale.graze_depth : 2 * pair.state->scale.dead_band)};
@@ -136,11 +151,12 @@ void ImpactSolver::solve(Island& island, ContactProblem& problem, double bounce_
   const double share = few ? 1e-3 : 1e-2;
   const SolveResult result = problem.solve(island, velocities_, fastest_ * share, island.solver);
   island.log.count(result);
-  if (few && !island.movers.empty() && result.residual.value * share > 0.2) island.jammed = true;
   changes.assign(island.size(), Twist{});
   impulses.resize(problem.contact_block_count());
   problem.for_changes([&](std::uint32_t node, const Twist& change) { changes[node] = change; });
   for (std::uint32_t block = 0; block < impulses.size(); ++block) impulses[block] = problem.impulse_of(block);
+  if (few && !island.movers.empty() && (result.residual.value * share > 0.2 || is_wedged(island, impulses, fastest_)))
+    island.jammed = true;
 }
 
 // The energy that a blend of the bouncing and the dead answer adds, apart from the work of keyed bodies.

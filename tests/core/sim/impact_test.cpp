@@ -46,6 +46,16 @@ TEST(Bounces, OfABodyThatLandsFlatGoStraightUp) {
   }
 }
 
+TEST(Blows, StrikeACoinThatLandsFlatWithOnlyItsRimOverAnEdge) {
+  TestScene scene(0.4);
+  const Quat between_samples = about_axis_degrees(kUnitY, 11.25);
+  scene.add("coin", Cylinder{0.1, 0.01}, {0.599, 0.2, 0}, between_samples);
+  scene.add_fixed("table", cube_of(1), kUnitY * -0.5);
+  const Baked baked = scene.bake();
+  EXPECT_GT(length(baked.last("coin").angular_velocity), 1);
+  EXPECT_LT(deepest_overlap(baked).share, 4e-4);
+}
+
 TEST(Bounces, OfAnElasticTumblerKeepItsEnergy) {
   RandomStream random(2);
   for (const Specimen& specimen : specimens(0.2)) {
