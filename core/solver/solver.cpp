@@ -62,11 +62,13 @@ SolveResult Solver::solve(Problem& problem, const SolveOptions& options, SolverM
   const bool patient = traits.small && !traits.heavy && !traits.linked;
   sweeper_.begin(problem);
   // At rest an error is not lost among the motion, but adds up as creep.
-  const double aim = options.nearly_still ? options.tolerance / 10 : options.tolerance;
+  // Light links hide the error of a heavy load from the sweeps, so there only next to no change is believed.
+  const double believed = traits.heavy && traits.linked ? options.tolerance / 1e4 : options.tolerance;
+  const double aim = options.nearly_still ? believed / 10 : believed;
   SolveResult result{sweeper_.run(problem, options.max_sweeps * (patient ? kSmallProblemPatience : 1), aim),
                      sweeper_.sweeps_done()};
   memory.newton_debt = std::max(0, memory.newton_debt - 1);
-  if (result.residual.value <= options.tolerance) return result;
+  if (result.residual.value <= believed) return result;
 
   const bool cheap = traits.small || traits.assembly, needed = cheap || traits.heavy || options.nearly_still;
   const int credit = cheap ? 0 : traits.modest ? kModestCredit : needed ? 0 : -1;

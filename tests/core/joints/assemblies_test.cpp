@@ -112,7 +112,8 @@ TEST(Chains, ASmoothlyKeyedHookAcceleratesItsLoad) {
   scene.join(JointType::kBall, scene.body("load", cube_of(0.5), -kUnitY, 3), 0, {});
   const Baked baked = scene.bake();
   EXPECT_NEAR(baked.last("load").pose.position.y, baked.last("hook").pose.position.y - 1, 1e-10);
-  EXPECT_NEAR(baked.frames.back().joints[0].force.y, 3 * (kGravity + 6 - 6 * 0.4), 1e-5);
+  // A frame shows the load in the step that it begins.
+  EXPECT_NEAR(baked.frames.back().joints[0].force.y, 3 * (kGravity + 6 - 6 * (0.4 + 1 / 600.0)), 1e-5);
 }
 
 TEST(JointsInContact, ADraggedChainPullsWithItsFriction) {
