@@ -23,3 +23,6 @@ if(NOT KILN_CORE_ONLY)
   kiln_add_tests(cli kiln_io)
   add_dependencies(cli_tests kiln)
 endif()
+
+add_test(NAME Measuring COMMAND python3 -B -m unittest discover --start-directory ${CMAKE_CURRENT_SOURCE_DIR}/measuring)
+set_tests_properties(Measuring PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/scripts)

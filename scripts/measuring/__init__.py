@@ -1,0 +1,1 @@
+"""Measures kiln beside Jolt and Bullet. docs/benchmarks.md gives the method."""

@@ -1,0 +1,151 @@
+"""Times kiln beside Jolt and Bullet, and prints Markdown tables. docs/benchmarks.md gives the method."""
+
+import argparse
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from . import command
+from .bench import Bench, Job
+from .engines import STEP_RATES, TITLES, Cost, Engines
+from .parts import FPS
+from .scenes import SCENES
+from .tables import Cell, Table, ratio
+
+USUAL_SCENES = ["smash", "pile_1k", "pile_10k", "rockfall", "chains", "level"]
+
+
+def pairs(bench: Bench, first: Job, second: Job, leaving_out: str = "") -> Iterator[tuple[str, Cost, Cost]]:
+    """Each engine's title, with what two bakes cost it."""
+    for engine in bench.engines.names:
+        if engine != leaving_out and (a := bench.cost(engine, first)) and (b := bench.cost(engine, second)):
+            yield TITLES[engine], a, b
+
+
+def speed(bench: Bench, quality: str) -> Table:
+    columns = ["scene", "engine", "stepping, CPU s", "over Jolt's", "peak MB", "deepest overlap, mm"]
+    columns += ["in the last frame, mm", "tunnelled", "lost", "awake at the end"]
+    table = Table(f"{quality.title()}, {STEP_RATES[quality]} Hz, one thread", columns)
+    for scene in bench.scenes:
+        job = bench.job(scene, quality)
+        costs = {engine: cost for engine in bench.engines.names if (cost := bench.cost(engine, job))}
+        jolt = costs["jolt"].stepping_cpu if "jolt" in costs else None
+        for engine, cost in costs.items():
+            found = bench.inspection(engine, job)
+            row: list[Cell] = [f"{scene}, {job.seconds:g} s", TITLES[engine], cost.stepping_cpu]
+            row += [ratio(cost.stepping_cpu, jolt), cost.megabytes]
+            row += [1e3 * found[key] if found else None for key in ("deepest_overlap", "last_overlap")]
+            table.rows.append([*row, found.get("tunnelled"), found.get("lost"), cost.awake_at_end])
+    return table
+
+
+def threads(bench: Bench) -> Table:
+    job = bench.job("pile_10k")
+    columns = ["engine", "one thread, wall s", "two threads, wall s", "times as fast"]
+    table = Table(f"Two threads against one: pile_10k, draft, {job.seconds:g} s", columns)
+    for title, one, two in pairs(bench, job, replace(job, threads=2), leaving_out="bullet"):
+        table.rows.append([title, one.stepping, two.stepping, ratio(one.stepping, two.stepping)])
+    return table
+
+
+def scaling(bench: Bench) -> Table:
+    large = bench.job("pile_100k")
+    columns = ["engine", "pile_10k, CPU µs", "pile_100k, CPU µs", "ratio"]
+    table = Table(f"Time for a body and step: draft, {large.seconds:g} s", columns)
+    for title, *costs in pairs(bench, bench.job("pile_10k", at_most=large.seconds), large):
+        few, many = (ratio(1e6 * cost.stepping_cpu, cost.bodies * cost.steps) for cost in costs)
+        table.rows.append([title, few, many, ratio(many, few)])
+    return table
+
+
+def memory(bench: Bench) -> Table:
+    job = bench.job("pile_100k")
+    table = Table(f"Peak memory: pile_100k, draft, {job.seconds:g} s", ["engine", "peak MB"])
+    for engine in bench.engines.names:
+        if cost := bench.cost(engine, job):
+            table.rows.append([TITLES[engine], cost.megabytes])
+    return table
+
+
+def sleepers(bench: Bench) -> Table:
+    alone, among = bench.job("pile_100"), bench.job("pile_among_sleepers")
+    columns = ["frames", "engine", "100 alone, CPU µs", "beside 100,000 asleep, CPU µs", "ratio"]
+    table = Table(f"A step among sleepers: draft, {alone.seconds:g} s", columns)
+    # A frame lists every body, asleep or not, so the step's own cost shows when there are no frames to speak of.
+    for frames, fps in (("first and last", 1 / alone.seconds), (f"{bench.fps:g} a second", bench.fps)):
+        for title, *costs in pairs(bench, replace(alone, fps=fps, cache=False), replace(among, fps=fps, cache=False)):
+            few, many = (ratio(1e6 * cost.stepping_cpu, cost.steps) for cost in costs)
+            table.rows.append([frames, title, few, many, ratio(many, few)])
+    return table
+
+
+def cache(bench: Bench) -> Table:
+    table = Table("Writing the cache: kiln, draft", ["scene", "whole bake, wall s", "cache, wall s", "share, %", "MB"])
+    for scene in bench.scenes if "kiln" in bench.engines.names else []:
+        job = bench.job(scene)
+        if (cached := bench.cost("kiln", job)) and (bare := bench.cost("kiln", replace(job, cache=False))):
+            seconds = cached.remainder - bare.remainder
+            size = bench.cache_of("kiln", job).stat().st_size / 2**20
+            share = 100 * seconds / cached.whole
+            table.rows.append([f"{scene}, {job.seconds:g} s", cached.whole, seconds, share, size])
+    return table
+
+
+def length(bench: Bench) -> Table:
+    columns = ["scene", "engine", "peak MB", "four times as long, peak MB", "ratio"]
+    table = Table("Memory against the length of a bake: draft", columns)
+    for job in (bench.job("pile_1k"), bench.job("chains")):
+        for title, short, long in pairs(bench, job, replace(job, seconds=4 * job.seconds)):
+            label = f"{job.scene}, {job.seconds:g} s"
+            table.rows.append([label, title, short.megabytes, long.megabytes, long.megabytes / short.megabytes])
+    return table
+
+
+def load(bench: Bench) -> Table:
+    job = bench.job("pile_100k", at_most=1)
+    columns = ["engine", "loading, CPU s", "stepping, CPU s", "ratio"]
+    table = Table(f"Loading against the first {job.seconds:g} s: pile_100k, draft", columns)
+    for engine in bench.engines.names:
+        if cost := bench.cost(engine, job):
+            table.rows.append([TITLES[engine], cost.loading_cpu, cost.stepping_cpu, ratio(cost.loading, cost.stepping)])
+    return table
+
+
+ROWS: dict[str, Callable[[Bench], Table]] = {
+    "draft": lambda bench: speed(bench, "draft"),
+    "film": lambda bench: speed(bench, "film"),
+    "threads": threads,
+    "scaling": scaling,
+    "memory": memory,
+    "sleepers": sleepers,
+    "cache": cache,
+    "length": length,
+    "load": load,
+}
+
+
+def measure(options: argparse.Namespace, engines: Engines, failures: list[str]) -> Iterator[tuple[str, Table]]:
+    bench = Bench(engines, options.scenes, options.repeats, options.duration, options.fps, failures)
+    for name in options.rows:
+        yield name, ROWS[name](bench)
+
+
+def positive(text: str) -> float:
+    if not 0 < float(text) < math.inf:
+        raise argparse.ArgumentTypeError(f"{text} is not a number above 0")
+    return float(text)
+
+
+def count(text: str) -> int:
+    positive(text)
+    return int(text)
+
+
+def main() -> int:
+    parser = command.new_parser(__doc__)
+    command.add_choice(parser, "--rows", ROWS, ROWS)
+    command.add_choice(parser, "--scenes", SCENES, USUAL_SCENES)
+    parser.add_argument("--repeats", type=count, default=1, metavar="N", help="keep the fastest of N runs (default: 1)")
+    parser.add_argument("--duration", type=positive, default=math.inf, metavar="SECONDS", help="cut each scene short")
+    parser.add_argument("--fps", type=positive, default=FPS, metavar="RATE", help=f"frames a second (default: {FPS})")
+    return command.run(parser, measure)
