@@ -36,7 +36,7 @@ class ArchiveWriter {
       put(std::uint64_t{value.size()});
       for (const auto& item : value) put(item);
     } else if constexpr (requires { std::tuple_size<T>::value; }) {
-      std::apply([this](const auto&... parts) { (put(parts), ...); }, value);
+      std::apply([this](const auto&... parts) { (this->put(parts), ...); }, value);
     } else if constexpr (requires { value.has_value(); }) {
       put(value.has_value());
       if (value) put(*value);
@@ -76,7 +76,7 @@ class ArchiveReader {
       value.clear();
       for (auto count = taken<std::uint64_t>(); count > 0; --count) value.push_back(taken<typename T::value_type>());
     } else if constexpr (requires { std::tuple_size<T>::value; }) {
-      std::apply([this](auto&... parts) { (get(parts), ...); }, value);
+      std::apply([this](auto&... parts) { (this->get(parts), ...); }, value);
     } else {
       Lists::fields(*this, value);
     }
