@@ -31,6 +31,12 @@ struct OutputArguments {
   bool names_a_file() const { return !files.empty() || events || joint_loads; }
 };
 
+struct ResumeArguments {
+  bool resume = false, if_stale = false, no_checkpoint = false;
+  std::optional<std::string> checkpoint;
+  double interval = 60;  // s on the wall clock; 0 is after every frame
+};
+
 struct ExportArguments {
   std::string cache;
   std::optional<std::string> frames;
@@ -42,7 +48,7 @@ struct CheckArguments {
   bool strict = false;  // any advice fails the check
 };
 
-ExitStatus run_bake(const RunArguments& arguments, const OutputArguments& outputs);
+ExitStatus run_bake(const RunArguments& arguments, const OutputArguments& outputs, const ResumeArguments& resume);
 ExitStatus run_settle(const RunArguments& arguments, const std::string& output);
 ExitStatus run_export(const ExportArguments& arguments, const OutputArguments& outputs);
 ExitStatus run_check(const RunArguments& arguments, const CheckArguments& check);

@@ -15,6 +15,17 @@ Timing exported_timing(const Timing& cached, const std::optional<std::string>& f
   return narrowed(cached, *range);
 }
 
+void log_frames_beyond_damage(const std::string& path) {
+  try {
+    const std::optional<FrameRange> frames = CacheReader(path).whole_frames_at_end();
+    if (!frames) return;
+    log_warning("later frames are whole too; export them with --frames " + std::to_string(frames->first) + "-" +
+                std::to_string(frames->last) + " in place of --salvage");
+  } catch (const InputError&) {
+    // The damage hides where later chunks begin.
+  }
+}
+
 void log_first_few(const std::vector<Warning>& warnings) {
   constexpr std::size_t kMostLogged = 3;
   for (std::size_t i = 0; i < std::min(warnings.size(), kMostLogged); ++i) {
@@ -35,6 +46,7 @@ ExitStatus run_export(const ExportArguments& arguments, const OutputArguments& o
   if (!cache.salvaged_damage().empty()) {
     log_warning(cache.salvaged_damage() + "; the outputs end at frame " +
                 std::to_string(written_frames(cache.shot().timing).last));
+    log_frames_beyond_damage(arguments.cache);
   }
   Shot shot = cache.shot();
   shot.timing = exported_timing(shot.timing, arguments.frames);

@@ -7,6 +7,7 @@
 #include "io/cache/cache_reader.h"
 #include "io/json/json_document.h"
 #include "io/mesh/mesh_file.h"
+#include "io/resume/checkpoint_file.h"
 #include "io/scene/keywords.h"
 #include "io/state/state_file.h"
 
@@ -72,12 +73,23 @@ std::string describe_state(const std::string& file) {
   return text + row("contacts", std::to_string(state.contacts));
 }
 
+std::string describe_checkpoint(const std::string& file) {
+  const Checkpoint checkpoint = read_checkpoint(file);
+  return file + ": a checkpoint in format " + std::to_string(kCheckpointFormat.version) + ", of " +
+         (checkpoint.finished ? "a finished" : "an unfinished") + " bake\n" +
+         row("frames done",
+             std::to_string(checkpoint.samples) + ", from frame " + std::to_string(checkpoint.first_frame)) +
+         row("simulated", rounded_text(checkpoint.simulated_seconds, 6) + " s") +
+         row("solver version", in_quotes(checkpoint.fingerprint.solver)) + row("checksums", "all match");
+}
+
 std::string describe(const std::string& file) {
   const std::string extension = lower_case(std::filesystem::path(file).extension().string());
   if (has_cache_signature(file) || extension == ".kiln") return describe_cache(file);
+  if (has_signature(file, kCheckpointFormat) || extension == ".checkpoint") return describe_checkpoint(file);
   if (extension == ".json") return describe_state(file);
   if (is_mesh_file(file)) return describe_mesh(file);
-  throw InputError(file + ": this is not a .kiln cache, a .json state or a mesh");
+  throw InputError(file + ": this is not a .kiln cache, a checkpoint, a .json state or a mesh");
 }
 
 }  // namespace

@@ -17,6 +17,7 @@ constexpr int kMostThreads = 1024;
 struct Arguments {
   RunArguments run;
   OutputArguments outputs;
+  ResumeArguments resume;
   CheckArguments check;
   ExportArguments source;
   std::vector<SceneOverride> named_overrides;  // they come after those of --set, and so win
@@ -110,6 +111,21 @@ void add_output_options(CLI::App& command, OutputArguments& outputs) {
   }
 }
 
+void add_resume_options(CLI::App& command, ResumeArguments& resume) {
+  command.add_flag("--resume", resume.resume, "Go on from the checkpoint, if there is one; the shot may be longer");
+  command.add_flag("--if-stale", resume.if_stale, "Do nothing if every output is already what this bake would write");
+  CLI::Option* place = add_value(command, "--checkpoint", "FILE", "Keep the checkpoint here, also after the bake",
+                                 [&](const auto& path) { resume.checkpoint = path; });
+  CLI::Option* interval =
+      command.add_option("--checkpoint-every", resume.interval, "Wall-clock seconds, by default 60; 0 is every frame")
+          ->check(CLI::Range(0.0, 1e9).description(""))
+          ->type_name("SECONDS")
+          ->take_last();
+  command.add_flag("--no-checkpoint", resume.no_checkpoint, "Save no checkpoint, even on a signal")
+      ->excludes(place)
+      ->excludes(interval);
+}
+
 CLI::App& add_command(CLI::App& app, Arguments& arguments, const std::string& name, const std::string& help,
                       const std::function<ExitStatus()>& run) {
   CLI::App& command = *app.add_subcommand(name, help);
@@ -120,10 +136,11 @@ CLI::App& add_command(CLI::App& app, Arguments& arguments, const std::string& na
 
 void add_commands(CLI::App& app, Arguments& arguments) {
   CLI::App& bake = add_command(app, arguments, "bake", "Simulate a scene, and write its frames",
-                               [&] { return run_bake(arguments.run, arguments.outputs); });
+                               [&] { return run_bake(arguments.run, arguments.outputs, arguments.resume); });
   add_output_options(bake, arguments.outputs);
   add_run_options(bake, arguments);
   add_overrides(bake, arguments, kShotOptions);
+  add_resume_options(bake, arguments.resume);
 
   CLI::App& settle = add_command(app, arguments, "settle", "Simulate until everything sleeps, and store that state",
                                  [&] { return run_settle(arguments.run, arguments.output); });

@@ -34,6 +34,8 @@ void OutputSinks::finish() {
   for (const auto& sink : sinks_) sink->finish();
 }
 
+bool is_cache_name(const std::filesystem::path& path) { return lower_case(path.extension().string()) == ".kiln"; }
+
 void commit_and_list(OutputFiles& files) {
   files.commit();
   for (const AtomicFile& file : files.files()) {

@@ -23,6 +23,8 @@ class OutputSinks : public FrameSink {
   std::vector<std::unique_ptr<FrameSink>> sinks_;
 };
 
+bool is_cache_name(const std::filesystem::path& path);
+
 // Puts the files in place, and logs each one.
 void commit_and_list(OutputFiles& files);
 

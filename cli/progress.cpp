@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "cli/console.h"
 #include "io/base/text.h"
@@ -23,6 +24,10 @@ ProgressMeter::ProgressMeter(std::string task, bool may_end_early)
       next_time_(terminal_columns() > 0 ? 0 : kShortestLogSeconds) {}
 
 ProgressMeter::~ProgressMeter() { wipe_status_line(); }
+
+void ProgressMeter::start_at(double fraction) {
+  if (!std::exchange(has_start_, true) && fraction > 0) last_fraction_ = fraction, last_time_ = clock_.seconds();
+}
 
 void ProgressMeter::show(double fraction, const std::string& detail) {
   fraction = fraction > 0 ? std::min(fraction, 1.0) : 0;

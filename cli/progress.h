@@ -24,6 +24,8 @@ class ProgressMeter {
 
   // Whether it is time to show something. It is cheap enough to ask after every step.
   bool is_due() const { return clock_.seconds() >= next_time_; }
+  // Only the first call counts. A resumed task starts part of the way through.
+  void start_at(double fraction);
   void show(double fraction, const std::string& detail);
 
  private:
@@ -31,6 +33,7 @@ class ProgressMeter {
 
   std::string task_;
   bool may_end_early_;
+  bool has_start_ = false;
   Stopwatch clock_;
   double next_time_;
   // The rate is taken over recent work, since the cost of a step changes as bodies land and fall asleep.

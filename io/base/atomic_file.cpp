@@ -1,6 +1,7 @@
 #include "io/base/atomic_file.h"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -30,6 +31,10 @@ fs::path resolved(fs::path path) {
   return error ? path : canonical;
 }
 
+std::string temporary_stem(const fs::path& target) {
+  return "." + target.filename().string().substr(0, kLongestStem) + ".";
+}
+
 [[noreturn]] void refuse(const fs::path& path, const std::string& reason) {
   throw InputError("cannot write " + path.string() + ": " + reason);
 }
@@ -44,6 +49,7 @@ AtomicFile::AtomicFile(fs::path path) : path_(std::move(path)), target_(resolved
   if (fs::is_other(status)) {
     descriptor_ = ::open(path_.c_str(), O_WRONLY | O_CLOEXEC);
     if (descriptor_ < 0) refuse(path_, std::strerror(errno));
+    is_direct_ = true;
     return;
   }
   open_temporary();
@@ -61,7 +67,7 @@ void AtomicFile::discard() {
 }
 
 void AtomicFile::open_temporary() {
-  const std::string stem = "." + target_.filename().string().substr(0, kLongestStem) + "." + std::to_string(getpid());
+  const std::string stem = temporary_stem(target_) + std::to_string(getpid());
   const DeferredInterruption until_registered;
   for (int attempt = 0; descriptor_ < 0; ++attempt) {
     temporary_ = (target_.parent_path() / (stem + "-" + std::to_string(attempt) + ".part")).string();
@@ -71,6 +77,7 @@ void AtomicFile::open_temporary() {
     if (errno == ENOSPC || errno == EDQUOT || errno == EIO) fail();
     refuse(path_, std::strerror(errno));
   }
+  flock(descriptor_, LOCK_EX | LOCK_NB);  // shows that the file is not abandoned
   remove_on_interruption(temporary_.c_str());
 }
 
@@ -80,8 +87,7 @@ void AtomicFile::write(std::string_view bytes) {
     buffer_ += bytes;
     return;
   }
-  write_through(buffer_);
-  buffer_.clear();
+  flush();
   write_through(bytes);
 }
 
@@ -93,16 +99,29 @@ void AtomicFile::write_through(std::string_view bytes) {
   }
 }
 
-void AtomicFile::close() {
-  if (descriptor_ < 0) return;
+void AtomicFile::flush() {
   write_through(buffer_);
   buffer_.clear();
-  if (!temporary_.empty() && fsync(descriptor_) != 0 && errno != EINVAL) fail();
+}
+
+void AtomicFile::sync() {
+  flush();
+  if (!is_direct_ && fsync(descriptor_) != 0 && errno != EINVAL) fail();
+}
+
+void AtomicFile::close() {
+  if (descriptor_ < 0) return;
+  sync();
   if (::close(std::exchange(descriptor_, -1)) != 0) fail();
 }
 
 void AtomicFile::commit() {
   close();
+  publish();
+}
+
+void AtomicFile::publish() {
+  if (descriptor_ >= 0) flush();
   if (temporary_.empty()) return;
   if (std::rename(temporary_.c_str(), target_.c_str()) != 0) fail();
   keep_on_interruption(temporary_.c_str());
@@ -114,7 +133,23 @@ void AtomicFile::fail() const {
   throw RunError("cannot write " + path_.string() + ": " + reason);
 }
 
-AtomicFile& OutputFiles::open(const fs::path& path) {
+void remove_abandoned_parts(const fs::path& path) {
+  constexpr std::string_view kEnding = ".part";
+  const fs::path target = resolved(path);
+  const std::string stem = temporary_stem(target);
+  std::error_code ignored;
+  for (const fs::directory_entry& entry : fs::directory_iterator(target.parent_path(), ignored)) {
+    const std::string name = entry.path().filename().string();
+    if (!name.starts_with(stem) || !name.ends_with(kEnding) || !entry.is_regular_file(ignored)) continue;
+    if (name.find_first_not_of("0123456789-", stem.size()) != name.size() - kEnding.size()) continue;
+    const int descriptor = ::open(entry.path().c_str(), O_WRONLY | O_CLOEXEC);
+    if (descriptor < 0) continue;
+    if (flock(descriptor, LOCK_EX | LOCK_NB) == 0) unlink(entry.path().c_str());
+    ::close(descriptor);
+  }
+}
+
+void OutputFiles::check_unclaimed(const fs::path& path) const {
   const fs::path target = resolved(path);
   for (const fs::path& input : inputs_) {
     if (resolved(input) == target) refuse(path, "it is an input of this command; choose another name");
@@ -122,6 +157,10 @@ AtomicFile& OutputFiles::open(const fs::path& path) {
   for (const AtomicFile& file : files_) {
     if (resolved(file.path()) == target) refuse(path, "two outputs have this name; give each its own");
   }
+}
+
+AtomicFile& OutputFiles::open(const fs::path& path) {
+  check_unclaimed(path);
   return files_.emplace_back(path);
 }
 

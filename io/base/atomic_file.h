@@ -19,18 +19,22 @@ class AtomicFile {
   AtomicFile& operator=(const AtomicFile&) = delete;
 
   const std::filesystem::path& path() const { return path_; }
-  std::uint64_t size() const { return size_; }  // bytes written so far
+  std::uint64_t size() const { return size_; }   // bytes written so far
+  bool is_direct() const { return is_direct_; }  // a pipe or a device
 
   // These throw RunError if the system fails, as on a full disk.
   void write(std::string_view bytes);
-  void close();   // brings all that was written to the disk
-  void commit();  // closes the file, and puts it in the target's place
+  void sync();     // brings all that was written to the disk
+  void close();    // does the same, and takes no more
+  void publish();  // puts the file in the target's place as it stands, and lets it go on growing there
+  void commit();   // closes the file, and puts it in the target's place
 
   // Gives the file up. Closing or committing it then does nothing.
   void discard();
 
  private:
   void open_temporary();
+  void flush();
   void write_through(std::string_view bytes);
   [[noreturn]] void fail() const;
 
@@ -38,9 +42,13 @@ class AtomicFile {
   std::filesystem::path target_;  // with links followed
   std::string temporary_;         // empty once committed, and for a target that is written directly
   int descriptor_ = -1;
+  bool is_direct_ = false;
   std::string buffer_;
   std::uint64_t size_ = 0;
 };
+
+// Removes the temporary files that killed programs left on their way to `path`.
+void remove_abandoned_parts(const std::filesystem::path& path);
 
 // The outputs of one command. None replaces an earlier file until all are written.
 class OutputFiles {
@@ -48,6 +56,9 @@ class OutputFiles {
   // Makes `open` refuse this file, so that a slip cannot overwrite an input.
   void protect(const std::filesystem::path& input) { inputs_.push_back(input); }
   void unprotect(const std::filesystem::path& input) { std::erase(inputs_, input); }
+
+  // Throws InputError if the path leads to an input or an output.
+  void check_unclaimed(const std::filesystem::path& path) const;
 
   AtomicFile& open(const std::filesystem::path& path);
   void commit();

@@ -5,6 +5,7 @@
 #include <array>
 #include <atomic>
 #include <csignal>
+#include <ctime>
 
 namespace kiln {
 namespace {
@@ -14,15 +15,29 @@ namespace {
 std::array<std::atomic<const char*>, 1024> listed_files;
 std::atomic<int> deferrals;
 std::atomic<int> waiting_signal;
+std::atomic<bool> is_polite;
+std::atomic<long> first_signal_time;  // ms
 
-void on_signal(int number) {
-  waiting_signal = number;
-  if (deferrals > 0) return;
+void end_if_signalled() {
+  const int number = waiting_signal;
+  if (number == 0 || deferrals > 0 || is_polite) return;
   for (const auto& slot : listed_files) {
     if (const char* path = slot) unlink(path);
   }
   std::signal(number, SIG_DFL);
   std::raise(number);
+}
+
+// A signal that comes twice at once is not impatience: `timeout` and other wrappers send it both to the process and to
+// its group.
+void on_signal(int number) {
+  constexpr long kEcho = 1000;  // ms
+  timespec clock{};
+  clock_gettime(CLOCK_MONOTONIC, &clock);
+  const long now = clock.tv_sec * 1000 + clock.tv_nsec / 1'000'000;
+  if (long first = 0; !first_signal_time.compare_exchange_strong(first, now) && now - first > kEcho) is_polite = false;
+  waiting_signal = number;
+  end_if_signalled();
 }
 
 void replace_slot(const char* from, const char* to) {
@@ -53,7 +68,17 @@ void keep_on_interruption(const char* path) { replace_slot(path, nullptr); }
 DeferredInterruption::DeferredInterruption() { ++deferrals; }
 
 DeferredInterruption::~DeferredInterruption() {
-  if (--deferrals == 0 && waiting_signal != 0) on_signal(waiting_signal);
+  --deferrals;
+  end_if_signalled();
 }
+
+PoliteInterruption::PoliteInterruption() { is_polite = true; }
+
+PoliteInterruption::~PoliteInterruption() {
+  is_polite = false;
+  end_if_signalled();
+}
+
+bool PoliteInterruption::is_waiting() { return waiting_signal != 0; }
 
 }  // namespace kiln

@@ -19,4 +19,16 @@ class DeferredInterruption {
   DeferredInterruption& operator=(const DeferredInterruption&) = delete;
 };
 
+// While one of these lives, those signals wait for the program to save its work, unless one comes again over a second
+// later. One that waited takes its course when this is destroyed.
+class PoliteInterruption {
+ public:
+  PoliteInterruption();
+  ~PoliteInterruption();
+  PoliteInterruption(const PoliteInterruption&) = delete;
+  PoliteInterruption& operator=(const PoliteInterruption&) = delete;
+
+  static bool is_waiting();
+};
+
 }  // namespace kiln

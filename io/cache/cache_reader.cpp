@@ -6,7 +6,9 @@
 
 namespace kiln {
 
-CacheReader::CacheReader(const std::filesystem::path& path, OnDamage on_damage) : path_(path), chunks_(path) {
+CacheReader::CacheReader(const std::filesystem::path& path, OnDamage on_damage)
+    : path_(path), chunks_(path, kCacheFormat) {
+  bool has_shot = false;
   try {
     const Chunk first = chunks_.first();
     if (first.header.kind != ChunkKind::kShot) throw CacheDamage("it does not begin with its shot");
@@ -15,10 +17,13 @@ CacheReader::CacheReader(const std::filesystem::path& path, OnDamage on_damage) 
     CachedShot cached = shot_from(Record::parse(bytes));
     shot_ = std::move(cached.shot);
     kiln_version_ = std::move(cached.kiln_version);
-    index_frames(first, on_damage == OnDamage::kSalvage);
+    has_shot = true;
+    index_frames(first, on_damage != OnDamage::kRefuse);
   } catch (const CacheDamage& damage) {
+    salvaged_damage_ = damage_text(damage);
+    if (on_damage == OnDamage::kKeepSamples && has_shot) return;
     if (on_damage == OnDamage::kRefuse || frame_count_ == 0) throw damage_error(damage, frame_count_);
-    keep_whole_frames(damage);
+    keep_whole_frames();
   }
 }
 
@@ -29,6 +34,7 @@ void CacheReader::index_frames(Chunk chunk, bool verify) {
     const bool is_key = chunk.header.kind == ChunkKind::kKeyFrames;
     if (!is_key && chunk.header.kind != ChunkKind::kNextFrames) continue;  // of a later version
     if (chunk.header.frames == 0 || (!is_key && index_.empty())) throw CacheDamage("a chunk is out of place");
+    if (chunk.header.frames > kMostFramesInChunk) throw CacheDamage("a chunk has too many frames");
     if (chunk.header.frames > samples - frame_count_) throw CacheDamage("it has more frames than its shot");
     if (verify) chunks_.contents(chunk);
     index_.push_back({chunk, frame_count_, is_key ? index_.size() : index_.back().key});
@@ -39,11 +45,25 @@ void CacheReader::index_frames(Chunk chunk, bool verify) {
   if (chunk.end() != chunks_.file_size()) throw CacheDamage("there are stray bytes after its end");
 }
 
-void CacheReader::keep_whole_frames(const CacheDamage& damage) {
+void CacheReader::keep_whole_frames() {
   const std::int64_t first = written_frames(shot_.timing).first;
   shot_.timing = narrowed(shot_.timing, {first, first + (frame_count_ - 1) / shot_.timing.samples_per_frame});
   frame_count_ = sample_count(shot_.timing);
-  salvaged_damage_ = damage_text(damage);
+}
+
+std::optional<FrameRange> CacheReader::whole_frames_at_end() {
+  std::int64_t first_sample = frame_count_;
+  try {
+    for (std::size_t index = index_.size(); index-- > 0;) {
+      chunks_.contents(index_[index].chunk);
+      if (index_[index].key == index) first_sample = index_[index].first_sample;
+    }
+  } catch (const CacheDamage&) {
+  }
+  if (first_sample == frame_count_) return std::nullopt;
+  const FrameRange all = written_frames(shot_.timing);
+  const std::int64_t samples_per_frame = shot_.timing.samples_per_frame;
+  return FrameRange{all.first + (first_sample + samples_per_frame - 1) / samples_per_frame, all.last};
 }
 
 Frame CacheReader::read(std::int64_t sample) {

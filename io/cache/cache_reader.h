@@ -9,7 +9,8 @@ namespace kiln {
 // What to do with a cache that is damaged or cut short.
 enum class OnDamage : std::uint8_t {
   kRefuse,
-  kSalvage,  // present the whole frames before the damage as a shorter shot
+  kSalvage,      // present the whole frames before the damage as a shorter shot
+  kKeepSamples,  // present the samples before it, however few, and the shot as it is
 };
 
 // Reads a `.kiln` cache, fastest in order of frames. Whatever is wrong with the file is an InputError.
@@ -25,6 +26,9 @@ class CacheReader : public FrameSource {
   std::uint64_t file_size() const { return chunks_.file_size(); }
   const std::string& salvaged_damage() const { return salvaged_damage_; }  // empty if there was none
 
+  // The frames at the end that can be decoded without any damaged chunk, if there are some.
+  std::optional<FrameRange> whole_frames_at_end();
+
  private:
   struct FrameChunk {
     Chunk chunk;
@@ -33,7 +37,7 @@ class CacheReader : public FrameSource {
   };
 
   void index_frames(Chunk chunk, bool verify);
-  void keep_whole_frames(const CacheDamage& damage);
+  void keep_whole_frames();
   void load(std::size_t index);
   Frame decode_next();
   std::string damage_text(const CacheDamage& damage) const;

@@ -7,59 +7,46 @@ namespace kiln {
 namespace {
 
 // Small frames share a chunk, so that their channels' names compress away.
-constexpr std::uint32_t kMostFramesInChunk = 16;
 constexpr std::size_t kFullChunkBytes = std::size_t{1} << 18;
 
 // A key frame repeats the bodies that stand still. Waiting until the frames since the last one add up to this many
 // times its size bounds both what key frames add to the file and what a seek must decode.
 constexpr std::size_t kBytesForEachKeyByte = 16;
 
-class CacheSink : public FrameSink {
- public:
-  explicit CacheSink(AtomicFile& file) : file_(file) {}
-
-  void begin(const Shot& shot) override {
-    write_cache_signature(file_);
-    std::string bytes;
-    shot_record(shot).append_to(bytes);
-    write_chunk(file_, ChunkKind::kShot, 0, bytes);
-  }
-
-  void add(const Frame& frame) override {
-    const bool is_key = frames_ == 0 && bytes_since_key_ >= kBytesForEachKeyByte * key_bytes_;
-    if (frames_ == 0) kind_ = is_key ? ChunkKind::kKeyFrames : ChunkKind::kNextFrames;
-    if (is_key) bodies_.assign(frame.bodies.size(), {});
-    const std::size_t size_before = chunk_.size();
-    frame_record(frame, bodies_).append_to(chunk_);
-    if (is_key) key_bytes_ = chunk_.size();
-    bytes_since_key_ = (is_key ? 0 : bytes_since_key_) + chunk_.size() - size_before;
-    if (++frames_ == kMostFramesInChunk || chunk_.size() >= kFullChunkBytes) flush();
-  }
-
-  void finish() override {
-    if (frames_ > 0) flush();
-    write_chunk(file_, ChunkKind::kEnd, 0, {});
-  }
-
- private:
-  void flush() {
-    write_chunk(file_, kind_, frames_, chunk_);
-    chunk_.clear();
-    frames_ = 0;
-  }
-
-  AtomicFile& file_;
-  std::vector<BodySample> bodies_;  // as of the last frame
-  std::string chunk_;
-  ChunkKind kind_ = ChunkKind::kKeyFrames;
-  std::uint32_t frames_ = 0;  // in chunk_
-  std::size_t key_bytes_ = 0, bytes_since_key_ = 0;
-};
-
 }  // namespace
 
+void CacheWriter::begin(const Shot& shot) {
+  write_signature(file_, kCacheFormat);
+  std::string bytes;
+  shot_record(shot).append_to(bytes);
+  write_chunk(file_, ChunkKind::kShot, 0, bytes);
+}
+
+void CacheWriter::add(const Frame& frame) {
+  const bool is_key = frames_ == 0 && bytes_since_key_ >= kBytesForEachKeyByte * key_bytes_;
+  if (frames_ == 0) kind_ = is_key ? ChunkKind::kKeyFrames : ChunkKind::kNextFrames;
+  if (is_key) bodies_.assign(frame.bodies.size(), {});
+  const std::size_t size_before = chunk_.size();
+  frame_record(frame, bodies_).append_to(chunk_);
+  if (is_key) key_bytes_ = chunk_.size();
+  bytes_since_key_ = (is_key ? 0 : bytes_since_key_) + chunk_.size() - size_before;
+  if (++frames_ == kMostFramesInChunk || chunk_.size() >= kFullChunkBytes) flush();
+}
+
+void CacheWriter::finish() {
+  flush();
+  write_chunk(file_, ChunkKind::kEnd, 0, {});
+}
+
+void CacheWriter::flush() {
+  if (frames_ == 0) return;
+  write_chunk(file_, kind_, frames_, chunk_);
+  chunk_.clear();
+  frames_ = 0;
+}
+
 std::unique_ptr<FrameSink> make_cache_sink(AtomicFile& file, const ExportOptions& /*options*/) {
-  return std::make_unique<CacheSink>(file);
+  return std::make_unique<CacheWriter>(file);
 }
 
 }  // namespace kiln

@@ -10,9 +10,8 @@
 namespace kiln {
 namespace {
 
-// As in PNG, these bytes do not survive a transfer that takes the file for text.
-constexpr std::string_view kSignature = "\x89KILN\r\n\x1a";
-constexpr std::uint64_t kFirstChunk = kSignature.size() + sizeof kCacheVersion;
+constexpr std::uint64_t kSignatureSize = kCacheFormat.signature.size();
+constexpr std::uint64_t kFirstChunk = kSignatureSize + sizeof kCacheVersion;
 constexpr std::uint64_t kLargestChunk = std::uint64_t{1} << 32;
 constexpr int kCompressionLevel = 1;  // most of a moving body's bits are noise, so higher levels gain little
 constexpr const char* kCutShort = "it ends too soon";
@@ -24,11 +23,30 @@ std::uint64_t header_checksum(const ChunkHeader& header, std::uint64_t offset) {
   return XXH3_64bits_withSeed(&header, sizeof header, offset);
 }
 
+// Room is made as the bytes really come, so a size that is only claimed costs no memory.
+std::string decompressed(std::string_view stored, std::uint64_t raw_size) {
+  constexpr std::uint64_t kFirstRoom = 1 << 22;
+  const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(ZSTD_createDCtx(), ZSTD_freeDCtx);
+  if (!context) throw std::bad_alloc();
+  std::string raw;
+  ZSTD_inBuffer in{stored.data(), stored.size(), 0};
+  for (;;) {
+    const std::size_t filled = raw.size();
+    raw.resize(std::min(raw_size, std::max<std::uint64_t>(2 * filled, kFirstRoom)));
+    ZSTD_outBuffer out{raw.data(), raw.size(), filled};
+    const std::size_t wanted = ZSTD_decompressStream(context.get(), &out, &in);
+    if (wanted == 0 && out.pos == raw_size && in.pos == in.size) return raw;
+    if (ZSTD_isError(wanted) != 0 || out.pos < out.size || out.pos == raw_size) {
+      throw CacheDamage("a chunk cannot be decompressed");
+    }
+  }
+}
+
 }  // namespace
 
-void write_cache_signature(AtomicFile& file) {
-  file.write(kSignature);
-  file.write(bytes_of(kCacheVersion));
+void write_signature(AtomicFile& file, const ChunkedFormat& format) {
+  file.write(format.signature);
+  file.write(bytes_of(format.version));
 }
 
 void write_chunk(AtomicFile& file, ChunkKind kind, std::uint32_t frames, std::string_view raw) {
@@ -44,24 +62,25 @@ void write_chunk(AtomicFile& file, ChunkKind kind, std::uint32_t frames, std::st
   file.write(stored);
 }
 
-bool has_cache_signature(const std::filesystem::path& path) {
-  std::string start(kSignature.size(), '\0');
+bool has_signature(const std::filesystem::path& path, const ChunkedFormat& format) {
+  std::string start(kSignatureSize, '\0');
   open_input(path).read(start.data(), std::ssize(start));
-  return start == kSignature;
+  return start == format.signature;
 }
 
-ChunkReader::ChunkReader(const std::filesystem::path& path) : stream_(open_input(path)) {
+ChunkReader::ChunkReader(const std::filesystem::path& path, const ChunkedFormat& format) : stream_(open_input(path)) {
+  const std::string name(format.name);
   std::error_code unsized;
   size_ = std::filesystem::file_size(path, unsized);
-  if (unsized) throw InputError(path.string() + ": a cache must be an ordinary file");
-  if (size_ < kFirstChunk || bytes_at(0, kSignature.size()) != kSignature) {
-    throw InputError(path.string() + ": this is not a kiln cache, or its start is damaged; kiln bake SCENE -o " +
-                     "FILE.kiln makes one");
+  if (unsized) throw InputError(path.string() + ": a " + name + " must be an ordinary file");
+  if (size_ < kFirstChunk || bytes_at(0, kSignatureSize) != format.signature) {
+    throw InputError(path.string() + ": this is not a kiln " + name + ", or its start is damaged; " +
+                     std::string(format.remedy));
   }
-  const auto version = from_bytes<std::uint32_t>(bytes_at(kSignature.size(), sizeof kCacheVersion).data());
-  if (version != kCacheVersion) {
-    throw InputError(path.string() + ": this cache is in format " + std::to_string(version) +
-                     ", and this kiln reads format " + std::to_string(kCacheVersion) + "; use a newer kiln");
+  const auto version = from_bytes<std::uint32_t>(bytes_at(kSignatureSize, sizeof format.version).data());
+  if (version != format.version) {
+    throw InputError(path.string() + ": this " + name + " is in format " + std::to_string(version) +
+                     ", and this kiln reads format " + std::to_string(format.version) + "; use a newer kiln");
   }
 }
 
@@ -84,11 +103,7 @@ std::string ChunkReader::contents(const Chunk& chunk) {
   if (header.raw_size > kLargestChunk || ZSTD_getFrameContentSize(stored.data(), stored.size()) != header.raw_size) {
     throw CacheDamage("a chunk has the wrong size");
   }
-  std::string raw(header.raw_size, '\0');
-  if (ZSTD_decompress(raw.data(), raw.size(), stored.data(), stored.size()) != raw.size()) {
-    throw CacheDamage("a chunk cannot be decompressed");
-  }
-  return raw;
+  return decompressed(stored, header.raw_size);
 }
 
 std::string ChunkReader::bytes_at(std::uint64_t offset, std::uint64_t count) {

@@ -1,4 +1,4 @@
-// The outer layer of a cache: a signature, then chunks that are each compressed and checksummed.
+// The outer layer of a cache or a checkpoint: a signature, then chunks that are each compressed and checksummed.
 #pragma once
 
 #include <filesystem>
@@ -11,18 +11,30 @@
 
 namespace kiln {
 
+struct ChunkedFormat {
+  std::string_view signature;  // as in PNG, it does not survive a transfer that takes the file for text
+  std::uint32_t version = 0;
+  std::string_view name, remedy;  // for messages
+};
+
 inline constexpr std::uint32_t kCacheVersion = 1;
+inline constexpr ChunkedFormat kCacheFormat{"\x89KILN\r\n\x1a", kCacheVersion, "cache",
+                                            "kiln bake SCENE -o FILE.kiln makes one"};
 
 // What is wrong with a cache's bytes. The reader adds the file's name and the place.
 struct CacheDamage : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+inline constexpr std::uint32_t kMostFramesInChunk = 16;
+
 enum class ChunkKind : std::uint32_t {
   kShot = 1,
   kKeyFrames = 2,   // frames, of which the first needs none before it
   kNextFrames = 3,  // frames that go on from the chunk before
   kEnd = 4,
+  kCheckpoint = 5,
+  kRun = 6,
 };
 
 struct ChunkHeader {
@@ -39,14 +51,16 @@ struct Chunk {
   std::uint64_t end() const { return offset + header.stored_size; }
 };
 
-void write_cache_signature(AtomicFile& file);
+void write_signature(AtomicFile& file, const ChunkedFormat& format);
 void write_chunk(AtomicFile& file, ChunkKind kind, std::uint32_t frames, std::string_view raw);
 
-bool has_cache_signature(const std::filesystem::path& path);
+bool has_signature(const std::filesystem::path& path, const ChunkedFormat& format);
+inline bool has_cache_signature(const std::filesystem::path& path) { return has_signature(path, kCacheFormat); }
 
 class ChunkReader {
  public:
-  explicit ChunkReader(const std::filesystem::path& path);  // throws InputError unless it is a cache of our version
+  // Throws InputError unless the file is in that format and version.
+  ChunkReader(const std::filesystem::path& path, const ChunkedFormat& format);
 
   std::uint64_t file_size() const { return size_; }
 

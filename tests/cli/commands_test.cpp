@@ -162,12 +162,12 @@ TEST_F(Commands, IfOneOutputDoesNotFitNoneIsReplaced) {
   EXPECT_TRUE(says(outcome.err, "cannot write a.csv"));
 }
 
-TEST_F(Commands, AnInterruptedBakeLeavesNothingBehind) {
+TEST_F(Commands, AnInterruptedBakeWithoutCheckpointsLeavesNothingBehind) {
   folder.write("a.kiln", "earlier");
   const std::set<std::string> before = folder.names();
   for (const int signal : {SIGINT, SIGTERM}) {
-    const pid_t process =
-        start({"bake", "drop.json", "-o", "a.kiln", "--duration", "1e5", "--set", "sleep.enabled=false"});
+    const pid_t process = start(
+        {"bake", "drop.json", "-o", "a.kiln", "--duration", "1e5", "--set", "sleep.enabled=false", "--no-checkpoint"});
     for (int wait = 0; wait < 10'000 && folder.names() == before; ++wait) {
       std::this_thread::sleep_for(std::chrono::milliseconds(2));
     }

@@ -1,0 +1,153 @@
+#include "cli/checkpointing.h"
+
+#include "cli/console.h"
+#include "cli/outputs.h"
+#include "core/sim/saved_run.h"
+#include "io/base/text.h"
+
+namespace kiln::cli {
+namespace {
+
+bool is_there(const std::filesystem::path& path) {
+  std::error_code ignored;
+  return std::filesystem::exists(path, ignored);
+}
+
+// Beside the first output that is a file, unless another already has one.
+std::filesystem::path usual_checkpoint_path(const OutputFiles& files) {
+  std::filesystem::path first;
+  for (const AtomicFile& file : files.files()) {
+    if (file.is_direct()) continue;
+    const std::filesystem::path path = file.path().string() + ".checkpoint";
+    if (is_there(path)) return path;
+    if (first.empty()) first = path;
+  }
+  return first;
+}
+
+std::optional<Checkpoint> head_of_checkpoint(const std::filesystem::path& path) {
+  try {
+    return read_checkpoint(path, /*with_run=*/false);
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace
+
+Checkpointing::Checkpointing(const ResumeArguments& arguments, OutputFiles& files)
+    : arguments_(arguments),
+      path_(arguments.checkpoint ? std::filesystem::path(*arguments.checkpoint) : usual_checkpoint_path(files)) {
+  for (const AtomicFile& file : files.files()) {
+    if (file.is_direct()) continue;
+    if (is_cache_name(file.path())) caches_.push_back(file.path());
+    if (arguments.resume) remove_abandoned_parts(file.path());
+  }
+  if (path_.empty() && !arguments.checkpoint) return;
+  for (const std::filesystem::path& path : {path_, frames_path_of(path_)}) {
+    files.check_unclaimed(path);
+    if (arguments.resume) remove_abandoned_parts(path);
+  }
+  if (!arguments.checkpoint) return;
+  const AtomicFile can_be_written(path_);
+  if (can_be_written.is_direct() || (is_there(path_) && !has_signature(path_, kCheckpointFormat))) {
+    throw InputError("--checkpoint " + path_.string() + ": this file is not a checkpoint; choose another name");
+  }
+}
+
+std::optional<SavedBake> Checkpointing::load(const Fingerprint& fingerprint, const Timing& timing) const {
+  if (!is_there(path_)) {
+    log_info("there is no checkpoint" + (path_.empty() ? "" : " at " + path_.string()) + ", so the bake starts afresh");
+    return std::nullopt;
+  }
+  Checkpoint checkpoint = read_checkpoint(path_);
+  if (const std::string mismatch = checkpoint_mismatch(checkpoint, fingerprint, timing); !mismatch.empty()) {
+    const std::string refusal = "cannot resume from " + path_.string() + ": " + mismatch;
+    if (!arguments_.if_stale) throw InputError(refusal + "; " + std::string(kCheckpointFormat.remedy));
+    log_info(refusal + "; the bake starts afresh");
+    return std::nullopt;
+  }
+  log_info("resuming from " + path_.string() + " at " + rounded_text(checkpoint.simulated_seconds, 6) + " s, with " +
+           counted(checkpoint.samples, "frame") + " done");
+  return load_saved_bake(path_, std::move(checkpoint), caches_);
+}
+
+void Checkpointing::note_earlier_checkpoint() const {
+  const std::optional<Checkpoint> earlier = head_of_checkpoint(path_);
+  if (!earlier || earlier->finished) return;
+  log_warning(path_.string() + " holds an unfinished bake, which this one's first checkpoint will replace; --resume " +
+              "goes on from it");
+}
+
+Report Checkpointing::bake(const SceneDescription& scene, RunOptions options, FrameSink& outputs) {
+  outputs_ = &outputs;
+  const std::optional<SavedBake> saved = arguments_.resume ? load(options.fingerprint, scene.timing) : std::nullopt;
+  has_checkpoint_ = saved.has_value();
+  if (!path_.empty() && !arguments_.no_checkpoint) {
+    if (!arguments_.resume) note_earlier_checkpoint();
+    try_writing([&] { writer_.emplace(path_, has_checkpoint_); });
+  }
+  options.resume = saved ? &*saved : nullptr;
+  options.on_pause = [this](const Pause& now) { pause(now); };
+  try {
+    return kiln::bake(scene, options, *this);
+  } catch (const UnfitSavedRun& unfit) {
+    throw InputError("cannot resume from " + path_.string() + ": " + unfit.what() + "; " +
+                     std::string(kCheckpointFormat.remedy));
+  }
+}
+
+void Checkpointing::begin(const Shot& shot) {
+  outputs_->begin(shot);
+  if (writer_) try_writing([&] { writer_->begin(shot); });
+}
+
+void Checkpointing::add(const Frame& frame) {
+  outputs_->add(frame);
+  if (writer_) try_writing([&] { writer_->add(frame); });
+}
+
+void Checkpointing::try_writing(const std::function<void()>& write) {
+  try {
+    write();
+  } catch (const std::runtime_error& error) {
+    log_warning(std::string(error.what()) + "; no more checkpoints will be saved");
+    writer_.reset();
+    polite_.reset();
+  }
+}
+
+// A bake that never needed a checkpoint leaves none at its end either, as it is quickly done again.
+bool Checkpointing::is_due(const Pause& pause) const {
+  if (pause.is_last && (has_checkpoint_ || arguments_.checkpoint)) return true;
+  return arguments_.interval > 0 ? since_saved_.seconds() >= arguments_.interval : pause.samples > saved_samples_;
+}
+
+void Checkpointing::pause(const Pause& pause) {
+  if (!writer_) return;
+  if (!polite_) polite_.emplace();  // from here on there is something to save
+  if (const bool stops = PoliteInterruption::is_waiting(); stops || is_due(pause)) {
+    try_writing([&] {
+      writer_->save(pause);
+      has_checkpoint_ = true, saved_end_ = pause.is_last, saved_samples_ = pause.samples, since_saved_ = {};
+    });
+    if (stops) {
+      log_warning("stopped at " + rounded_text(pause.simulated_seconds, 6) + " s, and saved " + path_.string() +
+                  "; add --resume to go on");
+      polite_.reset();
+    }
+  }
+  if (pause.is_last) polite_.reset();
+}
+
+void Checkpointing::tidy() const {
+  if (saved_end_) {
+    std::error_code ignored;
+    if (!caches_.empty()) std::filesystem::remove(frames_path_of(path_), ignored);
+    log_info("kept " + path_.string() + ", from which --resume can lengthen the bake");
+  } else if (const auto earlier = head_of_checkpoint(path_); earlier && earlier->finished && !has_checkpoint_) {
+    remove_checkpoint(path_);  // of the outputs that were just replaced
+  }
+}
+
+}  // namespace kiln::cli

@@ -1,0 +1,65 @@
+#include "cli/freshness.h"
+
+#include "cli/console.h"
+#include "cli/export_options.h"
+#include "cli/outputs.h"
+#include "io/base/text.h"
+#include "io/cache/digest.h"
+#include "io/resume/stamps.h"
+
+namespace kiln::cli {
+namespace {
+
+std::string recipe_of(const std::filesystem::path& output, const Run& run, const OutputArguments& arguments) {
+  Digest digest;
+  const auto add = [&](std::string_view part) { digest.add(in_quotes(part)); };
+  const auto& [inputs, settings, solver] = run.fingerprint();
+  const FrameRange frames = written_frames(run.scene().timing);
+  add(inputs), add(settings), add(solver);
+  add(number_text(run.scene().timing.duration)), add(std::to_string(frames.first)), add(std::to_string(frames.last));
+  const bool has_frames = std::ranges::count(arguments.files, output.string()) > 0;
+  add(has_frames                                 ? "frames"
+      : arguments.events == output.string()      ? "events"
+      : arguments.joint_loads == output.string() ? "joint loads"
+                                                 : "report");
+  for (const auto& [option, value] : arguments.options) {
+    if (has_frames) add(option->name), add(value);
+  }
+  return digest.text();
+}
+
+}  // namespace
+
+Freshness::Freshness(const Run& run, const OutputFiles& files, const OutputArguments& arguments) : run_(run) {
+  for (const AtomicFile& file : files.files()) {
+    outputs_.push_back(
+        {file.path(), is_cache_name(file.path()) ? "" : recipe_of(file.path(), run, arguments), file.is_direct()});
+  }
+}
+
+std::string Freshness::staleness_of(const Output& output) const {
+  std::error_code ignored;
+  if (output.is_direct) return "it is a pipe or a device";
+  if (!std::filesystem::exists(output.path, ignored)) return "it does not exist";
+  return output.recipe.empty() ? staleness_of_cache(output.path, run_.fingerprint(), run_.scene().timing)
+                               : staleness_by_stamp(output.path, output.recipe);
+}
+
+bool Freshness::all_are_fresh() const {
+  for (const Output& output : outputs_) {
+    const std::string reason = staleness_of(output);
+    if (reason.empty()) continue;
+    log_info(output.path.string() + " is stale: " + reason);
+    return false;
+  }
+  log_info("nothing to bake: every output is up to date");
+  return true;
+}
+
+void Freshness::stamp() const {
+  for (const Output& output : outputs_) {
+    if (!output.recipe.empty() && !output.is_direct) write_stamp(output.path, output.recipe);
+  }
+}
+
+}  // namespace kiln::cli
