@@ -8,7 +8,13 @@ namespace kiln {
 
 inline constexpr std::size_t kMostBodies = 2'000'000;
 inline constexpr std::size_t kMostParts = 1'000'000;  // of one shape
-inline constexpr std::size_t kLongestName = 1024;     // bytes
+inline constexpr std::size_t kMostPartsInAll = 10'000'000;
+inline constexpr int kDeepestCompound = 32;
+inline constexpr std::int64_t kMostCells = 200'000;     // of one fracture
+inline constexpr std::size_t kMostKeys = 100'000'000;   // of all bodies
+inline constexpr std::size_t kMostJoints = 10'000'000;  // and as many springs
+inline constexpr std::size_t kMostForces = 100'000;     // and as many entries of glue
+inline constexpr std::size_t kLongestName = 1024;       // bytes
 inline constexpr double kMostSamples = 1e7;
 inline constexpr double kMostSteps = 1e10;
 

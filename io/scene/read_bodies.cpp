@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "io/base/text.h"
+#include "io/scene/check_counts.h"
 #include "io/scene/keywords.h"
 #include "io/scene/limits.h"
 #include "io/scene/read_fracture.h"
@@ -52,10 +53,6 @@ struct NamedBody {
   const SceneFiles::File* file;
 };
 
-void check_body_count(std::size_t count, const JsonValue& place) {
-  if (count > kMostBodies) place.fail("there are more bodies than the limit of " + std::to_string(kMostBodies));
-}
-
 std::string given_name(const JsonValue& body) {
   const auto name = body.find("name");
   if (!name) return {};
@@ -93,7 +90,6 @@ std::vector<NamedBody> sorted_entries(const SceneFiles& files) {
   std::vector<NamedBody> entries;
   for (const SceneFiles::File& file : files.all()) {
     std::ranges::move(entries_of(file), std::back_inserter(entries));
-    check_body_count(entries.size(), file.root);
   }
   name_the_unnamed(entries);
   for (NamedBody& entry : entries) entry.name.insert(0, entry.file->prefix);
@@ -208,6 +204,8 @@ class BodyReader {
   void read_import(const NamedBody& entry) {
     Import import(entry.value, entry.value.has("name") ? entry.name + "/" : entry.file->prefix, kEntryKeys, meshes_,
                   context_);
+    double count = sources_.size();
+    for (const ImportedNode& node : import.nodes()) check_body_count(count += pieces_asked_by(node.value), entry.value);
     for (const ImportedNode& node : import.nodes()) {
       BodyDescription body =
           read_start(node.name, node.value, import.is_animated(node) ? BodyType::kKinematic : BodyType::kDynamic);

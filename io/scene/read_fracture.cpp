@@ -10,7 +10,6 @@
 namespace kiln {
 namespace {
 
-constexpr std::int64_t kMostCells = 200'000;
 constexpr std::int64_t kLargestSeed = std::int64_t{1} << 48;
 
 void check_entry(const JsonValue& value) {

@@ -18,8 +18,40 @@ constexpr std::string_view kPatternWords[] = {"aligned", "brick", "pyramid"};
 
 std::int64_t read_count(const JsonValue& value) { return value.integer(1, kMostBodies); }
 
-void check_total(const JsonValue& value, double total) {
-  if (total > kMostBodies) value.fail("this makes more bodies than the limit of " + std::to_string(kMostBodies));
+std::array<std::int64_t, 3> read_grid_counts(const JsonValue& grid) {
+  grid.allow_keys({"count", "spacing", "jitter", "tumble", "seed"});
+  const JsonValue counts = grid.at("count");
+  counts.require_size(3, "the number of bodies along each axis, [x, y, z]");
+  return {read_count(counts.item(0)), read_count(counts.item(1)), read_count(counts.item(2))};
+}
+
+std::int64_t read_scatter_count(const JsonValue& scatter) {
+  scatter.allow_keys({"count", "region", "gap", "tumble", "seed"});
+  return read_count(scatter.at("count"));
+}
+
+struct StackPlan {
+  StackPattern pattern = StackPattern::kAligned;
+  std::int64_t levels = 0, width = 0, depth = 0;
+
+  bool tapers() const { return pattern == StackPattern::kPyramid; }
+  std::int64_t columns(std::int64_t level) const {
+    return width - (tapers() ? level : pattern == StackPattern::kBrick ? level % 2 : 0);
+  }
+  std::int64_t rows(std::int64_t level) const { return std::max<std::int64_t>(1, depth - (tapers() ? level : 0)); }
+};
+
+StackPlan read_stack_plan(const JsonValue& stack) {
+  stack.allow_keys({"levels", "width", "depth", "pattern", "gap", "jitter", "seed"});
+  StackPlan plan;
+  if (const auto pattern = stack.find("pattern")) plan.pattern = pattern->keyword<StackPattern>(kPatternWords);
+  plan.levels = read_count(stack.at("levels"));
+  plan.width = stack.has("width") ? read_count(stack.at("width")) : plan.tapers() ? plan.levels : 1;
+  plan.depth = stack.has("depth") ? read_count(stack.at("depth")) : 1;
+  if (plan.tapers() && plan.width < plan.levels)
+    stack.at("width").fail("a pyramid must be at least as wide as it has levels");
+  if (plan.pattern == StackPattern::kBrick && plan.width < 2) stack.fail("a brick wall needs a width of at least 2");
+  return plan;
 }
 
 std::uint64_t read_seed(const JsonValue& value) {
@@ -50,11 +82,7 @@ Pose about(const Vec3& middle, const Vec3& place, const Quat& rotation) {
 }
 
 std::vector<Pose> grid(const JsonValue& value, const Shape& shape, const Pose& pose) {
-  value.allow_keys({"count", "spacing", "jitter", "tumble", "seed"});
-  const JsonValue counts = value.at("count");
-  counts.require_size(3, "the number of bodies along each axis, [x, y, z]");
-  const std::int64_t nx = read_count(counts.item(0)), ny = read_count(counts.item(1)), nz = read_count(counts.item(2));
-  check_total(counts, 1.0 * nx * ny * nz);
+  const auto [nx, ny, nz] = read_grid_counts(value);
   const bool tumble = value.boolean_or("tumble", false);
   const Vec3 middle = bounds_of(shape).centre(), jitter = read_lengths(value, "jitter", {}, kNonNegative);
   const Vec3 room = tumble ? splat(2 * reach_from(middle, shape)) : bounds_of(shape, {{}, pose.rotation}).size();
@@ -73,24 +101,14 @@ std::vector<Pose> grid(const JsonValue& value, const Shape& shape, const Pose& p
 
 // It is laid out along the body's own axes, so the body's rotation turns the whole stack.
 std::vector<Pose> stack(const JsonValue& value, const Shape& shape, const Pose& pose, const Vec3& up) {
-  value.allow_keys({"levels", "width", "depth", "pattern", "gap", "jitter", "seed"});
-  const auto pattern =
-      value.has("pattern") ? value.at("pattern").keyword<StackPattern>(kPatternWords) : StackPattern::kAligned;
-  const bool tapers = pattern == StackPattern::kPyramid;
-  const std::int64_t levels = read_count(value.at("levels"));
-  const std::int64_t width = value.has("width") ? read_count(value.at("width")) : tapers ? levels : 1;
-  const std::int64_t depth = value.has("depth") ? read_count(value.at("depth")) : 1;
-  if (tapers && width < levels) value.at("width").fail("a pyramid must be at least as wide as it has levels");
-  if (pattern == StackPattern::kBrick && width < 2) value.fail("a brick wall needs a width of at least 2");
+  const StackPlan plan = read_stack_plan(value);
   const Vec3 size = bounds_of(shape).size(), across = abs(cross(kUnitX, up));
   const double jitter = value.number_or("jitter", 0, kNonNegative),
                gap = value.number_or("gap", 2 * jitter, kNonNegative);
   const std::uint64_t seed = read_seed(value);
   std::vector<Pose> poses;
-  for (std::int64_t level = 0; level < levels; ++level) {
-    const std::int64_t columns = width - (tapers ? level : pattern == StackPattern::kBrick ? level % 2 : 0);
-    const std::int64_t rows = std::max<std::int64_t>(1, depth - (tapers ? level : 0));
-    check_total(value, 1.0 * columns * rows + poses.size());
+  for (std::int64_t level = 0; level < plan.levels; ++level) {
+    const std::int64_t columns = plan.columns(level), rows = plan.rows(level);
     for (std::int64_t i = 0; i < columns * rows; ++i) {
       RandomStream random(seed, poses.size());
       const std::int64_t column = i % columns, row = i / columns;
@@ -144,9 +162,23 @@ class Room {
 
 }  // namespace
 
+double copies_asked_by(const JsonValue& entry) {
+  if (const auto as_grid = entry.find("grid")) {
+    const auto [nx, ny, nz] = read_grid_counts(*as_grid);
+    return 1.0 * nx * ny * nz;
+  }
+  if (const auto as_stack = entry.find("stack")) {
+    const StackPlan plan = read_stack_plan(*as_stack);
+    double count = 0;
+    for (std::int64_t level = 0; level < plan.levels; ++level) count += 1.0 * plan.columns(level) * plan.rows(level);
+    return count;
+  }
+  return entry.has("scatter") ? read_scatter_count(entry.at("scatter")) : 1;
+}
+
 std::vector<Pose> Generators::scatter(const JsonValue& value, const Shape& shape, const Pose& pose) {
   constexpr int kTries = 2000;
-  value.allow_keys({"count", "region", "gap", "tumble", "seed"});
+  const std::int64_t count = read_scatter_count(value);
   const JsonValue corners = value.at("region");
   corners.allow_keys({"min", "max"});
   const Aabb region{corners.at("min").vec3(), corners.at("max").vec3()};
@@ -160,7 +192,7 @@ std::vector<Pose> Generators::scatter(const JsonValue& value, const Shape& shape
   Room room(scattered_, radius);
   std::vector<Ball> balls;
   std::vector<Pose> poses;
-  for (const std::int64_t count = read_count(value.at("count")); std::ssize(poses) < count;) {
+  while (std::ssize(poses) < count) {
     RandomStream random(seed, poses.size());
     Vec3 place;
     int tries = 0;

@@ -5,6 +5,9 @@
 
 namespace kiln {
 
+// How many copies an entry's generator would make, or 1.
+double copies_asked_by(const JsonValue& entry);
+
 class Generators {
  public:
   explicit Generators(UpAxis up) : up_(up) {}

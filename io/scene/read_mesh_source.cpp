@@ -12,6 +12,12 @@ namespace {
 constexpr Range kAnyTime{-kTimeRange.high, kTimeRange.high};
 constexpr double kMostAnimatedVertices = 2e8;  // in all the samples of one mesh: 4.8 GB
 
+void check_animation_size(std::size_t samples, std::size_t vertices, const JsonValue& place) {
+  if (1.0 * samples * vertices <= kMostAnimatedVertices) return;
+  place.fail("these samples hold more vertices than the limit of " + rounded_text(kMostAnimatedVertices) +
+             "; use a lighter mesh or fewer samples");
+}
+
 std::vector<Vec3> read_points(const JsonValue& list) {
   std::vector<Vec3> points;
   for (const JsonValue& point : list.items()) points.push_back(point.vec3({-kSizeRange.high, kSizeRange.high}));
@@ -87,6 +93,7 @@ class SourceReader {
 
   void read_keys(const JsonValue& keys, double start) {
     if (keys.size() == 0) keys.fail_expecting("at least one key");
+    check_animation_size(keys.size(), mesh_.vertices.size(), keys);
     for (const JsonValue& key : keys.items()) {
       key.allow_keys({"time", "vertices", "file", "scale"});
       key.forbid_together("vertices", "file");
@@ -111,6 +118,7 @@ class SourceReader {
     for (const auto& [number, path] : paths) {
       const TriangleMesh mesh = mesh_in(path, files);
       if (mesh_.vertices.empty()) mesh_ = mesh;
+      check_animation_size(paths.size(), mesh_.vertices.size(), files);
       add_sample(start + (number - paths.begin()->first) / fps, mesh.vertices, files, path.string());
     }
   }

@@ -1,6 +1,7 @@
 #include "io/scene/read_scene.h"
 
 #include "io/json/json_document.h"
+#include "io/scene/check_counts.h"
 #include "io/scene/read_bodies.h"
 #include "io/scene/read_connections.h"
 #include "io/scene/read_settings.h"
@@ -50,6 +51,7 @@ LoadedScene read_scene(JsonDocument& document, const SceneOptions& options) {
   read_settings(root, context);
   const SceneFiles files(root, check_root, context);
   if (!root.has("include")) root.at("bodies");  // it is required
+  check_counts(files);
   const std::vector<FractureGlue> glue = read_bodies(files, context);
   read_connections(files, context);
   read_glue(files, glue, context);

@@ -21,7 +21,6 @@ enum class ShapeType : std::uint8_t {
 };
 constexpr std::string_view kShapeWords[] = {"plane", "sphere", "box",         "capsule", "cylinder",
                                             "hull",  "mesh",   "heightfield", "compound"};
-constexpr int kDeepestCompound = 32;
 
 // A primitive whose own axis, y, is turned to `axis`.
 Shape along(const Vec3& axis, Primitive primitive) {

@@ -7,6 +7,7 @@
 #include "io/base/text.h"
 #include "io/json/json_document.h"
 #include "io/scene/keywords.h"
+#include "io/scene/limits.h"
 
 namespace kiln {
 namespace {
@@ -39,7 +40,7 @@ void SceneFiles::add(const File& file) {
   for (const JsonValue& item : includes->is_list() ? includes->items() : std::vector{*includes}) {
     if (!item.is_text()) item.allow_keys({"file", "name", "position", "rotation"});
     const JsonValue name = item.is_text() ? item : item.at("file");
-    const std::filesystem::path identity = file_identity(name.file_path());
+    const std::filesystem::path& identity = identity_of(name);
     if (std::ranges::count(open_chain_, identity) > 0) name.fail(in_quotes(name.text()) + " would include itself");
     if (files_.size() > kMostIncludes || open_chain_.size() > kDeepestInclude) {
       name.fail("includes go beyond the limit of " + std::to_string(kMostIncludes) + " files, " +
@@ -48,16 +49,26 @@ void SceneFiles::add(const File& file) {
     File included{open(name).root(), file.prefix, file.pose};
     if (!item.is_text()) included.pose = file.pose * read_pose(item);
     if (!item.is_text() && item.has("name")) included.prefix += item.at("name").text() + "/";
+    if (included.prefix.size() > kLongestName) {
+      item.fail("the names of nested includes add up to more than " + std::to_string(kLongestName) + " bytes");
+    }
     open_chain_.push_back(identity);
     add(included);
     open_chain_.pop_back();
   }
 }
 
+// The system is asked once for each spelling in each file, however often that file is included.
+const std::filesystem::path& SceneFiles::identity_of(const JsonValue& name) {
+  const auto [known, is_new] = identities_.try_emplace(&name.text());
+  if (is_new) known->second = file_identity(name.file_path());
+  return known->second;
+}
+
 const JsonDocument& SceneFiles::open(const JsonValue& name) {
-  const std::filesystem::path path = name.file_path();
-  std::unique_ptr<JsonDocument>& document = documents_[file_identity(path)];
+  std::unique_ptr<JsonDocument>& document = documents_[identity_of(name)];
   if (document) return *document;
+  const std::filesystem::path path = name.file_path();
   try {
     document = std::make_unique<JsonDocument>(path);
   } catch (const InputError& error) {

@@ -31,11 +31,13 @@ class SceneFiles {
 
  private:
   void add(const File& file);
+  const std::filesystem::path& identity_of(const JsonValue& name);
   const JsonDocument& open(const JsonValue& name);
 
   void (*check_root_)(const JsonValue&);
   SceneContext& context_;
   std::map<std::filesystem::path, std::unique_ptr<JsonDocument>> documents_;
+  std::map<const std::string*, std::filesystem::path> identities_;
   std::vector<std::filesystem::path> open_chain_;  // the files being included, outermost first
   std::vector<File> files_;
 };
