@@ -6,6 +6,7 @@ option(KILN_TESTS "Build the tests" ON)
 option(KILN_UNITY "Compile each folder as one file, which is quicker from scratch" OFF)
 option(KILN_PEERS "Add the target `peers`: drivers for Jolt and Bullet, to measure kiln against" OFF)
 option(KILN_WERROR "Treat compiler warnings as errors" OFF)
+set(KILN_SANITIZE "" CACHE STRING "Sanitizers for clang to build in: address,undefined or thread")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -20,6 +21,10 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 # A fused multiply-add rounds once where a product and a sum round twice, so contraction would tie results to the CPU.
 add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow -Wno-missing-field-initializers
                     $<$<BOOL:${KILN_WERROR}>:-Werror>)
+if(KILN_SANITIZE)
+  add_compile_options(-fsanitize=${KILN_SANITIZE} -fno-sanitize-recover=all -gline-tables-only -D_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=${KILN_SANITIZE} -fuse-ld=lld)
+endif()
 include_directories(${PROJECT_SOURCE_DIR})
 find_package(PkgConfig REQUIRED)
 

@@ -26,3 +26,14 @@ endif()
 
 add_test(NAME Measuring COMMAND python3 -B -m unittest discover --start-directory ${CMAKE_CURRENT_SOURCE_DIR}/measuring)
 set_tests_properties(Measuring PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/scripts)
+
+# libFuzzer comes with clang, so this is built only when it is asked for, as scripts/fuzz does.
+if(NOT KILN_CORE_ONLY)
+  add_executable(fuzz_readers EXCLUDE_FROM_ALL fuzz/fuzz_readers.cpp io/fuzz/fuzzed_readers.cpp io/fuzz/mutations.cpp)
+  target_link_libraries(fuzz_readers PRIVATE kiln_io)
+  target_compile_definitions(fuzz_readers PRIVATE KILN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  target_link_options(fuzz_readers PRIVATE -fsanitize=fuzzer)
+  if(KILN_SANITIZE MATCHES address)
+    target_compile_options(kiln_io PRIVATE -fsanitize=fuzzer-no-link)
+  endif()
+endif()

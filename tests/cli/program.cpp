@@ -22,6 +22,7 @@ pid_t ProgramTest::start(const Arguments& arguments) {
   std::signal(SIGINT, SIG_DFL);  // a shell ignores it in what it runs in the background
   const rlimit limit{largest_file, largest_file};
   if (largest_file > 0) setrlimit(RLIMIT_FSIZE, &limit);
+  for (const auto& [name, value] : environment) setenv(name.c_str(), value.c_str(), 1);
   if (chdir(folder.path().c_str()) == 0) execv(line[0], const_cast<char* const*>(line.data()));
   _exit(127);
 }

@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 #include <sys/types.h>
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -31,7 +32,8 @@ class ProgramTest : public testing::Test {
   std::vector<CsvRow> csv(const std::string& name) const;
 
   ScratchFolder folder;
-  std::size_t largest_file = 0;  // in bytes, if the program is to meet something like a full disk
+  std::map<std::string, std::string> environment;  // beyond the test's own
+  std::size_t largest_file = 0;                    // in bytes, if the program is to meet something like a full disk
 
  private:
   ScratchFolder streams_;
