@@ -3,15 +3,6 @@
 namespace kiln {
 namespace {
 
-Mat3 frame_about(const Vec3& normal) {
-  const Vec3 tangent = perpendicular(normal);
-  return {normal, tangent, cross(normal, tangent)};
-}
-
-Mat3 cross(const Vec3& arm, const Mat3& directions) {
-  return {cross(arm, directions.x), cross(arm, directions.y), cross(arm, directions.z)};
-}
-
 // Rolling and spinning are told apart by the normal of the pair's most loaded contact.
 Mat3 resisting_frame(const IslandPair& pair) {
   const auto rank = [](const Contact& contact) { return std::pair(dot(contact.force, contact.normal), -contact.gap); };
@@ -31,6 +22,7 @@ void ContactProblem::add_group(const Island& island, std::uint32_t pair, std::ui
             scale_of(node_a), scale_of(node_b), resists ? GroupKind::kResistedContacts : GroupKind::kContacts,
             resists ? own.state->surface.spinning_resistance / own.state->scale.size : 0});
   block_count_ += group.count;
+  resisted_ = resisted_ || resists;
   pair_of_.push_back(pair);
 }
 
@@ -56,8 +48,8 @@ void ContactProblem::add_joint(const Island& island, std::uint32_t joint, std::u
 void ContactProblem::set_link(Group& group, const JointBlock& rows, double lever, const LinkTarget& target) {
   const double length = rows.is_turn ? lever : 1;
   Block& block = problem_.blocks[group.first];
-  block = {rows.linear * length, scaled_turns(group.a, rows.angular_a * length),
-           scaled_turns(group.b, rows.angular_b * length), target.bias * length, target.guess / length};
+  block = {rows.linear * length, scaled_turns(problem_, group.a, rows.angular_a * length),
+           scaled_turns(problem_, group.b, rows.angular_b * length), target.bias * length, target.guess / length};
   group.link = {target.low / length, target.high / length, target.radius / length, target.compliance * length * length};
   if (target.radius == 0) block.bias.y = block.bias.z = block.impulse.y = block.impulse.z = 0;
   block.impulse.x = std::clamp(block.impulse.x, group.link.low, group.link.high);
@@ -84,20 +76,26 @@ double ContactProblem::joint_slip_of(const Island& island, std::size_t i) const 
 }
 
 void ContactProblem::prepare_nodes(const Island& island) {
-  problem_.positions.resize(nodes_.size());
+  problem_.nodes.resize(nodes_.size());
   parallel_for(nodes_.size(), 2 * kIslandChunk, [&](std::size_t n) {
-    Node& node = nodes_[n];
+    Member& node = nodes_[n];
     const Pose& pose = island.bodies[node.island_node].motion.pose;
     const BodyModel& body = island.model->bodies[island.ids[node.island_node]];
     const Mat3 axes = to_matrix(pose.rotation);
     const Vec3& root = body.inverse_root_moments;
     node.inverse_root_mass = body.inverse_root_mass;
-    node.to_spin = {axes.x * root.x, axes.y * root.y, axes.z * root.z};
-    problem_.positions[n] = pose.position;
+    problem_.nodes[n] = {{axes.x * root.x, axes.y * root.y, axes.z * root.z}, pose.position};
   });
   problem_.groups.clear();
   pair_of_.clear(), joint_of_.clear(), joint_groups_.clear();
   block_count_ = 0;
+  resisted_ = false;
+}
+
+void ContactProblem::make_room() {
+  group_count_ = problem_.groups.size();
+  problem_.resize_points(joint_of_.empty() ? block_count_ : problem_.groups[joint_groups_[0]].first);
+  problem_.resize_blocks(resisted_ || !joint_of_.empty() ? block_count_ : 0);
 }
 
 void ContactProblem::choose_all(const Island& island, double resist_for) {
@@ -111,8 +109,7 @@ void ContactProblem::choose_all(const Island& island, double resist_for) {
   for (std::uint32_t j = 0; j < island.joints.size(); ++j) {
     if (!island.joints[j].state.broken) add_joint(island, j, island.joints[j].node_a, island.joints[j].node_b);
   }
-  group_count_ = problem_.groups.size();
-  problem_.resize_blocks(block_count_);
+  make_room();
 }
 
 void ContactProblem::choose(const Island& island, std::span<const std::uint32_t> pairs,
@@ -135,33 +132,18 @@ void ContactProblem::choose(const Island& island, std::span<const std::uint32_t>
     add_group(island, p, local(island.pairs[p].node_a), local(island.pairs[p].node_b));
   for (const std::uint32_t j : joints)
     add_joint(island, j, local(island.joints[j].node_a), local(island.joints[j].node_b));
-  group_count_ = problem_.groups.size();
-  problem_.resize_blocks(block_count_);
+  make_room();
 }
 
-Mat3 ContactProblem::scaled_turns(std::uint32_t node, const Mat3& turns) const {
-  if (node == kNone) return {};
-  const Mat3& to_spin = nodes_[node].to_spin;
-  return {transposed_times(to_spin, turns.x), transposed_times(to_spin, turns.y), transposed_times(to_spin, turns.z)};
-}
-
-void ContactProblem::set_jacobians(const IslandPair& pair, const Group& group) {
-  for (std::uint32_t k = 0; k < group.contact_count(); ++k) {
-    const Contact& contact = pair.contacts()[k];
-    Block& block = problem_.blocks[group.first + k];
-    block.direction = frame_about(contact.normal);
-    block.angular_a = scaled_turns(group.a, cross(contact.arm_a, block.direction));
-    block.angular_b = scaled_turns(group.b, cross(contact.arm_b, block.direction));
-  }
-  if (group.kind != GroupKind::kResistedContacts) return;
-  // The rows measure a turn by the speed that it gives at the pair's size, so that they compare with the others.
+// The rows measure a turn by the speed that it gives at the pair's size, so that they compare with the others.
+void ContactProblem::set_resistance(const IslandPair& pair, const Group& group) {
   const double size = pair.state->scale.size;
   const Mat3 frame = resisting_frame(pair), turns = frame * size;
   const Vec3 imposed = pair.fixed == nullptr ? Vec3{} : pair.fixed->velocity.angular * (pair.node_b == kNone ? 1 : -1);
   problem_.blocks[group.first + group.count - 1] = {
       {},
-      scaled_turns(group.a, turns),
-      scaled_turns(group.b, turns),
+      scaled_turns(problem_, group.a, turns),
+      scaled_turns(problem_, group.b, turns),
       transposed_times(turns, imposed),
       transposed_times(frame, pair.state->working.resisting_torque * (resist_for_ / size)),
       pair.state->surface.rolling_resistance / size};
@@ -172,18 +154,11 @@ Vec3 ContactProblem::resisting_impulse_of(const IslandPair& pair, const Group& g
   return resisting_frame(pair) * problem_.blocks[group.first + group.count - 1].impulse * pair.state->scale.size;
 }
 
-void ContactProblem::set_target(Block& block, const ContactTarget& target) {
-  block.bias = transposed_times(block.direction, target.bias);
-  block.impulse = transposed_times(block.direction, target.guess);
-  block.friction = target.friction;
-  if (target.friction == 0) block.bias.y = block.bias.z = block.impulse.y = block.impulse.z = 0;
-}
-
 NodeVelocity ContactProblem::to_scaled(const Island& island, std::size_t node, const Twist& velocity) const {
-  const Node& own = nodes_[node];
+  const Member& own = nodes_[node];
   const Vec3& moments = island.model->inertias[island.ids[own.island_node]].moments;
   return {velocity.linear * (1 / own.inverse_root_mass),
-          times(moments, transposed_times(own.to_spin, velocity.angular))};
+          times(moments, transposed_times(problem_.nodes[node].to_spin, velocity.angular))};
 }
 
 void ContactProblem::set_soft_rows(const Island& island, std::span<const Compliance> compliances,
@@ -207,8 +182,8 @@ void ContactProblem::set_soft_rows(const Island& island, std::span<const Complia
                       0,
                       {-kInfinity, kInfinity, 0, 1 / resistance}};
     const Block block{{soft.linear},
-                      scaled_turns(a, {soft.angular_a}),
-                      scaled_turns(b, {soft.angular_b}),
+                      scaled_turns(problem_, a, {soft.angular_a}),
+                      scaled_turns(problem_, b, {soft.angular_b}),
                       {speed(a, soft.angular_a) - speed(b, soft.angular_b), 0, 0}};
     if (!(mobility(group, block, 0, 0) > 0)) continue;
     problem_.groups.push_back(group);
@@ -241,8 +216,11 @@ SolveResult ContactProblem::solve(Island& island, std::span<const Twist> velocit
 }
 
 double ContactProblem::slip_speed(const Group& group, std::uint32_t block) const {
-  const Vec3 u = block_velocity(group, problem_.blocks[block], problem_.velocities) + problem_.blocks[block].bias;
-  return std::sqrt(u.y * u.y + u.z * u.z);
+  const ContactPoint& point = problem_.points[block];
+  const auto at = [&](std::uint32_t node, const Vec3& arm) {
+    return node == kNone ? Vec3{} : velocity_of(node).at(arm);
+  };
+  return length(reject(at(group.b, point.arm_b) - at(group.a, point.arm_a) + point.bias, point.normal));
 }
 
 PairPeak ContactProblem::worst_of(const Island& island, const Residual& residual) const {

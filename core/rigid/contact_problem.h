@@ -3,6 +3,7 @@
 
 #include "core/base/parallel.h"
 #include "core/rigid/island.h"
+#include "core/solver/solver.h"
 
 namespace kiln {
 
@@ -35,10 +36,12 @@ class ContactProblem {
   template <class TargetOf>
   void build(const Island& island, const TargetOf& target_of) {
     for_groups(island, [&](const IslandPair& pair, const Group& group) {
-      set_jacobians(pair, group);
-      for (std::uint32_t k = 0; k < group.contact_count(); ++k) {
-        set_target(problem_.blocks[group.first + k], target_of(pair, pair.contacts()[k]));
+      ContactPoint* point = &problem_.points[group.first];
+      for (Contact& contact : pair.contacts()) {
+        const ContactTarget target = target_of(pair, contact);
+        *point++ = {contact.normal, contact.arm_a, contact.arm_b, target.bias, target.guess, target.friction};
       }
+      if (group.kind == GroupKind::kResistedContacts) set_resistance(pair, group);
     });
   }
 
@@ -54,7 +57,7 @@ class ContactProblem {
     });
   }
 
-  void set_friction(std::uint32_t block, double friction) { problem_.blocks[block].friction = friction; }
+  void set_friction(std::uint32_t block, double friction) { problem_.points[block].friction = friction; }
 
   // Replaces the soft rows, which resist a change from the `reference` velocities during a step of `dt`.
   void set_soft_rows(const Island& island, std::span<const Compliance> compliances, std::span<const Twist> reference,
@@ -75,14 +78,13 @@ class ContactProblem {
   // Calls visit(pair, group) on many threads. The pair's contact k is block group.first + k.
   template <class Visit>
   void for_groups(const Island& island, const Visit& visit) const {
-    parallel_for(pair_of_.size(), kIslandChunk,
-                 [&](std::size_t g) { visit(island.pairs[pair_of_[g]], problem_.groups[g]); });
+    parallel_for(pair_of_.size(), kIslandChunk, [&](std::size_t g) {
+      if (g + 8 < pair_of_.size()) island.pairs[pair_of_[g + 8]].prefetch();
+      visit(island.pairs[pair_of_[g]], problem_.groups[g]);
+    });
   }
 
-  Vec3 impulse_of(std::uint32_t block) const {
-    const Block& rows = problem_.blocks[block];
-    return rows.impulse.x > 0 ? rows.direction * rows.impulse : Vec3{};
-  }
+  const Vec3& impulse_of(std::uint32_t block) const { return problem_.points[block].impulse; }
   // Along the rows of block k of joints()[i].
   Vec3 joint_impulse_of(const Island& island, std::size_t i, std::uint32_t k) const;
   double joint_slip_of(const Island& island, std::size_t i) const;   // the speed at which its fastest block gives way
@@ -93,17 +95,14 @@ class ContactProblem {
   std::span<const std::uint32_t> pairs() const { return pair_of_; }
   std::span<const std::uint32_t> joints() const { return joint_of_; }
   std::uint32_t first_block_of(std::size_t group) const { return problem_.groups[group].first; }
-  std::size_t contact_block_count() const {
-    return joint_of_.empty() ? block_count_ : problem_.groups[joint_groups_[0]].first;
-  }
+  std::size_t contact_block_count() const { return problem_.points.size(); }
   std::size_t block_count() const { return block_count_; }
   PairPeak worst_of(const Island& island, const Residual& residual) const;
 
  private:
-  struct Node {
+  struct Member {
     std::uint32_t island_node = 0;
     double inverse_root_mass = 0;
-    Mat3 to_spin;  // from the scaled angular velocity to the world's
   };
 
   void add_group(const Island& island, std::uint32_t pair, std::uint32_t node_a, std::uint32_t node_b);
@@ -111,22 +110,22 @@ class ContactProblem {
   void set_link(Group& group, const JointBlock& rows, double lever, const LinkTarget& target);
   double scale_of(std::uint32_t node) const { return node == kNone ? 0 : nodes_[node].inverse_root_mass; }
   void prepare_nodes(const Island& island);
-  void set_jacobians(const IslandPair& pair, const Group& group);
-  static void set_target(Block& block, const ContactTarget& target);
-  Mat3 scaled_turns(std::uint32_t node, const Mat3& turns) const;
+  void set_resistance(const IslandPair& pair, const Group& group);
+  void make_room();
   NodeVelocity to_scaled(const Island& island, std::size_t node, const Twist& velocity) const;
   Twist to_world(std::size_t node, const NodeVelocity& velocity) const {
-    return {velocity.linear * nodes_[node].inverse_root_mass, nodes_[node].to_spin * velocity.angular};
+    return {velocity.linear * nodes_[node].inverse_root_mass, problem_.nodes[node].to_spin * velocity.angular};
   }
 
   Problem problem_;
   Solver solver_;
-  std::vector<Node> nodes_;
+  std::vector<Member> nodes_;
   std::vector<std::uint32_t> pair_of_;  // by group; the joints' groups come after these, and then the soft rows
   std::vector<std::uint32_t> joint_of_, joint_groups_;  // each joint, and its first group
   std::vector<std::uint32_t> local_node_;
   std::vector<NodeVelocity> changes_;
   std::size_t block_count_ = 0, group_count_ = 0;  // without the soft rows
+  bool resisted_ = false;
   double resist_for_ = 0, residual_ = 0;
 };
 

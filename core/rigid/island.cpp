@@ -33,6 +33,7 @@ void IslandPair::summarise() {
     set.allowance = std::max(0.0, -set.lowest_gap);
     for (Contact& contact : set.contacts) contact.bend = {};
   }
+  first_contact = set.contacts.data();
   contact_count = set.contacts.size();
   resists = state->surface.rolling_resistance > 0 || state->surface.spinning_resistance > 0;
   bouncy = state->surface.restitution > 0;

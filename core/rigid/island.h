@@ -43,6 +43,7 @@ struct IslandPair {
   const Placement* fixed = nullptr;              // of that body
 
   // Copies from `state`, for the loops that one thread runs over a large island.
+  Contact* first_contact = nullptr;
   std::uint32_t contact_count = 0;
   bool resists = false, bouncy = false, loaded = false, two_frictions = false, eased = false;
   bool yields = false;           // is crushed, so its immovable side counts as standing still
@@ -50,8 +51,16 @@ struct IslandPair {
   double overlap_limit = 0;
   double depth = 0;  // of overlap beyond the allowance, over the limit
 
-  std::vector<Contact>& contacts() const { return state->working.contacts; }
+  std::span<Contact> contacts() const { return {first_contact, contact_count}; }
   void summarise();
+
+  // Pairs and their contacts lie all over memory.
+  void prefetch() const {
+    __builtin_prefetch(&state->working), __builtin_prefetch(&state->surface),
+        __builtin_prefetch(&state->scale.dead_band);
+    const char* bytes = reinterpret_cast<const char*>(first_contact);
+    for (std::size_t at = 0; at < contact_count * sizeof(Contact); at += 64) __builtin_prefetch(bytes + at);
+  }
 };
 
 // A keyed or deforming body that the island is near.

@@ -7,7 +7,7 @@
 
 #include "core/collision/contact.h"
 #include "core/rigid/model.h"
-#include "core/solver/solver.h"
+#include "core/solver/solve_terms.h"
 
 namespace kiln {
 

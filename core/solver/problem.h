@@ -13,12 +13,26 @@
 
 #include "core/base/ids.h"
 #include "core/math/mat3.h"
+#include "core/solver/solve_terms.h"
 
 namespace kiln {
 
 // Each in a cache line of its own, so that threads do not contend.
 struct alignas(64) NodeVelocity {
   Vec3 linear, angular;
+};
+
+struct Node {
+  Mat3 to_spin;   // from the scaled angular velocity to the world's
+  Vec3 position;  // only guides how work is shared between threads
+};
+
+// A contact's block in short, along world axes. Most are only ever swept, and get their rows on SIMD lanes.
+struct ContactPoint {
+  Vec3 normal, arm_a, arm_b;
+  Vec3 bias;
+  Vec3 impulse;  // on b; the first guess on entry, the answer on return
+  double friction = 0;
 };
 
 // Three rows: x along the normal, y and z across it. Column k of each matrix belongs to row k:
@@ -55,13 +69,17 @@ struct Group {
   LinkBounds link;
   bool direct = false;  // a link that must not be left to the sweeps
 
-  std::uint32_t contact_count() const { return kind == GroupKind::kResistedContacts ? count - 1 : count; }
+  std::uint32_t contact_count() const {
+    return kind == GroupKind::kContacts ? count : kind == GroupKind::kResistedContacts ? count - 1 : 0;
+  }
 };
 
 struct Problem {
   std::vector<NodeVelocity> free_velocities;  // v*
-  std::vector<Vec3> positions;                // of the nodes; only guides how work is shared between threads
+  std::vector<Node> nodes;
   std::vector<Group> groups;
+  // Both are by block. A contact is in `points`, and in `blocks` only once it has been expanded.
+  std::span<ContactPoint> points;
   std::span<Block> blocks;
   // Residuals are errors of u, as a share of this. The solver raises it to 1% of the greatest error that it starts
   // with.
@@ -69,15 +87,38 @@ struct Problem {
 
   std::vector<NodeVelocity> velocities;  // the answer
 
-  // Keeps the blocks that there are. New ones hold anything, as clearing them would cost as much as filling them.
+  // Both keep what there is. New ones hold anything, as clearing them would cost as much as filling them.
+  void resize_points(std::size_t count) {
+    if (point_storage_.size() < count) point_storage_.resize(count);
+    points = {point_storage_.data(), count};
+  }
   void resize_blocks(std::size_t count) {
-    if (storage_.size() < count) storage_.resize(count);
-    blocks = {storage_.data(), count};
+    if (block_storage_.size() < count) block_storage_.resize(count);
+    blocks = {block_storage_.data(), count};
   }
 
+  // Makes the contacts' blocks from their points, for a solver that works on rows.
+  void expand_contacts();
+  // Gives the points the impulses of those blocks.
+  void condense_contacts();
+
  private:
-  std::vector<Block> storage_;
+  std::vector<ContactPoint> point_storage_;
+  std::vector<Block> block_storage_;
 };
+
+// A unit normal, and two directions across it.
+inline Mat3 frame_about(const Vec3& normal) {
+  const Vec3 tangent = perpendicular(normal);
+  return {normal, tangent, cross(normal, tangent)};
+}
+
+// The angular part of a block's rows, from the turns about world axes that they measure.
+inline Mat3 scaled_turns(const Problem& problem, std::uint32_t node, const Mat3& turns) {
+  if (node == kNone) return {};
+  const Mat3& to_spin = problem.nodes[node].to_spin;
+  return {transposed_times(to_spin, turns.x), transposed_times(to_spin, turns.y), transposed_times(to_spin, turns.z)};
+}
 
 // J v, for a block.
 inline Vec3 block_velocity(const Group& group, const Block& block, const std::vector<NodeVelocity>& velocities) {
@@ -113,10 +154,5 @@ inline double mobility(const Group& group, const Block& block, int i, int j) {
          dot(block.angular_a.column(i), block.angular_a.column(j)) +
          dot(block.angular_b.column(i), block.angular_b.column(j));
 }
-
-struct Residual {
-  double value = 0;
-  std::uint32_t group = kNone;  // where it is greatest
-};
 
 }  // namespace kiln

@@ -32,6 +32,18 @@ Traits traits_of(const Problem& problem) {
   return {nodes <= kSmallProblem, nodes <= kModestProblem, heavy, links > 0, 2 * links >= nodes};
 }
 
+// Calls visit(impulse, bias) for each block.
+template <class Visit>
+void for_impulses(Problem& problem, const Visit& visit) {
+  for (const Group& group : problem.groups) {
+    for (std::uint32_t i = group.first; i < group.first + group.contact_count(); ++i)
+      visit(problem.points[i].impulse, problem.points[i].bias);
+    if (group.kind == GroupKind::kContacts) continue;
+    Block& block = problem.blocks[group.first + group.count - 1];
+    visit(block.impulse, block.bias);
+  }
+}
+
 // Sweeps that stop early can leave more kinetic energy than they found, when they start from the impulses of a blow
 // that is over. Along L -> s L the energy is a parabola, and the true answer lies at or before its lowest point.
 void shed_energy(Problem& problem) {
@@ -44,10 +56,10 @@ void shed_energy(Problem& problem) {
     whole += length_squared(linear) + length_squared(angular);
   }
   if (along + whole / 2 <= 0) return;
-  for (const Block& block : problem.blocks) along += std::min(0.0, dot(block.impulse, block.bias));
+  for_impulses(problem, [&](const Vec3& impulse, const Vec3& bias) { along += std::min(0.0, dot(impulse, bias)); });
   if (along + whole / 2 <= 0) return;
   const double share = std::max(0.0, -2 * along / whole);
-  for (Block& block : problem.blocks) block.impulse *= share;
+  for_impulses(problem, [&](Vec3& impulse, const Vec3& /*bias*/) { impulse *= share; });
   for (std::size_t n = 0; n < problem.free_velocities.size(); ++n) {
     NodeVelocity &velocity = problem.velocities[n], &free = problem.free_velocities[n];
     velocity = {free.linear + (velocity.linear - free.linear) * share,
@@ -73,10 +85,12 @@ SolveResult Solver::solve(Problem& problem, const SolveOptions& options, SolverM
   const bool cheap = traits.small || traits.assembly, needed = cheap || traits.heavy || options.nearly_still;
   const int credit = cheap ? 0 : traits.modest ? kModestCredit : needed ? 0 : -1;
   if (memory.newton_debt <= credit || (traits.heavy && cheap)) {
+    problem.expand_contacts();
     const double cost = newton_.prepare(problem);
     // Sweeps understate the residual of a heavy stack or a chain, where each passes on only a little of the load.
     const double to_beat = std::max(result.residual.value, traits.heavy || traits.assembly ? 0.1 : 0);
     const NewtonResult newton = newton_.solve(problem, traits.heavy ? 150 : 40, options.tolerance, to_beat);
+    problem.condense_contacts();
     result.newton_iterations = newton.iterations;
     if (newton.residual.value < kInfinity) result.residual = newton.residual;
     const bool solved = result.residual.value <= options.tolerance;

@@ -2,7 +2,6 @@
 
 #include <numeric>
 
-#include "core/base/inline_vector.h"
 #include "core/base/parallel.h"
 #include "core/math/aabb.h"
 
@@ -11,14 +10,6 @@ namespace {
 
 // Smaller regions cost more to hand to a thread than they save. The first cut is worth the most.
 constexpr std::size_t kLeastRegionNodes = 200, kLeastDividedNodes = 128;
-
-bool shares_node(const Batch& batch, std::size_t lanes, const Group& group) {
-  for (std::size_t lane = 0; lane < lanes; ++lane) {
-    const std::uint32_t a = batch.node_a[lane], b = batch.node_b[lane];
-    if (a == group.a || a == group.b || b == group.a || b == group.b) return true;
-  }
-  return false;
-}
 
 }  // namespace
 
@@ -39,51 +30,13 @@ void Sweeper::divide(const Problem& problem, std::size_t region, std::size_t fir
     return;
   }
   Aabb spread;
-  for (const std::uint32_t node : nodes) spread = merged(spread, problem.positions[node]);
+  for (const std::uint32_t node : nodes) spread = merged(spread, problem.nodes[node].position);
   const int axis = largest_axis(spread.size());
   std::nth_element(nodes.begin(), nodes.begin() + nodes.size() / 2, nodes.end(), [&](std::uint32_t i, std::uint32_t j) {
-    return std::pair(problem.positions[i][axis], i) < std::pair(problem.positions[j][axis], j);
+    return std::pair(problem.nodes[i].position[axis], i) < std::pair(problem.nodes[j].position[axis], j);
   });
   const std::size_t cuts[] = {first, first + nodes.size() / 2, end};
   parallel_tasks(2, [&](std::size_t half) { divide(problem, 2 * region + half, cuts[half], cuts[half + 1]); });
-}
-
-// Each group joins the oldest unfilled batch of its own form that it shares no node with.
-void Sweeper::fill_batches(const Problem& problem, std::size_t region) {
-  struct Open {
-    std::uint32_t batch, lanes;
-  };
-  constexpr std::size_t kForms = 8;
-  std::array<InlineVector<Open, 12>, kForms> open_by_size;
-  Region& own = regions_[region];
-  own.batches.clear();
-  // Immovable sides and unused lanes share a spare node, which stays at rest.
-  const auto spare = static_cast<std::uint32_t>(problem.free_velocities.size() + region);
-  std::uint32_t blocks = 0;
-  for (const std::uint32_t index : own.groups) {
-    const Group& group = problem.groups[index];
-    auto& open = open_by_size[group.count % kForms];
-    const auto close = [&](Open* entry) { std::copy(entry + 1, open.end(), entry), open.pop_back(); };
-    Open* entry = std::find_if(open.begin(), open.end(), [&](const Open& candidate) {
-      const Batch& batch = own.batches[candidate.batch];
-      return batch.count == group.count && batch.kind == group.kind && !shares_node(batch, candidate.lanes, group);
-    });
-    if (entry == open.end()) {
-      if (open.full()) close(open.begin());
-      open.push_back({static_cast<std::uint32_t>(own.batches.size()), 0});
-      entry = open.end() - 1;
-      Batch& batch = own.batches.emplace_back();
-      batch.node_a.fill(spare), batch.node_b.fill(spare), batch.group.fill(kNone);
-      batch.first = blocks, batch.count = group.count, batch.kind = group.kind;
-      blocks += group.count;
-    }
-    Batch& batch = own.batches[entry->batch];
-    batch.group[entry->lanes] = index;
-    if (group.a != kNone) batch.node_a[entry->lanes] = group.a;
-    if (group.b != kNone) batch.node_b[entry->lanes] = group.b;
-    if (++entry->lanes == kLanes) close(entry);
-  }
-  if (own.blocks.size() < blocks) own.blocks.resize(blocks);
 }
 
 void Sweeper::begin(Problem& problem) {
@@ -111,9 +64,9 @@ void Sweeper::begin(Problem& problem) {
       problem.velocities[node_order_[i]] = problem.free_velocities[node_order_[i]];
     }
     problem.velocities[nodes + region] = {};
-    fill_batches(problem, region);
+    const std::uint32_t blocks = own.batcher.fill(problem, own.groups, nodes + region, own.batches);
+    if (own.blocks.size() < blocks) own.blocks.resize(blocks);
     pack_batches(problem, own.batches, own.blocks.data());
-    apply_batches(own.batches, own.blocks.data(), problem.velocities.data());
   });
   momentum_ = last_energy_ = 0;
   sweeps_done_ = 0;
@@ -153,15 +106,7 @@ Residual Sweeper::run(Problem& problem, int sweeps, double tolerance) {
   } while (--sweeps > 0 && residual.value > tolerance);
 
   for_regions(1, [&](std::size_t region) {
-    for (const Batch& batch : regions_[region].batches) {
-      for (std::size_t lane = 0; lane < kLanes && batch.group[lane] != kNone; ++lane) {
-        Block* out = &problem.blocks[problem.groups[batch.group[lane]].first];
-        for (std::uint32_t k = 0; k < batch.count; ++k) {
-          const auto& impulse = regions_[region].blocks[batch.first + k].impulse;
-          out[k].impulse = {impulse[0].at[lane], impulse[1].at[lane], impulse[2].at[lane]};
-        }
-      }
-    }
+    unpack_batches(regions_[region].batches, regions_[region].blocks.data(), problem);
   });
   return residual;
 }

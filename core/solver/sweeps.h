@@ -4,7 +4,7 @@
 // time, and then those that join the halves. The regions depend on the problem alone, so threads change nothing.
 #pragma once
 
-#include "core/solver/batch.h"
+#include "core/solver/batching.h"
 
 namespace kiln {
 
@@ -23,6 +23,7 @@ class Sweeper {
   // Region r has halves 2r and 2r + 1; region 1 is the whole.
   struct alignas(64) Region {
     std::vector<std::uint32_t> groups;
+    Batcher batcher;
     std::vector<Batch> batches;
     std::vector<BlockLanes> blocks;
     std::size_t first_node = 0, end_node = 0;  // into node_order_
@@ -30,7 +31,6 @@ class Sweeper {
   };
 
   void divide(const Problem& problem, std::size_t region, std::size_t first, std::size_t end);
-  void fill_batches(const Problem& problem, std::size_t region);
   void sweep_region(Problem& problem, std::size_t region);
   template <class Visit>
   void for_regions(std::size_t region, const Visit& visit);

@@ -12,27 +12,23 @@ namespace {
 void fill_column(Problem& problem, std::uint64_t seed, std::uint32_t nodes, double friction, double top_mass = 1) {
   RandomStream random(seed);
   problem.speed = 1;
-  problem.resize_blocks(4 * static_cast<std::size_t>(nodes));
+  problem.resize_points(4 * static_cast<std::size_t>(nodes));
   double scale_below = 0;
   for (std::uint32_t n = 0; n < nodes; ++n) {
     const double scale = 1 / std::sqrt(n + 1 == nodes ? top_mass : random.between(0.5, 2));
     problem.free_velocities.push_back({(any_point(random) * 0.4 - kUnitY) / scale, any_point(random) * (0.1 / scale)});
-    problem.positions.push_back(kUnitY * n);
+    problem.nodes.push_back({kIdentity * scale, kUnitY * n});
     problem.groups.push_back({n == 0 ? kNone : n - 1, n, 4 * n, 4, scale_below, scale});
-    const Mat3 rows{kUnitY, kUnitZ, kUnitX};
-    const auto turns = [&](const Vec3& arm) {
-      return Mat3{cross(arm, rows.x), cross(arm, rows.y), cross(arm, rows.z)};
-    };
     for (std::uint32_t k = 0; k < 4; ++k) {
       const Vec3 corner{k % 2 == 0 ? 1.0 : -1.0, 0, k < 2 ? 1.0 : -1.0};
-      problem.blocks[4 * n + k] = {
-          rows, turns(corner + kUnitY / 2) * scale_below, turns(corner - kUnitY / 2) * scale, {}, {}, friction};
+      problem.points[4 * n + k] = {kUnitY, corner + kUnitY / 2, corner - kUnitY / 2, {}, {}, friction};
     }
     scale_below = scale;
   }
 }
 
-void expect_solved(const Problem& problem, double tolerance) {
+void expect_solved(Problem& problem, double tolerance) {
+  problem.expand_contacts();
   std::vector<NodeVelocity> velocities = problem.free_velocities;
   for (const Group& group : problem.groups) {
     for (const Block& block : problem.blocks.subspan(group.first, group.count)) {
@@ -63,8 +59,10 @@ TEST(Solver, SweepsAndNewtonMeetTheConeAndAgree) {
     EXPECT_LT(sweeper.run(swept, 20000, 1e-10).value, 1e-9);
     NewtonSolver newton;
     newtoned.velocities = newtoned.free_velocities;
+    newtoned.expand_contacts();
     newton.prepare(newtoned);
     EXPECT_LT(newton.solve(newtoned, 200, 1e-8, kInfinity).residual.value, 1e-8);
+    newtoned.condense_contacts();
     expect_solved(swept, 1e-6), expect_solved(newtoned, 1e-6);
     // Where points slide, how they share the load is open, and moves the answer a little.
     for (int n = 0; n < 4; ++n) {

@@ -1,0 +1,32 @@
+// What a solve is asked for, remembers and reports.
+#pragma once
+
+#include "core/base/ids.h"
+
+namespace kiln {
+
+struct Residual {
+  double value = 0;
+  std::uint32_t group = kNone;  // where it is greatest
+};
+
+// What recent steps learnt about an island.
+struct SolverMemory {
+  // Newton's failures and luxuries, in solves' worth of sweeps. Each solve pays off one, and Newton waits meanwhile.
+  int newton_debt = 0;
+  int newton_failures = 0;
+};
+
+struct SolveOptions {
+  double tolerance = 0;
+  int max_sweeps = 0;
+  bool nearly_still = false;  // coming to rest, where an exact answer is both within reach and worth much work
+};
+
+struct SolveResult {
+  Residual residual;
+  int sweeps = 0;
+  int newton_iterations = 0;
+};
+
+}  // namespace kiln
