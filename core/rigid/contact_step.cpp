@@ -223,7 +223,7 @@ SolveResult ContactStepper::kick_driven(Island& island, ContactProblem& problem,
 }
 
 void ContactStepper::store_forces(Island& island, const ContactProblem& problem, double span) {
-  std::atomic<bool> any_arrived = false;
+  std::atomic<bool> any_arrived = false, any_loaded = false;
   problem.for_groups(island, [&](const IslandPair& pair, const Group& group) {
     ContactSet& set = pair.state->working;
     set.resisting_torque = problem.resisting_impulse_of(pair, group) / span;
@@ -236,7 +236,9 @@ void ContactStepper::store_forces(Island& island, const ContactProblem& problem,
     set.loaded = pressure > 0;
     follow_arrival(island, pair, pressure, pair.loaded, span);
     if (pair.arrived) any_arrived = true;
+    if (set.loaded && !any_loaded) any_loaded = true;
   });
+  island.touched = island.touched || any_loaded;
   for (std::size_t p = 0; any_arrived && p < island.pairs.size(); ++p) {
     const IslandPair& pair = island.pairs[p];
     if (!std::exchange(pair.arrived, false)) continue;

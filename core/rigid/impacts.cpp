@@ -232,6 +232,7 @@ void ImpactSolver::strike(Island& island, ContactProblem& problem) {
 void ImpactSolver::resolve(Island& island, ContactProblem& problem, Blows blows, double horizon,
                            std::span<Twist> shifts) {
   shifts_ = shifts;
+  island.touched = true;
   make_joint_rows(island, island.time + island.model->instant(), Side::kAfter);
   velocities_.resize(island.size());
   for (std::size_t n = 0; n < island.size(); ++n) velocities_[n] = island.bodies[n].motion.velocity;

@@ -85,6 +85,7 @@ struct Island {
   Stillness stillness;
   bool nearly_still = false;
   bool jammed = false;               // a blow in this step had no answer
+  bool touched = false;              // some contact has pushed in this step
   bool has_static_friction = false;  // that differs from the dynamic
   StepLog log;
 

@@ -4,7 +4,6 @@
 
 #include "core/rigid/crush.h"
 #include "core/rigid/island_joints.h"
-#include "core/rigid/overlap.h"
 #include "core/rigid/rest.h"
 
 namespace kiln {
@@ -35,7 +34,7 @@ void IslandStepper::begin(Island& island, const IslandStepOptions& options) {
   island.time = island.start;
   island.log = {};
   island.lag = 0;
-  island.jammed = false;
+  island.jammed = island.touched = false;
   island.solver = {};
   island.stillness = stillness_of(island);
   island.nearly_still = is_nearly_still(island.stillness);
@@ -215,18 +214,25 @@ void IslandStepper::finish(Island& island) {
   update_rest(island, travelled_);
 }
 
+void IslandStepper::take_snapshot(Island& island, const IslandStepOptions& options) {
+  first_lags_.resize(island.size());
+  for (std::size_t n = 0; n < island.size(); ++n) {
+    options.snapshot[island.ids[n]] = island.bodies[n].motion;
+    first_lags_[n] = island.bodies[n].lag;
+  }
+  if (options.rough_snapshot) return;
+  const std::span<const Twist> velocities = stepper_.true_velocities(island, problem_);
+  for (std::size_t n = 0; n < island.size(); ++n) options.snapshot[island.ids[n]].velocity = velocities[n];
+}
+
 // Returns false, with the island left half-way, if it met a crush.
 bool IslandStepper::try_step(Island& island, const IslandStepOptions& options) {
   begin(island, options);
   const double start_speed = island.movers.empty() ? 0 : top_speed(island);
-  remove_overlap(island, problem_, pushed_);
+  overlap_.remove(island, problem_, pushed_);
   log_overlap(island);
-  if (!options.snapshot.empty()) {
-    const std::span<const Twist> velocities = stepper_.true_velocities(island, problem_);
-    for (std::size_t n = 0; n < island.size(); ++n)
-      options.snapshot[island.ids[n]] = {island.bodies[n].motion.pose, velocities[n]};
-    if (options.snapshot_only) return true;
-  }
+  if (!options.snapshot.empty()) take_snapshot(island, options);
+  if (options.snapshot_only) return true;
   calm_down(island);
   for (int splits_left = kMostSplits;; --splits_left) {
     take_stretch(island, splits_left);
@@ -236,6 +242,10 @@ bool IslandStepper::try_step(Island& island, const IslandStepOptions& options) {
     };
     if (island.time >= island.end || !std::all_of(island.bodies.begin(), island.bodies.end(), finite)) break;
     island.collide(true);
+  }
+  for (std::size_t n = 0; options.rough_snapshot && n < island.size(); ++n) {
+    Twist& velocity = options.snapshot[island.ids[n]].velocity;
+    velocity = velocity + island.bodies[n].support * first_lags_[n];
   }
   finish(island);
   return true;

@@ -3,6 +3,7 @@
 
 #include "core/rigid/contact_step.h"
 #include "core/rigid/impacts.h"
+#include "core/rigid/overlap.h"
 #include "core/rigid/smooth_step.h"
 
 namespace kiln {
@@ -12,6 +13,7 @@ struct IslandStepOptions {
   // If not empty: gets the bodies' motions at the start of the step, by body id, clear of overlap and with no lag.
   std::span<Motion> snapshot;
   bool snapshot_only = false;
+  bool rough_snapshot = false;  // saves a solve, by taking the lag from the support that the step finds
 };
 
 // Holds scratch memory only: a result never depends on an earlier call.
@@ -31,6 +33,7 @@ class IslandStepper {
   bool try_step(Island& island, const IslandStepOptions& options);
   void begin(Island& island, const IslandStepOptions& options);
   bool take_outside_blows(Island& island);
+  void take_snapshot(Island& island, const IslandStepOptions& options);
   void catch_up(Island& island);
   double next_break(const Island& island) const;
   double smooth_limit(Island& island);
@@ -49,11 +52,12 @@ class IslandStepper {
   ContactStepper stepper_;
   SmoothStepper smooth_;
   ImpactSolver impacts_;
+  OverlapRemover overlap_;
   std::vector<BodyState> first_bodies_;
   std::vector<IslandJoint> first_joints_;
   std::vector<Path> paths_;
   std::vector<Twist> shifts_;
-  std::vector<double> pushed_, travelled_, needed_slack_;
+  std::vector<double> first_lags_, pushed_, travelled_, needed_slack_;
   double blows_until_ = 0;
   bool timed_every_blow_ = false;
 };

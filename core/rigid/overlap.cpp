@@ -15,7 +15,7 @@ constexpr double kLastingBands = 8;  // dead bands
 
 constexpr double kPartingRate = 1;     // sizes a second
 constexpr double kFarthestMove = 0.5;  // of a body's radius, in one round
-constexpr int kRounds = 8;
+constexpr int kRounds = 9, kLocalRounds = 2;
 
 bool has_lasting_overlap(const IslandPair& pair) {
   if (pair.depth == 0 || !pair.loaded) return false;
@@ -57,8 +57,43 @@ void ease_start_overlaps(Island& island) {
   }
 }
 
-void remove_overlap(Island& island, ContactProblem& problem, std::span<double> moved) {
+void OverlapRemover::solve_whole(Island& island, ContactProblem& problem, bool tidy, double finest) {
+  // The solver's velocities are displacements here.
+  problem.choose_all(island);
+  problem.build(island, [&](const IslandPair& pair, const Contact& contact) {
+    const double left = pair.state->working.allowance + (tidy ? 0 : kLeftDepth * pair.state->scale.overlap_limit);
+    const double room = tidy && contact.gap > 0 ? contact.gap
+                        : tidy                  ? std::min(0.0, contact.gap + left)
+                                                : contact.gap + left;
+    return ContactTarget{contact.normal * room};
+  });
+  problem.build_joints(
+      island, [&](const IslandJoint& joint, std::uint32_t block) { return closing_target(island, joint, block); });
+  SolverMemory memory = island.solver;
+  island.log.count(problem.solve(island, moves_, finest / 4 / island.model->accuracy.tolerance, memory));
+  island.solver.newton_debt = std::max(island.solver.newton_debt, memory.newton_debt);
+
+  problem.for_changes([&](std::uint32_t node, const Twist& move) { moves_[node] = move; });
+}
+
+void OverlapRemover::update_gaps(Island& island) const {
+  parallel_for(island.pairs.size(), kIslandChunk, [&](std::size_t p) {
+    IslandPair& pair = island.pairs[p];
+    const auto moves = [&](std::uint32_t node) { return node != kNone && moves_[node] != Twist{}; };
+    if (!moves(pair.node_a) && !moves(pair.node_b)) return;
+    double& lowest = pair.state->working.lowest_gap = kInfinity;
+    for (Contact& contact : pair.contacts()) {
+      contact.gap +=
+          dot(contact.normal, relative_motion(pair, contact, [&](std::uint32_t node) { return moves_[node]; }));
+      lowest = std::min(lowest, contact.gap);
+    }
+    pair.summarise();
+  });
+}
+
+void OverlapRemover::remove(Island& island, ContactProblem& problem, std::span<double> moved) {
   const bool tidy = island.size() <= kTidyIsland || island.nearly_still;
+  bool may_part_locally = !tidy && island.joints.empty();
   for (int round = 0; round < kRounds; ++round) {
     const double urgent = round == 0 ? kUrgentDepth : 1.5 * kUrgentDepth;
     double finest = kInfinity;
@@ -74,40 +109,20 @@ void remove_overlap(Island& island, ContactProblem& problem, std::span<double> m
     }
     if (finest == kInfinity) return;
 
-    // The solver's velocities are displacements here.
-    problem.choose_all(island);
-    problem.build(island, [&](const IslandPair& pair, const Contact& contact) {
-      const double left = pair.state->working.allowance + (tidy ? 0 : kLeftDepth * pair.state->scale.overlap_limit);
-      const double room = tidy && contact.gap > 0 ? contact.gap
-                          : tidy                  ? std::min(0.0, contact.gap + left)
-                                                  : contact.gap + left;
-      return ContactTarget{contact.normal * room};
-    });
-    problem.build_joints(
-        island, [&](const IslandJoint& joint, std::uint32_t block) { return closing_target(island, joint, block); });
-    std::vector<Twist> moves(island.size());
-    SolverMemory memory = island.solver;
-    island.log.count(problem.solve(island, moves, finest / 4 / island.model->accuracy.tolerance, memory));
-    island.solver.newton_debt = std::max(island.solver.newton_debt, memory.newton_debt);
-
-    problem.for_changes([&](std::uint32_t node, const Twist& move) { moves[node] = move; });
-    make_moves(island, moves, moved);
+    moves_.assign(island.size(), Twist{});
+    if (may_part_locally && round < kLocalRounds) {
+      if (!local_.solve(island, kLeftDepth, moves_)) may_part_locally = false;
+    } else {
+      solve_whole(island, problem, tidy, finest);
+    }
+    make_moves(island, moves_, moved);
     const bool far =
         std::any_of(island.pairs.begin(), island.pairs.end(), [](const IslandPair& pair) { return pair.depth > 10; });
     if (far || island.size() <= kTidyIsland) {
       island.collide(true);
       continue;
     }
-    parallel_for(island.pairs.size(), kIslandChunk, [&](std::size_t p) {
-      IslandPair& pair = island.pairs[p];
-      double& lowest = pair.state->working.lowest_gap = kInfinity;
-      for (Contact& contact : pair.contacts()) {
-        contact.gap +=
-            dot(contact.normal, relative_motion(pair, contact, [&](std::uint32_t node) { return moves[node]; }));
-        lowest = std::min(lowest, contact.gap);
-      }
-      pair.summarise();
-    });
+    update_gaps(island);
   }
 }
 

@@ -2,15 +2,27 @@
 #pragma once
 
 #include "core/rigid/contact_problem.h"
+#include "core/rigid/parting.h"
 
 namespace kiln {
 
 // Gives bodies that were placed inside each other an allowance, and takes a little from each older one.
 void ease_start_overlaps(Island& island);
 
-// Makes the least move, weighted by mass, that clears the overlaps and closes the joints, and brings the gaps up to
-// date. Adds how far each body's surface moved to `moved`.
-void remove_overlap(Island& island, ContactProblem& problem, std::span<double> moved);
+// Holds scratch memory only.
+class OverlapRemover {
+ public:
+  // Makes the least move, weighted by mass, that clears the overlaps and closes the joints, and brings the gaps up to
+  // date. Adds how far each body's surface moved to `moved`.
+  void remove(Island& island, ContactProblem& problem, std::span<double> moved);
+
+ private:
+  void solve_whole(Island& island, ContactProblem& problem, bool tidy, double finest);
+  void update_gaps(Island& island) const;
+
+  LocalParting local_;
+  std::vector<Twist> moves_;
+};
 
 // Notes the deepest overlap that is left in the island's log.
 void log_overlap(Island& island);

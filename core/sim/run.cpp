@@ -24,17 +24,17 @@ void Run::fail(BodyId body, double time) const {
                  "; look for an extreme force, speed or stiffness, or use the integrator backward_euler");
 }
 
-void Run::log_last_step() {
-  if (!unlogged_) return;
-  monitor_.add_step(time_of(steps_ - 1), std::move(*unlogged_));
-  unlogged_.reset();
+void Run::log_steps_before(std::int64_t step) {
+  while (!unlogged_.empty() && steps_ - std::ssize(unlogged_) < step) {
+    monitor_.add_step(time_of(steps_ - std::ssize(unlogged_)), std::move(unlogged_.front()));
+    unlogged_.erase(unlogged_.begin());
+  }
 }
 
 void Run::take_step(Snapshot* snapshot) {
-  log_last_step();
   before_.reset();
   try {
-    unlogged_ = stepper_.step(state_, time_of(++steps_), snapshot);
+    unlogged_.push_back(stepper_.step(state_, time_of(++steps_), snapshot));
   } catch (const NotFinite& failure) {
     fail(failure.body, time_of(steps_));
   }
@@ -46,7 +46,35 @@ void Run::take_step(Snapshot* snapshot) {
 
 void Run::step() {
   take_step(nullptr);
-  log_last_step();
+  log_steps_before(steps_);
+}
+
+void Run::simulate_frame(const SampleTime& when, std::int64_t step, bool on_step) {
+  if (on_step && steps_ == step) {
+    const Timing& timing = model_.scene.timing;
+    const double spacing =
+        timing.time_scale / (timing.fps.per_second() * static_cast<double>(timing.samples_per_frame));
+    std::optional<State> before = spacing < model_.step * (1 + 1e-6) ? std::optional(state_) : std::nullopt;
+    take_step(&snapshot_);
+    before_ = std::move(before);
+    fill_frame(when, state_, unlogged_.back());
+  } else {
+    State branch = before_ ? *before_ : state_;
+    if (!on_step) stepper_.step(branch, when.simulation_time);
+    fill_frame(when, branch, stepper_.observe(branch, snapshot_));
+  }
+}
+
+// A step begins by clearing overlap, so the pose that one ends with is known only once the next has been taken.
+void Run::blend_frame(const SampleTime& when, std::int64_t step, bool on_step) {
+  ends_.resize(2);
+  while (steps_ <= (on_step ? step : step + 1)) take_step(&ends_[steps_ % 2]);
+  if (on_step) {
+    snapshot_ = ends_[step % 2];
+  } else {
+    blend(model_, ends_[step % 2], ends_[(step + 1) % 2], time_of(step), when.simulation_time, snapshot_);
+  }
+  fill_frame(when, state_, unlogged_.front());
 }
 
 const Frame& Run::frame_at(const SampleTime& when, const std::function<void()>& between_steps) {
@@ -57,21 +85,10 @@ const Frame& Run::frame_at(const SampleTime& when, const std::function<void()>& 
     step();
     if (between_steps) between_steps();
   }
-  if (steps_ == last_before) log_last_step();
+  log_steps_before(last_before);
   try {
-    if (on_step && steps_ == last_before) {
-      const Timing& timing = model_.scene.timing;
-      const double spacing =
-          timing.time_scale / (timing.fps.per_second() * static_cast<double>(timing.samples_per_frame));
-      std::optional<State> before = spacing < model_.step * (1 + 1e-6) ? std::optional(state_) : std::nullopt;
-      take_step(&snapshot_);
-      before_ = std::move(before);
-      fill_frame(when, state_, unlogged_.value_or(StepLog{}));
-    } else {
-      State branch = before_ ? *before_ : state_;
-      if (!on_step) stepper_.step(branch, when.simulation_time);
-      fill_frame(when, branch, stepper_.observe(branch, snapshot_));
-    }
+    model_.accuracy.blends_frames ? blend_frame(when, last_before, on_step)
+                                  : simulate_frame(when, last_before, on_step);
   } catch (const NotFinite& failure) {
     fail(failure.body, when.simulation_time);
   }

@@ -14,8 +14,8 @@ class Run {
   void step();
 
   // The frame at a time no earlier than the last one asked for. Asking changes nothing that is simulated: a time
-  // between two steps is reached by a copy of the state. `between_steps` is called on the way, wherever the run can be
-  // saved; once restored, it is asked for the same frame again.
+  // between two steps is reached by a copy of the state, or blended from them. `between_steps` is called on the way,
+  // wherever the run can be saved; once restored, it is asked for the same frame again.
   const Frame& frame_at(const SampleTime& when, const std::function<void()>& between_steps = {});
 
   std::int64_t frames_taken() const { return frames_; }
@@ -36,7 +36,9 @@ class Run {
 
   double time_of(std::int64_t step) const { return static_cast<double>(step) / model_.accuracy.step_rate; }
   void take_step(Snapshot* snapshot);
-  void log_last_step();
+  void log_steps_before(std::int64_t step);
+  void simulate_frame(const SampleTime& when, std::int64_t step, bool on_step);
+  void blend_frame(const SampleTime& when, std::int64_t step, bool on_step);
   void fill_frame(const SampleTime& when, const State& state, const StepLog& log);
   [[noreturn]] void fail(BodyId body, double time) const;
 
@@ -48,8 +50,9 @@ class Run {
   Stepper stepper_;
   Monitor monitor_;
   std::int64_t steps_ = 0, frames_ = 0;
-  std::optional<StepLog> unlogged_;  // a frame's own step goes past it, and counts only if the run goes on
-  std::optional<State> before_;      // the state before that step, if a later frame may fall inside it
+  std::vector<StepLog> unlogged_;  // of the last steps: a frame's own go past it, and count only if the run goes on
+  std::optional<State> before_;    // the state before the last of them, if a later frame may fall inside it
+  std::vector<Snapshot> ends_;     // to blend frames from: of the last two steps that were asked for one, by parity
   std::vector<Pose> first_pivots_, first_poses_;
   Snapshot snapshot_;
   Frame frame_;

@@ -64,6 +64,7 @@ struct SavedFields {
 
   KILN_SAVE_ALL(StepLog, solves, sweeps, newton_solves, newton_iterations, residual, overlap, excess, crushed,
                 began_inside, inaccurate, hurried, events)
+  KILN_SAVE_ALL(Snapshot, motions, roles, touched)
   KILN_SAVE_ALL(PairPeak, value, a, b)
   KILN_SAVE_ALL_BUT_FIRST(Monitor, model, report, events, warnings_given, warned, warnings_of_kind,
                           residual_since_frame, energies)
@@ -87,7 +88,7 @@ struct SavedFields {
   template <class T>
   requires std::is_same_v<const T, const Run>
   static void fields(auto& archive, T& run) {
-    archive(run.state_, run.monitor_, run.steps_, run.frames_, run.unlogged_, run.before_, run.frame_);
+    archive(run.state_, run.monitor_, run.steps_, run.frames_, run.unlogged_, run.before_, run.ends_, run.frame_);
   }
 
   // A deforming collider is saved as the step for which it took its form.
@@ -127,6 +128,14 @@ void SavedFields::check_fit(const Run& run) {
   check_state_fits(run.model_, run.state_);
   if (run.before_) check_state_fits(run.model_, *run.before_);
   require_fit(run.frame_.bodies.size() == (run.frames_ == 0 ? 0 : run.state_.bodies.size()));
+  require_fit(run.unlogged_.size() <= 2 && run.ends_.size() <= 2);
+  for (std::int64_t step = run.steps_ - std::ssize(run.unlogged_);
+       run.model_.accuracy.blends_frames && step < run.steps_; ++step) {
+    require_fit(step >= 0 && run.ends_.size() == 2);
+    const Snapshot& end = run.ends_[step % 2];
+    for (const std::size_t size : {end.motions.size(), end.roles.size(), end.touched.size()})
+      require_fit(size == run.state_.bodies.size());
+  }
   require_fit(run.steps_ >= 0 && run.frames_ >= 0);
   require_fit(run.monitor_.warnings_given_ <= run.monitor_.report_.warnings.size());
 }

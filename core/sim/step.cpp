@@ -20,7 +20,8 @@ bool is_finite(const Motion& motion) {
 StepLog Stepper::step(State& state, double until, Snapshot* snapshot) {
   StepLog log;
   begin(state, until, snapshot, log);
-  IslandStepOptions options{.snapshot = snapshot != nullptr ? std::span(observed_) : std::span<Motion>()};
+  IslandStepOptions options{.snapshot = snapshot != nullptr ? std::span(observed_) : std::span<Motion>(),
+                            .rough_snapshot = snapshot != nullptr && model_.accuracy.blends_frames};
   // Contacts are found along each body's expected path. Islands in which one left it are done again.
   std::vector<BodyId> pending = state.awake;
   for (int attempt = 0; attempt == 0 || !pending.empty(); ++attempt) {
@@ -45,6 +46,7 @@ StepLog Stepper::step(State& state, double until, Snapshot* snapshot) {
   for (std::size_t i = 0; snapshot != nullptr && i < state.awake.size(); ++i) {
     const BodyId body = state.awake[i];
     if (snapshot->roles[body] == Role::kAwake) snapshot->motions[body] = observed_[body];
+    snapshot->touched[body] = outcomes_[body].touched ? 1 : 0;
   }
   commit(state, log);
   state.time = until;
@@ -75,6 +77,7 @@ void Stepper::begin(State& state, double until, Snapshot* snapshot, StepLog& log
   take_cues(model_, state, log);
   if (snapshot != nullptr) {
     snapshot->roles.resize(count), snapshot->motions.resize(count), observed_.resize(count);
+    snapshot->touched.assign(count, 0);
     for (BodyId body = 0; body < count; ++body) snapshot->roles[body] = state.bodies[body].role;
   }
   move_movers(model_, state, until, deformed_, log);
@@ -92,7 +95,8 @@ void Stepper::step_island(State& state, double until, std::size_t index, const I
   worker.stepper.step(island, options);
   parallel_for(island.size(), 2 * kIslandChunk, [&](std::size_t n) {
     if (!is_finite(island.bodies[n].motion)) throw NotFinite{island.ids[n]};
-    outcomes_[island.ids[n]] = {island.bodies[n], worker.stepper.needed_slack()[n], worker.stepper.timed_every_blow()};
+    outcomes_[island.ids[n]] = {island.bodies[n], worker.stepper.needed_slack()[n], worker.stepper.timed_every_blow(),
+                                island.touched};
   });
   parallel_for(island.joints.size(), 4 * kIslandChunk, [&](std::size_t j) {
     const IslandJoint& joint = island.joints[j];

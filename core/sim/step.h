@@ -6,16 +6,10 @@
 #include "core/rigid/island_step.h"
 #include "core/sim/direction.h"
 #include "core/sim/islands.h"
+#include "core/sim/snapshot.h"
 #include "core/sim/stage_clock.h"
 
 namespace kiln {
-
-// Every body at the start of a step. Only the step can tell: it clears the overlap that the last one left, and knows
-// the support that velocities lag by.
-struct Snapshot {
-  std::vector<Motion> motions;
-  std::vector<Role> roles;
-};
 
 // Thrown when a body's state stops being finite.
 struct NotFinite {
@@ -44,6 +38,7 @@ class Stepper {
     BodyState body;
     double needed_slack = 0;
     bool knew_neighbours = false;  // only a new one would change the outcome
+    bool touched = false;
   };
 
   void begin(State& state, double until, Snapshot* snapshot, StepLog& log);

@@ -60,8 +60,9 @@ TEST(SameBits, OnAnyNumberOfThreads) {
   }
 }
 
-TEST(SameBits, HoweverFramesAreTaken) {
+void expect_same_however_frames_are_taken(Quality quality) {
   TestScene scene = tumble();
+  scene.solver.quality = quality;
   scene.timing.fps = {35, 1};  // most frames fall inside a step
   const Baked reference = scene.bake();
   for (const Timing& timing : {Timing{.fps = {25, 1}, .duration = 1.2}, Timing{.fps = {70, 1}, .duration = 1.2},
@@ -72,6 +73,9 @@ TEST(SameBits, HoweverFramesAreTaken) {
     expect_same(reference, scene.bake(), 5);
   }
 }
+
+TEST(SameBits, HoweverFramesAreTaken) { expect_same_however_frames_are_taken(Quality::kFilm); }
+TEST(SameBits, HoweverFramesAreBlended) { expect_same_however_frames_are_taken(Quality::kDraft); }
 
 TEST(SameBits, WhateverHappensFarAway) {
   const Baked reference = tumble().bake();

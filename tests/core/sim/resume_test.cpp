@@ -122,7 +122,10 @@ TEST(Resume, HoweverFramesAreTaken) {
                                Timing{.fps = {30, 1}, .duration = 0.6, .range = FrameRange{12, 17}},
                                Timing{.fps = {30, 1}, .duration = 0.3, .pre_roll = 0.5, .samples_per_frame = 4}}) {
     scene.timing = timing;
-    expect_resumes_anywhere(scene, 3);
+    for (const Quality quality : {Quality::kFilm, Quality::kDraft}) {
+      scene.solver.quality = quality;
+      expect_resumes_anywhere(scene, 3);
+    }
   }
 }
 

@@ -1,0 +1,53 @@
+#include "core/sim/snapshot.h"
+
+#include <numbers>
+
+#include "core/base/parallel.h"
+
+namespace kiln {
+namespace {
+
+// Two poses do not show whole turns, but the spin does.
+Vec3 turn_between(const Motion& from, const Motion& to, double dt) {
+  constexpr double kWholeTurn = 2 * std::numbers::pi;
+  const Vec3 least = to_rotation_vector(to.pose.rotation * conjugate(from.pose.rotation));
+  const Vec3 expected = (from.velocity.angular + to.velocity.angular) * (dt / 2);
+  if (length_squared(expected) < 4) return least;
+  const Vec3 axis = normalized_or(least, normalized(expected));
+  return least + axis * (kWholeTurn * std::round(dot(expected - least, axis) / kWholeTurn));
+}
+
+// A cubic follows free motion closely, but would overshoot a blow and dip into the surface. A straight line cannot.
+Motion blended(const Motion& from, const Motion& to, double dt, double share, bool straight) {
+  const Twist whole{to.pose.position - from.pose.position, turn_between(from, to, dt)};
+  Twist move = whole * share;
+  if (!straight) {
+    const Twist early = from.velocity * dt - whole, late = to.velocity * dt - whole;
+    move = move + (early * (1 - share) - late * share) * (share * (1 - share));
+  }
+  Motion motion{from.pose, from.velocity * (1 - share) + to.velocity * share};
+  displace(motion.pose, move);
+  return motion;
+}
+
+}  // namespace
+
+void blend(const Model& model, const Snapshot& before, const Snapshot& after, double start, double time,
+           Snapshot& out) {
+  out.roles.resize(before.roles.size()), out.motions.resize(before.motions.size());
+  parallel_for(before.roles.size(), 512, [&](std::size_t id) {
+    Role role = before.roles[id];
+    if (role == Role::kAsleep && after.motions[id].pose != before.motions[id].pose) role = Role::kAwake;
+    out.roles[id] = role;
+    if (role == Role::kKeyed) {
+      out.motions[id] = keyed_motion(model.scene.bodies[id], model.inertias[id], time, Side::kAfter);
+    } else if (role == Role::kAwake) {
+      out.motions[id] = blended(before.motions[id], after.motions[id], model.step, (time - start) / model.step,
+                                before.touched[id] != 0 || after.roles[id] != Role::kAwake);
+    } else {
+      out.motions[id] = before.motions[id];
+    }
+  });
+}
+
+}  // namespace kiln

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "core/sim/world.h"
+
+namespace kiln {
+
+// Every body at the start of a step. Only the step can tell: it clears the overlap that the last one left, and knows
+// the support that velocities lag by.
+struct Snapshot {
+  std::vector<Motion> motions;
+  std::vector<Role> roles;
+  std::vector<std::uint8_t> touched;  // whether a contact pushes in the body's island during the step
+};
+
+// The bodies at `time`, which lies in the step from `start` that leads from one snapshot to the other.
+void blend(const Model& model, const Snapshot& before, const Snapshot& after, double start, double time, Snapshot& out);
+
+}  // namespace kiln

@@ -1,0 +1,51 @@
+// Draft quality blends the frames that fall between steps.
+#include <gtest/gtest.h>
+
+#include "tests/core/support/specimens.h"
+
+namespace kiln::testing {
+namespace {
+
+TestScene draft_scene(double duration) {
+  TestScene scene(duration);
+  scene.solver.quality = Quality::kDraft;
+  scene.timing.fps = {250, 1};  // two or three frames in each step
+  return scene;
+}
+
+TEST(Draft, FreeFlightIsExactBetweenStepsEvenPastHalfATurnAStep) {
+  TestScene scene = draft_scene(0.3);
+  BodyDescription& ball = scene.add("ball", Sphere{0.1}, {});
+  ball.velocity = {3, 4, 0}, ball.angular_velocity = {0, 0, 900};
+  const Baked baked = scene.bake();
+  for (std::size_t f = 0; f < baked.frames.size(); ++f) {
+    const double t = baked.time(f);
+    const BodySample& sample = baked.frames[f].bodies[0];
+    EXPECT_LT(length(sample.pose.position - Vec3{3 * t, 4 * t - kGravity * t * t / 2, 0}), 1e-12);
+    EXPECT_NEAR(sample.velocity.y, 4 - kGravity * t, 1e-12);
+    EXPECT_NEAR(std::abs(dot(sample.pose.rotation, about_axis(kUnitZ, 900 * t))), 1, 1e-12);
+  }
+}
+
+TEST(Draft, ALandingNeverDipsBetweenStepsAndEndsAtRest) {
+  TestScene scene = draft_scene(0.5);
+  scene.add_ground();
+  scene.add("crate", cube_of(0.5), {0, 2, 0}).velocity = {0, -20, 0};
+  const Baked baked = scene.bake();
+  for (const BodySample& sample : baked.track("crate")) EXPECT_GT(sample.pose.position.y, 0.25 - 1e-6);
+  EXPECT_LT(length(baked.last("crate").velocity), 1e-4);
+}
+
+TEST(Draft, ASleeperShowsAwakeAsSoonAsItMoves) {
+  TestScene scene = draft_scene(0.3);
+  scene.sleep_enabled = true;
+  scene.add_ground();
+  scene.add("crate", cube_of(0.5), {0, 0.25, 0}).asleep = true;
+  scene.add("ball", Sphere{0.2}, {-1, 0.3, 0}).velocity = {9, 0, 0};
+  const std::vector<BodySample> track = scene.bake().track("crate");
+  for (const BodySample& sample : track) EXPECT_TRUE(!sample.asleep || sample.pose == track[0].pose);
+  EXPECT_GT(track.back().pose.position.x, 0.05);
+}
+
+}  // namespace
+}  // namespace kiln::testing
