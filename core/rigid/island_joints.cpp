@@ -113,9 +113,11 @@ void make_joint_rows(Island& island, double velocity_time, Side side) {
 }
 
 double joint_tolerance(const Island& island, const IslandJoint& joint) {
-  // Glue comes in thousands and is solved by sweeps, so it is held as closely as contacts are.
+  // Glue comes in thousands and is solved by sweeps, so it is held as closely as contacts are. Each kick closes the
+  // other joints to second order, so their error does not add up.
+  const Accuracy& accuracy = island.model->accuracy;
   return joint.lever *
-         (joint.is_glue() ? island.model->accuracy.overlap_limit / 2 : island.model->accuracy.tolerance / 20);
+         (joint.is_glue() ? accuracy.overlap_limit / 2 : std::min(accuracy.overlap_limit / 4, 20 * accuracy.tolerance));
 }
 
 LinkTarget step_target(const Island& island, const IslandJoint& joint, std::uint32_t block, double dt, double span) {

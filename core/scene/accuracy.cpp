@@ -5,11 +5,11 @@ namespace {
 
 Accuracy preset(Quality quality) {
   switch (quality) {
-    case Quality::kDraft: return {120, 1e-4, 1e-8, 1e-2, 12, true};
-    case Quality::kReference: return {2400, 1e-7, 1e-13, 1e-4, 64};
+    case Quality::kDraft: return {120, 1e-4, 1e-8, 1e-2, 12, 1e5, true};
+    case Quality::kReference: return {2400, 1e-7, 1e-13, 1e-4, 64, 1e2};
     case Quality::kFilm: break;
   }
-  return {600, 1e-5, 1e-11, 4e-4, 20};
+  return {600, 1e-5, 1e-11, 4e-4, 20, 1e4};
 }
 
 }  // namespace

@@ -11,7 +11,8 @@ struct Accuracy {
   double integration_tolerance = 0;  // RK45's error in a step, relative to a body's size and speed
   double overlap_limit = 0;          // the deepest overlap in a frame, over the smaller body's size
   int max_sweeps = 0;
-  bool blends_frames = false;  // a frame between two steps is interpolated, not simulated
+  double assembly_allowance = 0;  // times integration_tolerance, for jointed bodies
+  bool blends_frames = false;     // a frame between two steps is interpolated, not simulated
 };
 
 Accuracy accuracy_of(const SolverSettings& solver, const FrameRate& fps);

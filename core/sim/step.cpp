@@ -95,9 +95,14 @@ void Stepper::step_island(State& state, double until, std::size_t index, const I
   worker.stepper.step(island, options);
   parallel_for(island.size(), 2 * kIslandChunk, [&](std::size_t n) {
     if (!is_finite(island.bodies[n].motion)) throw NotFinite{island.ids[n]};
-    outcomes_[island.ids[n]] = {island.bodies[n], worker.stepper.needed_slack()[n], worker.stepper.timed_every_blow(),
-                                island.touched};
+    outcomes_[island.ids[n]] = {island.bodies[n], worker.stepper.needed_slack()[n], true, island.touched};
   });
+  // A body that was near nothing has missed nothing, unless a wider search gives it a neighbour.
+  for (std::size_t p = 0; !worker.stepper.timed_every_blow() && p < island.pairs.size(); ++p) {
+    const IslandPair& pair = island.pairs[p];
+    if (pair.node_a != kNone) outcomes_[pair.a].knew_neighbours = false;
+    if (pair.node_b != kNone) outcomes_[pair.b].knew_neighbours = false;
+  }
   parallel_for(island.joints.size(), 4 * kIslandChunk, [&](std::size_t j) {
     const IslandJoint& joint = island.joints[j];
     joint_outcomes_[joint.index] = joint.state;

@@ -7,6 +7,8 @@ namespace {
 constexpr std::size_t kSmallProblem = 12;
 // Even so it costs hundreds of sweeps, so a small problem gets this many times the usual number first.
 constexpr int kSmallProblemPatience = 3;
+// The same once the joints are condensed out, where a sweep is over few blocks and Newton over all.
+constexpr int kCondensedPatience = 8;
 
 // Up to this many nodes, a blow now and then is worth solving exactly, though constant churning is not. Such a problem
 // may run up this much debt, at this many times what Newton costs.
@@ -71,24 +73,31 @@ void shed_energy(Problem& problem) {
 
 SolveResult Solver::solve(Problem& problem, const SolveOptions& options, SolverMemory& memory) {
   const Traits traits = traits_of(problem);
-  const bool patient = traits.small && !traits.heavy && !traits.linked;
-  sweeper_.begin(problem);
+  const bool cheap = traits.small || traits.assembly, needed = cheap || traits.heavy || options.nearly_still;
   // At rest an error is not lost among the motion, but adds up as creep.
+  const double strictness = options.nearly_still ? 0.1 : 1;
+  std::optional<CondensedResult> condensed;
+  if (traits.linked && cheap)
+    condensed = condensed_.solve(problem, options.max_sweeps * kCondensedPatience, options.tolerance * strictness);
   // Light links hide the error of a heavy load from the sweeps, so there only next to no change is believed.
-  const double believed = traits.heavy && traits.linked ? options.tolerance / 1e4 : options.tolerance;
-  const double aim = options.nearly_still ? believed / 10 : believed;
-  SolveResult result{sweeper_.run(problem, options.max_sweeps * (patient ? kSmallProblemPatience : 1), aim),
-                     sweeper_.sweeps_done()};
+  const double believed = traits.heavy && traits.linked && !condensed ? options.tolerance / 1e4 : options.tolerance;
+  SolveResult result;
+  if (condensed) {
+    result = {condensed->residual, condensed->sweeps};
+  } else {
+    const int patience = traits.small && !traits.heavy && !traits.linked ? kSmallProblemPatience : 1;
+    sweeper_.begin(problem);
+    result = {sweeper_.run(problem, options.max_sweeps * patience, believed * strictness), sweeper_.sweeps_done()};
+  }
   memory.newton_debt = std::max(0, memory.newton_debt - 1);
   if (result.residual.value <= believed) return result;
 
-  const bool cheap = traits.small || traits.assembly, needed = cheap || traits.heavy || options.nearly_still;
   const int credit = cheap ? 0 : traits.modest ? kModestCredit : needed ? 0 : -1;
   if (memory.newton_debt <= credit || (traits.heavy && cheap)) {
     problem.expand_contacts();
     const double cost = newton_.prepare(problem);
     // Sweeps understate the residual of a heavy stack or a chain, where each passes on only a little of the load.
-    const double to_beat = std::max(result.residual.value, traits.heavy || traits.assembly ? 0.1 : 0);
+    const double to_beat = std::max(result.residual.value, traits.heavy || (traits.assembly && !condensed) ? 0.1 : 0);
     const NewtonResult newton = newton_.solve(problem, traits.heavy ? 150 : 40, options.tolerance, to_beat);
     problem.condense_contacts();
     result.newton_iterations = newton.iterations;
@@ -100,6 +109,7 @@ SolveResult Solver::solve(Problem& problem, const SolveOptions& options, SolverM
         solved && needed ? 0 : memory.newton_debt + spent * (needed ? memory.newton_failures : kLuxuryPrice);
     if (solved) return result;
   }
+  if (condensed) return result;  // its joints are met, and its contacts nearly so
   shed_energy(problem);
   if (traits.linked) result.newton_iterations += link_pass_.run(problem, options.tolerance);
   return result;

@@ -1,6 +1,7 @@
 // Chooses between sweeps and Newton for a problem.
 #pragma once
 
+#include "core/solver/condensed.h"
 #include "core/solver/link_pass.h"
 #include "core/solver/sweeps.h"
 
@@ -13,6 +14,7 @@ class Solver {
 
  private:
   Sweeper sweeper_;
+  CondensedSolver condensed_;
   NewtonSolver newton_;
   LinkPass link_pass_;
 };

@@ -12,11 +12,11 @@
 namespace kiln {
 namespace {
 
-using Block = JointSystem::Block;
-
 // In radians, or as parts of the smallest body's size.
 constexpr double kSlop = 1e-6;         // nearer than this, a row is at its limit
 constexpr double kNegligible = 1e-11;  // an error that need not be projected out before a step
+
+constexpr double kLoosestTolerance = 1e-3;  // beyond it, a step could leave the joints too far to be projected back
 
 constexpr int kMostEvaluations = 6000;  // in one call
 constexpr int kMostPasses = 8;          // of projecting, or of letting go of rows
@@ -61,9 +61,9 @@ class Articulation::Stepper {
     accelerate(time, state, 0);
     for (std::size_t i = 0; i < bodies_.size(); ++i) {
       const Phase& turn = state[2 * i + 1];
-      out[2 * i] = {state[2 * i].velocity, twists_[i].linear};
+      out[2 * i] = {state[2 * i].velocity, changes_[i].linear * system_.inverse_root_mass(i)};
       out[2 * i + 1] = {rotation_vector_rate(-turn.position, turn.velocity),
-                        times(twists_[i].angular, system_.inverse_root_moments(i))};
+                        times(changes_[i].angular, system_.inverse_root_moments(i))};
     }
   }
 
@@ -79,6 +79,7 @@ class Articulation::Stepper {
   struct Body {
     Pose base;        // what its shift and its turn are measured from
     double size = 0;  // its radius of gyration
+    double root_mass = 0;
     Vec3 coupling, root_moments;
   };
 
@@ -99,7 +100,7 @@ class Articulation::Stepper {
       const auto& [pose, velocity] = motions[i];
       const BodyInertia& inertia = (*assembly.inertias)[assembly.ids[i]];
       bodies_.push_back({pose, std::sqrt(dot(inertia.moments, splat(0.5)) / inertia.mass),
-                         gyroscopic_coupling(inertia.moments),
+                         inertia.mass * system_.inverse_root_mass(i), gyroscopic_coupling(inertia.moments),
                          times(inertia.moments, system_.inverse_root_moments(i))});
       state_.push_back({{}, velocity.linear});
       state_.push_back({{}, unrotate(pose.rotation, velocity.angular)});
@@ -108,8 +109,9 @@ class Articulation::Stepper {
       farthest_ = std::max(farthest_, max_component(abs(pose.position)));
     }
     motions_.resize(motions.size());
-    twists_.resize(motions.size());
-    const double tolerance = accuracy_of(assembly.scene->solver, assembly.scene->timing.fps).integration_tolerance;
+    twists_.resize(motions.size()), changes_.resize(motions.size());
+    const Accuracy accuracy = accuracy_of(assembly.scene->solver, assembly.scene->timing.fps);
+    const double tolerance = std::min(accuracy.integration_tolerance * accuracy.assembly_allowance, kLoosestTolerance);
     if (std::exchange(tolerance_, tolerance) != tolerance || !integrator_)
       integrator_.emplace(*this, state_, tolerance);
   }
@@ -148,7 +150,7 @@ class Articulation::Stepper {
     system_.measure(time, motions_);
   }
 
-  // Into `twists_`, for the state that was measured last.
+  // Into `changes_`, for the state that was measured last.
   void accelerate(double time, std::span<const Phase> state, double braking) {
     if (!only_gravity_) free_motion_->accelerations({assembly_.ids, motions_}, time, twists_);
     for (std::size_t i = 0; i < bodies_.size(); ++i) {
@@ -156,14 +158,15 @@ class Articulation::Stepper {
           only_gravity_
               ? Twist{assembly_.scene->gravity, gyroscopic_acceleration(bodies_[i].coupling, state[2 * i + 1].velocity)}
               : Twist{twists_[i].linear, unrotate(motions_[i].pose.rotation, twists_[i].angular)};
-      twists_[i] = {free.linear, times(free.angular, bodies_[i].root_moments)};
+      changes_[i] = {free.linear * bodies_[i].root_mass, times(free.angular, bodies_[i].root_moments)};
     }
-    system_.accelerate(twists_, braking);
+    system_.accelerate(changes_, braking);
   }
 
   bool has_stiff_spring(double time) {
-    const auto stiff_row = [&](const Block& block) {
-      return block.law == RowLaw::kSpring && is_too_stiff(block.stiffness, block.damping, system_.mobility(block), dt_);
+    const auto stiff_row = [&](const JointSystem::Block& block) {
+      return block.law == RowLaw::kSpring &&
+             is_too_stiff(block.stiffness, block.damping, JointSystem::mobility(block), dt_);
     };
     if (std::ranges::any_of(system_.blocks(), stiff_row)) return true;
     if (only_gravity_ || assembly_.scene->springs.empty()) return false;
@@ -195,18 +198,18 @@ class Articulation::Stepper {
   }
 
   void correct_positions() {
-    system_.correct(&Block::error, twists_);
+    system_.correct(&JointSystem::Block::error, changes_);
     for (std::size_t i = 0; i < bodies_.size(); ++i) {
-      state_[2 * i].position += twists_[i].linear;
-      turn_base(i, times(twists_[i].angular, system_.inverse_root_moments(i)));
+      state_[2 * i].position += changes_[i].linear * system_.inverse_root_mass(i);
+      turn_base(i, times(changes_[i].angular, system_.inverse_root_moments(i)));
     }
   }
 
   void correct_velocities() {
-    system_.correct(&Block::speed, twists_);
+    system_.correct(&JointSystem::Block::speed, changes_);
     for (std::size_t i = 0; i < bodies_.size(); ++i) {
-      state_[2 * i].velocity += twists_[i].linear;
-      state_[2 * i + 1].velocity += times(twists_[i].angular, system_.inverse_root_moments(i));
+      state_[2 * i].velocity += changes_[i].linear * system_.inverse_root_mass(i);
+      state_[2 * i + 1].velocity += times(changes_[i].angular, system_.inverse_root_moments(i));
     }
   }
 
@@ -214,7 +217,7 @@ class Articulation::Stepper {
   bool correction_could_break() const {
     const std::span<const Vec3> impulses = system_.corrections();
     for (std::size_t row = 0; row < impulses.size(); ++row) {
-      const Block& block = system_.block_of_row(row);
+      const JointSystem::Block& block = system_.block_of_row(row);
       const JointDescription& joint = assembly_.scene->joints[assembly_.joints[block.joint].joint];
       constexpr double kSafeSeconds = 1e-5;  // a thousandth of the time over which a load is smoothed
       if (length(impulses[row]) > kSafeSeconds * (block.is_turn ? joint.break_torque : joint.break_force)) return true;
@@ -222,8 +225,10 @@ class Articulation::Stepper {
     return false;
   }
 
-  bool errors_within(double part) { return held_rows_meet(system_.blocks(), &Block::error, slop(part)); }
-  bool speeds_within(double part) { return held_rows_meet(system_.blocks(), &Block::speed, slop(part / dt_)); }
+  bool errors_within(double part) { return held_rows_meet(system_.blocks(), &JointSystem::Block::error, slop(part)); }
+  bool speeds_within(double part) {
+    return held_rows_meet(system_.blocks(), &JointSystem::Block::speed, slop(part / dt_));
+  }
 
   // Leaves the system measured and factorised at a state that meets the joints.
   bool start_piece(double time) {
@@ -264,6 +269,7 @@ class Articulation::Stepper {
   std::vector<Phase> state_;
   std::vector<Motion> motions_;
   std::vector<Twist> twists_;
+  std::vector<NodeVelocity> changes_;
   std::vector<Compliance> compliances_;
   std::optional<DormandPrince<Stepper, std::vector<Phase>>> integrator_;
 };

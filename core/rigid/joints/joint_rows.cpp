@@ -13,6 +13,13 @@ bool has_two_anchors(JointType type) {
   return type == JointType::kDistance || type == JointType::kRope || type == JointType::kGear;
 }
 
+bool is_pivot(const JointDescription& joint) {
+  const auto is_free = [](const Freedom& turns) {
+    return turns.friction == 0 && turns.stiffness == 0 && turns.damping == 0;
+  };
+  return joint.type == JointType::kBall && std::ranges::all_of(joint.freedoms, is_free);
+}
+
 Quat frame_with(const Vec3& x, const Vec3& toward_y) {
   const Vec3 across = reject(toward_y, x);
   const Vec3 y = length_squared(across) > 0 ? normalized(across) : perpendicular(x);
@@ -204,6 +211,7 @@ JointRows::JointRows(const SceneDescription& scene, const std::vector<BodyInerti
       mounts.agility.linear += 1 / inertia.mass;
       mounts.agility.angular += 1 / (max_component(inertia.moments) + inertia.mass * length_squared(arm));
     }
+    if (is_pivot(joint)) mounts.pivot = {mounts.a.position, mounts.b.position};
     mounts_.push_back(mounts);
   }
 }

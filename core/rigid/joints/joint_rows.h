@@ -1,6 +1,7 @@
 // Joints as rows: functions of two poses that a joint keeps at zero, keeps positive, or drives.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "core/base/inline_vector.h"
@@ -45,6 +46,11 @@ struct Agility {
   double linear = 0, angular = 0;
 };
 
+// A joint that only holds two points together. They are in the principal frames of its ends.
+struct Pivot {
+  Vec3 on_a, on_b;
+};
+
 // Constant once built; every member may be called from many threads at once. A joint's index is that in the scene.
 class JointRows {
  public:
@@ -56,6 +62,9 @@ class JointRows {
   // changes smoothly, so that last step's forces are a good guess.
   void rows(std::uint32_t joint, const Motion& a, const Motion& b, double time, JointMemory& memory,
             JointBlocks& blocks) const;
+
+  // Null unless the joint is no more than that.
+  const Pivot* pivot(std::uint32_t joint) const { return mounts_[joint].pivot ? &*mounts_[joint].pivot : nullptr; }
 
   // Where the joint is, along world axes from the centre of mass of each end.
   struct Arms {
@@ -74,6 +83,7 @@ class JointRows {
   struct Mounts {
     Pose a, b;
     Agility agility;
+    std::optional<Pivot> pivot;
   };
 
   const SceneDescription* scene_;

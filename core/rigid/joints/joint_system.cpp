@@ -7,12 +7,6 @@
 namespace kiln {
 namespace {
 
-// A row is redundant if less than this part of its mobility is left once the rows before it are held. Mass ratios
-// beyond its inverse look the same, and are then left to the contact solver.
-constexpr double kLeastPivot = 1e-11;
-// Redundant rows share their force as if each were this soft against its own mobility.
-constexpr double kSharingSoftness = 1e-9;
-
 // By differences that keep to one side of the next key. They are exact for the cubics between keys.
 Twist keyed_acceleration(const BodyDescription& body, const BodyInertia& inertia, double time) {
   constexpr double kMoment = 1e-5;
@@ -27,6 +21,11 @@ Vec3 along(const JointBlock& rows, const Twist& a, const Twist& b) {
          transposed_times(rows.angular_a, a.angular);
 }
 
+// Column k is m (v x axis k).
+[[gnu::always_inline]] inline Mat3 times_crossing(const Mat3& m, const Vec3& v) {
+  return {m.y * v.z - m.z * v.y, m.z * v.x - m.x * v.z, m.x * v.y - m.y * v.x};
+}
+
 RowMask locked_rows(const JointBlock& rows) {
   return (rows.along == RowLaw::kLock ? 1 : 0) | (rows.locks_across ? 6 : 0);
 }
@@ -35,104 +34,106 @@ RowMask locked_rows(const JointBlock& rows) {
 
 void JointSystem::begin(const Assembly& assembly) {
   assembly_ = assembly;
-  bodies_.clear();
-  for (const BodyId id : assembly.ids) {
-    const auto& [mass, moments, frame] = (*assembly.inertias)[id];
-    bodies_.push_back({1 / mass, over(splat(1), {std::sqrt(moments.x), std::sqrt(moments.y), std::sqrt(moments.z)})});
+  bodies_.resize(assembly.ids.size());
+  for (std::size_t node = 0; node < bodies_.size(); ++node) {
+    const auto& [mass, moments, frame] = (*assembly.inertias)[assembly.ids[node]];
+    bodies_[node].inverse_root_mass = 1 / std::sqrt(mass);
+    bodies_[node].inverse_root_moments =
+        over(splat(1), {std::sqrt(moments.x), std::sqrt(moments.y), std::sqrt(moments.z)});
   }
-  remembered_.clear();
-  for (const ArticulatedJoint& joint : assembly.joints) remembered_.push_back(*joint.memory);
-  blocks_.clear();
+  remembered_.clear(), pivots_.clear(), blocks_.clear();
   first_blocks_.assign(1, 0);
-  order_joints();
+  for (const ArticulatedJoint& joint : assembly.joints) {
+    remembered_.push_back(*joint.memory);
+    pivots_.push_back(joint.node_a != kNone && joint.node_b != kNone ? assembly.rows->pivot(joint.joint) : nullptr);
+  }
+  memories_ = remembered_;
 }
 
-// Against a breadth-first walk over the bodies. That leaves no fill in a tree, and a narrow band in a ladder.
-void JointSystem::order_joints() {
-  const std::span<const ArticulatedJoint> joints = assembly_.joints;
-  const auto node_at = [&](std::uint32_t slot) {
-    return slot % 2 == 0 ? joints[slot / 2].node_a : joints[slot / 2].node_b;
-  };
-  first_.assign(bodies_.size(), kNone);
-  next_.resize(2 * joints.size());
-  for (std::uint32_t slot = 0; slot < next_.size(); ++slot) {
-    if (node_at(slot) != kNone) next_[slot] = std::exchange(first_[node_at(slot)], slot);
+void JointSystem::add_blocks(std::uint32_t joint, std::span<const JointBlock> made) {
+  const ArticulatedJoint& own = assembly_.joints[joint];
+  const auto scale = [&](std::uint32_t node) { return node == kNone ? 0 : bodies_[node].inverse_root_mass; };
+  for (const JointBlock& rows : made) {
+    Block& block = blocks_.emplace_back();
+    block.rows.nodes = {own.node_a, own.node_b};
+    block.rows.scales = {-scale(own.node_a), scale(own.node_b)};
+    block.rows.linear = rows.linear, block.rows.along_axes = rows.linear == kIdentity;
+    block.law = rows.along;
+    block.held = locked_rows(rows);
+    block.is_turn = rows.is_turn;
+    block.force_limit = rows.force_limit, block.stiffness = rows.stiffness, block.damping = rows.damping;
+    block.joint = joint;
   }
-  rank_.assign(bodies_.size(), kNone);
-  queue_.clear();
-  order_.clear();
-  const auto reach = [&](std::uint32_t node) {
-    if (node == kNone || rank_[node] != kNone) return;
-    rank_[node] = queue_.size();
-    queue_.push_back(node);
-  };
-  for (std::uint32_t root = 0, visited = 0; root < bodies_.size(); ++root) {
-    for (reach(root); visited < queue_.size(); ++visited) {
-      for (std::uint32_t slot = first_[queue_[visited]]; slot != kNone; slot = next_[slot]) {
-        const std::uint32_t other = node_at(slot ^ 1);
-        reach(other);
-        if (other == kNone || rank_[other] > visited) order_.push_back(slot / 2);
-      }
+  first_blocks_.push_back(blocks_.size());
+}
+
+void JointSystem::measure_joint(std::uint32_t j, double time, std::span<const Motion> motions) {
+  const ArticulatedJoint& joint = assembly_.joints[j];
+  const RowEnds nodes{joint.node_a, joint.node_b};
+  std::array<Motion, 2> ends;
+  std::array<Twist, 2> driven;
+  bool is_driven = false;
+  for (int end = 0; end < 2; ++end) {
+    if (nodes[end] != kNone) {
+      ends[end] = motions[nodes[end]];
+      continue;
     }
+    const JointDescription& description = assembly_.scene->joints[joint.joint];
+    const BodyId id = end == 0 ? description.a : description.b;
+    if (id == kNone) continue;
+    const BodyDescription& body = assembly_.scene->bodies[id];
+    ends[end] = keyed_motion(body, (*assembly_.inertias)[id], time, Side::kAfter);
+    if (body.keys.empty()) continue;
+    driven[end] = keyed_acceleration(body, (*assembly_.inertias)[id], time);
+    is_driven = true;
   }
-  std::ranges::reverse(order_);
+  JointBlocks made;
+  memories_[j] = remembered_[j];
+  assembly_.rows->rows(joint.joint, ends[0], ends[1], time, memories_[j], made);
+  if (first_blocks_.size() == j + 1) add_blocks(j, {made.begin(), made.end()});
+  Block* block = blocks_.data() + first_blocks_[j];
+  for (const JointBlock& rows : made) {
+    block->rows.linear = rows.linear;
+    block->rows.along_axes = rows.linear == kIdentity;
+    if (nodes[0] != kNone) block->rows.angular[0] = bodies_[nodes[0]].scaling * rows.angular_a * -1;
+    if (nodes[1] != kNone) block->rows.angular[1] = bodies_[nodes[1]].scaling * rows.angular_b;
+    block->error = rows.error;
+    block->speed = along(rows, ends[0].velocity, ends[1].velocity) + rows.rate;
+    block->bend = is_driven ? rows.bend + along(rows, driven[0], driven[1]) : rows.bend;
+    block->law = rows.along;
+    ++block;
+  }
 }
 
-void JointSystem::take_rows(const JointBlock& rows, const std::array<Motion, 2>& ends, Block& block) const {
-  block.linear = rows.linear;
-  if (block.nodes[0] != kNone) block.angular[0] = bodies_[block.nodes[0]].scaling * rows.angular_a * -1;
-  if (block.nodes[1] != kNone) block.angular[1] = bodies_[block.nodes[1]].scaling * rows.angular_b;
-  block.error = rows.error;
-  block.speed = along(rows, ends[0].velocity, ends[1].velocity) + rows.rate;
-  block.bend = rows.bend;
-  block.law = rows.along;
+// The same for a pivot between two dynamic bodies, of which a chain has many.
+void JointSystem::measure_pivot(std::uint32_t j, std::span<const Motion> motions) {
+  static constexpr JointBlock kLock{.linear = kIdentity, .along = RowLaw::kLock, .locks_across = true};
+  if (first_blocks_.size() == j + 1) add_blocks(j, {&kLock, 1});
+  Block& block = blocks_[first_blocks_[j]];
+  const auto [node_a, node_b] = block.rows.nodes;
+  const Motion &a = motions[node_a], &b = motions[node_b];
+  const Vec3 arm_a = bodies_[node_a].axes * pivots_[j]->on_a, arm_b = bodies_[node_b].axes * pivots_[j]->on_b;
+  const Vec3 swing_a = cross(a.velocity.angular, arm_a), swing_b = cross(b.velocity.angular, arm_b);
+  block.error = (b.pose.position - a.pose.position) + (arm_b - arm_a);
+  block.speed = (b.velocity.linear - a.velocity.linear) + (swing_b - swing_a);
+  block.bend = cross(b.velocity.angular, swing_b) - cross(a.velocity.angular, swing_a);
+  block.rows.angular[0] = times_crossing(bodies_[node_a].scaling, -arm_a);
+  block.rows.angular[1] = times_crossing(bodies_[node_b].scaling, arm_b);
 }
 
 void JointSystem::measure(double time, std::span<const Motion> motions) {
   for (std::size_t node = 0; node < bodies_.size(); ++node) {
-    const Mat3 inverse = to_matrix(conjugate(motions[node].pose.rotation));
-    const Vec3& scale = bodies_[node].inverse_root_moments;
-    bodies_[node].scaling = {times(scale, inverse.x), times(scale, inverse.y), times(scale, inverse.z)};
+    Body& body = bodies_[node];
+    const Mat3 axes = to_matrix(motions[node].pose.rotation);
+    const Vec3& scale = body.inverse_root_moments;
+    body.axes = axes;
+    body.scaling = transposed({axes.x * scale.x, axes.y * scale.y, axes.z * scale.z});
   }
-  memories_ = remembered_;
-  JointBlocks rows;
   for (std::uint32_t j = 0; j < assembly_.joints.size(); ++j) {
-    const ArticulatedJoint& joint = assembly_.joints[j];
-    const BodyPair nodes{joint.node_a, joint.node_b};
-    std::array<Motion, 2> ends;
-    std::array<Twist, 2> driven;
-    bool is_driven = false;
-    for (int end = 0; end < 2; ++end) {
-      if (nodes[end] != kNone) {
-        ends[end] = motions[nodes[end]];
-        continue;
-      }
-      const JointDescription& description = assembly_.scene->joints[joint.joint];
-      const BodyId id = end == 0 ? description.a : description.b;
-      if (id == kNone) continue;
-      const BodyDescription& body = assembly_.scene->bodies[id];
-      ends[end] = keyed_motion(body, (*assembly_.inertias)[id], time, Side::kAfter);
-      if (body.keys.empty()) continue;
-      driven[end] = keyed_acceleration(body, (*assembly_.inertias)[id], time);
-      is_driven = true;
-    }
-    assembly_.rows->rows(joint.joint, ends[0], ends[1], time, memories_[j], rows);
-    if (first_blocks_.size() == j + 1) {
-      for (const JointBlock& made : rows) {
-        blocks_.push_back({.nodes = nodes,
-                           .held = locked_rows(made),
-                           .is_turn = made.is_turn,
-                           .force_limit = made.force_limit,
-                           .stiffness = made.stiffness,
-                           .damping = made.damping,
-                           .joint = j});
-      }
-      first_blocks_.push_back(blocks_.size());
-    }
-    for (std::size_t k = 0; k < rows.size(); ++k) {
-      Block& block = blocks_[first_blocks_[j] + k];
-      take_rows(rows[k], ends, block);
-      if (is_driven) block.bend += along(rows[k], driven[0], driven[1]);
+    if (pivots_[j] != nullptr) {
+      measure_pivot(j, motions);
+    } else {
+      measure_joint(j, time, motions);
     }
   }
 }
@@ -145,136 +146,47 @@ void JointSystem::store() const {
   }
 }
 
-double JointSystem::mobility(const Block& block) const {
-  double sum = 0;
-  for (int end = 0; end < 2; ++end) {
-    if (block.nodes[end] == kNone) continue;
-    sum +=
-        bodies_[block.nodes[end]].inverse_mass * length_squared(block.linear.x) + length_squared(block.angular[end].x);
-  }
-  return sum;
-}
-
+// From the middle of a chain, its two halves are eliminated turn about, and neither waits for the other.
 bool JointSystem::arrange() {
   held_.clear();
-  ends_.clear();
-  independent_.clear();
-  for (const std::uint32_t joint : order_) {
-    for (std::uint32_t k = first_blocks_[joint]; k < first_blocks_[joint + 1]; ++k) {
-      if (blocks_[k].held == 0) continue;
-      held_.push_back(k);
-      ends_.push_back(blocks_[k].nodes);
-      independent_.push_back(blocks_[k].held);
-    }
+  for (std::uint32_t k = 0; k < blocks_.size(); ++k) {
+    if (blocks_[k].held != 0) held_.add({&blocks_[k].rows, k, blocks_[k].held});
   }
-  if (!matrix_.analyse(ends_, bodies_.size())) return false;
-  solution_.resize(held_.size());
-  assemble(0);
-  matrix_.factorise(independent_, kLeastPivot);
-  has_redundant_rows_ =
-      !std::ranges::equal(independent_, held_, {}, {}, [&](std::uint32_t k) { return blocks_[k].held; });
+  if (!held_.arrange(bodies_.size(), bodies_.size() / 2)) return false;
+  solution_.resize(held_.blocks().size());
   return true;
 }
 
-// Between the ends of a step, the state is a little off the joints, and rows that are redundant do not look it.
-void JointSystem::factorise() {
-  assemble(0);
-  used_ = independent_;
-  matrix_.factorise(used_, 0);
-}
-
-void JointSystem::assemble(double softness) {
-  const auto linear_product = [](const Block& p, const Block& q, double weight) {
-    return (p.linear == kIdentity ? q.linear : transposed_times(p.linear, q.linear)) * weight;
-  };
-  for (std::size_t row = 0; row < held_.size(); ++row) {
-    const Block& block = blocks_[held_[row]];
-    Mat3 sum;
-    double inverse_mass = 0;
-    for (int end = 0; end < 2; ++end) {
-      if (block.nodes[end] == kNone) continue;
-      sum = sum + transposed_times(block.angular[end], block.angular[end]);
-      inverse_mass += bodies_[block.nodes[end]].inverse_mass;
-    }
-    sum = sum + linear_product(block, block, inverse_mass);
-    matrix_.diagonal(row) = softness > 0 ? sum + diagonal(Vec3{sum.x.x, sum.y.y, sum.z.z} * softness) : sum;
-  }
-  matrix_.clear_above();
-  for (const RowCholesky::Coupling& coupling : matrix_.couplings()) {
-    const Block &p = blocks_[held_[coupling.first]], &q = blocks_[held_[coupling.second]];
-    const double inverse_mass = bodies_[p.nodes[coupling.first_end]].inverse_mass;
-    Mat3& entry = matrix_.above(coupling.entry);
-    entry = entry + transposed_times(p.angular[coupling.first_end], q.angular[coupling.second_end]) +
-            linear_product(p, q, coupling.first_end == coupling.second_end ? inverse_mass : -inverse_mass);
-  }
-}
-
-Vec3 JointSystem::along_rows(const Block& block, std::span<const Twist> twists) const {
-  Vec3 linear, sum;
-  for (int end = 0; end < 2; ++end) {
-    if (block.nodes[end] == kNone) continue;
-    const Twist& twist = twists[block.nodes[end]];
-    linear += end == 0 ? -twist.linear : twist.linear;
-    sum += transposed_times(block.angular[end], twist.angular);
-  }
-  return sum + transposed_times(block.linear, linear);
-}
-
-void JointSystem::push(const Block& block, const Vec3& force, std::span<Twist> twists) const {
-  const Vec3 linear = block.linear * force;
-  for (int end = 0; end < 2; ++end) {
-    if (block.nodes[end] == kNone) continue;
-    const double inverse_mass = bodies_[block.nodes[end]].inverse_mass;
-    twists[block.nodes[end]].linear += linear * (end == 0 ? -inverse_mass : inverse_mass);
-    twists[block.nodes[end]].angular += block.angular[end] * force;
-  }
-}
-
-void JointSystem::accelerate(std::span<Twist> accelerations, double braking) {
+void JointSystem::accelerate(std::span<NodeVelocity> accelerations, double braking) {
   for (Block& block : blocks_) {
     if (block.held != 0) continue;
     if (block.law == RowLaw::kSpring) block.force.x = -block.stiffness * block.error.x - block.damping * block.speed.x;
-    if (block.force.x != 0) push(block, block.force, accelerations);
+    if (block.force.x != 0) block.rows.push(block.force, accelerations);
   }
-  for (std::size_t row = 0; row < held_.size(); ++row) {
-    const Block& block = blocks_[held_[row]];
-    solution_[row] = -(along_rows(block, accelerations) + block.bend + block.speed * braking);
+  for (std::size_t row = 0; row < solution_.size(); ++row) {
+    const Block& block = block_of_row(row);
+    solution_[row] = -(block.rows.along(accelerations) + block.bend + block.speed * braking);
   }
-  matrix_.solve(solution_);
-  for (std::size_t row = 0; row < held_.size(); ++row) {
-    Block& block = blocks_[held_[row]];
+  held_.factor().solve(solution_);
+  for (std::size_t row = 0; row < solution_.size(); ++row) {
+    Block& block = blocks_[held_.blocks()[row].owner];
     block.force = solution_[row];
-    push(block, block.force, accelerations);
+    block.rows.push(solution_[row], accelerations);
   }
 }
 
-void JointSystem::correct(Vec3 Block::*excess, std::span<Twist> change) {
-  for (std::size_t row = 0; row < held_.size(); ++row) solution_[row] = -(blocks_[held_[row]].*excess);
-  matrix_.solve(solution_);
-  std::ranges::fill(change, Twist{});
-  for (std::size_t row = 0; row < held_.size(); ++row) push(blocks_[held_[row]], solution_[row], change);
+void JointSystem::correct(Vec3 Block::*excess, std::span<NodeVelocity> change) {
+  for (std::size_t row = 0; row < solution_.size(); ++row) solution_[row] = -(block_of_row(row).*excess);
+  held_.factor().solve(solution_);
+  std::ranges::fill(change, NodeVelocity{});
+  for (std::size_t row = 0; row < solution_.size(); ++row) block_of_row(row).rows.push(solution_[row], change);
 }
 
-// Finds the forces of slightly soft rows that have the same effect, then twice more those for what they leave undone.
 bool JointSystem::share_forces() {
-  if (!has_redundant_rows_) return false;
-  used_.resize(held_.size());
-  assemble(kSharingSoftness);
-  response_.assign(bodies_.size(), {});
-  for (std::size_t row = 0; row < held_.size(); ++row) {
-    Block& block = blocks_[held_[row]];
-    used_[row] = block.held;
-    push(block, std::exchange(block.force, {}), response_);
-  }
-  matrix_.factorise(used_, 0);
-  for (int pass = 0; pass < 3; ++pass) {
-    for (std::size_t row = 0; row < held_.size(); ++row) solution_[row] = along_rows(blocks_[held_[row]], response_);
-    matrix_.solve(solution_);
-    for (std::size_t row = 0; row < held_.size(); ++row) {
-      blocks_[held_[row]].force += solution_[row];
-      push(blocks_[held_[row]], -solution_[row], response_);
-    }
-  }
+  if (!held_.has_redundant_rows()) return false;
+  for (std::size_t row = 0; row < solution_.size(); ++row) solution_[row] = block_of_row(row).force;
+  held_.share(solution_);
+  for (std::size_t row = 0; row < solution_.size(); ++row) blocks_[held_.blocks()[row].owner].force = solution_[row];
   return true;
 }
 

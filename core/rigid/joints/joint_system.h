@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/rigid/joints/articulation.h"
-#include "core/rigid/joints/row_cholesky.h"
+#include "core/solver/held_rows.h"
 
 namespace kiln {
 
@@ -15,15 +15,13 @@ struct Assembly {
   std::span<const ArticulatedJoint> joints;
 };
 
-// Here the angular part of a body's Twist is along its principal axes, and times the roots of its moments. That makes
-// its inertia the identity.
+// Changes of velocity are scaled as in solver/problem.h: the linear part by the root of the mass, and the angular part,
+// which is along the principal axes, by the roots of the moments.
 class JointSystem {
  public:
   struct Block {
-    BodyPair nodes{};
-    Mat3 linear;
-    std::array<Mat3, 2> angular;  // scaled like a Twist, and with the sign of its end
-    Vec3 error, speed, bend;      // `bend` includes the acceleration of a keyed end
+    Jacobian rows;
+    Vec3 error, speed, bend;  // `bend` includes the acceleration of a keyed end
     Vec3 force;
     RowLaw law = RowLaw::kOff;
     RowMask held = 0;  // the rows whose force is solved for; row x's is given otherwise
@@ -41,41 +39,40 @@ class JointSystem {
   void store() const;  // memories and forces, into the assembly's joints
 
   std::span<Block> blocks() { return blocks_; }
+  double inverse_root_mass(std::size_t node) const { return bodies_[node].inverse_root_mass; }
   const Vec3& inverse_root_moments(std::size_t node) const { return bodies_[node].inverse_root_moments; }
 
   // How fast a unit force along row x would speed it up if no row were held.
-  double mobility(const Block& block) const;
+  static double mobility(const Block& block) { return block.rows.mobility().x.x; }
 
   // After a change to what is held: chooses rows that are independent, and factorises. False if that is too dense.
   bool arrange();
   // After `measure`: factorises with the same choice of rows.
-  void factorise();
+  void factorise() { held_.factorise(); }
 
   // Adds to the bodies' accelerations the joints' forces, which it finds. Each held row's speed then falls at
   // `braking` times itself.
-  void accelerate(std::span<Twist> accelerations, double braking = 0);
+  void accelerate(std::span<NodeVelocity> accelerations, double braking = 0);
 
   // The least change of position or velocity that takes the held rows' `error` or `speed` to zero.
-  void correct(Vec3 Block::*excess, std::span<Twist> change);
+  void correct(Vec3 Block::*excess, std::span<NodeVelocity> change);
   // The impulses of that change, by block row.
   std::span<const Vec3> corrections() const { return solution_; }
-  const Block& block_of_row(std::size_t row) const { return blocks_[held_[row]]; }
+  const Block& block_of_row(std::size_t row) const { return blocks_[held_.blocks()[row].owner]; }
 
   // Where rows are redundant, spreads the force evenly over them. Returns true if so, and the factor is then lost.
   bool share_forces();
 
  private:
   struct Body {
-    double inverse_mass = 0;
+    double inverse_root_mass = 0;
     Vec3 inverse_root_moments;
-    Mat3 scaling;  // takes a torque in the world to a Twist's angular part
+    Mat3 axes, scaling;  // the second takes a torque in the world to a scaled change of spin
   };
 
-  void order_joints();
-  void take_rows(const JointBlock& rows, const std::array<Motion, 2>& ends, Block& block) const;
-  void assemble(double softness);
-  Vec3 along_rows(const Block& block, std::span<const Twist> twists) const;
-  void push(const Block& block, const Vec3& force, std::span<Twist> twists) const;
+  void add_blocks(std::uint32_t joint, std::span<const JointBlock> made);
+  void measure_joint(std::uint32_t j, double time, std::span<const Motion> motions);
+  void measure_pivot(std::uint32_t j, std::span<const Motion> motions);
 
   Assembly assembly_;
   std::vector<Body> bodies_;
@@ -83,15 +80,10 @@ class JointSystem {
   std::vector<std::uint32_t> first_blocks_;  // of each joint
   std::vector<JointMemory> memories_, remembered_;
 
-  std::vector<std::uint32_t> order_;  // of elimination, of the joints
-  std::vector<std::uint32_t> held_;   // the block of each block row
-  std::vector<BodyPair> ends_;
-  std::vector<RowMask> independent_, used_;
-  bool has_redundant_rows_ = false;
-  RowCholesky matrix_;
+  std::vector<const Pivot*> pivots_;  // by joint; null unless `measure_pivot` serves for it
+
+  HeldRows held_;
   std::vector<Vec3> solution_;
-  std::vector<Twist> response_;
-  std::vector<std::uint32_t> first_, next_, rank_, queue_;
 };
 
 }  // namespace kiln

@@ -2,11 +2,9 @@
 
 namespace kiln {
 
-using Block = JointSystem::Block;
-
-bool guess_modes(std::span<Block> blocks, const Slop& slop, double dt) {
+bool guess_modes(std::span<JointSystem::Block> blocks, const Slop& slop, double dt) {
   bool may_give = false;
-  for (Block& block : blocks) {
+  for (JointSystem::Block& block : blocks) {
     if (block.law == RowLaw::kLock || block.law == RowLaw::kSpring || block.held > 1) continue;
     const bool is_still = std::abs(block.speed.x) * dt <= slop.of(block);
     const bool is_motor = block.law == RowLaw::kSpeed || block.law == RowLaw::kServo;
@@ -20,9 +18,9 @@ bool guess_modes(std::span<Block> blocks, const Slop& slop, double dt) {
   return may_give;
 }
 
-bool release_overloaded(std::span<Block> blocks) {
+bool release_overloaded(std::span<JointSystem::Block> blocks) {
   bool released = false;
-  for (Block& block : blocks) {
+  for (JointSystem::Block& block : blocks) {
     if (block.held != 1 || block.law == RowLaw::kLock) continue;
     const double force =
         std::clamp(block.force.x, block.law == RowLaw::kLimit ? 0 : -block.force_limit, block.force_limit);
@@ -34,8 +32,8 @@ bool release_overloaded(std::span<Block> blocks) {
   return released;
 }
 
-bool free_rows_stay_free(std::span<const Block> blocks, const Slop& slop, double dt) {
-  return std::ranges::none_of(blocks, [&](const Block& block) {
+bool free_rows_stay_free(std::span<const JointSystem::Block> blocks, const Slop& slop, double dt) {
+  return std::ranges::none_of(blocks, [&](const JointSystem::Block& block) {
     if (block.held != 0) return false;
     if (block.law == RowLaw::kLimit) return block.error.x < -slop.of(block);
     return block.law == RowLaw::kSpeed && block.force.x * block.speed.x > 0 &&
@@ -43,8 +41,8 @@ bool free_rows_stay_free(std::span<const Block> blocks, const Slop& slop, double
   });
 }
 
-bool held_rows_meet(std::span<const Block> blocks, Vec3 Block::*excess, const Slop& slop) {
-  return std::ranges::all_of(blocks, [&](const Block& block) {
+bool held_rows_meet(std::span<const JointSystem::Block> blocks, Vec3 JointSystem::Block::*excess, const Slop& slop) {
+  return std::ranges::all_of(blocks, [&](const JointSystem::Block& block) {
     return block.held == 0 || length_squared(block.*excess) <= square(slop.of(block));
   });
 }

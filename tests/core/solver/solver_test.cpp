@@ -81,5 +81,72 @@ TEST(Solver, TurnsToNewtonForALoadThatSweepsCannotHold) {
   expect_solved(problem, 1e-4);
 }
 
+// Stands all six bodies of a column on the ground instead, and ties each to the one before. The links are blocks 24 on.
+void fill_chain(Problem& problem, std::uint64_t seed, double friction, const LinkBounds& bounds, int copies = 1) {
+  fill_column(problem, seed, 6, friction, 100);
+  for (Group& group : problem.groups) group.a = kNone, group.scale_a = 0;
+  problem.resize_blocks(24 + 5 * static_cast<std::size_t>(copies));
+  RandomStream random(seed);
+  const auto turns = [](const Vec3& arm) { return Mat3{cross(arm, kUnitX), cross(arm, kUnitY), cross(arm, kUnitZ)}; };
+  for (std::uint32_t n = 1, block = 24; n < 6; ++n) {
+    const double before = problem.groups[n - 1].scale_b, scale = problem.groups[n].scale_b;
+    const Vec3 arm = kUnitX * 1.5 + any_point(random) * 0.2;
+    for (int copy = 0; copy < copies; ++copy, ++block) {
+      problem.groups.push_back({n - 1, n, block, 1, before, scale, GroupKind::kLink, 0, bounds, true});
+      problem.blocks[block] = {kIdentity, turns(arm) * before, turns(arm - kUnitX * 3) * scale};
+    }
+  }
+}
+
+constexpr LinkBounds kUnbreakable{-kInfinity, kInfinity, kInfinity};
+
+TEST(CondensedSolver, AgreesWithSweepsOverEveryRow) {
+  for (int seed = 0; seed < 9; ++seed) {
+    SCOPED_TRACE(seed);
+    // Pivots, ropes, and dry friction. The last two are first guessed to hold, which is wrong for some.
+    const LinkBounds bounds = std::array{kUnbreakable, LinkBounds{0, kInfinity}, LinkBounds{-0.02, 0.02}}[seed % 3];
+    Problem swept, condensed;
+    for (Problem* problem : {&swept, &condensed}) {
+      fill_chain(*problem, seed, 0, bounds);
+      for (Block& block : problem->blocks.subspan(24)) block.impulse.x = 0.01;
+    }
+    Sweeper sweeper;
+    sweeper.begin(swept);
+    ASSERT_LT(sweeper.run(swept, 20000, 1e-11).value, 1e-10);
+    const CondensedResult failed{{kInfinity}};
+    ASSERT_LT(CondensedSolver().solve(condensed, 2000, 1e-9).value_or(failed).residual.value, 1e-9);
+    for (int n = 0; n < 6; ++n) {
+      EXPECT_LT(length(swept.velocities[n].linear - condensed.velocities[n].linear), 1e-6);
+      EXPECT_LT(length(swept.velocities[n].angular - condensed.velocities[n].angular), 1e-6);
+    }
+  }
+}
+
+TEST(CondensedSolver, MeetsTheConeAndSharesALoadBetweenRedundantLinks) {
+  Problem problem;
+  fill_chain(problem, 3, 0.4, kUnbreakable, 2);
+  ASSERT_TRUE(CondensedSolver().solve(problem, 5000, 1e-9).has_value());
+  for (const Group& group : problem.groups) {
+    for (const Block& block : problem.blocks.subspan(group.first, group.count)) {
+      const Vec3 u = block_velocity(group, block, problem.velocities) + block.bias;
+      const Vec3 slip = reject(u, kUnitX), drag = reject(block.impulse, kUnitX);
+      if (group.direct) {
+        EXPECT_LT(length(u), 1e-8);
+        EXPECT_LT(length(block.impulse - problem.blocks[group.first ^ 1].impulse), 1e-5);
+      } else {
+        EXPECT_LT(std::abs(std::min(u.x, block.impulse.x)), 1e-6);
+        EXPECT_LT(std::abs(dot(drag, slip) + 0.4 * block.impulse.x * length(slip)), 1e-5);
+      }
+    }
+  }
+}
+
+TEST(CondensedSolver, LeavesALinkThatGivesWayToTheOtherSolvers) {
+  Problem problem;
+  fill_chain(problem, 1, 0.4, {-1e-3, 1e-3, 1e-3});
+  EXPECT_FALSE(CondensedSolver().solve(problem, 200, 1e-6).has_value());
+  for (const Block& block : problem.blocks) EXPECT_EQ(block.impulse, Vec3{});
+}
+
 }  // namespace
 }  // namespace kiln::testing

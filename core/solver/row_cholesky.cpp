@@ -1,4 +1,4 @@
-#include "core/rigid/joints/row_cholesky.h"
+#include "core/solver/row_cholesky.h"
 
 #include "core/base/ids.h"
 
@@ -7,14 +7,16 @@ namespace {
 
 constexpr RowMask kAllRows = 7;
 
-// The inverse of the upper factor of `m`, if all three pivots are above their floors.
-bool invert_whole_factor(const Mat3& m, const Vec3& floor, Mat3& inverse) {
-  const double xy = m.y.x / m.x.x, xz = m.z.x / m.x.x;
-  const double second = m.y.y - xy * m.y.x, coupling = m.z.y - xy * m.z.x, yz = coupling / second;
-  const double third = m.z.z - xz * m.z.x - yz * coupling;
-  if (!(m.x.x > floor.x && second > floor.y && third > floor.z)) return false;
-  inverse = {kUnitX * (1 / std::sqrt(m.x.x)), Vec3{-xy, 1, 0} * (1 / std::sqrt(second)),
-             Vec3{xy * yz - xz, -yz, 1} * (1 / std::sqrt(third))};
+// The inverse of the upper factor of `m`, if all three pivots are above their floors. It eliminates without dividing,
+// so that the three roots do not wait for each other.
+inline bool invert_whole_factor(const Mat3& m, const Vec3& floor, Mat3& inverse) {
+  const double first = m.x.x, yy = first * m.y.y - m.y.x * m.y.x;  // the second pivot, times the first
+  const double yz = first * m.z.y - m.y.x * m.z.x, zz = first * m.z.z - m.z.x * m.z.x;
+  const double last = yy * zz - yz * yz, both = first * yy;  // the third pivot is their ratio
+  if (!(first > floor.x && yy > first * floor.y && last > both * floor.z)) return false;
+  const double y = 1 / std::sqrt(both), z = 1 / std::sqrt(both * last);
+  inverse = {
+      {1 / std::sqrt(first), 0, 0}, {-m.y.x * y, first * y, 0}, Vec3{m.y.x * yz - m.z.x * yy, -yz * first, both} * z};
   return true;
 }
 
@@ -43,12 +45,10 @@ Mat3 invert_pivoted_factor(Mat3 m, const Vec3& scale, double least_pivot, RowMas
 
 }  // namespace
 
-bool RowCholesky::analyse(std::span<const BodyPair> ends, std::size_t bodies) {
-  if (std::ranges::equal(ends, ends_)) return sparse_;
+bool RowCholesky::analyse(std::span<const RowEnds> ends, std::size_t bodies) {
   ends_.assign(ends.begin(), ends.end());
   const std::size_t budget = 50'000 + 200 * ends.size();  // products of blocks
-  sparse_ = find_couplings(bodies, budget) && find_fill(budget);
-  if (!sparse_) return false;
+  if (!find_couplings(bodies, budget) || !find_fill(budget)) return false;
 
   for (Coupling& coupling : couplings_) coupling.entry = entry_at(coupling.first, coupling.second);
   targets_.clear();
@@ -60,6 +60,7 @@ bool RowCholesky::analyse(std::span<const BodyPair> ends, std::size_t bodies) {
   }
   diagonal_.resize(ends_.size());
   scale_.resize(ends_.size());
+  sparse_side_.resize(ends_.size());
   above_.resize(columns_.size());
   return true;
 }
@@ -119,36 +120,64 @@ std::uint32_t RowCholesky::entry_at(std::uint32_t row, std::uint32_t column) con
 
 void RowCholesky::clear_above() { std::ranges::fill(above_, Mat3{}); }
 
-void RowCholesky::factorise(std::span<RowMask> used, double least_pivot) {
+// divide(v) is the transposed inverse of the row's pivot, times v.
+template <class Divide>
+inline void RowCholesky::eliminate(std::size_t row, const std::uint32_t*& target, const Divide& divide) {
+  const std::uint32_t begin = row_starts_[row], end = row_starts_[row + 1];
+  for (std::uint32_t i = begin; i < end; ++i) {
+    const Mat3 entry{divide(above_[i].x), divide(above_[i].y), divide(above_[i].z)};
+    above_[i] = entry;
+    diagonal_[columns_[i]] = diagonal_[columns_[i]] - gram(entry);
+  }
+  for (std::uint32_t i = begin; i + 1 < end; ++i) {
+    for (std::uint32_t j = i + 1; j < end; ++j, ++target)
+      above_[*target] = above_[*target] - transposed_times(above_[i], above_[j]);
+  }
+}
+
+[[gnu::flatten]] void RowCholesky::factorise(std::span<RowMask> used, double least_pivot) {
   // Natural order is safe where no pivot comes near to being dropped.
   const double comfortable = least_pivot > 0 ? 1e-4 : 0;
-  for (std::size_t row = 0; row < used.size(); ++row)
-    scale_[row] = {diagonal_[row].x.x, diagonal_[row].y.y, diagonal_[row].z.z};
+  for (std::size_t row = 0; row < used.size(); ++row) scale_[row] = diagonal_of(diagonal_[row]);
   const std::uint32_t* target = targets_.data();
   for (std::size_t row = 0; row < used.size(); ++row) {
-    Mat3 inverse;
-    if (used[row] != kAllRows || !invert_whole_factor(diagonal_[row], scale_[row] * comfortable, inverse)) {
-      inverse = invert_pivoted_factor(diagonal_[row], scale_[row], least_pivot, used[row]);
+    if (Mat3 upper; used[row] == kAllRows && invert_whole_factor(diagonal_[row], scale_[row] * comfortable, upper)) {
+      diagonal_[row] = upper;
+      eliminate(row, target, [&](const Vec3& v) {
+        return Vec3{upper.x.x * v.x, upper.y.x * v.x + upper.y.y * v.y, dot(upper.z, v)};
+      });
+      continue;
     }
-    diagonal_[row] = inverse;
+    const Mat3 inverse = diagonal_[row] = invert_pivoted_factor(diagonal_[row], scale_[row], least_pivot, used[row]);
+    eliminate(row, target, [&](const Vec3& v) { return transposed_times(inverse, v); });
+  }
+}
+
+// A row's columns all lie on its way to the root, which goes by the first of each.
+void RowCholesky::forward_sparse(RowEnds starts, std::vector<Term>& terms) {
+  for (std::uint32_t row = 0; (row = std::min(starts[0], starts[1])) != kNone;) {
+    const Mat3 value = transposed_times(diagonal_[row], sparse_side_[row]);
+    sparse_side_[row] = {};
+    terms.push_back({row, value});
     const std::uint32_t begin = row_starts_[row], end = row_starts_[row + 1];
-    for (std::uint32_t i = begin; i < end; ++i) above_[i] = transposed_times(inverse, above_[i]);
-    for (std::uint32_t i = begin; i < end; ++i) {
-      diagonal_[columns_[i]] = diagonal_[columns_[i]] - transposed_times(above_[i], above_[i]);
-      for (std::uint32_t j = i + 1; j < end; ++j, ++target) {
-        above_[*target] = above_[*target] - transposed_times(above_[i], above_[j]);
-      }
+    for (std::uint32_t i = begin; i < end; ++i)
+      sparse_side_[columns_[i]] = sparse_side_[columns_[i]] - transposed_times(above_[i], value);
+    for (std::uint32_t& start : starts) {
+      if (start == row) start = begin < end ? columns_[begin] : kNone;
     }
   }
 }
 
-void RowCholesky::solve(std::span<Vec3> x) const {
+void RowCholesky::forward(std::span<Vec3> x) const {
   for (std::size_t row = 0; row < x.size(); ++row) {
     const Vec3 value = x[row] = transposed_times(diagonal_[row], x[row]);
     for (std::uint32_t i = row_starts_[row]; i < row_starts_[row + 1]; ++i) {
       x[columns_[i]] -= transposed_times(above_[i], value);
     }
   }
+}
+
+void RowCholesky::backward(std::span<Vec3> x) const {
   for (std::size_t row = x.size(); row-- > 0;) {
     Vec3 value = x[row];
     for (std::uint32_t i = row_starts_[row]; i < row_starts_[row + 1]; ++i) value -= above_[i] * x[columns_[i]];

@@ -1,0 +1,181 @@
+#include "core/solver/loose_blocks.h"
+
+#include <utility>
+
+namespace kiln {
+namespace {
+
+// For each node. Beyond this, Newton costs less.
+constexpr std::size_t kMostTerms = 100;
+// A block with less than this part of its own mobility left cannot be moved, as the held rows already fix it.
+constexpr double kLeastMobility = 1e-8;
+
+// What a block's impulse may be.
+struct ImpulseBounds {
+  double low = 0, high = kInfinity, radius = 0, friction = 0;
+
+  [[gnu::always_inline]] ImpulseBounds(const Group& group, const Block& block, std::uint32_t index,
+                                       std::span<const Vec3> impulses) {
+    if (group.kind == GroupKind::kLink) {
+      low = group.link.low, high = group.link.high, radius = group.link.radius;
+    } else if (index < group.first + group.contact_count()) {
+      friction = block.friction;
+    } else {
+      double load = 0;
+      for (std::uint32_t i = group.first; i < index; ++i) load += std::max(0.0, impulses[i].x);
+      high = group.spinning * load, low = -high, radius = block.friction * load;
+    }
+  }
+
+  double along(double x) const { return std::min(std::max(x, low), high); }
+  double radius_at(double x) const { return radius + friction * x; }
+};
+
+inline Vec3 within_radius(double x, double y, double z, double radius) {
+  const double across = y * y + z * z, shrink = across > radius * radius ? radius / std::sqrt(across) : 1;
+  return {x, y * shrink, z * shrink};
+}
+
+}  // namespace
+
+void LooseBlocks::begin(std::size_t held_blocks, std::size_t nodes) {
+  swept_.clear(), terms_.clear(), sources_.clear();
+  slot_of_.assign(held_blocks + 2 * nodes, kNone);
+  held_blocks_ = held_blocks;
+  most_terms_ = kMostTerms * nodes;
+  has_run_ = false;
+}
+
+std::uint32_t LooseBlocks::slot_of(std::uint32_t source) {
+  if (slot_of_[source] == kNone) {
+    slot_of_[source] = sources_.size();
+    sources_.push_back(source);
+  }
+  return slot_of_[source];
+}
+
+void LooseBlocks::admit(const Problem& problem, Entry& entry, HeldRows& held) {
+  const Group& group = problem.groups[entry.group];
+  const Jacobian rows = jacobian_of(group, problem.blocks[entry.block]);
+  entry.swept = swept_.size();
+  Swept& swept = swept_.emplace_back();
+  swept.group = entry.group, swept.block = entry.block;
+  swept.first = terms_.size();
+  for (int end = 0; end < 2; ++end) {
+    if (rows.nodes[end] == kNone) continue;
+    const std::uint32_t source = held_blocks_ + 2 * rows.nodes[end];
+    if (rows.linear != Mat3{}) terms_.push_back({slot_of(source), rows.linear * rows.scales[end]});
+    terms_.push_back({slot_of(source + 1), rows.angular[end]});
+  }
+  swept.middle = terms_.size();
+  held.respond(rows, terms_);
+  swept.end = terms_.size();
+
+  Mat3 left = rows.mobility();
+  const Vec3 least = diagonal_of(left) * kLeastMobility;
+  for (RowCholesky::Term& term : std::span(terms_).subspan(swept.middle)) {
+    left = left - gram(term.value);
+    term.row = slot_of(term.row);
+  }
+  left.x.x += group.link.compliance;
+  swept.normal_mobility = left.x;
+  swept.normal_step = left.x.x > least.x ? 1 / left.x.x : 0;
+  const double largest = (left.y.y + left.z.z) / 2 + std::sqrt(square((left.y.y - left.z.z) / 2) + square(left.z.y));
+  if (!(largest > least.y + least.z)) return;
+  swept.tangent_step = 1 / largest;
+  // A way in which the block can hardly move must not take a huge step.
+  const double yy = left.y.y + 1e-3 * largest, zz = left.z.z + 1e-3 * largest;
+  const double inverse = 1 / (yy * zz - square(left.z.y));
+  swept.stick_yy = zz * inverse, swept.stick_yz = -left.z.y * inverse, swept.stick_zz = yy * inverse;
+}
+
+// An error is the change of impulse that one more step would make, as a speed.
+Residual LooseBlocks::check(const Problem& problem, std::span<const Vec3> impulses, HeldRows& held) {
+  Residual worst;
+  for (Entry& entry : blocks_) {
+    const Group& group = problem.groups[entry.group];
+    const Block& block = problem.blocks[entry.block];
+    const Vec3& impulse = impulses[entry.block];
+    if (entry.swept == kNone && impulse != Vec3{} && !is_too_wide()) admit(problem, entry, held);
+    Vec3 u = block_velocity(group, block, problem.velocities) + block.bias;
+    u.x += group.link.compliance * impulse.x;
+    const double step = entry.swept == kNone ? 0 : swept_[entry.swept].normal_step;
+    const double mass = step > 0 ? step : 1 / (mobility(group, block, 0, 0) + group.link.compliance);
+    const ImpulseBounds bounds(group, block, entry.block, impulses);
+    const Vec3 wish = impulse - u * mass;
+    const Vec3 change = within_radius(bounds.along(wish.x), wish.y, wish.z, bounds.radius_at(impulse.x)) - impulse;
+    if (change == Vec3{}) continue;
+    if (const double error = length_squared(change) / square(mass); !(error <= worst.value))
+      worst = {error, entry.group};
+    if (entry.swept == kNone && !is_too_wide()) admit(problem, entry, held);
+  }
+  return worst;
+}
+
+LooseBlocks::Change LooseBlocks::sweep(const Problem& problem, std::span<Vec3> impulses) {
+  Change total;
+  const RowCholesky::Term* terms = terms_.data();
+  Vec3* slots = slots_.data();
+  for (const Swept& swept : swept_) {
+    const Group& group = problem.groups[swept.group];
+    const Block& block = problem.blocks[swept.block];
+    const Vec3 old = impulses[swept.block];
+    Vec3 u = block.bias, taken;
+    for (std::uint32_t t = swept.first; t < swept.middle; ++t)
+      u += transposed_times(terms[t].value, slots[terms[t].row]);
+    for (std::uint32_t t = swept.middle; t < swept.end; ++t)
+      taken += transposed_times(terms[t].value, slots[terms[t].row]);
+    u -= taken;
+
+    const ImpulseBounds bounds(group, block, swept.block, impulses);
+    Vec3 impulse{bounds.along(old.x - (u.x + group.link.compliance * old.x) * swept.normal_step), 0, 0};
+    if (const double radius = bounds.radius_at(impulse.x); radius > 0) {
+      u += swept.normal_mobility * (impulse.x - old.x);
+      impulse.y = old.y - (swept.stick_yy * u.y + swept.stick_yz * u.z);
+      impulse.z = old.z - (swept.stick_yz * u.y + swept.stick_zz * u.z);
+      // One step size for both directions keeps the friction of a sliding contact exactly against its velocity.
+      if (square(impulse.y) + square(impulse.z) > square(radius))
+        impulse = within_radius(impulse.x, old.y - u.y * swept.tangent_step, old.z - u.z * swept.tangent_step, radius);
+    }
+    const Vec3 change = impulse - old;
+    if (change == Vec3{}) continue;
+    impulses[swept.block] = impulse;
+    for (std::uint32_t t = swept.first; t < swept.end; ++t) slots[terms[t].row] += terms[t].value * change;
+    const double work = length_squared(change) * swept.normal_mobility.x;
+    total.energy += work;
+    total.worst = std::max(total.worst, work * swept.normal_mobility.x);
+  }
+  return total;
+}
+
+// With the same momentum as in sweeps.cpp.
+int LooseBlocks::run(Problem& problem, std::span<Vec3> impulses, std::span<Vec3> y, int sweeps, double aim) {
+  if (swept_.empty()) return 0;
+  const auto source = [&](std::size_t slot) -> Vec3& {
+    if (sources_[slot] < held_blocks_) return y[sources_[slot]];
+    const std::size_t half = sources_[slot] - held_blocks_;
+    return half % 2 == 0 ? problem.velocities[half / 2].linear : problem.velocities[half / 2].angular;
+  };
+  slots_.resize(sources_.size()), last_slots_.resize(sources_.size());
+  for (std::size_t slot = 0; slot < slots_.size(); ++slot) slots_[slot] = source(slot);
+  double last_energy = 0;
+  int done = 1;
+  for (;; ++done) {
+    const Change change = sweep(problem, impulses);
+    if (!std::exchange(has_run_, true)) problem.speed = std::max(problem.speed, std::sqrt(change.worst) / 100);
+    if (done >= sweeps || !(change.worst > square(aim * problem.speed))) break;
+    const double momentum = change.energy < last_energy ? change.energy / last_energy : 0;
+    last_energy = change.energy;
+    const auto carry_on = [&](Vec3& value, Vec3& last) {
+      const Vec3 settled = value;
+      if (momentum > 0) value = settled + (settled - last) * momentum;
+      last = settled;
+    };
+    for (std::size_t slot = 0; slot < slots_.size(); ++slot) carry_on(slots_[slot], last_slots_[slot]);
+    for (Swept& swept : swept_) carry_on(impulses[swept.block], swept.last_impulse);
+  }
+  for (std::size_t slot = 0; slot < slots_.size(); ++slot) source(slot) = slots_[slot];
+  return done;
+}
+
+}  // namespace kiln
