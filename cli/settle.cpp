@@ -37,9 +37,12 @@ void warn_of_drift(const Drift& drift, const SceneDescription& scene, Report& re
   const BodyDescription& body = scene.bodies[drift.body];
   const double size = math::cbrt(mass_properties(scene.shapes[body.shape]).volume);
   if (drift.distance <= accuracy_of(scene.solver, scene.timing.fps).overlap_limit * size) return;
+  const char* advice = body.asleep && body.wake_time < kInfinity
+                           ? "it was left where it waits for its wake_time"
+                           : "settle again from this state, or at a higher --quality";
   report.warnings.push_back({"drift",
                              in_quotes(body.name) + " moves " + length_text(drift.distance, scene.unit) +
-                                 " when the state is woken; settle again from this state, or at a higher --quality",
+                                 " when the state is woken; " + advice,
                              static_cast<double>(scene.timing.start_frame), drift.body});
 }
 

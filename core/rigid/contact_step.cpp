@@ -9,6 +9,10 @@
 namespace kiln {
 namespace {
 
+// Radians of a spring's swing in a step. Beyond this, splitting the step to follow it between kicks would take for
+// ever.
+constexpr double kTooStiff = 32;
+
 double gravity_speed(const RigidModel& model) { return model.typical_acceleration * model.step; }
 
 // Above this a contact slides, and has the lesser, dynamic friction.
@@ -89,19 +93,25 @@ std::span<const Twist> ContactStepper::free_accelerations(const Island& island) 
   return free_;
 }
 
-double ContactStepper::springy_limit(const Island& island) {
+// How fast the stiffest spring or drag acts, in 1/s; 0 unless RK45 has to follow it.
+double ContactStepper::springy_rate(const Island& island) {
   const RigidModel& model = *island.model;
-  if (model.scene.solver.integrator != Integrator::kRk45 || island.feels_only_gravity(island.end)) return kInfinity;
+  if (model.scene.solver.integrator != Integrator::kRk45 || island.feels_only_gravity(island.end)) return 0;
   copy_motions(island);
   compliances_.clear();
   model.free_motion.compliances({island.ids, motions_}, island.time, compliances_);
-  double fastest = 0;  // 1/s
+  double fastest = 0;
   for (const Compliance& soft : compliances_) {
     const double mobility = island.mobility(island.node_of(soft.a), soft.linear, soft.angular_a) +
                             island.mobility(island.node_of(soft.b), soft.linear, soft.angular_b);
     fastest = std::max({fastest, std::sqrt(std::max(0.0, soft.stiffness) * mobility), 2 * soft.damping * mobility});
   }
-  return fastest > 0 ? 0.5 / fastest : kInfinity;
+  return fastest;
+}
+
+double ContactStepper::springy_limit(const Island& island) {
+  const double rate = springy_rate(island);
+  return rate > 0 && rate * island.model->step <= kTooStiff ? 0.5 / rate : kInfinity;
 }
 
 // Takes the island's bodies, with the kicks, through free motion into motions_.
@@ -115,8 +125,9 @@ void ContactStepper::fly(Island& island, double dt, std::span<const Twist> shift
   parallel_chunks(island.size(), chunk, [&](std::size_t index, std::size_t first, std::size_t last) {
     for (std::size_t n = first; n < last; ++n)
       motions_[n] = {island.bodies[n].motion.pose, island.bodies[n].motion.velocity + kicks_[n]};
-    inaccurate_[index] = free_motion.advance(
-        {island.ids.subspan(first, last - first), std::span(motions_).subspan(first, last - first)}, island.time, dt);
+    inaccurate_[index] =
+        free_motion.advance({island.ids.subspan(first, last - first), std::span(motions_).subspan(first, last - first)},
+                            island.time, dt, too_stiff_);
     for (std::size_t n = first; n < last; ++n) {
       if (shifts[n] != Twist{}) displace(motions_[n].pose, shifts[n]);
     }
@@ -213,7 +224,7 @@ SolveResult ContactStepper::kick_driven(Island& island, ContactProblem& problem,
     }
     const double allowed = std::max(model.accuracy.tolerance / 10, result.residual.value) * gravity_speed(model);
     if (!touching || (round > 0 && miss <= allowed) || round == 8) return result;
-    if (model.scene.solver.integrator == Integrator::kBackwardEuler) {
+    if (too_stiff_ || model.scene.solver.integrator == Integrator::kBackwardEuler) {
       compliances_.clear();
       model.free_motion.compliances({island.ids, motions_}, island.time + dt, compliances_);
       problem.set_soft_rows(island, compliances_, means_, dt);
@@ -256,6 +267,8 @@ void ContactStepper::advance(Island& island, ContactProblem& problem, double dt,
   means_.resize(island.size());
   kicks_.assign(island.size(), Twist{});
   build(island, problem, dt, span);
+  too_stiff_ = problem.block_count() > 0 && springy_rate(island) * model.step > kTooStiff;
+  if (too_stiff_) island.log.inaccurate = std::min(island.log.inaccurate, island.ids[0]);
   const SolveResult result = island.feels_only_gravity(island.time + dt)
                                  ? kick_falling(island, problem, dt, shifts)
                                  : kick_driven(island, problem, dt, span, shifts);

@@ -24,6 +24,7 @@ class ContactStepper {
 
  private:
   void copy_motions(const Island& island);
+  double springy_rate(const Island& island);
   void fly(Island& island, double dt, std::span<const Twist> shifts);
   void build(Island& island, ContactProblem& problem, double dt, double span);
   SolveResult solve(Island& island, ContactProblem& problem);
@@ -36,6 +37,7 @@ class ContactStepper {
   std::vector<Twist> free_, kicks_, means_;
   std::vector<Compliance> compliances_;
   std::vector<BodyId> inaccurate_;
+  bool too_stiff_ = false;  // for RK45, in this stretch
 };
 
 }  // namespace kiln

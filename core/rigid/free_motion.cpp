@@ -74,10 +74,11 @@ FreeMotion::FreeMotion(const SceneDescription& scene, const std::vector<BodyIner
 
 FreeMotion::~FreeMotion() = default;
 
-BodyId FreeMotion::advance(BodySet bodies, double time, double dt) const {
+BodyId FreeMotion::advance(BodySet bodies, double time, double dt, bool implicitly) const {
   if (!(dt > 0)) return kNone;
   const Model& model = *model_;
   const Vec3& gravity = model.scene.gravity;
+  const Scheme scheme = implicitly ? Scheme{Integrator::kBackwardEuler} : model.scheme;
   BodyId failed = kNone;
   std::vector<bool> taken;
   for (std::size_t i = 0; i < bodies.ids.size(); ++i) {
@@ -89,12 +90,12 @@ BodyId FreeMotion::advance(BodySet bodies, double time, double dt) const {
       met = fly(model.scheme, gravity, model.inertias[id].moments, motion, dt);
     } else if (model.sprung_to(id).empty()) {
       std::array alone{GroupMember{id, &motion}};
-      met = advance_group(model, alone, time, dt);
+      met = advance_group(model, scheme, alone, time, dt);
     } else {
       taken.resize(bodies.ids.size());
       if (taken[i]) continue;
       std::vector<GroupMember> members = take_joined(model, bodies, i, taken);
-      met = advance_group(model, members, time, dt);
+      met = advance_group(model, scheme, members, time, dt);
     }
     if (!met && failed == kNone) failed = id;
   }

@@ -36,8 +36,9 @@ class FreeMotion {
   ~FreeMotion();
 
   // Moves the bodies from `time` to `time + dt`. The result for a body depends only on those that springs join it
-  // to. Returns a body for which the integrator could not meet its tolerance, or kNone.
-  BodyId advance(BodySet bodies, double time, double dt) const;
+  // to. Returns a body for which the integrator could not meet its tolerance, or kNone. With `implicitly`, those that
+  // feel more than gravity take backward Euler, whatever the scene's integrator.
+  BodyId advance(BodySet bodies, double time, double dt, bool implicitly = false) const;
 
   // The rate of change of each body's velocity, gyroscopic part included.
   void accelerations(BodySet bodies, double time, std::span<Twist> out) const;

@@ -30,12 +30,12 @@ double switch_time(const ForceDescription& force, const Region& region, bool on,
 }
 
 // The first moment at which a force switches on the way from one state to another.
-double first_switch(const ForceModel& model, const BodyGroup& group, std::span<const Phase> from,
+double first_switch(const ForceModel& model, const Scheme& scheme, const BodyGroup& group, std::span<const Phase> from,
                     std::span<const Phase> to, double time, double dt) {
   double first = kInfinity;
   for (std::size_t i = 0; i < group.members().size(); ++i) {
     const GroupMember& member = group.members()[i];
-    const Path path = path_between(from[2 * i], to[2 * i], dt, model.scheme.integrator);
+    const Path path = path_between(from[2 * i], to[2 * i], dt, scheme.integrator);
     for (const Field* field : model.steady_fields_on(member.id)) {
       if (!field->acts_during(time, time + dt)) continue;
       const Region region = seen_from(model.reach(*field, member.id), member.motion->pose.position);
@@ -46,7 +46,8 @@ double first_switch(const ForceModel& model, const BodyGroup& group, std::span<c
 }
 
 template <class State>
-bool advance_in_pieces(const ForceModel& model, BodyGroup& group, State& state, double time, double dt) {
+bool advance_in_pieces(const ForceModel& model, const Scheme& scheme, BodyGroup& group, State& state, double time,
+                       double dt) {
   const double end = time + dt;
   bool met = true;
   double left = dt;
@@ -54,36 +55,38 @@ bool advance_in_pieces(const ForceModel& model, BodyGroup& group, State& state, 
     group.switch_forces(time, state);
     const State start = state;
     for (GroupMember& member : group.members()) member.base_at_gate = member.base;
-    const bool met_to_end = integrate(model.scheme, group, state, time, left);
+    const bool met_to_end = integrate(scheme, group, state, time, left);
     if (!is_finite(state)) return false;
 
     const bool chattering = piece >= kExactPieces * group.members().size();
     const double earliest = std::max(chattering ? time + kCoarsePiece * dt : time, std::nextafter(time, kInfinity));
-    const double next = std::max(earliest, first_switch(model, group, start, state, time, left));
+    const double next = std::max(earliest, first_switch(model, scheme, group, start, state, time, left));
     if (next >= end) return met && met_to_end;
 
     state = start;
     for (GroupMember& member : group.members()) member.base = member.base_at_gate;
-    met = integrate(model.scheme, group, state, time, next - time) && met;
+    met = integrate(scheme, group, state, time, next - time) && met;
     time = next;
     left = end - time;
   }
 }
 
 template <class State>
-bool advance_with(State state, const ForceModel& model, std::span<GroupMember> members, double time, double dt) {
+bool advance_with(State state, const ForceModel& model, const Scheme& scheme, std::span<GroupMember> members,
+                  double time, double dt) {
   BodyGroup group(model, members, time);
   group.load_state(state);
-  const bool met = advance_in_pieces(model, group, state, time, dt);
+  const bool met = advance_in_pieces(model, scheme, group, state, time, dt);
   group.store_state(state);
   return met;
 }
 
 }  // namespace
 
-bool advance_group(const ForceModel& model, std::span<GroupMember> members, double time, double dt) {
-  if (members.size() == 1) return advance_with(std::array<Phase, 2>{}, model, members, time, dt);
-  return advance_with(std::vector<Phase>(2 * members.size()), model, members, time, dt);
+bool advance_group(const ForceModel& model, const Scheme& scheme, std::span<GroupMember> members, double time,
+                   double dt) {
+  if (members.size() == 1) return advance_with(std::array<Phase, 2>{}, model, scheme, members, time, dt);
+  return advance_with(std::vector<Phase>(2 * members.size()), model, scheme, members, time, dt);
 }
 
 }  // namespace kiln

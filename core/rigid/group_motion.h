@@ -6,6 +6,7 @@
 namespace kiln {
 
 // False if the scheme could not meet its tolerance. One body without springs needs no memory from the heap.
-bool advance_group(const ForceModel& model, std::span<GroupMember> members, double time, double dt);
+bool advance_group(const ForceModel& model, const Scheme& scheme, std::span<GroupMember> members, double time,
+                   double dt);
 
 }  // namespace kiln

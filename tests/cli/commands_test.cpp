@@ -119,6 +119,15 @@ TEST_F(Commands, ASettledStateLoadsAsleep) {
   EXPECT_EQ(rows[1][kPy], rows.back()[kPy]);
 }
 
+TEST_F(Commands, SettleWarnsOnlyOfAStateThatMovesWhenItIsWoken) {
+  Arguments arguments{"settle", "drop.json", "-o", "state.json"};
+  EXPECT_FALSE(says(kiln(arguments).err, "warning"));
+  arguments.insert(arguments.end(), {"--set", "bodies.crate.asleep=true", "--set", "bodies.crate.wake_time=2"});
+  const Outcome outcome = kiln(arguments);
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_TRUE(says(outcome.err, R"("crate" moves 1 m when the state is woken; it was left where it waits)"));
+}
+
 TEST_F(Commands, ASceneThatDoesNotSettleExits1AndNamesTheBodies) {
   const Outcome outcome =
       expect_nothing_lost({"settle", "drop.json", "-o", "s.json", "--duration", "0.2", "-q"}, "s.json", 1);

@@ -76,6 +76,18 @@ TEST(InContact, FrictionHoldsAStiffSpringOnlyUpToItsBound) {
   }
 }
 
+TEST(InContact, ASpringFarTooStiffForRk45HoldsLikeARodAndIsReported) {
+  for (const double stiffness : {1e10, 1e15}) {
+    TestScene scene = sprung_block(Integrator::kRk45, 0.1, 0.4, stiffness, 0);
+    scene.bodies[0].velocity = {1, 0, 1};
+    const Baked baked = scene.bake();
+    const Vec3 end = baked.last("block").pose.position;
+    EXPECT_NEAR(length(end - scene.springs[0].anchor_b), 2, 1e-6) << stiffness;
+    EXPECT_NEAR(end.z, 2 * std::sin((0.4 - 0.1 * kGravity * 0.4 * 0.4 / 2) / 2), 2e-3) << stiffness;
+    EXPECT_TRUE(baked.warns("integration"));
+  }
+}
+
 TEST(InContact, ABlockHeldAgainstASpringDoesNotCreep) {
   for (const Integrator integrator : {Integrator::kRk45, Integrator::kBackwardEuler, Integrator::kMidpoint,
                                       Integrator::kSymplecticEuler, Integrator::kEuler}) {
