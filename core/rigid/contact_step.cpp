@@ -76,9 +76,15 @@ void ContactStepper::copy_motions(const Island& island) {
 }
 
 std::span<const Twist> ContactStepper::free_accelerations(const Island& island) {
-  copy_motions(island);
+  const RigidModel& model = *island.model;
   free_.resize(island.size());
-  island.model->free_motion.accelerations({island.ids, motions_}, island.time, free_);
+  if (island.feels_only_gravity(island.end)) {
+    for (std::size_t n = 0; n < island.size(); ++n)
+      free_[n] = gravity_and_gyroscopic(model, island.ids[n], island.bodies[n].motion);
+  } else {
+    copy_motions(island);
+    model.free_motion.accelerations({island.ids, motions_}, island.time, free_);
+  }
   const auto support = [&](const auto& link) {
     for (const std::uint32_t node : {link.node_a, link.node_b}) {
       if (node != kNone) free_[node] = {};

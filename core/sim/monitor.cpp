@@ -1,6 +1,7 @@
 #include "core/sim/monitor.h"
 
 #include <charconv>
+#include <numeric>
 #include <utility>
 
 namespace kiln {
@@ -96,13 +97,13 @@ void Monitor::skip_events_before(double time) {
   std::erase_if(events_, [&](const Event& event) { return event.time < time; });
 }
 
-void Monitor::add_energy(const Snapshot& snapshot, Frame& frame) {
+void Monitor::add_energy(const Snapshot& snapshot, std::span<const BodyId> changed, Frame& frame) {
   const double joules = square(metres_in(model_.scene.unit));
   FrameMetrics& metrics = frame.metrics;
   const bool first = energies_.empty();
   energies_.resize(snapshot.roles.size());
   PairPeak gain;
-  for (BodyId id = 0; id < energies_.size(); ++id) {
+  for (const BodyId id : changed) {
     const BodyInertia& inertia = model_.inertias[id];
     const auto& [pose, velocity] = snapshot.motions[id];
     const bool dynamic = snapshot.roles[id] == Role::kAwake || snapshot.roles[id] == Role::kAsleep;
@@ -111,10 +112,11 @@ void Monitor::add_energy(const Snapshot& snapshot, Frame& frame) {
     const double kinetic =
         weight * (inertia.mass * length_squared(velocity.linear) + dot(spin, times(inertia.moments, spin))) / 2;
     const double potential = -weight * inertia.mass * dot(model_.scene.gravity, pose.position);
-    metrics.kinetic_energy += kinetic, metrics.potential_energy += potential;
+    metrics.kinetic_energy += kinetic;
     gain.raise({kinetic + potential - std::exchange(energies_[id], kinetic + potential), id});
     if (!std::isfinite(energies_[id])) throw NotFinite{id};
   }
+  metrics.potential_energy = std::accumulate(energies_.begin(), energies_.end(), 0.0) - metrics.kinetic_energy;
   if (!model_.scene.springs.empty()) {
     std::vector<Pose> poses(energies_.size());
     for (BodyId id = 0; id < poses.size(); ++id) poses[id] = snapshot.motions[id].pose;
@@ -127,13 +129,13 @@ void Monitor::add_energy(const Snapshot& snapshot, Frame& frame) {
   report_.last_energy = total;
 }
 
-void Monitor::add_frame(const Snapshot& snapshot, const StepLog& log, Frame& frame) {
+void Monitor::add_frame(const Snapshot& snapshot, std::span<const BodyId> changed, const StepLog& log, Frame& frame) {
   ++report_.frames;
   frame.metrics = {.deepest_overlap = log.overlap.value,
                    .worst_residual = std::exchange(residual_since_frame_, 0),
                    .awake_bodies = static_cast<std::uint32_t>(
                        std::count(snapshot.roles.begin(), snapshot.roles.end(), Role::kAwake))};
-  add_energy(snapshot, frame);
+  add_energy(snapshot, changed, frame);
   raise(report_.deepest_overlap, log.overlap, frame.when.frame);
   frame.events = std::exchange(events_, {});
   std::stable_sort(frame.events.begin(), frame.events.end(),

@@ -16,7 +16,8 @@ class Monitor {
   void add_step(double time, StepLog log);
 
   // Fills the frame's metrics, events and warnings. `log` is that of the step which took the snapshot.
-  void add_frame(const Snapshot& snapshot, const StepLog& log, Frame& frame);
+  // Bodies that are not among `changed` are at rest, as they were in the last frame.
+  void add_frame(const Snapshot& snapshot, std::span<const BodyId> changed, const StepLog& log, Frame& frame);
 
   // Drops the events so far, which fall before the first frame.
   void skip_events_before(double time);
@@ -31,7 +32,7 @@ class Monitor {
 
   void warn(const std::string& kind, double time, BodyId a, BodyId b, const std::string& message);
   void add_overlaps(double time, const StepLog& log);
-  void add_energy(const Snapshot& snapshot, Frame& frame);
+  void add_energy(const Snapshot& snapshot, std::span<const BodyId> changed, Frame& frame);
   std::string name_of(BodyId body) const;
   std::string length_of(double length) const;
 

@@ -1,5 +1,7 @@
 #include "core/sim/run.h"
 
+#include <utility>
+
 #include "core/base/error.h"
 
 namespace kiln {
@@ -70,7 +72,7 @@ void Run::blend_frame(const SampleTime& when, std::int64_t step, bool on_step) {
   ends_.resize(2);
   while (steps_ <= (on_step ? step : step + 1)) take_step(&ends_[steps_ % 2]);
   if (on_step) {
-    snapshot_ = ends_[step % 2];
+    snapshot_.copy_bodies(ends_[step % 2]);
   } else {
     blend(model_, ends_[step % 2], ends_[(step + 1) % 2], time_of(step), when.simulation_time, snapshot_);
   }
@@ -100,7 +102,13 @@ void Run::fill_frame(const SampleTime& when, const State& state, const StepLog& 
   if (first) monitor_.skip_events_before(when.simulation_time - model_.instant());
   frame_.when = when;
   frame_.bodies.resize(state_.bodies.size());
-  parallel_for(frame_.bodies.size(), 1024, [&](std::size_t id) {
+  shown_versions_.resize(frame_.bodies.size(), Snapshot::kMoving);
+  changed_.clear();
+  for (BodyId id = 0; id < frame_.bodies.size(); ++id) {
+    if (!snapshot_.has_version(id, std::exchange(shown_versions_[id], snapshot_.versions[id]))) changed_.push_back(id);
+  }
+  parallel_for(changed_.size(), 1024, [&](std::size_t i) {
+    const BodyId id = changed_[i];
     const auto& [pose, velocity] = snapshot_.motions[id];
     const Role role = snapshot_.roles[id];
     // A body that has not moved shows the very numbers that it was given.
@@ -114,7 +122,7 @@ void Run::fill_frame(const SampleTime& when, const State& state, const StepLog& 
   for (const JointState& joint : std::span(state.joints).first(model_.plain_joints)) {
     frame_.joints.push_back({joint.force * metres, joint.torque * square(metres), joint.broken});
   }
-  monitor_.add_frame(snapshot_, log, frame_);
+  monitor_.add_frame(snapshot_, changed_, log, frame_);
   ++frames_;
 }
 

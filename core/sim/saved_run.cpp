@@ -33,7 +33,7 @@ struct SavedFields {
   KILN_SAVE_ALL(Twist, linear, angular)
   KILN_SAVE_ALL(Motion, pose, velocity)
 
-  KILN_SAVE_ALL(State, time, bodies, placements, awake, broad_phase, pairs, joints, joint_forces, next_cue)
+  KILN_SAVE_ALL(State, time, bodies, changed_at, placements, awake, broad_phase, pairs, joints, joint_forces, next_cue)
   KILN_SAVE_ALL(BodyState, motion, expected, support, lag, slack, stillness, solver, role, fresh)
   KILN_SAVE_ALL(Stillness, calm_for, still_for, peak_speed, speed, fading)
   KILN_SAVE_ALL(SolverMemory, newton_debt, newton_failures)
@@ -64,7 +64,7 @@ struct SavedFields {
 
   KILN_SAVE_ALL(StepLog, solves, sweeps, newton_solves, newton_iterations, residual, overlap, excess, crushed,
                 began_inside, inaccurate, hurried, events)
-  KILN_SAVE_ALL(Snapshot, motions, roles, touched)
+  KILN_SAVE_ALL(Snapshot, motions, roles, touched, versions)
   KILN_SAVE_ALL(PairPeak, value, a, b)
   KILN_SAVE_ALL_BUT_FIRST(Monitor, model, report, events, warnings_given, warned, warnings_of_kind,
                           residual_since_frame, energies)
@@ -115,7 +115,7 @@ void require_fit(bool fits) {
 
 void check_state_fits(const Model& model, const State& state) {
   const std::size_t bodies = model.scene.bodies.size();
-  require_fit(state.bodies.size() == bodies && state.placements.size() == bodies);
+  require_fit(state.bodies.size() == bodies && state.placements.size() == bodies && state.changed_at.size() == bodies);
   require_fit(state.joints.size() == model.scene.joints.size());
   require_fit(state.joint_forces.size() == model.joint_block_starts.back());
   require_fit(state.pairs.size() == state.broad_phase.pair_capacity() && state.next_cue <= model.cues.size());
@@ -133,7 +133,7 @@ void SavedFields::check_fit(const Run& run) {
        run.model_.accuracy.blends_frames && step < run.steps_; ++step) {
     require_fit(step >= 0 && run.ends_.size() == 2);
     const Snapshot& end = run.ends_[step % 2];
-    for (const std::size_t size : {end.motions.size(), end.roles.size(), end.touched.size()})
+    for (const std::size_t size : {end.motions.size(), end.roles.size(), end.touched.size(), end.versions.size()})
       require_fit(size == run.state_.bodies.size());
   }
   require_fit(run.steps_ >= 0 && run.frames_ >= 0);

@@ -32,20 +32,41 @@ Motion blended(const Motion& from, const Motion& to, double dt, double share, bo
 
 }  // namespace
 
+void Snapshot::resize(std::size_t bodies) {
+  motions.resize(bodies), roles.resize(bodies), touched.resize(bodies), versions.resize(bodies, kMoving);
+}
+
+void Snapshot::copy_bodies(const State& state) {
+  resize(state.bodies.size());
+  parallel_for(roles.size(), 4096, [&](std::size_t id) {
+    if (has_version(id, state.changed_at[id])) return;
+    const BodyState& body = state.bodies[id];
+    motions[id] = body.motion, roles[id] = body.role;
+    versions[id] = body.role == Role::kAwake || body.role == Role::kKeyed ? kMoving : state.changed_at[id];
+  });
+}
+
+void Snapshot::copy_bodies(const Snapshot& other) {
+  resize(other.roles.size());
+  parallel_for(roles.size(), 4096, [&](std::size_t id) {
+    if (has_version(id, other.versions[id])) return;
+    motions[id] = other.motions[id], roles[id] = other.roles[id], versions[id] = other.versions[id];
+  });
+}
+
 void blend(const Model& model, const Snapshot& before, const Snapshot& after, double start, double time,
            Snapshot& out) {
-  out.roles.resize(before.roles.size()), out.motions.resize(before.motions.size());
+  out.copy_bodies(before);
   parallel_for(before.roles.size(), 512, [&](std::size_t id) {
-    Role role = before.roles[id];
+    if (after.has_version(id, before.versions[id])) return;
+    Role& role = out.roles[id];
     if (role == Role::kAsleep && after.motions[id].pose != before.motions[id].pose) role = Role::kAwake;
-    out.roles[id] = role;
+    out.versions[id] = Snapshot::kMoving;
     if (role == Role::kKeyed) {
       out.motions[id] = keyed_motion(model.scene.bodies[id], model.inertias[id], time, Side::kAfter);
     } else if (role == Role::kAwake) {
       out.motions[id] = blended(before.motions[id], after.motions[id], model.step, (time - start) / model.step,
                                 before.touched[id] != 0 || after.roles[id] != Role::kAwake);
-    } else {
-      out.motions[id] = before.motions[id];
     }
   });
 }

@@ -48,8 +48,8 @@ StepLog Stepper::step(State& state, double until, Snapshot* snapshot) {
     if (snapshot->roles[body] == Role::kAwake) snapshot->motions[body] = observed_[body];
     snapshot->touched[body] = outcomes_[body].touched ? 1 : 0;
   }
-  commit(state, log);
   state.time = until;
+  commit(state, log);
   clock_.charge(Stage::kIslands);
   return log;
 }
@@ -75,14 +75,17 @@ void Stepper::begin(State& state, double until, Snapshot* snapshot, StepLog& log
   outcomes_.resize(count), logs_.resize(count);
   joint_outcomes_.resize(state.joints.size()), joint_force_outcomes_.resize(state.joint_forces.size());
   take_cues(model_, state, log);
+  // A cue comes after whatever the last step did at this time.
+  for (const Event& event : log.events) state.changed_at[event.a] = std::nextafter(state.time, kInfinity);
+  clock_.charge(Stage::kDirection);
   if (snapshot != nullptr) {
-    snapshot->roles.resize(count), snapshot->motions.resize(count), observed_.resize(count);
-    snapshot->touched.assign(count, 0);
-    for (BodyId body = 0; body < count; ++body) snapshot->roles[body] = state.bodies[body].role;
+    observed_.resize(count);
+    snapshot->copy_bodies(state);
+    clock_.charge(Stage::kOutput);
   }
   move_movers(model_, state, until, deformed_, log);
-  for (BodyId body = 0; snapshot != nullptr && body < count; ++body)
-    snapshot->motions[body] = state.bodies[body].motion;
+  for (std::size_t i = 0; snapshot != nullptr && i < model_.movers.size(); ++i)
+    snapshot->motions[model_.movers[i]] = state.bodies[model_.movers[i]].motion;
   near_.begin_step();
   clock_.charge(Stage::kDirection);
 }
@@ -173,6 +176,7 @@ void Stepper::commit(State& state, StepLog& log) {
   parallel_for(state.awake.size(), 2 * kIslandChunk, [&](std::size_t i) {
     const BodyId id = state.awake[i];
     const BodyState& body = state.bodies[id] = outcomes_[id].body;
+    state.changed_at[id] = state.time;
     if (body.role == Role::kAsleep) state.placements[id] = place_body(model_, id, body.motion.pose, {});
   });
   if (!state.joints.empty()) commit_joints(state);

@@ -26,6 +26,7 @@ struct Model : RigidModel {
 struct State {
   double time = 0;
   std::vector<BodyState> bodies;
+  std::vector<double> changed_at;  // by body: when its motion or role last did, so that frames can pass over the rest
   std::vector<Placement> placements;
   std::vector<BodyId> awake;  // rising
   BroadPhase broad_phase;

@@ -7,15 +7,35 @@ std::size_t size_of(ElementType type) {
   return std::size_t{type.width} * (type.scalar == Scalar::kU8 ? 1 : type.scalar == Scalar::kU32 ? 4 : 8);
 }
 
+// Transposes eight rows of eight bytes, by swapping ever larger corners.
+void transpose_tile(const char* from, std::size_t from_stride, char* to, std::size_t to_stride) {
+  std::uint64_t rows[8];
+#pragma GCC unroll 8
+  for (std::size_t i = 0; i < 8; ++i) rows[i] = from_bytes<std::uint64_t>(from + i * from_stride);
+  const auto swap_corners = [&](std::size_t bytes, std::uint64_t mask) {
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < 8; ++i) {
+      if ((i & bytes) != 0) continue;
+      const std::uint64_t difference = ((rows[i] >> 8 * bytes) ^ rows[i + bytes]) & mask;
+      rows[i] ^= difference << 8 * bytes, rows[i + bytes] ^= difference;
+    }
+  };
+  swap_corners(1, 0x00ff00ff00ff00ff), swap_corners(2, 0x0000ffff0000ffff), swap_corners(4, 0x00000000ffffffff);
+#pragma GCC unroll 8
+  for (std::size_t i = 0; i < 8; ++i) std::memcpy(to + i * to_stride, &rows[i], 8);
+}
+
 // Elements are stored as planes: all their first bytes, then all their second bytes, and so on. Signs and exponents
 // then lie together, where they compress.
 void transpose(const char* from, std::size_t rows, std::size_t columns, char* to) {
-  constexpr std::size_t kTile = 64;  // keeps both sides in the cache
-  for (std::size_t row_tile = 0; row_tile < rows; row_tile += kTile) {
-    const std::size_t row_end = std::min(rows, row_tile + kTile);
-    for (std::size_t column = 0; column < columns; ++column) {
-      for (std::size_t row = row_tile; row < row_end; ++row) to[column * rows + row] = from[row * columns + column];
-    }
+  const std::size_t tiled_rows = rows / 8 * 8, tiled_columns = columns / 8 * 8;
+  for (std::size_t row = 0; row < tiled_rows; row += 8) {
+    for (std::size_t column = 0; column < tiled_columns; column += 8)
+      transpose_tile(from + row * columns + column, columns, to + column * rows + row, rows);
+  }
+  for (std::size_t row = 0; row < rows; ++row) {
+    for (std::size_t column = row < tiled_rows ? tiled_columns : 0; column < columns; ++column)
+      to[column * rows + row] = from[row * columns + column];
   }
 }
 
