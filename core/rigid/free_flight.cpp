@@ -79,7 +79,9 @@ bool turn(const Scheme& scheme, const Vec3& moments, Quat& rotation, Vec3& angul
   } else if (exact && angle * square(square(angle)) <= scheme.tolerance) {
     turn_by_series(coupling, body.rotation, state[0].velocity, dt);
   } else {
+    const double correction = tumbling_correction(scheme.integrator, moments, state[0].velocity, dt);
     met = integrate(scheme, body, state, 0, dt);
+    state[0].velocity = state[0].velocity * correction;
   }
   rotation = normalized(body.rotation);
   angular_velocity = rotate(rotation, state[0].velocity);
@@ -87,6 +89,16 @@ bool turn(const Scheme& scheme, const Vec3& moments, Quat& rotation, Vec3& angul
 }
 
 }  // namespace
+
+double tumbling_correction(Integrator integrator, const Vec3& moments, const Vec3& spin, double dt) {
+  if (integrator == Integrator::kRk45 || integrator == Integrator::kBackwardEuler) return 1;
+  const Vec3 coupling = gyroscopic_coupling(moments);
+  Vec3 rate = gyroscopic_acceleration(coupling, spin);
+  if (integrator == Integrator::kMidpoint) rate = gyroscopic_acceleration(coupling, spin + rate * (dt / 2));
+  const Vec3 after = spin + rate * dt;
+  const double was = dot(spin, times(moments, spin)), would_be = dot(after, times(moments, after));
+  return would_be > was ? std::sqrt(was / would_be) : 1;
+}
 
 bool fly(const Scheme& scheme, const Vec3& gravity, const Vec3& moments, Motion& motion, double dt) {
   const Vec3 gain = gravity * dt;

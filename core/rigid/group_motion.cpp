@@ -2,6 +2,7 @@
 
 #include "core/forces/region.h"
 #include "core/integrate/integrate.h"
+#include "core/rigid/free_flight.h"
 
 namespace kiln {
 namespace {
@@ -77,6 +78,12 @@ bool advance_with(State state, const ForceModel& model, const Scheme& scheme, st
   BodyGroup group(model, members, time);
   group.load_state(state);
   const bool met = advance_in_pieces(model, scheme, group, state, time, dt);
+  for (std::size_t i = 0; i < members.size(); ++i) {
+    const auto& [pose, velocity] = *members[i].motion;  // as yet, of the start
+    Vec3& spin = state[2 * i + 1].velocity;
+    spin = spin * tumbling_correction(scheme.integrator, model.inertias[members[i].id].moments,
+                                      unrotate(pose.rotation, velocity.angular), dt);
+  }
   group.store_state(state);
   return met;
 }

@@ -75,6 +75,20 @@ TEST(Integrators, FallWithTheErrorOfTheirRule) {
   }
 }
 
+TEST(Integrators, WithoutErrorControlAddNoEnergyToTumbling) {
+  for (const Integrator integrator : {Integrator::kEuler, Integrator::kSymplecticEuler, Integrator::kMidpoint}) {
+    for (const double damping : {0.0, 1e-9}) {  // with any, the body is advanced as a group
+      FreeRig rig;
+      rig.scene.gravity = {}, rig.scene.solver.integrator = integrator;
+      rig.scene.materials[0].linear_damping = damping;
+      rig.add(kBook, 1).angular_velocity = {40, 150, 30};
+      const double start = (rig.run(1e-12, 1), rig.energy());
+      rig.run(5, 600, [&](double time) { ASSERT_LT(rig.energy(), start * (1 + 1e-9)) << time; });
+      EXPECT_GT(rig.energy(), start / 100);
+    }
+  }
+}
+
 TEST(Integrators, PassOnNumbersThatAreNotFinite) {
   for (const Integrator integrator : kIntegrators) {
     for (const auto make : {swinging, dragged, tumbling}) {
