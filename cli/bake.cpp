@@ -15,6 +15,7 @@ ExitStatus run_bake(const RunArguments& arguments, const OutputArguments& output
   }
   Run run(arguments);
   OutputSinks sinks(outputs, run.files());
+  sinks.show_to(run.outcomes());
   Checkpointing checkpointing(resume, run.files());
   const Freshness freshness(run, run.files(), outputs);
   if (resume.if_stale && freshness.all_are_fresh()) return ExitStatus::kDone;
@@ -25,8 +26,9 @@ ExitStatus run_bake(const RunArguments& arguments, const OutputArguments& output
   Report report = checkpointing.bake(run.scene(), run.options(meter), sinks);
   std::ranges::copy(sinks.warnings(), std::back_inserter(report.warnings));
   std::ranges::stable_sort(report.warnings, {}, &Warning::frame);
-  run.finish(std::move(report));
+  const bool met_outcomes = run.finish(std::move(report));
   checkpointing.tidy();
+  if (!met_outcomes) return ExitStatus::kCheckFailed;
   if (resume.if_stale) freshness.stamp();
   return ExitStatus::kDone;
 }

@@ -3,6 +3,7 @@
 #include "cli/console.h"
 #include "cli/export_options.h"
 #include "cli/outputs.h"
+#include "io/base/bytes.h"
 #include "io/base/text.h"
 #include "io/cache/digest.h"
 #include "io/resume/stamps.h"
@@ -17,6 +18,10 @@ std::string recipe_of(const std::filesystem::path& output, const Run& run, const
   const FrameRange frames = written_frames(run.scene().timing);
   add(inputs), add(settings), add(solver);
   add(number_text(run.scene().timing.duration)), add(std::to_string(frames.first)), add(std::to_string(frames.last));
+  for (const WantedOutcome& outcome : run.outcomes().wanted()) {
+    const auto& [box, centre, radius] = outcome.region;
+    add(outcome.claim), add(bytes_of(box.low)), add(bytes_of(box.high)), add(bytes_of(centre)), add(bytes_of(radius));
+  }
   const bool has_frames = std::ranges::count(arguments.files, output.string()) > 0;
   add(has_frames                                 ? "frames"
       : arguments.events == output.string()      ? "events"
@@ -32,8 +37,9 @@ std::string recipe_of(const std::filesystem::path& output, const Run& run, const
 
 Freshness::Freshness(const Run& run, const OutputFiles& files, const OutputArguments& arguments) : run_(run) {
   for (const AtomicFile& file : files.files()) {
-    outputs_.push_back(
-        {file.path(), is_cache_name(file.path()) ? "" : recipe_of(file.path(), run, arguments), file.is_direct()});
+    // A cache says what it was made from, but only a stamp says that the outcomes were met.
+    const bool needs_no_stamp = is_cache_name(file.path()) && run.outcomes().wanted().empty();
+    outputs_.push_back({file.path(), needs_no_stamp ? "" : recipe_of(file.path(), run, arguments), file.is_direct()});
   }
 }
 

@@ -25,6 +25,12 @@ std::string timing_rows(const Timing& timing) {
   return text;
 }
 
+std::string fingerprint_rows(const Fingerprint& fingerprint) {
+  if (fingerprint.inputs.empty()) return {};
+  return row("made from", "inputs " + in_quotes(fingerprint.inputs) + ", settings " + in_quotes(fingerprint.settings) +
+                              ", solver " + in_quotes(fingerprint.solver));
+}
+
 // Reading every frame also tests every checksum.
 std::string frame_rows(CacheReader& cache) {
   std::size_t events = 0, warnings = 0;
@@ -57,7 +63,7 @@ std::string describe_cache(const std::string& file) {
                              counted(std::ssize(shot.materials), "material")) +
          row("solver", word_for(shot.quality, kQualityWords) + ", " + word_for(shot.integrator, kIntegratorWords) +
                            ", " + rounded_text(shot.step_rate, 10) + " steps a second") +
-         frame_rows(cache);
+         fingerprint_rows(shot.fingerprint) + frame_rows(cache);
 }
 
 std::string describe_state(const std::string& file) {

@@ -1,17 +1,23 @@
 // The spelling of every command and option, and the way from errors to exit statuses.
 #include <CLI/CLI.hpp>
 
+#include "cli/command_tree.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/export_options.h"
+#include "cli/golden.h"
+#include "cli/set_up.h"
 #include "core/base/error.h"
 #include "io/base/interruption.h"
 #include "io/base/text.h"
+#include "io/schema/scene_schema.h"
 
 namespace kiln::cli {
 namespace {
 
 constexpr int kMostThreads = 1024;
+constexpr const char* kExitStatuses =
+    "0 done; 1 a comparison or check failed, or the scene did not settle; 2 bad usage or input; 3 the run failed.";
 
 // The arguments of whichever command is given.
 struct Arguments {
@@ -20,6 +26,9 @@ struct Arguments {
   ResumeArguments resume;
   CheckArguments check;
   ExportArguments source;
+  DiffArguments diff;
+  GoldenArguments golden;
+  ToleranceArguments tolerances;
   std::vector<SceneOverride> named_overrides;  // they come after those of --set, and so win
   std::string input, output;
   bool quiet = false;
@@ -83,16 +92,20 @@ void add_scene_options(CLI::App& command, Arguments& arguments) {
                [&](const std::string& text) { arguments.run.overrides.push_back(parse_assignment(text)); });
 }
 
+void add_threads_option(CLI::App& command, int& threads) {
+  command.add_option("--threads", threads, "0, the default, is one for each core. It never changes the result")
+      ->check(CLI::Range(0, kMostThreads).description(""))
+      ->type_name("N")
+      ->take_last();
+}
+
 void add_run_options(CLI::App& command, Arguments& arguments) {
   RunArguments& run = arguments.run;
   add_scene_options(command, arguments);
   add_value(command, "--state", "STATE.json", "Start from a stored state", [&](const auto& path) { run.state = path; });
   add_value(command, "--report", "REPORT.json", "Write overlap, energy, residuals, warnings and times",
             [&](const auto& path) { run.report = path; });
-  command.add_option("--threads", run.threads, "0, the default, is one for each core. It never changes the result")
-      ->check(CLI::Range(0, kMostThreads).description(""))
-      ->type_name("N")
-      ->take_last();
+  add_threads_option(command, run.threads);
 }
 
 void add_output_options(CLI::App& command, OutputArguments& outputs) {
@@ -166,24 +179,80 @@ void add_commands(CLI::App& app, Arguments& arguments) {
   info.add_option("FILE", arguments.input, "The file to describe")->required()->type_name("");
 }
 
+void add_tolerance_options(CLI::App& command, ToleranceArguments& tolerances) {
+  constexpr const char* kHelp[] = {"For positions, in scene units", "For rotations, in degrees",
+                                   "For velocities, in scene units a second", "For angular velocities, in rad/s"};
+  add_value(command, "--tolerance", "LIMIT", "The largest difference that passes; 0, the default, is exact",
+            [&](const auto& text) { tolerances.all = text; });
+  for (std::size_t i = 0; i < tolerances.each.size(); ++i) {
+    add_value(command, tolerance_option(i), "LIMIT", kHelp[i],
+              [&tolerances, i](const auto& text) { tolerances.each[i] = text; });
+  }
+}
+
+void add_testing_commands(CLI::App& app, Arguments& arguments) {
+  CLI::App& diff = add_command(app, arguments, "diff", "Compare two caches, exactly or to tolerances",
+                               [&] { return run_diff(arguments.diff, arguments.tolerances); });
+  diff.add_option("A", arguments.diff.first, "A cache")->required()->type_name("");
+  diff.add_option("B", arguments.diff.second, "The cache to compare it with")->required()->type_name("");
+  add_tolerance_options(diff, arguments.tolerances);
+
+  CLI::App& group =
+      *app.add_subcommand("golden", "Test a folder of scenes against stored bakes")->require_subcommand(1);
+  CLI::App& check = add_command(group, arguments, "check", "Bake each scene, and compare it with its golden",
+                                [&] { return run_golden_check(arguments.golden, arguments.tolerances); });
+  CLI::App& update = add_command(group, arguments, "update", "Bake each scene, write its golden, and say what changed",
+                                 [&] { return run_golden_update(arguments.golden); });
+  GoldenArguments& golden = arguments.golden;
+  for (CLI::App* command : {&check, &update}) {
+    command->add_option("DIR", golden.folder, "The folder of scenes and goldens")->required()->type_name("");
+    add_repeated(*command, "--only", "PATTERN", "Only the tests of this name, in which * is anything; may be repeated",
+                 [&](const std::string& pattern) { golden.only.push_back(pattern); });
+    add_threads_option(*command, golden.threads);
+  }
+  add_value(check, "--junit", "FILE", "Write the results as JUnit XML", [&](const auto& path) { golden.junit = path; });
+  add_value(check, "--keep", "DIR", "Write the cache of each failed test here",
+            [&](const auto& path) { golden.keep = path; });
+  add_tolerance_options(check, arguments.tolerances);
+  add_value(update, "--store", "NAME", "The form of the goldens: cache (for new ones, the default) or hashes",
+            [&](const auto& word) { golden.store = word; });
+}
+
+void add_set_up_commands(CLI::App& app, Arguments& arguments) {
+  add_command(app, arguments, "init", "Write a starter scene, and the schema for editors",
+              [&] { return run_init(arguments.input); })
+      .add_option("PATH", arguments.input, "A name that ends in .json, or a folder for scene.json")
+      ->type_name("");
+  const auto add_printer = [&](const char* name, const char* help, const std::function<std::string()>& text) {
+    return &add_command(app, arguments, name, help, [text] { return print_result(text()), ExitStatus::kDone; });
+  };
+  add_printer("schema", "Print the JSON Schema of scenes", scene_schema);
+  add_printer("completion", "Print a script that completes commands in a shell",
+              [&] { return completion_script(command_tree(app), arguments.input); })
+      ->add_option("SHELL", arguments.input, "bash, zsh or fish")
+      ->required()
+      ->type_name("");
+  add_printer("man", "Print the man page, as roff", [&] { return man_page(command_tree(app), kExitStatuses); });
+  add_command(app, arguments, "about", "Print the solver's version, the build and the SIMD targets", run_about);
+}
+
 // Names a misspelt command or option, which CLI11 would report as something else.
 std::string usage_error_text(CLI::App& app, const CLI::ParseError& error) {
-  const std::vector<CLI::App*> chosen = app.get_subcommands();
+  CLI::App* chosen = &app;
+  std::string path = "kiln";
+  while (!chosen->get_subcommands().empty()) path += " " + (chosen = chosen->get_subcommands().front())->get_name();
   const std::vector<std::string> extras = app.remaining(/*recurse=*/true);
-  const std::string help =
-      "\nRun kiln " + (chosen.empty() ? "" : chosen.front()->get_name() + " ") + "--help for usage.";
+  const std::string help = "\nRun " + path + " --help for usage.";
   if (extras.empty()) return error.what() + help;
 
   std::vector<std::string> known;
-  if (chosen.empty()) {
-    for (const CLI::App* command : app.get_subcommands({})) known.push_back(command->get_name());
-  } else {
-    for (const CLI::Option* option : chosen.front()->get_options()) known.push_back(option->get_name());
-  }
+  for (const CLI::App* command : chosen->get_subcommands({})) known.push_back(command->get_name());
+  const bool wants_command = !known.empty();
+  for (const CLI::Option* option : chosen->get_options()) known.push_back(option->get_name());
   const std::string& word = extras.front();
   const std::string nearest(nearest_word(word, std::vector<std::string_view>(known.begin(), known.end())));
   const std::string kind = word.starts_with('-') ? "unknown option "
-                           : chosen.empty()      ? "unknown command "
+                           : wants_command       ? "unknown command "
                                                  : "unexpected argument ";
   return kind + word + (nearest.empty() ? "" : "; did you mean " + nearest + "?") + help;
 }
@@ -191,11 +260,12 @@ std::string usage_error_text(CLI::App& app, const CLI::ParseError& error) {
 ExitStatus parse_and_run(int argc, char** argv) {
   CLI::App app("Bakes rigid-body physics offline: accurate, and the same bits everywhere.", "kiln");
   app.set_version_flag("--version", "kiln " KILN_VERSION);
-  app.footer(
-      "Exit status: 0 done; 1 a check failed or the scene did not settle; 2 bad usage or input; 3 the run failed.");
+  app.footer(std::string("Exit status: ") + kExitStatuses);
   app.require_subcommand(1);
   Arguments arguments;
   add_commands(app, arguments);
+  add_testing_commands(app, arguments);
+  add_set_up_commands(app, arguments);
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {
@@ -206,6 +276,7 @@ ExitStatus parse_and_run(int argc, char** argv) {
   }
   std::ranges::copy(arguments.named_overrides, std::back_inserter(arguments.run.overrides));
   set_up_console(arguments.quiet);
+  choose_simd_from_environment();
   return arguments.command();
 }
 

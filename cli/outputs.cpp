@@ -20,6 +20,7 @@ OutputSinks::OutputSinks(const OutputArguments& arguments, OutputFiles& files) {
 }
 
 void OutputSinks::begin(const Shot& shot) {
+  shot_ = &shot;
   turn_watch_.emplace(shot);
   for (const auto& sink : sinks_) sink->begin(shot);
 }
@@ -27,6 +28,7 @@ void OutputSinks::begin(const Shot& shot) {
 void OutputSinks::add(const Frame& frame) {
   Frame marked = frame;
   turn_watch_->mark(marked);
+  if (outcomes_ != nullptr) outcomes_->add(marked, *shot_);
   for (const auto& sink : sinks_) sink->add(marked);
 }
 

@@ -2,6 +2,7 @@
 
 #include "cli/commands.h"
 #include "core/frame/turn_watch.h"
+#include "io/golden/outcomes.h"
 
 namespace kiln::cli {
 
@@ -11,6 +12,9 @@ class OutputSinks : public FrameSink {
   // Opens the outputs at once, so that a bad name is refused before any work is done.
   OutputSinks(const OutputArguments& arguments, OutputFiles& files);
 
+  // Shows the frames to this too, which must outlive the bake.
+  void show_to(OutcomeWatch& outcomes) { outcomes_ = &outcomes; }
+
   void begin(const Shot& shot) override;
   void add(const Frame& frame) override;
   void finish() override;
@@ -19,6 +23,8 @@ class OutputSinks : public FrameSink {
   const std::vector<Warning>& warnings() const { return turn_watch_->warnings(); }
 
  private:
+  const Shot* shot_ = nullptr;
+  OutcomeWatch* outcomes_ = nullptr;
   std::optional<TurnWatch> turn_watch_;
   std::vector<std::unique_ptr<FrameSink>> sinks_;
 };

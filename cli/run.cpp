@@ -3,18 +3,38 @@
 #include "cli/console.h"
 #include "cli/outputs.h"
 #include "cli/summary.h"
+#include "io/base/input_file.h"
 #include "io/base/text.h"
 #include "io/cache/fingerprint.h"
 #include "io/json/json_document.h"
 #include "io/state/state_file.h"
 
 namespace kiln::cli {
+namespace {
+
+// A warning begins with its file's path. In a report that is relative to the scene, which is the first of `inputs`, so
+// that the report is the same wherever the scene lies and however it was named.
+std::string without_folders(const std::string& warning, const std::vector<std::filesystem::path>& inputs) {
+  for (const std::filesystem::path& input : inputs) {
+    if (!warning.starts_with(input.string() + ":")) continue;
+    const std::filesystem::path inside =
+        file_identity(input).lexically_relative(file_identity(inputs[0]).parent_path());
+    const bool is_inside = !inside.empty() && *inside.begin() != "..";
+    return (is_inside ? inside : input.filename()).string() + warning.substr(input.string().size());
+  }
+  return warning;
+}
+
+}  // namespace
 
 Run::Run(const RunArguments& arguments, std::optional<double> default_duration)
     : loaded_(read_scene(arguments.scene, {arguments.overrides, default_duration})), threads_(arguments.threads) {
   for (const std::filesystem::path& input : loaded_.files) files_.protect(input);
   if (arguments.state) start_ = read_state(JsonDocument(*arguments.state).root(), scene(), loaded_.warnings);
   fingerprint_ = fingerprint_of(scene(), start_);
+  std::vector<std::filesystem::path> inputs = loaded_.files;
+  if (arguments.state) inputs.emplace_back(*arguments.state);
+  for (const std::string& warning : loaded_.warnings) portable_warnings_.push_back(without_folders(warning, inputs));
   log_mesh_choices(loaded_.meshes);
   log_input_warnings(loaded_.warnings);
   if (arguments.state) files_.protect(*arguments.state);
@@ -32,11 +52,15 @@ RunOptions Run::options(ProgressMeter& meter) const {
   return {threads_, start_, show, fingerprint_};
 }
 
-void Run::finish(Report report, std::optional<SettleOutcome> settle) {
-  const RunRecord record{std::move(report), loaded_.warnings, std::move(settle), clock_.seconds()};
+bool Run::finish(Report report, std::optional<SettleOutcome> settle) {
+  RunRecord record{std::move(report), portable_warnings_, std::move(settle), clock_.seconds()};
+  if (!record.settle) record.outcomes = outcomes_.results(record.report.deepest_overlap);
   log_summary(record, scene());
   if (report_file_ != nullptr) report_file_->write(report_text(record, scene()));
   commit_and_list(files_);
+  const std::vector<std::string> misses = misses_of(record.outcomes);
+  for (const std::string& miss : misses) log_error(miss);
+  return misses.empty();
 }
 
 }  // namespace kiln::cli

@@ -14,17 +14,21 @@ class Run {
 
   const SceneDescription& scene() const { return loaded_.scene; }
   const Fingerprint& fingerprint() const { return fingerprint_; }
+  const OutcomeWatch& outcomes() const { return outcomes_; }
+  OutcomeWatch& outcomes() { return outcomes_; }
   OutputFiles& files() { return files_; }
 
   // The options of a simulation from the starting state, which shows its progress on `meter`.
   RunOptions options(ProgressMeter& meter) const;
 
-  // Logs the summary, writes the report, and puts every output in place.
-  void finish(Report report, std::optional<SettleOutcome> settle = {});
+  // Logs the summary, writes the report, and puts every output in place. Returns whether the outcomes were met.
+  bool finish(Report report, std::optional<SettleOutcome> settle = {});
 
  private:
   Stopwatch clock_;
   LoadedScene loaded_;
+  OutcomeWatch outcomes_{loaded_.outcomes, loaded_.scene};
+  std::vector<std::string> portable_warnings_;  // about the input, for the report
   StoredState start_;
   Fingerprint fingerprint_;
   int threads_;

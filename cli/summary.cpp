@@ -106,6 +106,10 @@ void log_summary(const RunRecord& record, const SceneDescription& scene) {
   log_info(table_row("energy", energy_text(report, scene)));
   log_info(table_row("solver", solver_text(report, scene)));
   log_info(table_row("awake at the end", counted(report.awake_at_end, "body", "bodies")));
+  if (!record.outcomes.empty()) {
+    log_info(table_row("outcomes", std::to_string(std::ranges::count_if(record.outcomes, &OutcomeResult::met)) +
+                                       " of " + std::to_string(record.outcomes.size()) + " met"));
+  }
   log_info(table_row("time", time_text(record)));
   log_warnings(report.warnings, scene);
 }

@@ -22,6 +22,7 @@ if(NOT KILN_CORE_ONLY)
   kiln_add_tests(io kiln_io)
   kiln_add_tests(cli kiln_io)
   add_dependencies(cli_tests kiln)
+  add_test(NAME golden COMMAND kiln golden check ${PROJECT_SOURCE_DIR}/golden --threads 1)
 endif()
 
 add_test(NAME Measuring COMMAND python3 -B -m unittest discover --start-directory ${CMAKE_CURRENT_SOURCE_DIR}/measuring)

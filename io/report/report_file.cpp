@@ -87,6 +87,17 @@ Json warnings_section(const RunRecord& record, const SceneDescription& scene) {
   return warnings;
 }
 
+Json outcomes_section(const std::vector<OutcomeResult>& results) {
+  Json outcomes = Json::array();
+  for (const OutcomeResult& result : results) {
+    outcomes.push_back({{"type", word_for(result.type, kOutcomeWords)},
+                        {"claim", result.claim},
+                        {"met", result.met()},
+                        {"miss", result.met() ? Json() : Json(result.miss)}});
+  }
+  return outcomes;
+}
+
 Json time_section(const RunRecord& record) {
   Json stages = Json::object();
   for (const StageTime& stage : record.report.stage_times) stages[stage.stage] = stage.seconds;
@@ -110,6 +121,7 @@ std::string report_text(const RunRecord& record, const SceneDescription& scene) 
   root["overlap"] = overlap_section(report, scene);
   root["energy"] = energy_section(report, scene);
   root["solver"] = solver_section(report, scene);
+  if (!record.settle) root["outcomes"] = outcomes_section(record.outcomes);
   root["warnings"] = warnings_section(record, scene);
   root["wall_seconds"] = time_section(record);
   // A warning may hold a file's name, which need not be UTF-8.

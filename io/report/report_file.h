@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/sim/settle.h"
+#include "io/golden/outcomes.h"
 
 namespace kiln {
 
@@ -20,6 +21,7 @@ struct RunRecord {
   std::vector<std::string> input_warnings;  // from reading the scene and the state
   std::optional<SettleOutcome> settle;
   double wall_seconds = 0;
+  std::vector<OutcomeResult> outcomes;
 };
 
 std::string report_text(const RunRecord& record, const SceneDescription& scene);

@@ -24,6 +24,8 @@ std::vector<BodyId> read_choice(const JsonValue& value, SceneContext& context) {
   return chosen;
 }
 
+}  // namespace
+
 Region read_region(const JsonValue& value) {
   value.allow_keys({"min", "max", "centre", "center", "radius"});
   const auto centre = find_either(value, "centre", "center");
@@ -33,8 +35,6 @@ Region read_region(const JsonValue& value) {
   }
   return {.centre = (centre ? *centre : value.at("centre")).vec3(), .radius = value.at("radius").number(kPositive)};
 }
-
-}  // namespace
 
 void read_force_scope(const JsonValue& value, SceneContext& context, ForceDescription& force) {
   if (const auto region = value.find("region")) force.region = read_region(*region);

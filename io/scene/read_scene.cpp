@@ -4,6 +4,7 @@
 #include "io/scene/check_counts.h"
 #include "io/scene/read_bodies.h"
 #include "io/scene/read_connections.h"
+#include "io/scene/read_outcomes.h"
 #include "io/scene/read_settings.h"
 
 namespace kiln {
@@ -30,7 +31,7 @@ void check_is_scene(const JsonValue& root) {
 void check_root(const JsonValue& root) {
   check_is_scene(root);
   root.allow_keys({"kiln", "units", "up", "gravity", "time", "solver", "sleep", "kill_bounds", "include", "materials",
-                   "material_pairs", "shapes", "bodies", "joints", "glue", "springs", "forces", "$schema"});
+                   "material_pairs", "shapes", "bodies", "joints", "glue", "springs", "forces", "outcomes", "$schema"});
 }
 
 }  // namespace
@@ -55,7 +56,9 @@ LoadedScene read_scene(JsonDocument& document, const SceneOptions& options) {
   const std::vector<FractureGlue> glue = read_bodies(files, context);
   read_connections(files, context);
   read_glue(files, glue, context);
-  return {std::move(context.scene), std::move(context.warnings), std::move(context.files), std::move(context.meshes)};
+  std::vector<WantedOutcome> outcomes = read_outcomes(root, context);
+  return {std::move(context.scene), std::move(context.warnings), std::move(context.files), std::move(context.meshes),
+          std::move(outcomes)};
 }
 
 }  // namespace kiln

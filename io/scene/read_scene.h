@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/scene/scene.h"
+#include "io/golden/outcomes.h"
 #include "io/mesh/mesh_use.h"
 
 namespace kiln {
@@ -29,6 +30,7 @@ struct LoadedScene {
   std::vector<std::string> warnings;         // each names its file and line
   std::vector<std::filesystem::path> files;  // the scene's own, and those that it refers to
   std::vector<MeshUse> meshes;
+  std::vector<WantedOutcome> outcomes;
 };
 
 // Returns a scene that the engine can take as it is, or throws an InputError that names the place and the fix.

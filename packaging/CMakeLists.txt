@@ -1,0 +1,27 @@
+# `cmake --install build`, and `cpack` in build/ for a .deb.
+include(GNUInstallDirs)
+
+install(TARGETS kiln)
+install(FILES ${PROJECT_SOURCE_DIR}/README.md TYPE DOC)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs TYPE DOC)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/scenes DESTINATION ${CMAKE_INSTALL_DATADIR}/kiln)
+
+install(CODE "set(kiln \"$<TARGET_FILE:kiln>\")
+              set(data \"${CMAKE_INSTALL_DATADIR}\")
+              set(man \"${CMAKE_INSTALL_MANDIR}\")")
+install(SCRIPT install_printed.cmake)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "offline rigid-body physics baker")
+set(CPACK_PACKAGE_DESCRIPTION "kiln reads a JSON scene and mesh files, simulates them, and writes the motion
+as USD, glTF, a lossless cache or a preview page.")
+if(NOT CPACK_PACKAGE_CONTACT)
+  set(CPACK_PACKAGE_CONTACT "The kiln project")
+endif()
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)  # the dependencies are read from the program itself
+set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
+    OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
+include(CPack)
