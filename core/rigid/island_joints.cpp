@@ -72,11 +72,12 @@ void set_spring(LinkTarget& target, const JointBlock& block, double mobility, do
 }
 
 // Rigid bonds can share a load in many ways, and the solver takes one with no regard to their areas. So a bond at its
-// limit breaks only if it also gives way, which shows that the others cannot take the rest.
-bool is_relieved(const Island& island, const ContactProblem& problem, std::size_t i) {
+// limit breaks only if it also gives way, which shows that the others cannot take the rest. Even then a hard blow makes
+// most of a wall give way a little. As in anything brittle, the fastest go first, and their crack relieves the others.
+double breaking_slip(const Island& island, const ContactProblem& problem, double fastest) {
+  constexpr double kCrackShare = 0.5;
   const double gravity_speed = island.model->typical_acceleration * island.model->step;
-  return problem.joint_slip_of(island, i) <=
-         std::clamp(10 * problem.speed_error(), 1e-3 * gravity_speed, gravity_speed);
+  return std::max(std::clamp(10 * problem.speed_error(), 1e-3 * gravity_speed, gravity_speed), kCrackShare * fastest);
 }
 
 void hold_at_limit(IslandJoint& joint) {
@@ -197,6 +198,8 @@ void break_joint(Island& island, IslandJoint& joint) {
 
 void bear_loads(Island& island, const ContactProblem& problem, double span) {
   const std::span<const std::uint32_t> chosen = problem.joints();
+  if (chosen.empty()) return;
+  std::vector<double> slips(chosen.size());  // of the bonds that are at their limit
   parallel_for(chosen.size(), kIslandChunk, [&](std::size_t i) {
     IslandJoint& joint = island.joints[chosen[i]];
     InlineVector<Vec3, kMaxJointBlocks> impulses;
@@ -208,10 +211,13 @@ void bear_loads(Island& island, const ContactProblem& problem, double span) {
     const auto at_rest = [&](std::uint32_t node) { return node == kNone || island.bodies[node].expected == Twist{}; };
     const bool steady = island.time == 0 && span > 0 && at_rest(joint.node_a) && at_rest(joint.node_b);
     joint.state.broken = bear_load(island, joint, {impulses.begin(), impulses.end()}, span, steady);
-    if (joint.state.broken && joint.is_glue() && is_relieved(island, problem, i)) hold_at_limit(joint);
+    if (joint.state.broken && joint.is_glue()) slips[i] = problem.joint_slip_of(island, i);
   });
-  for (const std::uint32_t j : chosen) {
-    if (island.joints[j].state.broken) break_joint(island, island.joints[j]);
+  const double breaking = breaking_slip(island, problem, std::ranges::max(slips));
+  for (std::size_t i = 0; i < chosen.size(); ++i) {
+    IslandJoint& joint = island.joints[chosen[i]];
+    if (joint.state.broken && joint.is_glue() && slips[i] <= breaking) hold_at_limit(joint);
+    if (joint.state.broken) break_joint(island, joint);
   }
 }
 
