@@ -11,6 +11,7 @@ void StepLog::add(const StepLog& other) {
   newton_iterations += other.newton_iterations;
   residual.raise(other.residual);
   overlap.raise(other.overlap);
+  shown_overlap = std::max(shown_overlap, other.shown_overlap);
   excess.raise(other.excess);
   crushed.insert(crushed.end(), other.crushed.begin(), other.crushed.end());
   began_inside.insert(began_inside.end(), other.began_inside.begin(), other.began_inside.end());

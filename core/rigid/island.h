@@ -25,7 +25,8 @@ struct StepLog {
   std::int64_t solves = 0, sweeps = 0, newton_solves = 0, newton_iterations = 0;
   PairPeak residual;
   PairPeak overlap;                    // at the start of the step
-  PairPeak excess;                     // the same, as a multiple of that pair's limit
+  double shown_overlap = 0;            // with what is left of overlaps that bodies were placed in
+  PairPeak excess;                     // `overlap`, as a multiple of that pair's limit
   std::vector<PairPeak> crushed;       // pairs over their limit that a keyed body presses on
   std::vector<PairPeak> began_inside;  // pairs that were placed overlapping
   BodyId inaccurate = kNone;           // a body that the integrator could not follow

@@ -132,6 +132,7 @@ void log_overlap(Island& island) {
       island.log.crushed.push_back({pair.state->working.allowance, pair.a, pair.b});
       island.log.overlap.raise(island.log.crushed.back());
     }
+    if (pair.eased) island.log.shown_overlap = std::max(island.log.shown_overlap, -pair.state->working.lowest_gap);
     if (pair.depth == 0) continue;
     island.log.excess.raise({pair.depth, pair.a, pair.b});
     const double depth = pair.depth * pair.overlap_limit;

@@ -131,7 +131,7 @@ void Monitor::add_energy(const Snapshot& snapshot, std::span<const BodyId> chang
 
 void Monitor::add_frame(const Snapshot& snapshot, std::span<const BodyId> changed, const StepLog& log, Frame& frame) {
   ++report_.frames;
-  frame.metrics = {.deepest_overlap = log.overlap.value,
+  frame.metrics = {.deepest_overlap = std::max(log.overlap.value, log.shown_overlap),
                    .worst_residual = std::exchange(residual_since_frame_, 0),
                    .awake_bodies = static_cast<std::uint32_t>(
                        std::count(snapshot.roles.begin(), snapshot.roles.end(), Role::kAwake))};

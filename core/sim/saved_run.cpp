@@ -62,8 +62,8 @@ struct SavedFields {
   KILN_SAVE_ALL(Bvh, nodes, leaves)
   KILN_SAVE_ALL(Bvh::Node, box, second_child, item)
 
-  KILN_SAVE_ALL(StepLog, solves, sweeps, newton_solves, newton_iterations, residual, overlap, excess, crushed,
-                began_inside, inaccurate, hurried, events)
+  KILN_SAVE_ALL(StepLog, solves, sweeps, newton_solves, newton_iterations, residual, overlap, shown_overlap, excess,
+                crushed, began_inside, inaccurate, hurried, events)
   KILN_SAVE_ALL(Snapshot, motions, roles, touched, versions)
   KILN_SAVE_ALL(PairPeak, value, a, b)
   KILN_SAVE_ALL_BUT_FIRST(Monitor, model, report, events, warnings_given, warned, warnings_of_kind,

@@ -107,13 +107,19 @@ class Maker:
             return self.primitive(self.random.choice(kinds), reach)
         along = scaled(self.direction(), 0.4 * reach)
         parts = [
-            {"shape": self.primitive(self.random.choice(kinds), 0.6 * reach), "position": at, "rotation": self.rotation()}
+            {
+                "shape": self.primitive(self.random.choice(kinds), 0.6 * reach),
+                "position": at,
+                "rotation": self.rotation(),
+            }
             for at in (along, scaled(along, -1))
         ]
         return {"type": "compound", "parts": parts}
 
     def material(self) -> Json:
-        friction = self.random.choice([0, self.random.uniform(0.1, 1), self.random.uniform(0.1, 1), self.spread(0.01, 3)])
+        friction = self.random.choice(
+            [0, self.random.uniform(0.1, 1), self.random.uniform(0.1, 1), self.spread(0.01, 3)]
+        )
         material = {"friction": friction, "restitution": self.random.choice([0, 0, self.random.random(), 0.3, 1])}
         extras = {
             "static_friction": friction * 1.3,
@@ -205,7 +211,9 @@ class Maker:
             keys = [self.random.choice(["along_x", "along_y"]), self.random.choice(["about_x", "about_z"])]
             return [joint | anchor | {key: self.freedom(key.startswith("about")) for key in keys}]
         if kind == "gear" and b:
-            hinges = [{"type": "hinge", "a": e["name"], "anchor": e["position"], "axis": self.direction()} for e in (a, b)]
+            hinges = [
+                {"type": "hinge", "a": e["name"], "anchor": e["position"], "axis": self.direction()} for e in (a, b)
+            ]
             return [*hinges, joint | {"ratio": self.random.choice([-1, 1]) * self.spread(0.3, 3)}]
         return [joint | anchor]
 

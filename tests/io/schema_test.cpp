@@ -179,12 +179,13 @@ class SchemaAudit {
         std::regex_replace(refusal.substr(refusal.find(opening) + opening.size()), std::regex(",| and"), ""));
     std::set<std::string> known{std::istream_iterator<std::string>(words), {}}, listed_keys;
     for (const auto& member : schema["properties"].items()) listed_keys.insert(member.key());
+    if (!listed_keys.contains("import")) known.erase("import");  // which makes a body the schema's other form
     EXPECT_EQ(known, listed_keys);
 
     // The schema cannot require a key that has an alternative, or that only goes with another.
     const std::regex conditional(
         "/bodies|.*/(rotation|region)/.*|.*/shape/(heights|file|vertices|triangles)|/outcomes/./body|"
-        ".*/motor/keys/./target|/joints/3/axis(_y)?");
+        ".*/motor/keys/./target|/joints/3/axis(_y)?|.*/anchor_b");
     const Tree required = schema.value("required", Tree::array());
     for (const auto& member : scene_[place].items()) {
       Tree changed = scene_;
