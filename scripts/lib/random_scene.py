@@ -279,7 +279,8 @@ class Maker:
             "forces": [self.force() for _ in range(self.random.randint(0, 2) if self.is_driven else 0)],
         }
         corners = self.place(-HALF_WIDTH, 0, -HALF_WIDTH), self.place(HALF_WIDTH, HEIGHT, HALF_WIDTH)
-        bounds = list(map(min, *corners)), list(map(max, *corners))
+        spans = [sorted(ends) for ends in zip(*corners, strict=True)]
+        bounds = [low for low, _ in spans], [high for _, high in spans]
         mass = sum(body["mass"] for body in bodies)
         return RandomScene(scene, bounds, mass, self.cell_metres, step, self.is_driven, self.hides_energy)
 
