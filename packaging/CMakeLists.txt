@@ -11,6 +11,15 @@ install(CODE "set(kiln \"$<TARGET_FILE:kiln>\")
               set(man \"${CMAKE_INSTALL_MANDIR}\")")
 install(SCRIPT install_printed.cmake)
 
+# The Blender add-on: as a folder for headless runs, and as the zip that Blender installs.
+set(blender_source ${PROJECT_SOURCE_DIR}/scripts/blender)
+install(DIRECTORY ${blender_source} DESTINATION ${CMAKE_INSTALL_DATADIR}/kiln PATTERN __pycache__ EXCLUDE)
+install(CODE "file(GLOB addon RELATIVE \"${blender_source}\" \"${blender_source}/kiln_blender/*.py\")
+              execute_process(COMMAND \"${CMAKE_COMMAND}\" -E tar cf \"${CMAKE_CURRENT_BINARY_DIR}/kiln_blender.zip\"
+                                      --format=zip \${addon}
+                              WORKING_DIRECTORY \"${blender_source}\" COMMAND_ERROR_IS_FATAL ANY)")
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/kiln_blender.zip DESTINATION ${CMAKE_INSTALL_DATADIR}/kiln/blender)
+
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "offline rigid-body physics baker")
 set(CPACK_PACKAGE_DESCRIPTION "kiln reads a JSON scene and mesh files, simulates them, and writes the motion

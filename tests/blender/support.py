@@ -1,0 +1,60 @@
+import unittest
+
+import bpy
+from kiln_blender.bake import bake, finish
+from staging import add_body, add_object, assign, play
+
+
+def bake_now(quality="film"):
+    return finish(bake(bpy.context.scene, quality=quality, threads=1))
+
+
+def animate(obj, path, keys, interpolation="LINEAR"):
+    """keys: {frame: value}"""
+    owner, _, name = path.rpartition(".")
+    bpy.context.preferences.edit.keyframe_new_interpolation_type = interpolation
+    for frame, value in keys.items():
+        setattr(obj.path_resolve(owner) if owner else obj, name, value)
+        obj.keyframe_insert(path, frame=frame)
+
+
+def add_floor(**settings):
+    return add_body("floor", (0, 0, -0.5), size=(200, 200, 1), type="PASSIVE", **settings)
+
+
+def add_field(kind, location=(0, 0, 0), **settings):
+    bpy.ops.object.effector_add(type=kind, location=location)
+    assign(bpy.context.object.field, **settings)
+    return bpy.context.object
+
+
+def add_empty(name, location=(0, 0, 0), **settings):
+    obj = add_object(name, location)
+    assign(obj, **settings)
+    return obj
+
+
+def distance(first, second):
+    """The most that any entry of two matrices differs."""
+    return max(abs(a - b) for row, other in zip(first, second, strict=True) for a, b in zip(row, other, strict=True))
+
+
+class BakeTest(unittest.TestCase):
+    def assert_tracks_match(self, expected, actual, tolerance):
+        for name, track in expected.items():
+            with self.subTest(name):
+                worst = max(distance(a, b) for a, b in zip(track, actual[name], strict=True))
+                self.assertLess(worst, tolerance, f"it should end\n{track[-1]}\nand ends\n{actual[name][-1]}")
+
+    def assert_like_blender(self, moving, still=(), tolerance=0.03):
+        """Blender's own simulation is the judge of what a setting means."""
+        expected = play([*moving, *still])
+        for obj in moving:
+            track = expected[obj.name]
+            self.assertGreater(max(distance(track[0], m) for m in track), 4 * tolerance, f"{obj.name} proves nothing")
+        outcome = bake_now()
+        self.assert_tracks_match(expected, play([*moving, *still]), tolerance)
+        return outcome
+
+    def assert_noted(self, outcome, name, words):
+        self.assertTrue(any(f'"{name}"' in line and words in line for line in outcome.notes), (words, outcome.notes))
