@@ -187,7 +187,7 @@ class BodyReader {
   void read_one_or_many(const NamedBody& entry) {
     BodyDescription body = read_start(entry.name, entry.value, BodyType::kDynamic);
     read_substance(entry.value, shapes_.find(entry.value.at("shape"), {use_for(body), body.name}), body);
-    Generators& generators = generators_.try_emplace(entry.file, context_.scene.up).first->second;
+    Generators& generators = generators_.try_emplace(entry.file, context_.scene.up, context_.seed).first->second;
     const auto poses = generators.read(entry.value, context_.scene.shapes[body.shape], body.pose);
     if (!poses) return add(std::move(body), entry.value, entry);
     const std::size_t digits = std::to_string(poses->size() - 1).size();

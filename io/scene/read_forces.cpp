@@ -73,12 +73,13 @@ Effect read_impulse(const JsonValue& value, SceneContext& context) {
                  read_point(value)};
 }
 
-Gusts read_gusts(const JsonValue& value) {
+Gusts read_gusts(const JsonValue& value, std::uint64_t scene_seed) {
   value.allow_keys({"speed", "period", "size", "seed"});
   const auto seed = value.find("seed");
-  return {value.at("speed").number(kNonNegative), value.number_or("period", 1, kPeriodRange),
-          value.number_or("size", kInfinity, kSizeRange),
-          static_cast<std::uint64_t>(seed ? seed->integer(0, static_cast<std::int64_t>(kLargestNumber)) : 0)};
+  return {
+      value.at("speed").number(kNonNegative), value.number_or("period", 1, kPeriodRange),
+      value.number_or("size", kInfinity, kSizeRange),
+      scene_seed + static_cast<std::uint64_t>(seed ? seed->integer(0, static_cast<std::int64_t>(kLargestNumber)) : 0)};
 }
 
 Effect read_drag(const JsonValue& value, SceneContext& context) {
@@ -86,7 +87,7 @@ Effect read_drag(const JsonValue& value, SceneContext& context) {
   const auto gusts = value.find("gusts");
   const Drag drag{value.number_or("linear", 0, kNonNegative),
                   value.number_or("quadratic", 0, kNonNegative) * context.from_si(-1), value.vec3_or("wind", {}),
-                  gusts ? read_gusts(*gusts) : Gusts{}};
+                  gusts ? read_gusts(*gusts, context.seed) : Gusts{}};
   if (drag.linear == 0 && drag.quadratic == 0) {
     context.warn(value, "this drag does nothing until linear or quadratic is above 0");
   }

@@ -99,7 +99,8 @@ std::vector<BodyDescription> pieces_of(const BodyDescription& whole, const Fract
 std::vector<BodyDescription> read_fracture(const JsonValue& value, const BodyDescription& whole, const Pose& file_pose,
                                            MaterialTable& materials, SceneContext& context) {
   const JsonValue settings = value.at("fracture");
-  const FracturePattern pattern = read_pattern(settings, whole, file_pose, materials);
+  FracturePattern pattern = read_pattern(settings, whole, file_pose, materials);
+  pattern.seed += context.seed;
   check_entry(value);
   check_shape(settings, whole, context);
   try {

@@ -81,13 +81,13 @@ Pose about(const Vec3& middle, const Vec3& place, const Quat& rotation) {
   return {place - rotate(rotation, middle), rotation};
 }
 
-std::vector<Pose> grid(const JsonValue& value, const Shape& shape, const Pose& pose) {
+std::vector<Pose> grid(const JsonValue& value, const Shape& shape, const Pose& pose, std::uint64_t scene_seed) {
   const auto [nx, ny, nz] = read_grid_counts(value);
   const bool tumble = value.boolean_or("tumble", false);
   const Vec3 middle = bounds_of(shape).centre(), jitter = read_lengths(value, "jitter", {}, kNonNegative);
   const Vec3 room = tumble ? splat(2 * reach_from(middle, shape)) : bounds_of(shape, {{}, pose.rotation}).size();
   const Vec3 spacing = read_lengths(value, "spacing", room + jitter * 2);
-  const std::uint64_t seed = read_seed(value);
+  const std::uint64_t seed = read_seed(value) + scene_seed;
   std::vector<Pose> poses;
   for (std::int64_t i = 0; i < nx * ny * nz; ++i) {
     RandomStream random(seed, i);
@@ -100,12 +100,13 @@ std::vector<Pose> grid(const JsonValue& value, const Shape& shape, const Pose& p
 }
 
 // It is laid out along the body's own axes, so the body's rotation turns the whole stack.
-std::vector<Pose> stack(const JsonValue& value, const Shape& shape, const Pose& pose, const Vec3& up) {
+std::vector<Pose> stack(const JsonValue& value, const Shape& shape, const Pose& pose, const Vec3& up,
+                        std::uint64_t scene_seed) {
   const StackPlan plan = read_stack_plan(value);
   const Vec3 size = bounds_of(shape).size(), across = abs(cross(kUnitX, up));
   const double jitter = value.number_or("jitter", 0, kNonNegative),
                gap = value.number_or("gap", 2 * jitter, kNonNegative);
-  const std::uint64_t seed = read_seed(value);
+  const std::uint64_t seed = read_seed(value) + scene_seed;
   std::vector<Pose> poses;
   for (std::int64_t level = 0; level < plan.levels; ++level) {
     const std::int64_t columns = plan.columns(level), rows = plan.rows(level);
@@ -187,7 +188,7 @@ std::vector<Pose> Generators::scatter(const JsonValue& value, const Shape& shape
   const Vec3 middle = bounds_of(shape).centre();
   const double reach = reach_from(middle, shape), radius = reach + value.number_or("gap", 0, kNonNegative) / 2;
   const Vec3 play = max(region.size() * 0.5 - splat(reach), {});
-  const std::uint64_t seed = scramble(read_seed(value)) + scatters_++;
+  const std::uint64_t seed = scramble(read_seed(value) + scene_seed_) + scatters_++;
 
   Room room(scattered_, radius);
   std::vector<Ball> balls;
@@ -216,8 +217,8 @@ std::optional<std::vector<Pose>> Generators::read(const JsonValue& entry, const 
   entry.forbid_together("grid", "stack");
   for (const std::string_view other : {"grid", "stack"}) entry.forbid_together(other, "scatter");
   if (!is_finite(bounds_of(shape).size())) entry.at("shape").fail("a plane is endless, so it cannot be repeated");
-  if (as_grid) return grid(*as_grid, shape, pose);
-  if (as_stack) return stack(*as_stack, shape, pose, up_vector(up_));
+  if (as_grid) return grid(*as_grid, shape, pose, scene_seed_);
+  if (as_stack) return stack(*as_stack, shape, pose, up_vector(up_), scene_seed_);
   return scatter(entry.at("scatter"), shape, pose);
 }
 

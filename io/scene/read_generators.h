@@ -10,7 +10,7 @@ double copies_asked_by(const JsonValue& entry);
 
 class Generators {
  public:
-  explicit Generators(UpAxis up) : up_(up) {}
+  Generators(UpAxis up, std::uint64_t scene_seed) : up_(up), scene_seed_(scene_seed) {}
 
   // The poses of the copies of a body with this shape and pose. Nothing if the entry has no generator.
   std::optional<std::vector<Pose>> read(const JsonValue& entry, const Shape& shape, const Pose& pose);
@@ -24,6 +24,7 @@ class Generators {
   std::vector<Pose> scatter(const JsonValue& value, const Shape& shape, const Pose& pose);
 
   UpAxis up_;
+  std::uint64_t scene_seed_;
   // What has been scattered, which later scatters keep clear of.
   std::vector<Ball> scattered_;
   std::uint64_t scatters_ = 0;

@@ -30,8 +30,9 @@ void check_is_scene(const JsonValue& root) {
 
 void check_root(const JsonValue& root) {
   check_is_scene(root);
-  root.allow_keys({"kiln", "units", "up", "gravity", "time", "solver", "sleep", "kill_bounds", "include", "materials",
-                   "material_pairs", "shapes", "bodies", "joints", "glue", "springs", "forces", "outcomes", "$schema"});
+  root.allow_keys({"kiln",        "units",   "up",        "gravity",        "time",   "solver", "sleep",
+                   "kill_bounds", "include", "materials", "material_pairs", "shapes", "bodies", "joints",
+                   "glue",        "springs", "forces",    "outcomes",       "seed",   "$schema"});
 }
 
 }  // namespace

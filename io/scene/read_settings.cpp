@@ -50,6 +50,7 @@ void read_settings(const JsonValue& root, SceneContext& context) {
     scene.sleep_enabled = sleep->boolean_or("enabled", scene.sleep_enabled);
   }
   if (const auto bounds = root.find("kill_bounds")) scene.kill_bounds = read_bounds(*bounds);
+  if (const auto seed = root.find("seed")) context.seed = seed->integer(0, static_cast<std::int64_t>(kLargestNumber));
   check_step_count(root, scene);
 }
 

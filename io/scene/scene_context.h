@@ -16,6 +16,7 @@ struct SceneContext {
   std::vector<std::string> warnings;
   std::vector<std::filesystem::path> files;  // every file that the scene was read from
   std::vector<MeshUse> meshes;
+  std::uint64_t seed = 0;  // added to every other seed
 
   double metres() const { return metres_in(scene.unit); }  // in one unit of the scene
 

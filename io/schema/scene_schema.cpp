@@ -83,6 +83,7 @@ Properties top_level() {
       {"solver", solver_section(), "Accuracy"},
       {"sleep", object({{"enabled", boolean(), "true by default"}}), "Whether bodies at rest fall asleep"},
       {"kill_bounds", defined_as("bounds"), "A dynamic body vanishes when its centre of mass is outside"},
+      {"seed", integer(0, kLargestNumber), "Added to the seed of every generator, fracture and gust"},
       {"include", one_or_many(defined_as("include")), "Other scene files"},
       {"materials", named(defined_as("material")), "Materials, by name"},
       {"material_pairs", list(object(joined({materials, surface_keys()}))), "What happens where two materials meet"},
