@@ -1,7 +1,7 @@
 find_package(CLI11 REQUIRED)
 find_package(spdlog REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(kiln ${sources})
 kiln_group_by_folder(kiln)
 target_link_libraries(kiln PRIVATE kiln_io CLI11::CLI11 spdlog::spdlog)

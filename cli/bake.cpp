@@ -28,9 +28,8 @@ ExitStatus run_bake(const RunArguments& arguments, const OutputArguments& output
   std::ranges::stable_sort(report.warnings, {}, &Warning::frame);
   const bool met_outcomes = run.finish(std::move(report));
   checkpointing.tidy();
-  if (!met_outcomes) return ExitStatus::kCheckFailed;
-  if (resume.if_stale) freshness.stamp();
-  return ExitStatus::kDone;
+  if (resume.if_stale) freshness.stamp(met_outcomes);
+  return met_outcomes ? ExitStatus::kDone : ExitStatus::kCheckFailed;
 }
 
 }  // namespace kiln::cli

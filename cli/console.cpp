@@ -32,6 +32,9 @@ void set_up_console(bool quiet) {
   spdlog::set_level(quiet ? spdlog::level::err : spdlog::level::info);
 }
 
+QuietConsole::QuietConsole() : level_before_(spdlog::get_level()) { spdlog::set_level(spdlog::level::err); }
+QuietConsole::~QuietConsole() { spdlog::set_level(static_cast<spdlog::level::level_enum>(level_before_)); }
+
 void log_info(std::string_view message) { log_line(spdlog::level::info, "", message); }
 void log_warning(std::string_view message) { log_line(spdlog::level::warn, "warning: ", message); }
 void log_error(std::string_view message) { log_line(spdlog::level::err, "error: ", message); }

@@ -10,6 +10,18 @@ namespace kiln::cli {
 // With `quiet`, only errors are shown.
 void set_up_console(bool quiet);
 
+// While one of these lives, only errors are shown.
+class QuietConsole {
+ public:
+  QuietConsole();
+  ~QuietConsole();
+  QuietConsole(const QuietConsole&) = delete;
+  QuietConsole& operator=(const QuietConsole&) = delete;
+
+ private:
+  int level_before_;
+};
+
 void log_info(std::string_view message);
 void log_warning(std::string_view message);
 void log_error(std::string_view message);

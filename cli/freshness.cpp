@@ -11,6 +11,9 @@
 namespace kiln::cli {
 namespace {
 
+// Ends the recipe of a bake that missed an outcome, so that --if-stale never skips it.
+constexpr const char* kMissedMark = " missed";
+
 std::string recipe_of(const std::filesystem::path& output, const Run& run, const OutputArguments& arguments) {
   Digest digest;
   const auto add = [&](std::string_view part) { digest.add(in_quotes(part)); };
@@ -51,20 +54,31 @@ std::string Freshness::staleness_of(const Output& output) const {
                                : staleness_by_stamp(output.path, output.recipe);
 }
 
+bool Freshness::is_of_a_miss(const Output& output) const {
+  return !output.is_direct && !run_.outcomes().wanted().empty() && std::filesystem::exists(output.path) &&
+         staleness_by_stamp(output.path, output.recipe + kMissedMark).empty();
+}
+
+bool Freshness::all_are_current() const {
+  return std::ranges::all_of(
+      outputs_, [&](const Output& output) { return staleness_of(output).empty() || is_of_a_miss(output); });
+}
+
 bool Freshness::all_are_fresh() const {
   for (const Output& output : outputs_) {
     const std::string reason = staleness_of(output);
     if (reason.empty()) continue;
-    log_info(output.path.string() + " is stale: " + reason);
+    log_info(output.path.string() + " is stale: " + (is_of_a_miss(output) ? "its bake missed an outcome" : reason));
     return false;
   }
   log_info("nothing to bake: every output is up to date");
   return true;
 }
 
-void Freshness::stamp() const {
+void Freshness::stamp(bool met_outcomes) const {
   for (const Output& output : outputs_) {
-    if (!output.recipe.empty() && !output.is_direct) write_stamp(output.path, output.recipe);
+    if (output.recipe.empty() || output.is_direct) continue;
+    write_stamp(output.path, output.recipe + (met_outcomes ? "" : kMissedMark));
   }
 }
 

@@ -12,8 +12,11 @@ class Freshness {
   // Whether each output already is what the bake would write. It logs the answer and the reason.
   bool all_are_fresh() const;
 
+  // The same, with no log, and also if that bake missed an outcome.
+  bool all_are_current() const;
+
   // Once the outputs are in place, records what they were made from.
-  void stamp() const;
+  void stamp(bool met_outcomes) const;
 
  private:
   struct Output {
@@ -23,6 +26,7 @@ class Freshness {
   };
 
   std::string staleness_of(const Output& output) const;
+  bool is_of_a_miss(const Output& output) const;
 
   const Run& run_;
   std::vector<Output> outputs_;

@@ -7,6 +7,7 @@
 #include "cli/export_options.h"
 #include "cli/golden.h"
 #include "cli/set_up.h"
+#include "cli/wedge/command.h"
 #include "core/base/error.h"
 #include "io/base/interruption.h"
 #include "io/base/text.h"
@@ -29,6 +30,7 @@ struct Arguments {
   DiffArguments diff;
   GoldenArguments golden;
   ToleranceArguments tolerances;
+  WedgeArguments wedge;
   std::vector<SceneOverride> named_overrides;  // they come after those of --set, and so win
   std::string input, output;
   bool quiet = false;
@@ -108,6 +110,14 @@ void add_run_options(CLI::App& command, Arguments& arguments) {
   add_threads_option(command, run.threads);
 }
 
+void add_format_options(CLI::App& command, OutputArguments& outputs) {
+  for (const ExportOption& option : export_options()) {
+    add_repeated(command, option.name, option.value_name, option.help + (" (" + std::string(option.extensions) + ")"),
+                 [&](const std::string& value) { outputs.options.emplace_back(&option, value); })
+        ->group("Format options");
+  }
+}
+
 void add_output_options(CLI::App& command, OutputArguments& outputs) {
   std::vector<std::string_view> extensions;
   for (const Format& format : output_formats()) extensions.push_back(format.extension);
@@ -117,11 +127,7 @@ void add_output_options(CLI::App& command, OutputArguments& outputs) {
             [&](const auto& path) { outputs.events = path; });
   add_value(command, "--joint-loads", "FILE", "Write the force and torque in each joint, as .csv or .json",
             [&](const auto& path) { outputs.joint_loads = path; });
-  for (const ExportOption& option : export_options()) {
-    add_repeated(command, option.name, option.value_name, option.help + (" (" + std::string(option.extensions) + ")"),
-                 [&](const std::string& value) { outputs.options.emplace_back(&option, value); })
-        ->group("Format options");
-  }
+  add_format_options(command, outputs);
 }
 
 void add_resume_options(CLI::App& command, ResumeArguments& resume) {
@@ -177,6 +183,52 @@ void add_commands(CLI::App& app, Arguments& arguments) {
   CLI::App& info = add_command(app, arguments, "info", "Describe a cache, a state or a mesh",
                                [&] { return run_info(arguments.input); });
   info.add_option("FILE", arguments.input, "The file to describe")->required()->type_name("");
+}
+
+void add_wedge_command(CLI::App& app, Arguments& arguments) {
+  WedgeArguments& wedge = arguments.wedge;
+  CLI::App& command = add_command(app, arguments, "wedge", "Bake many variations of a scene, here or on a farm",
+                                  [&] { return run_wedge(arguments.run, arguments.outputs, wedge); });
+  command.add_option("SCENE", arguments.run.scene, "The scene, or the folder of a wedge to go on with")
+      ->required()
+      ->type_name("");
+  add_value(command, "-o,--output", "DIR", "The wedge's folder", [&](const auto& path) { wedge.folder = path; });
+  add_repeated(command, "--vary", "PATH=VALUES", "A list such as 0.2,0.5 or a range such as 0..1:0.25; may be repeated",
+               [&](const std::string& text) { wedge.vary.push_back(text); });
+  add_value(command, "--seeds", "VALUES", "Vary the scene's seed, as in 1..8",
+            [&](const auto& text) { wedge.seeds = text; });
+  add_repeated(command, "--format", "NAME", "Also write each variation as: usda, glb, csv, json or chan",
+               [&](const std::string& name) { wedge.formats.push_back(name); });
+  add_overrides(command, arguments, kSceneOptions);
+  add_overrides(command, arguments, kShotOptions);
+  add_repeated(command, "--set", "PATH=VALUE", "Replace a value of the scene in every variation",
+               [&](const std::string& text) { arguments.run.overrides.push_back(parse_assignment(text)); });
+  add_value(command, "--state", "STATE.json", "Start from a stored state",
+            [&](const auto& path) { arguments.run.state = path; });
+  add_format_options(command, arguments.outputs);
+
+  CLI::Option* index =
+      add_value(command, "--index", "N", "Bake only this variation, from 0, or a list or range of them",
+                [&](const auto& text) { wedge.indices = text; });
+  CLI::Option* plan = command.add_flag("--plan", wedge.plan, "Bake nothing; print the number of variations");
+  CLI::Option* slurm = command.add_flag("--slurm", wedge.slurm, "Submit what is missing as a job array; print its id");
+  add_repeated(command, "--sbatch", "OPTION", "Pass this to sbatch, as in --sbatch=--time=30; may be repeated",
+               [&](const std::string& option) { wedge.sbatch_options.push_back(option); })
+      ->needs(slurm);
+  command.add_flag("--collect", wedge.collect, "Bake nothing; write the table and the page from what is there")
+      ->excludes(index, plan, slurm);
+  index->excludes(plan, slurm);
+  command.add_option("-j,--jobs", wedge.jobs, "Variations at a time; 0, the default, is one for each core")
+      ->check(CLI::Range(0, 1'000'000).description(""))
+      ->type_name("N")
+      ->take_last();
+  add_threads_option(command, arguments.run.threads);
+  command.get_option("--threads")->description("For each variation; by default they share the cores, or 1 on Slurm");
+  command.add_option("--checkpoint-every", wedge.checkpoint_interval, "Wall-clock seconds, by default 60")
+      ->check(CLI::Range(0.0, 1e9).description(""))
+      ->type_name("SECONDS")
+      ->take_last();
+  command.add_flag("--strict", wedge.strict, "Exit with 1 if a variation misses an outcome");
 }
 
 void add_tolerance_options(CLI::App& command, ToleranceArguments& tolerances) {
@@ -264,6 +316,7 @@ ExitStatus parse_and_run(int argc, char** argv) {
   app.require_subcommand(1);
   Arguments arguments;
   add_commands(app, arguments);
+  add_wedge_command(app, arguments);
   add_testing_commands(app, arguments);
   add_set_up_commands(app, arguments);
   try {

@@ -1,10 +1,10 @@
 #include "cli/set_up.h"
 
 #include <cstdlib>
-#include <cstring>
 
 #include "cli/console.h"
 #include "cli/outputs.h"
+#include "cli/shell_words.h"
 #include "core/base/error.h"
 #include "core/solver/simd.h"
 #include "io/base/text.h"
@@ -35,18 +35,6 @@ constexpr std::string_view kStarterScene = R"({
 }
 )";
 
-// As a word for the shell.
-std::string shell_word(const std::filesystem::path& path) {
-  const std::string text = (path.string().starts_with('-') ? "./" : "") + path.string();
-  const auto is_plain = [](unsigned char c) {
-    return c > 127 || std::isalnum(c) != 0 || std::strchr("./_-", c) != nullptr;
-  };
-  if (std::ranges::all_of(text, is_plain)) return text;
-  std::string word = "'";
-  for (const char c : text) word += c == '\'' ? "'\\''" : std::string(1, c);
-  return word + "'";
-}
-
 }  // namespace
 
 ExitStatus run_init(const std::string& place) {
@@ -66,9 +54,9 @@ ExitStatus run_init(const std::string& place) {
   if (!std::filesystem::exists(schema, error)) files.open(schema).write(scene_schema());
   commit_and_list(files);
   const auto beside = [&](const char* extension) {
-    return shell_word(std::filesystem::path(scene).replace_extension(extension));
+    return shell_path(std::filesystem::path(scene).replace_extension(extension));
   };
-  log_info("next: kiln bake " + shell_word(scene) + " -o " + beside(".kiln") + " -o " + beside(".html"));
+  log_info("next: kiln bake " + shell_path(scene) + " -o " + beside(".kiln") + " -o " + beside(".html"));
   return ExitStatus::kDone;
 }
 

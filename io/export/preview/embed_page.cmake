@@ -1,13 +1,18 @@
-# Adds the preview's page to `target` as the strings that page_sources.h declares.
+# Adds the pages of the preview and of a wedge to `target` as the strings that page_sources.h declares.
 function(kiln_embed_preview_page target)
-  set(Markup page.html)
-  set(Style page.css)
-  set(Script math.js shot.js framing.js camera.js shaders.js gl.js stage.js trail.js renderer.js timeline.js
-             inspector.js viewer.js sheet.js controls.js main.js)  # joined in this order, into one scope
+  # Scripts are joined in this order, into one scope.
+  set(player math.js shot.js framing.js camera.js shaders.js gl.js stage.js trail.js renderer.js timeline.js
+             inspector.js viewer.js controls.js)
+  set(PreviewMarkup page.html)
+  set(PreviewStyle page.css)
+  set(PreviewScript ${player} sheet.js main.js)
+  set(WedgeMarkup wedge/page.html)
+  set(WedgeStyle page.css wedge/page.css)
+  set(WedgeScript ${player} wedge/tile.js wedge/wall.js wedge/lists.js wedge/main.js)
 
   set(source "#include \"io/export/preview/page_sources.h\"\n")
-  foreach(part Markup Style Script)
-    string(APPEND source "const std::string_view kiln::kPreview${part} = R\"page(")
+  foreach(part PreviewMarkup PreviewStyle PreviewScript WedgeMarkup WedgeStyle WedgeScript)
+    string(APPEND source "const std::string_view kiln::k${part} = R\"page(")
     foreach(name ${${part}})
       set(path ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/page/${name})
       set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})

@@ -13,9 +13,6 @@ namespace {
 
 constexpr int kPreviewVersion = 1;
 
-// Where the style and the data go in page.html.
-constexpr std::string_view kStyleMark = "<!-- style -->", kDataMark = "<!-- data -->";
-
 std::string base64(std::string_view bytes) {
   constexpr std::string_view kDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
   std::string text;
@@ -25,13 +22,6 @@ std::string base64(std::string_view bytes) {
     for (std::size_t i = 0; i < 3; ++i) group = group << 8 | (i < count ? static_cast<std::uint8_t>(bytes[at + i]) : 0);
     for (std::size_t i = 0; i < 4; ++i) text += i <= count ? kDigits[group >> (18 - 6 * i) & 63] : '=';
   }
-  return text;
-}
-
-// With no "<" in it, no name can end the script element or open a comment.
-std::string safe_in_script(std::string_view json) {
-  std::string text;
-  for (const char c : json) text += c == '<' ? std::string_view("\\u003c") : std::string_view(&c, 1);
   return text;
 }
 
@@ -170,6 +160,17 @@ class PreviewSink : public FrameSink {
 };
 
 }  // namespace
+
+std::string safe_in_script(std::string_view json) {
+  std::string text;
+  for (const char c : json) text += c == '<' ? std::string_view("\\u003c") : std::string_view(&c, 1);
+  return text;
+}
+
+std::string_view preview_data(std::string_view page) {
+  const std::size_t first = page.find("<script type="), end = page.find(R"(<script type="module">)");
+  return end == std::string_view::npos ? std::string_view() : page.substr(first, end - first);
+}
 
 std::unique_ptr<FrameSink> make_preview_sink(AtomicFile& file, const ExportOptions& options) {
   return std::make_unique<PreviewSink>(file, options.geometry);

@@ -6,15 +6,14 @@ const DEPTH_RANGE = [0.02, 200];
 const SUN = { yaw: -38, pitch: 47 };
 
 class Renderer {
-  #batches = {}; // by geometry
+  #drawables = new Map(); // by shot: its trails, and its batches for each geometry
   #targets = null;
-  #trails = null;
 
-  constructor(canvas) {
+  constructor(canvas, shadowSize = SHADOW_SIZE) {
     const gl = canvas.getContext("webgl2", { alpha: false });
     if (!gl) throw new Error("this browser gives no WebGL 2. Turn on graphics acceleration, or try another browser.");
     Object.assign(this, { gl, canvas, noVertices: gl.createVertexArray() });
-    this.shadows = new Target(gl, SHADOW_SIZE, SHADOW_SIZE, { depth: gl.LINEAR });
+    this.shadows = new Target(gl, shadowSize, shadowSize, { depth: gl.LINEAR });
     this.programs = {
       shadow: new Program(gl, BODY_VERTEX, DEPTH_FRAGMENT),
       bodyIdentity: new Program(gl, BODY_VERTEX, IDENTITY_FRAGMENT),
@@ -45,7 +44,8 @@ class Renderer {
   }
 
   draw(view) {
-    const batches = (this.#batches[view.geometry] ??= makeBatches(this.gl, view.shot, view.geometry));
+    if (!this.#drawables.has(view.shot)) this.#drawables.set(view.shot, { trails: makeTrails(this.gl, view.shot) });
+    const batches = (this.#drawables.get(view.shot)[view.geometry] ??= makeBatches(this.gl, view.shot, view.geometry));
     for (const batch of batches) batch.update(view);
     const planes = planesOf(view);
     const floors = planes.filter((plane) => plane.planeOpacity === FLOOR);
@@ -82,7 +82,7 @@ class Renderer {
       depthRange: DEPTH_RANGE,
       viewSize: [width, height],
       selected: selected + 1,
-      shadowTexel: (2 * SHADOW_REACH) / SHADOW_SIZE,
+      shadowTexel: (2 * SHADOW_REACH) / this.shadows.width,
       shadows: this.shadows.depth,
       depths: this.#targets.identities.depth,
       source: this.#targets.occlusion.colour,
@@ -139,7 +139,7 @@ class Renderer {
       batch.drawEdges();
     }
     programs.trail.use(uniforms);
-    for (const trail of (this.#trails ??= makeTrails(gl, view.shot))) trail.draw(view);
+    for (const trail of this.#drawables.get(view.shot).trails) trail.draw(view);
     this.#drawPlanes(programs.plane, walls, uniforms);
     gl.depthMask(true);
     gl.disable(gl.BLEND);

@@ -69,12 +69,13 @@ function readShape(element) {
 const centreOf = (body, { position, rotation }) => add(position, rotate(rotation, body.centre));
 
 class Shot {
-  #chunks = document.querySelectorAll("script.motion");
+  #chunks;
   #unpacked = new Map(); // by chunk, the least recently used first
 
-  constructor() {
-    Object.assign(this, JSON.parse(document.getElementById("shot").textContent));
-    this.shapes = Array.from(document.querySelectorAll("script.shape"), readShape);
+  constructor(root = document) {
+    this.#chunks = root.querySelectorAll("script.motion");
+    Object.assign(this, JSON.parse(root.getElementById("shot").textContent));
+    this.shapes = Array.from(root.querySelectorAll("script.shape"), readShape);
     this.lastSample = this.energy.length - 1;
     this.upward = this.up === "y" ? [0, 1, 0] : [0, 0, 1];
   }
