@@ -22,6 +22,11 @@ function(kiln_embed_preview_page target)
     string(APPEND source ")page\";\n")
   endforeach()
 
+  set(path ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/page/transport.html)  # the buttons that both pages have
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+  file(READ ${path} text)
+  string(REPLACE "    <!-- transport -->\n" "${text}" source "${source}")
+
   # GENERATE leaves an unchanged file alone, so configuring again compiles nothing.
   set_property(TARGET ${target} PROPERTY KILN_PREVIEW_SOURCE "${source}")
   file(GENERATE OUTPUT page_sources.cpp CONTENT "$<TARGET_PROPERTY:${target},KILN_PREVIEW_SOURCE>")
