@@ -49,7 +49,7 @@ struct CheckArguments {
 };
 
 ExitStatus run_bake(const RunArguments& arguments, const OutputArguments& outputs, const ResumeArguments& resume);
-ExitStatus run_settle(const RunArguments& arguments, const std::string& output);
+ExitStatus run_settle(const RunArguments& arguments, const OutputArguments& outputs, bool write_unsettled);
 ExitStatus run_export(const ExportArguments& arguments, const OutputArguments& outputs);
 ExitStatus run_check(const RunArguments& arguments, const CheckArguments& check);
 ExitStatus run_info(const std::string& file);

@@ -33,7 +33,7 @@ struct Arguments {
   WedgeArguments wedge;
   std::vector<SceneOverride> named_overrides;  // they come after those of --set, and so win
   std::string input, output;
-  bool quiet = false;
+  bool quiet = false, write_unsettled = false;
   std::function<ExitStatus()> command;
 };
 
@@ -57,6 +57,11 @@ constexpr SceneOption kShotOptions[] = {
     {"--frames", "time.frames", "FIRST-LAST", "Write only these frames"},
     {"--samples-per-frame", "time.samples_per_frame", "N", "More than 1 adds sub-frame samples, for motion blur"},
     {"--time-scale", "time.time_scale", "FACTOR", "Simulated seconds in a second of playback; 0.25 is slow motion"},
+};
+
+constexpr SceneOption kSettleOptions[] = {
+    {"--rest-offset", "settle.rest_offset", "LENGTH", "Settle bodies as if they were this much thicker all round"},
+    {"--stability-margin", "settle.stability_margin", "DEGREES", "Find poses that hold when gravity leans this far"},
 };
 
 // An option with one value. If it is repeated, the last one counts.
@@ -161,10 +166,16 @@ void add_commands(CLI::App& app, Arguments& arguments) {
   add_overrides(bake, arguments, kShotOptions);
   add_resume_options(bake, arguments.resume);
 
-  CLI::App& settle = add_command(app, arguments, "settle", "Simulate until everything sleeps, and store that state",
-                                 [&] { return run_settle(arguments.run, arguments.output); });
-  settle.add_option("-o,--output", arguments.output, "The state to write")->required()->type_name("STATE.json");
+  CLI::App& settle =
+      add_command(app, arguments, "settle", "Simulate until everything sleeps, and store that state",
+                  [&] { return run_settle(arguments.run, arguments.outputs, arguments.write_unsettled); });
+  add_repeated(settle, "-o,--output", "FILE", "Write the state as .json, or the settled scene as .glb, .usda or .html",
+               [&](const std::string& path) { arguments.outputs.files.push_back(path); })
+      ->required();
   add_run_options(settle, arguments);
+  add_overrides(settle, arguments, kSettleOptions);
+  settle.add_flag("--write-unsettled", arguments.write_unsettled, "Write the outputs even if bodies are still moving");
+  add_format_options(settle, arguments.outputs);
 
   CLI::App& convert = add_command(app, arguments, "export", "Convert a .kiln cache, with no simulation",
                                   [&] { return run_export(arguments.source, arguments.outputs); });

@@ -38,7 +38,7 @@ Run::Run(const RunArguments& arguments, std::optional<double> default_duration)
   log_mesh_choices(loaded_.meshes);
   log_input_warnings(loaded_.warnings);
   if (arguments.state) files_.protect(*arguments.state);
-  if (arguments.report) report_file_ = &files_.open(*arguments.report);
+  if (arguments.report) open_report(*arguments.report);
 }
 
 RunOptions Run::options(ProgressMeter& meter) const {

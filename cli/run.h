@@ -13,10 +13,13 @@ class Run {
   explicit Run(const RunArguments& arguments, std::optional<double> default_duration = {});
 
   const SceneDescription& scene() const { return loaded_.scene; }
+  const SettleSettings& settle_settings() const { return loaded_.settle; }
   const Fingerprint& fingerprint() const { return fingerprint_; }
   const OutcomeWatch& outcomes() const { return outcomes_; }
   OutcomeWatch& outcomes() { return outcomes_; }
   OutputFiles& files() { return files_; }
+
+  AtomicFile& open_report(const std::string& path) { return *(report_file_ = &files_.open(path)); }
 
   // The options of a simulation from the starting state, which shows its progress on `meter`.
   RunOptions options(ProgressMeter& meter) const;

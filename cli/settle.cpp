@@ -1,12 +1,15 @@
 #include "cli/console.h"
+#include "cli/outputs.h"
 #include "cli/run.h"
 #include "cli/summary.h"
 #include "core/base/error.h"
 #include "core/geometry/mass_properties.h"
 #include "core/scene/accuracy.h"
 #include "io/base/text.h"
+#include "io/cache/fingerprint.h"
 #include "io/json/json_document.h"
 #include "io/state/state_file.h"
+#include "io/state/state_notes.h"
 
 namespace kiln::cli {
 namespace {
@@ -14,21 +17,41 @@ namespace {
 constexpr double kDefaultTimeLimit = 60;  // s
 constexpr std::size_t kMostNamed = 20;
 
-AtomicFile& open_state(Run& run, const RunArguments& arguments, const std::filesystem::path& path) {
-  if (lower_case(path.extension().string()) != ".json") {
-    throw InputError("cannot write a state to " + path.string() + "; a state is JSON, so end its name with .json");
+// Opens the state, if one is asked for, and takes it out of the outputs.
+AtomicFile* open_state(Run& run, const RunArguments& arguments, OutputArguments& outputs) {
+  const auto is_state = [](const std::filesystem::path& path) {
+    return lower_case(path.extension().string()) == ".json";
+  };
+  if (std::ranges::count_if(outputs.files, is_state) > 1) {
+    throw InputError("a .json output of settle is the state, and there is only one; leave out the others");
   }
-  if (arguments.state) run.files().unprotect(*arguments.state);  // a state may be settled further in place
-  return run.files().open(path);
+  const auto name = std::ranges::find_if(outputs.files, is_state);
+  AtomicFile* const file = name == outputs.files.end() ? nullptr : &run.files().open(*name);
+  if (file != nullptr) outputs.files.erase(name);
+  // Only the new state may take the place of the old.
+  if (arguments.state) run.files().protect(*arguments.state);
+  return file;
+}
+
+EarlierState read_start(const Run& run, const RunArguments& arguments) {
+  if (!arguments.state) return {};
+  std::vector<std::string> warnings;
+  EarlierState earlier =
+      read_earlier_state(JsonDocument(*arguments.state).root(), run.scene(), run.settle_settings(), warnings);
+  log_input_warnings(warnings);
+  return earlier;
 }
 
 // The proof starts from the file's own bytes, so that it covers writing and reading as well.
-Drift prove(const Run& run, const std::string& text, const std::filesystem::path& path) {
+Drift prove(const Run& run, const std::string& text, const std::vector<StuckBody>& stuck) {
   ProgressMeter meter("proving");
   RunOptions options = run.options(meter);
   std::vector<std::string> warnings;
-  options.start = read_state(JsonDocument(text, path).root(), run.scene(), warnings);
-  return measure_drift(run.scene(), options);
+  options.start = read_state(JsonDocument(text, "the state").root(), run.scene(), warnings);
+  SettleSettings settings = run.settle_settings();
+  for (const StuckBody& body : stuck) settings.locked.push_back(body.body);
+  std::ranges::sort(settings.locked);
+  return measure_drift(run.scene(), options, settings);
 }
 
 // A state is in doubt if waking it moves a body by more than the overlap that its quality allows.
@@ -39,16 +62,16 @@ void warn_of_drift(const Drift& drift, const SceneDescription& scene, Report& re
   if (drift.distance <= accuracy_of(scene.solver, scene.timing.fps).overlap_limit * size) return;
   const char* advice = body.asleep && body.wake_time < kInfinity
                            ? "it was left where it waits for its wake_time"
-                           : "settle again from this state, or at a higher --quality";
+                           : "settle again from this state, at a higher --quality";
   report.warnings.push_back({"drift",
                              in_quotes(body.name) + " moves " + length_text(drift.distance, scene.unit) +
                                  " when the state is woken; " + advice,
                              static_cast<double>(scene.timing.start_frame), drift.body});
 }
 
-std::string unsettled_text(const std::vector<RestlessBody>& restless, const SceneDescription& scene) {
+std::string unsettled_text(const std::vector<RestlessBody>& restless, const SceneDescription& scene, bool written) {
   std::string text = "the scene did not settle in " + number_text(scene.timing.duration) +
-                     " s, so no state was written. Still awake, fastest first:\n";
+                     (written ? " s" : " s, so no state was written") + ". Still awake, fastest first:\n";
   for (std::size_t i = 0; i < std::min(restless.size(), kMostNamed); ++i) {
     const std::string name = in_quotes(scene.bodies[restless[i].body].name);
     text += table_row(name, length_text(restless[i].speed, scene.unit) + "/s") + "\n";
@@ -56,32 +79,49 @@ std::string unsettled_text(const std::vector<RestlessBody>& restless, const Scen
   if (restless.size() > kMostNamed) {
     text += "  and " + std::to_string(restless.size() - kMostNamed) + " more; --report lists them all\n";
   }
-  return text + "Raise --duration, give what rolls a rolling_resistance, or catch what falls with kill_bounds.";
+  return text + "Raise --duration, give what rolls a rolling_resistance, or catch what falls with kill_bounds." +
+         (written ? "" : " --write-unsettled writes the outputs as they stand.");
 }
 
 }  // namespace
 
-ExitStatus run_settle(const RunArguments& arguments, const std::string& output) {
-  Run run(arguments, kDefaultTimeLimit);
+ExitStatus run_settle(const RunArguments& arguments, const OutputArguments& outputs, bool write_unsettled) {
+  RunArguments scene_alone = arguments;  // the state is read here, as one that may be of an older scene
+  scene_alone.state.reset(), scene_alone.report.reset();
+  Run run(scene_alone, kDefaultTimeLimit);
   const SceneDescription& scene = run.scene();
-  AtomicFile& file = open_state(run, arguments, output);
+  EarlierState earlier = read_start(run, arguments);
+  OutputArguments pictures = outputs;
+  AtomicFile* const file = open_state(run, arguments, pictures);
+  OutputSinks sinks(pictures, run.files());
+  const AtomicFile* const report = arguments.report ? &run.open_report(*arguments.report) : nullptr;
   log_info("settling " + arguments.scene + ": " + census_text(scene.bodies) + ", for at most " +
            number_text(scene.timing.duration) + " s");
   ProgressMeter meter("settling", /*may_end_early=*/true);
-  Settled settled = settle(scene, run.options(meter));
+  RunOptions options = run.options(meter);
+  options.start = std::move(earlier.state);
+  Settled settled = settle(scene, options, run.settle_settings(), earlier.history);
 
-  if (!settled.restless.empty()) {
-    file.discard();
-    run.finish(std::move(settled.report), SettleOutcome{settled.restless});
-    log_error(unsettled_text(settled.restless, scene));
-    return ExitStatus::kCheckFailed;
+  SettleOutcome outcome{settled, settled.woken, settled.kept};
+  const bool at_rest = settled.restless.empty();
+  const StateNotes notes = notes_on(settled, scene, run.settle_settings());
+  const std::string text = state_text(settled.state, scene, &notes);
+  if (at_rest) {
+    outcome.drift = prove(run, text, settled.stuck);
+    warn_of_drift(*outcome.drift, scene, settled.report);
   }
-  const std::string text = state_text(settled.state, scene);
-  file.write(text);
-  const Drift drift = prove(run, text, output);
-  warn_of_drift(drift, scene, settled.report);
-  run.finish(std::move(settled.report), SettleOutcome{.drift = drift});
-  return ExitStatus::kDone;
+  if (at_rest || write_unsettled) {
+    if (file != nullptr) file->write(text);
+    const RunOptions still{
+        .threads = options.threads, .start = settled.state, .fingerprint = fingerprint_of(scene, settled.state)};
+    if (!pictures.files.empty()) show_state(scene, still, sinks);
+  } else {
+    run.files().discard_all_but(report);
+  }
+  run.finish(std::move(settled.report), std::move(outcome));
+  if (at_rest) return ExitStatus::kDone;
+  log_error(unsettled_text(settled.restless, scene, write_unsettled));
+  return ExitStatus::kCheckFailed;
 }
 
 }  // namespace kiln::cli

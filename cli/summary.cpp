@@ -3,6 +3,7 @@
 #include <map>
 
 #include "cli/console.h"
+#include "cli/findings.h"
 #include "cli/progress.h"
 #include "io/base/text.h"
 #include "io/scene/keywords.h"
@@ -99,6 +100,10 @@ void log_summary(const RunRecord& record, const SceneDescription& scene) {
     log_info("baked " + counted(report.frames, "frame") + ": " + work);
   } else {
     log_info((record.settle->restless.empty() ? "settled after " : "stopped after ") + work);
+    if (record.settle->kept > 0) {
+      log_info(table_row("from the state", counted(record.settle->woken, "body", "bodies") + " woke, and " +
+                                               std::to_string(record.settle->kept) + " kept their pose"));
+    }
     if (record.settle->drift) log_info(table_row("largest drift", drift_text(*record.settle->drift, scene)));
   }
   log_info(table_row("deepest overlap", length_text(report.deepest_overlap.value, scene.unit) +
@@ -112,6 +117,7 @@ void log_summary(const RunRecord& record, const SceneDescription& scene) {
   }
   log_info(table_row("time", time_text(record)));
   log_warnings(report.warnings, scene);
+  if (record.settle) log_findings(*record.settle, scene);
 }
 
 std::string census_text(const std::vector<BodyType>& types) {

@@ -1,78 +1,188 @@
 #include "core/sim/settle.h"
 
-#include "core/geometry/mesh_animation.h"
-#include "core/sim/run.h"
+#include <map>
+#include <numbers>
+
+#include "core/sim/held_scene.h"
+#include "core/sim/settling.h"
+#include "core/sim/state_survey.h"
 
 namespace kiln {
 namespace {
 
 constexpr double kProofSeconds = 1;
 
-// The scene as it is at time 0, for ever.
-SceneDescription held_at_start(SceneDescription scene, bool sleep_enabled) {
-  scene.sleep_enabled = sleep_enabled;
-  scene.timing.pre_roll = 0, scene.timing.time_scale = 1, scene.timing.samples_per_frame = 1;
-  scene.forces = steady_forces(scene.forces);
-  for (BodyDescription& body : scene.bodies) {
-    if (!body.keys.empty()) body.pose = keyed_motion(body, {}, 0, Side::kAfter).pose;
-    body.keys.clear();
-    body.asleep = body.asleep && body.wake_time < kInfinity;  // only what waits for a cue is taken on trust
-    body.release_time = body.vanish_time = body.wake_time = kInfinity;
-    if (body.appear_time > 0) body.appear_time = kInfinity;
+constexpr int kMostLeaningRounds = 8;
+constexpr double kLeaningSeconds = 2;  // at most, each way
+constexpr double kGivesWay = 0.01;     // a move, as a share of the body's size
+constexpr double kUnmoved = 0.25;      // a move, as a share of the overlap that the quality allows
+
+bool is_restless(const StoredBody& body) { return body.present && !body.asleep; }
+
+void wake_what_changed(Settling& settling, const SettleSettings& settings, const History& history) {
+  for (const BodyId body : settings.locked) settling.pin_in_place(body);
+  const std::set<BodyId> disturbed = disturbed_bodies(settling.model(), settling.state(), settings.locked, history);
+  for (const StoredBody& body : settling.state().bodies) {
+    const bool waits_for_cue = settling.model().scene.bodies[body.body].asleep;
+    if (body.asleep && !waits_for_cue && disturbed.contains(body.body)) settling.wake(body.body);
   }
-  for (Shape& shape : scene.shapes) {
-    for (Part& part : shape.parts) {
-      Mesh* mesh = std::get_if<Mesh>(&part.primitive);
-      if (mesh == nullptr || !mesh->animation) continue;
-      TriangleMesh still{vertices_at(*mesh->animation, 0), mesh->mesh->triangles};
-      *mesh = {std::make_shared<const TriangleMesh>(std::move(still)), mesh->solid};
-    }
+  for (const BodyId body : history.stuck) {
+    if (settling.body(body).asleep) settling.pin_in_place(body);
   }
-  return scene;
 }
 
-SampleTime now_of(Run& run) { return {run.monitor().frame_at(run.state().time), run.state().time, run.state().time}; }
+// Leans gravity four ways, so that what is about to tip or slide does, and again for what gave way. Returns the bodies
+// that gave way every time.
+std::set<BodyId> lean(Settling& settling, double degrees) {
+  const Model& model = settling.model();
+  const Vec3 gravity = model.scene.gravity, down = normalized(gravity);
+  const Vec3 across = normalized(cross(down, std::abs(down.x) < 0.5 ? kUnitX : kUnitY)), along = cross(down, across);
+  std::set<BodyId> doubtful = settling.woken();
+  for (int round = 0; round < kMostLeaningRounds && !doubtful.empty(); ++round) {
+    const std::vector<StoredBody> before = settling.state().bodies;
+    std::set<BodyId> gave_way;
+    const auto rest = [&](const Vec3& pull, double seconds) {
+      for (const BodyId body : doubtful) settling.wake(body);
+      for (const BodyId body : gave_way) settling.wake(body);  // which also stops what rolls
+      settling.rest(pull, seconds);
+      for (const StoredBody& was : before) {
+        const StoredBody& now = settling.body(was.body);
+        if (distance_between(model, was, now) > kGivesWay * model.bodies[was.body].collider->size)
+          gave_way.insert(was.body);
+      }
+    };
+    for (const Vec3& axis : {across, -across, along, -along})
+      rest(rotate(about_axis(axis, degrees * std::numbers::pi / 180), gravity), kLeaningSeconds);
+    rest(gravity, model.scene.timing.duration);
+    doubtful = std::move(gave_way);
+    if (std::ranges::any_of(settling.state().bodies, is_restless)) return {};
+  }
+  return doubtful;
+}
+
+// An island that was woken and came to rest where it was gets its old numbers back, so that a diff leaves it out.
+void restore_unmoved(const Model& model, const StoredState& start, const History& history, Settled& settled) {
+  StoredState& state = settled.state;
+  std::vector<bool> moved(settled.islands.size()), reloaded(settled.islands.size());  // by island
+  std::vector<const StoredBody*> old_bodies(settled.islands.size());
+  for (const StoredBody& body : start.bodies) old_bodies[body.body] = &body;
+  for (const StoredBody& body : state.bodies) {
+    const StoredBody* old = old_bodies[body.body];
+    const double tolerance = kUnmoved * model.accuracy.overlap_limit * model.bodies[body.body].collider->size;
+    if (old == nullptr || !body.asleep || distance_between(model, *old, body) > tolerance)
+      moved[settled.islands[body.body]] = true;
+  }
+  for (StoredBody& body : state.bodies) {
+    if (!moved[settled.islands[body.body]]) body.pose = old_bodies[body.body]->pose;
+    if (old_bodies[body.body] != nullptr && body.pose == old_bodies[body.body]->pose) ++settled.kept;
+  }
+
+  std::map<std::pair<BodyId, BodyId>, int> listed_in;  // a bit for the old state, and one for the new
+  for (const StoredContact& contact : start.contacts) listed_in[{contact.a, contact.b}] |= 1;
+  for (const StoredContact& contact : state.contacts) listed_in[{contact.a, contact.b}] |= 2;
+  const auto marks = [&](const std::vector<bool>& by_island, BodyId a, BodyId b) {
+    const auto is_marked = [&](BodyId body) {
+      return model.inertias[body].mass > 0 && by_island[settled.islands[body]];
+    };
+    return is_marked(a) || is_marked(b);
+  };
+  for (const auto& [pair, bits] : listed_in) {
+    const auto [a, b] = pair;
+    if (bits != 3 || marks(moved, a, b) || std::ranges::binary_search(history.changed, a) ||
+        std::ranges::binary_search(history.changed, b))
+      reloaded[settled.islands[a]] = reloaded[settled.islands[b]] = true;
+  }
+  const auto is_kept = [&](const StoredContact& contact) { return !marks(reloaded, contact.a, contact.b); };
+  std::erase_if(state.contacts, is_kept);
+  std::ranges::copy_if(start.contacts, std::back_inserter(state.contacts), is_kept);
+  std::ranges::stable_sort(state.contacts, {}, [](const StoredContact& c) { return std::pair(c.a, c.b); });
+}
+
+void list_by_body(const Model& model, const SettleSettings& settings, const std::set<BodyId>& unstable,
+                  Settled& settled) {
+  const double far = settings.moved_far > 0 ? settings.moved_far : 1 / metres_in(model.scene.unit);
+  for (const StoredBody& body : settled.state.bodies) {
+    const BodyId id = body.body;
+    if (!body.present) {
+      settled.fell_out.push_back(id);
+      continue;
+    }
+    if (!body.asleep)
+      settled.restless.push_back({id, surface_speed(model, id, {body.velocity, body.angular_velocity})});
+    const auto centre_at = [&](const Pose& pivot) { return principal_pose(model.inertias[id], pivot).position; };
+    const double distance = length(centre_at(body.pose) - centre_at(model.scene.bodies[id].pose));
+    if (distance > far) settled.moved_far.push_back({id, distance});
+    if (unstable.contains(id)) settled.unstable.push_back(id);
+  }
+  std::ranges::stable_sort(settled.restless, std::greater(), &RestlessBody::speed);
+  std::ranges::stable_sort(settled.moved_far, std::greater(), &MovedBody::distance);
+}
 
 }  // namespace
 
-Settled settle(const SceneDescription& scene, const RunOptions& options) {
-  const SceneDescription held = held_at_start(scene, true);
+Settled settle(const SceneDescription& scene, const RunOptions& options, const SettleSettings& settings,
+               const History& history) {
+  const SceneDescription held = thickened(held_at_start(scene, true), settings.rest_offset);
   Settled settled;
   run_with_threads(options.threads, [&] {
-    Run run(held, options, scene.timing.duration);
-    run.frame_at(now_of(run));
-    while (!run.state().awake.empty() && run.state().time < scene.timing.duration) run.step();
-    run.frame_at(now_of(run));
-    settled.state = stored_state(run.model(), run.state(), run.snapshot().motions);
-    std::erase_if(settled.state.bodies,
-                  [&](const StoredBody& body) { return scene.bodies[body.body].appear_time > 0; });
-    for (const BodyId body : run.state().awake) {
-      settled.restless.push_back({body, surface_speed(run.model(), body, run.snapshot().motions[body].velocity)});
+    const Model model(held);
+    Settling settling(model, options);
+    wake_what_changed(settling, settings, history);
+    settling.rest(held.gravity, held.timing.duration);
+    std::set<BodyId> unstable;
+    if (settings.stability_margin > 0 && held.gravity != Vec3{} &&
+        std::ranges::none_of(settling.state().bodies, is_restless))
+      unstable = lean(settling, settings.stability_margin);
+    for (const BodyId body : history.unstable) {
+      if (!settling.woken().contains(body)) unstable.insert(body);
     }
-    std::stable_sort(settled.restless.begin(), settled.restless.end(),
-                     [](const RestlessBody& a, const RestlessBody& b) { return a.speed > b.speed; });
-    settled.report = run.finish();
+
+    std::set<BodyId> jammed = settling.pinned();
+    for (const BodyId body : settings.locked) jammed.erase(body);
+    settled.stuck = stuck_bodies(model, settling.state(), settings.locked, jammed);
+    for (const StuckBody& stuck : settled.stuck) settling.pin_in_place(stuck.body);
+    for (const BodyId body : settling.pinned()) unstable.erase(body);
+
+    settled.state = settling.state();
+    std::erase_if(settled.state.bodies, [&](const StoredBody& body) { return held.bodies[body.body].appear_time > 0; });
+    settled.islands = islands_of(model, settled.state, settling.pinned());
+    restore_unmoved(model, options.start, history, settled);
+    list_by_body(model, settings, unstable, settled);
+    settled.woken = std::ssize(settling.woken());
+    settled.report = settling.report();
   });
   return settled;
 }
 
-Drift measure_drift(const SceneDescription& scene, const RunOptions& options) {
-  const SceneDescription held = held_at_start(scene, false);
+Drift measure_drift(const SceneDescription& scene, const RunOptions& options, const SettleSettings& settings) {
+  SceneDescription held = thickened(held_at_start(scene, false), settings.rest_offset);
+  RunOptions proof = options;
+  pin(settings.locked, held, proof.start);
   Drift drift{kProofSeconds};
   run_with_threads(options.threads, [&] {
-    Run run(held, options, kProofSeconds);
+    Run run(held, proof, kProofSeconds);
     const std::vector<BodyState> start = run.state().bodies;
     while (run.state().time < kProofSeconds) {
       run.step();
       for (const BodyId body : run.state().awake) {
-        const Pose &from = start[body].motion.pose, &to = run.state().bodies[body].motion.pose;
-        const double turn = 2 * length((to.rotation * conjugate(from.rotation)).vector());  // the chord of the angle
-        const double distance = length(to.position - from.position) + turn * run.model().bodies[body].collider->radius;
+        const double distance =
+            distance_between(run.model(), body, start[body].motion.pose, run.state().bodies[body].motion.pose);
         if (distance > drift.distance) drift.distance = distance, drift.body = body;
       }
     }
   });
   return drift;
+}
+
+void show_state(const SceneDescription& scene, const RunOptions& options, FrameSink& sink) {
+  SceneDescription still = held_at_start(scene, true);
+  still.timing.duration = 0;
+  still.timing.range.reset();
+  RunOptions frozen = options;
+  // Nothing may move before the frame is taken, not even out of an overlap.
+  for (BodyDescription& body : still.bodies) body.collides_with = 0;
+  still.joints.clear(), frozen.start.joints.clear();
+  bake(still, frozen, sink);
 }
 
 }  // namespace kiln

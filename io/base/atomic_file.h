@@ -63,6 +63,12 @@ class OutputFiles {
   AtomicFile& open(const std::filesystem::path& path);
   void commit();
 
+  void discard_all_but(const AtomicFile* kept) {
+    for (AtomicFile& file : files_) {
+      if (&file != kept) file.discard();
+    }
+  }
+
   const std::deque<AtomicFile>& files() const { return files_; }
 
  private:

@@ -1,6 +1,7 @@
 #include "io/cache/fingerprint.h"
 
 #include <unordered_map>
+#include <utility>
 
 #include "core/geometry/mass_properties.h"
 #include "core/scene/accuracy.h"
@@ -161,6 +162,42 @@ Fingerprint fingerprint_of(const SceneDescription& scene, const StoredState& sta
                                       springs, forces, start),
           .settings = SceneHasher::hash(endless, spelt_out(solver, timing.fps), sleep_enabled),
           .solver = std::string(solver_version())};
+}
+
+std::vector<std::string> body_digests(const SceneDescription& scene) {
+  std::vector<std::string> shapes, digests;
+  for (const Shape& shape : scene.shapes) shapes.push_back(SceneHasher::hash(shape));
+  for (BodyDescription body : scene.bodies) {
+    const std::string& shape = shapes[body.shape];
+    Material material = scene.materials[body.material];
+    material.name.clear(), material.colour.reset();
+    body.shape = body.display = body.material = 0, body.pose = {};
+    digests.push_back(SceneHasher::hash(body, shape, material));
+  }
+  return digests;
+}
+
+std::string surroundings_digest(const SceneDescription& scene) {
+  std::string named;  // stands for the indices, which change when any body is added
+  const auto name = [&](BodyId& body) {
+    if (body != kNone) named += SceneHasher::hash(scene.bodies[std::exchange(body, 0)].name);
+  };
+  auto joints = scene.joints;
+  auto springs = scene.springs;
+  auto forces = scene.forces;
+  auto pairs = scene.material_pairs;
+  for (JointDescription& joint : joints) name(joint.a), name(joint.b);
+  for (SpringDescription& spring : springs) name(spring.a), name(spring.b);
+  for (ForceDescription& force : forces) {
+    if (force.bodies) std::ranges::for_each(*force.bodies, name);
+    if (auto* const attractor = std::get_if<Attractor>(&force.effect)) name(attractor->carrier);
+  }
+  for (MaterialPair& pair : pairs) {
+    named += SceneHasher::hash(scene.materials[pair.a].name, scene.materials[pair.b].name);
+    pair.a = pair.b = 0;
+  }
+  return SceneHasher::hash(scene.gravity, spelt_out(scene.solver, scene.timing.fps), joints, springs, forces, pairs,
+                           named);
 }
 
 std::string changes_text(const Fingerprint& before, const Fingerprint& after) {

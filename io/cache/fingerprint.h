@@ -21,4 +21,10 @@ std::string_view solver_version();
 // Which parts differ, as in "the inputs and the solver's version changed". Empty if none does.
 std::string changes_text(const Fingerprint& before, const Fingerprint& after);
 
+// By body: of all that bears on how it rests, but for its pose. Other bodies make no difference to it.
+std::vector<std::string> body_digests(const SceneDescription& scene);
+
+// Of what else bears on how bodies rest: gravity, forces, joints, pairs of materials and the solver's settings.
+std::string surroundings_digest(const SceneDescription& scene);
+
 }  // namespace kiln

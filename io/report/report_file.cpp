@@ -61,16 +61,34 @@ Json solver_section(const Report& report, const SceneDescription& scene) {
 }
 
 Json settle_section(const SettleOutcome& outcome, const SceneDescription& scene) {
-  Json restless = Json::array(), drift;
+  Json restless = Json::array(), fell_out = restless, stuck = restless, moved_far = restless, unstable = restless,
+       drift;
   for (const RestlessBody& body : outcome.restless) {
     restless.push_back({{"body", name_of(body.body, scene)}, {"speed", body.speed}});
   }
+  for (const BodyId body : outcome.fell_out) fell_out.push_back({{"body", name_of(body, scene)}});
+  for (const StuckBody& body : outcome.stuck) {
+    stuck.push_back(
+        {{"body", name_of(body.body, scene)}, {"other", name_of(body.other, scene)}, {"depth", body.depth}});
+  }
+  for (const MovedBody& body : outcome.moved_far) {
+    moved_far.push_back({{"body", name_of(body.body, scene)}, {"distance", body.distance}});
+  }
+  for (const BodyId body : outcome.unstable) unstable.push_back({{"body", name_of(body, scene)}});
   if (outcome.drift) {
     drift = {{"distance", outcome.drift->distance},
              {"body", name_of(outcome.drift->body, scene)},
              {"seconds", outcome.drift->seconds}};
   }
-  return {{"settled", outcome.restless.empty()}, {"drift", std::move(drift)}, {"restless", std::move(restless)}};
+  return {{"settled", outcome.restless.empty()},
+          {"drift", std::move(drift)},
+          {"woken", outcome.woken},
+          {"kept", outcome.kept},
+          {"restless", std::move(restless)},
+          {"fell_out", std::move(fell_out)},
+          {"stuck", std::move(stuck)},
+          {"moved_far", std::move(moved_far)},
+          {"unstable", std::move(unstable)}};
 }
 
 Json warnings_section(const RunRecord& record, const SceneDescription& scene) {

@@ -11,9 +11,9 @@
 namespace kiln {
 
 // What `settle` adds to a report.
-struct SettleOutcome {
-  std::vector<RestlessBody> restless;
-  std::optional<Drift> drift;  // if the scene settled
+struct SettleOutcome : Findings {
+  std::int64_t woken = 0, kept = 0;  // as in Settled
+  std::optional<Drift> drift;        // if the scene settled
 };
 
 struct RunRecord {

@@ -6,6 +6,7 @@
 #include "io/scene/read_connections.h"
 #include "io/scene/read_outcomes.h"
 #include "io/scene/read_settings.h"
+#include "io/scene/read_settle.h"
 
 namespace kiln {
 namespace {
@@ -32,7 +33,7 @@ void check_root(const JsonValue& root) {
   check_is_scene(root);
   root.allow_keys({"kiln",        "units",   "up",        "gravity",        "time",   "solver", "sleep",
                    "kill_bounds", "include", "materials", "material_pairs", "shapes", "bodies", "joints",
-                   "glue",        "springs", "forces",    "outcomes",       "seed",   "$schema"});
+                   "glue",        "springs", "forces",    "outcomes",       "seed",   "settle", "$schema"});
 }
 
 }  // namespace
@@ -58,8 +59,9 @@ LoadedScene read_scene(JsonDocument& document, const SceneOptions& options) {
   read_connections(files, context);
   read_glue(files, glue, context);
   std::vector<WantedOutcome> outcomes = read_outcomes(root, context);
-  return {std::move(context.scene), std::move(context.warnings), std::move(context.files), std::move(context.meshes),
-          std::move(outcomes)};
+  SettleSettings settle = read_settle(root, context);
+  return {std::move(context.scene),  std::move(context.warnings), std::move(context.files),
+          std::move(context.meshes), std::move(outcomes),         std::move(settle)};
 }
 
 }  // namespace kiln

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/scene/scene.h"
+#include "core/scene/settle_settings.h"
 #include "io/golden/outcomes.h"
 #include "io/mesh/mesh_use.h"
 
@@ -31,6 +32,7 @@ struct LoadedScene {
   std::vector<std::filesystem::path> files;  // the scene's own, and those that it refers to
   std::vector<MeshUse> meshes;
   std::vector<WantedOutcome> outcomes;
+  SettleSettings settle;
 };
 
 // Returns a scene that the engine can take as it is, or throws an InputError that names the place and the fix.

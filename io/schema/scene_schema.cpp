@@ -2,6 +2,7 @@
 
 #include "io/scene/keywords.h"
 #include "io/scene/limits.h"
+#include "io/scene/read_settle.h"
 #include "io/schema/schema_parts.h"
 
 namespace kiln {
@@ -33,6 +34,16 @@ Schema solver_section() {
       {"integration_tolerance", number({0, 1, true}), "RK45's relative error in a step"},
       {"collision_tolerance", number({0, kSizeRange.high}), "The distance at which contacts are found"},
       {"max_sweeps", integer(1, 1e6), "The most sweeps of the contact solver in a step"},
+  });
+}
+
+Schema settle_section() {
+  return object({
+      {"locked", one_or_many(text()), "Dynamic bodies that are held where they start, by name or pattern"},
+      {"rest_offset", number({0, kSizeRange.high}),
+       "Dynamic bodies settle as if they were this much thicker all round"},
+      {"stability_margin", number(kStabilityMarginRange), "Degrees by which gravity may lean with nothing moving"},
+      {"moved_far", number(kPositive), "A body that moves farther is listed; 1 m by default"},
   });
 }
 
@@ -82,6 +93,7 @@ Properties top_level() {
       {"time", time_section(), "When frames are taken"},
       {"solver", solver_section(), "Accuracy"},
       {"sleep", object({{"enabled", boolean(), "true by default"}}), "Whether bodies at rest fall asleep"},
+      {"settle", settle_section(), "For kiln settle alone"},
       {"kill_bounds", defined_as("bounds"), "A dynamic body vanishes when its centre of mass is outside"},
       {"seed", integer(0, kLargestNumber), "Added to the seed of every generator, fracture and gust"},
       {"include", one_or_many(defined_as("include")), "Other scene files"},

@@ -15,7 +15,8 @@ void check_is_state(const JsonValue& root) {
   if (root.is_object() && root.has("kiln")) root.fail("this is a scene, not a stored state; kiln settle makes a state");
   if (!root.is_object() || !root.has("kiln_state")) root.fail(R"(this is not a stored state: it has no "kiln_state")");
   check_format_version(root.at("kiln_state"), kStateVersion);
-  root.allow_keys({"kiln_state", "units", "up", "bodies", "contacts", "joints"});
+  root.allow_keys({"kiln_state", "units", "up", "bodies", "contacts", "joints", "scenery", "rest_offset",
+                   "stability_margin", "digest"});
 }
 
 void check_same(const JsonValue& root, std::string_view key, Words words, std::size_t in_scene) {
@@ -35,7 +36,8 @@ BodyId body_named(const JsonValue& name, const SceneDescription& scene) {
 
 // All but its id.
 StoredBody read_body(const JsonValue& value, const Pose& scene_pose) {
-  value.allow_keys({"name", "position", "rotation", "asleep", "velocity", "angular_velocity", "present"});
+  value.allow_keys({"name", "position", "rotation", "asleep", "velocity", "angular_velocity", "present", "island",
+                    "locked", "stuck", "unstable", "placed", "digest"});
   const StoredBody body{.pose = read_pose(value, scene_pose),
                         .velocity = value.vec3_or("velocity", {}),
                         .angular_velocity = value.vec3_or("angular_velocity", {}),
@@ -47,12 +49,13 @@ StoredBody read_body(const JsonValue& value, const Pose& scene_pose) {
   return body;
 }
 
-std::vector<StoredBody> read_bodies(const JsonValue& list, const SceneDescription& scene) {
+std::vector<StoredBody> read_bodies(const JsonValue& list, const SceneDescription& scene, StateFit fit) {
   std::vector<StoredBody> bodies;
   std::vector<bool> seen(scene.bodies.size());
   for (const JsonValue& value : list.items()) {
     const JsonValue name = value.at("name");
-    const BodyId id = body_named(name, scene);
+    const BodyId id = fit == StateFit::kEdited ? find_body(scene, name.text()) : body_named(name, scene);
+    if (fit == StateFit::kEdited && (id == kNone || scene.bodies[id].type != BodyType::kDynamic)) continue;
     if (seen[id]) name.fail(in_quotes(name.text()) + " is listed twice; keep only one");
     seen[id] = true;
     if (scene.bodies[id].type != BodyType::kDynamic) {
@@ -118,14 +121,17 @@ void warn_of_unlisted(const JsonValue& list, const StoredState& state, const Sce
 
 }  // namespace
 
-StoredState read_state(const JsonValue& root, const SceneDescription& scene, std::vector<std::string>& warnings) {
+StoredState read_state(const JsonValue& root, const SceneDescription& scene, std::vector<std::string>& warnings,
+                       StateFit fit) {
   check_is_state(root);
   check_same(root, "units", kUnitWords, static_cast<std::size_t>(scene.unit));
   check_same(root, "up", kUpWords, static_cast<std::size_t>(scene.up));
-  StoredState state{.bodies = read_bodies(root.at("bodies"), scene)};
-  if (const auto contacts = root.find("contacts")) read_contacts(*contacts, scene, state, warnings);
+  StoredState state{.bodies = read_bodies(root.at("bodies"), scene, fit)};
+  std::vector<std::string> misfits;
+  if (const auto contacts = root.find("contacts")) read_contacts(*contacts, scene, state, misfits);
   if (const auto joints = root.find("joints")) state.joints = read_stored_joints(*joints, scene, warnings);
-  warn_of_unlisted(root.at("bodies"), state, scene, warnings);
+  warn_of_unlisted(root.at("bodies"), state, scene, misfits);
+  if (fit == StateFit::kExact) std::ranges::move(misfits, std::back_inserter(warnings));
   return state;
 }
 

@@ -12,11 +12,17 @@ namespace kiln {
 
 inline constexpr int kStateVersion = 1;
 
+struct StateNotes;
+
 // One body or contact on each line, in order of name, so that a changed state makes a small diff.
-std::string state_text(const StoredState& state, const SceneDescription& scene);
+std::string state_text(const StoredState& state, const SceneDescription& scene, const StateNotes* notes = nullptr);
+
+// Whether bodies may have been added to the scene, taken out or made static since the state was written.
+enum class StateFit : std::uint8_t { kExact, kEdited };
 
 // Throws InputError if the state does not belong to the scene. Dynamic bodies that it lacks add a warning.
-StoredState read_state(const JsonValue& root, const SceneDescription& scene, std::vector<std::string>& warnings);
+StoredState read_state(const JsonValue& root, const SceneDescription& scene, std::vector<std::string>& warnings,
+                       StateFit fit = StateFit::kExact);
 
 // What a state says without its scene.
 struct StateSummary {

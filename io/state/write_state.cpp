@@ -1,6 +1,8 @@
+#include "io/base/text.h"
 #include "io/json/json_text.h"
 #include "io/scene/keywords.h"
 #include "io/state/state_file.h"
+#include "io/state/state_notes.h"
 #include "io/state/stored_joints.h"
 
 namespace kiln {
@@ -25,22 +27,52 @@ JsonLine line_for(const StoredContact& contact, const SceneDescription& scene) {
   return line.vec3("anchor", contact.anchor).vec3("force", contact.force);
 }
 
+void add_notes(const BodyNotes& notes, const SceneDescription& scene, JsonLine& line) {
+  line.text("island", scene.bodies[notes.island].name);
+  if (notes.locked) line.boolean("locked", true);
+  if (notes.stuck) line.boolean("stuck", true);
+  if (notes.unstable) line.boolean("unstable", true);
+  line.text("placed", notes.placed).text("digest", notes.digest);
+}
+
 template <class Item>
-std::string list_text(const std::vector<Item>& items, const SceneDescription& scene) {
+std::vector<JsonLine> lines_for(const std::vector<Item>& items, const SceneDescription& scene) {
+  std::vector<JsonLine> lines(items.size());
+  std::ranges::transform(items, lines.begin(), [&](const Item& item) { return line_for(item, scene); });
+  return lines;
+}
+
+std::string list_text(const std::vector<JsonLine>& lines) {
   std::string text = "[";
-  for (const Item& item : items) text.append(text.size() == 1 ? "\n  " : ",\n  ").append(line_for(item, scene).str());
-  return text + (items.empty() ? "]" : "\n ]");
+  for (const JsonLine& line : lines) text.append(text.size() == 1 ? "\n  " : ",\n  ").append(line.str());
+  return text + (lines.empty() ? "]" : "\n ]");
 }
 
 }  // namespace
 
-std::string state_text(const StoredState& state, const SceneDescription& scene) {
-  return "{\n \"kiln_state\": " + std::to_string(kStateVersion) +  //
-         ",\n \"units\": \"" + word_for(scene.unit, kUnitWords) +  //
-         "\",\n \"up\": \"" + word_for(scene.up, kUpWords) +       //
-         "\",\n \"bodies\": " + list_text(state.bodies, scene) +   //
-         ",\n \"contacts\": " + list_text(state.contacts, scene) +
-         (state.joints.empty() ? "" : ",\n \"joints\": " + list_text(state.joints, scene)) + "\n}\n";
+std::string state_text(const StoredState& state, const SceneDescription& scene, const StateNotes* notes) {
+  std::string text = "{\n \"kiln_state\": " + std::to_string(kStateVersion);
+  const auto add = [&](std::string_view key, const std::string& value) {
+    text += ",\n " + in_quotes(key) + ": " + value;
+  };
+  add("units", in_quotes(word_for(scene.unit, kUnitWords)));
+  add("up", in_quotes(word_for(scene.up, kUpWords)));
+  std::vector<JsonLine> bodies = lines_for(state.bodies, scene), scenery;
+  if (notes != nullptr) {
+    add("rest_offset", number_text(notes->rest_offset));
+    add("stability_margin", number_text(notes->stability_margin));
+    add("digest", in_quotes(notes->digest));
+    for (std::size_t i = 0; i < bodies.size(); ++i) add_notes(notes->bodies[state.bodies[i].body], scene, bodies[i]);
+    for (BodyId id = 0; id < scene.bodies.size(); ++id) {
+      if (scene.bodies[id].type == BodyType::kDynamic) continue;
+      scenery.emplace_back().text("name", scene.bodies[id].name).text("digest", notes->bodies[id].digest);
+    }
+  }
+  add("bodies", list_text(bodies));
+  if (!scenery.empty()) add("scenery", list_text(scenery));
+  add("contacts", list_text(lines_for(state.contacts, scene)));
+  if (!state.joints.empty()) add("joints", list_text(lines_for(state.joints, scene)));
+  return text + "\n}\n";
 }
 
 }  // namespace kiln

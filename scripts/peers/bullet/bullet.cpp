@@ -1,7 +1,8 @@
-// Bakes a scene with Bullet, in double precision and at its default settings.
+// Bakes a scene with Bullet, in double precision and at its default settings unless --tuned is given.
 #include <btBulletDynamicsCommon.h>
 
 #include "core/base/error.h"
+#include "scenes/level/load_bullet.h"
 #include "scripts/peers/driver/driver.h"
 
 namespace kiln::peers {
@@ -17,7 +18,9 @@ Vec3 to_kiln(const btVector3& v) { return {v.x(), v.y(), v.z()}; }
 // Bullet refers to shapes and meshes by pointer, and owns none of them.
 class ShapeStore {
  public:
-  btCollisionShape* body_shape(const PeerShape& pieces) {
+  // With a margin, every convex piece is that much thicker all round. By default only hulls are, by 4 cm.
+  btCollisionShape* body_shape(const PeerShape& pieces, std::optional<double> margin) {
+    margin_ = margin;
     if (pieces.size() == 1 && pieces.front().pose == Pose{}) return piece_shape(pieces.front());
     auto* const compound = keep<btCompoundShape>();
     for (const Piece& piece : pieces) compound->addChildShape(to_bullet(piece.pose), piece_shape(piece));
@@ -31,15 +34,21 @@ class ShapeStore {
   }
 
   btCollisionShape* piece_shape(const Piece& piece) {
-    return std::visit([this](const auto& form) { return make(form); }, piece.form);
+    btCollisionShape* const shape = std::visit([this](const auto& form) { return make(form); }, piece.form);
+    if (margin_ && shape->isConvex()) shape->setMargin(*margin_);
+    return shape;
   }
 
+  double skin() const { return margin_.value_or(0); }
+
   btCollisionShape* make(const Plane& /*plane*/) { return keep<btStaticPlaneShape>(to_bullet(kUnitY), 0.0); }
-  btCollisionShape* make(const Sphere& sphere) { return keep<btSphereShape>(sphere.radius); }
-  btCollisionShape* make(const Box& box) { return keep<btBoxShape>(to_bullet(box.half_size)); }
-  btCollisionShape* make(const Capsule& pill) { return keep<btCapsuleShape>(pill.radius, 2 * pill.half_length); }
+  btCollisionShape* make(const Sphere& sphere) { return keep<btSphereShape>(sphere.radius + skin()); }
+  btCollisionShape* make(const Box& box) { return keep<btBoxShape>(to_bullet(box.half_size + splat(skin()))); }
+  btCollisionShape* make(const Capsule& pill) {
+    return keep<btCapsuleShape>(pill.radius + skin(), 2 * pill.half_length);
+  }
   btCollisionShape* make(const Cylinder& drum) {
-    return keep<btCylinderShape>(btVector3(drum.radius, drum.half_height, drum.radius));
+    return keep<btCylinderShape>(to_bullet(Vec3{drum.radius, drum.half_height, drum.radius} + splat(skin())));
   }
   btCollisionShape* make(const HullPoints& hull) {
     return keep<btConvexHullShape>(&hull.points.front().x, static_cast<int>(hull.points.size()), int{sizeof(Vec3)});
@@ -53,6 +62,7 @@ class ShapeStore {
     return keep<btBvhTriangleMeshShape>(copy, /*useQuantizedAabbCompression=*/true);
   }
 
+  std::optional<double> margin_;  // of the shape that is being made
   std::vector<std::unique_ptr<btTriangleMesh>> meshes_;
   std::vector<std::unique_ptr<btCollisionShape>> shapes_;
 };
@@ -73,12 +83,17 @@ class BulletEngine : public Engine {
     auto* const algorithms = new btDefaultCollisionConfiguration;
     world_ = new btDiscreteDynamicsWorld(new btCollisionDispatcher(algorithms), new btDbvtBroadphase,
                                          /*constraintSolver=*/nullptr, algorithms);
+    if (scene.tuned) level_loader::tune(*world_, *algorithms);
     world_->setGravity(to_bullet(scene.gravity));
     world_->setForceUpdateAllAabbs(false);  // nothing here moves a sleeping or static body by hand
 
     std::vector<btCollisionShape*> shapes(scene.shapes.size());
-    std::ranges::transform(scene.shapes, shapes.begin(), [&](const auto& shape) { return store_.body_shape(shape); });
-    for (const PeerBody& body : scene.bodies) add_body(body, shapes[body.shape]);
+    for (const PeerBody& body : scene.bodies) {
+      const auto margin = scene.tuned ? std::optional(body.is_prop ? scene.rest_offset : 0) : std::nullopt;
+      if (shapes[body.shape] == nullptr) shapes[body.shape] = store_.body_shape(scene.shapes[body.shape], margin);
+      add_body(body, shapes[body.shape]);
+      if (scene.tuned && body.is_prop) level_loader::tune(*bodies_.back());
+    }
     for (const PeerJoint& joint : scene.joints) add_joint(joint);
   }
 

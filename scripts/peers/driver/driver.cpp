@@ -13,6 +13,7 @@
 #include "io/export/formats.h"
 #include "io/json/json_document.h"
 #include "io/scene/read_scene.h"
+#include "io/scene/scene_context.h"
 #include "io/state/state_file.h"
 
 namespace kiln::peers {
@@ -20,22 +21,30 @@ namespace {
 
 constexpr const char* kUsage =
     "usage: bake SCENE [-o FILE]... [--report FILE] [--state FILE] [--awake] [--threads N] [--duration SECONDS]\n"
-    "       [--fps RATE] [--quality NAME] [--step-rate HZ] [--set PATH=VALUE]... [--quiet]";
+    "       [--fps RATE] [--quality NAME] [--step-rate HZ] [--set PATH=VALUE]... [--tuned] [--quiet]";
 
 struct Arguments {
   std::string scene, state, report;
   std::vector<std::string> outputs;
   SceneOptions scene_options;
   int threads = 1;
-  bool all_awake = false, quiet = false;
+  bool all_awake = false, tuned = false, quiet = false;
 };
 
 Arguments parse_arguments(int argc, char** argv) {
-  constexpr option kOptions[] = {
-      {"output", 1, nullptr, 'o'}, {"report", 1, nullptr, 'r'},  {"state", 1, nullptr, 's'},
-      {"awake", 0, nullptr, 'a'},  {"threads", 1, nullptr, 't'}, {"duration", 1, nullptr, 'd'},
-      {"fps", 1, nullptr, 'f'},    {"quality", 1, nullptr, 'Q'}, {"step-rate", 1, nullptr, 'h'},
-      {"set", 1, nullptr, 'S'},    {"quiet", 0, nullptr, 'q'},   {}};
+  constexpr option kOptions[] = {{"output", 1, nullptr, 'o'},
+                                 {"report", 1, nullptr, 'r'},
+                                 {"state", 1, nullptr, 's'},
+                                 {"awake", 0, nullptr, 'a'},
+                                 {"threads", 1, nullptr, 't'},
+                                 {"duration", 1, nullptr, 'd'},
+                                 {"fps", 1, nullptr, 'f'},
+                                 {"quality", 1, nullptr, 'Q'},
+                                 {"step-rate", 1, nullptr, 'h'},
+                                 {"set", 1, nullptr, 'S'},
+                                 {"quiet", 0, nullptr, 'q'},
+                                 {"tuned", 0, nullptr, 'T'},
+                                 {}};
   Arguments arguments;
   for (int code = 0; (code = getopt_long(argc, argv, "o:q", kOptions, nullptr)) != -1;) {
     const std::string value = optarg != nullptr ? optarg : "";
@@ -47,6 +56,7 @@ Arguments parse_arguments(int argc, char** argv) {
       case 'r': arguments.report = value; break;
       case 's': arguments.state = value; break;
       case 'a': arguments.all_awake = true; break;
+      case 'T': arguments.tuned = true; break;
       case 'q': arguments.quiet = true; break;
       case 't': arguments.threads = std::atoi(value.c_str()); break;
       case 'd': set("time.duration", value); break;
@@ -164,6 +174,16 @@ class PeerRun {
   Frame frame_;
 };
 
+// As a level's loader does.
+void make_locked_and_stuck_static(const JsonValue& state, SceneDescription& scene) {
+  for (const JsonValue& line : state.at("bodies").items()) {
+    if (!line.boolean_or("locked", false) && !line.boolean_or("stuck", false)) continue;
+    BodyDescription& body = scene.bodies[find_body(scene, line.at("name").text())];
+    body.type = BodyType::kStatic;
+    body.pose = read_pose(line, body.pose);
+  }
+}
+
 void bake_with(const Arguments& arguments, EngineFactory make_engine) {
   StageClock clock;
   LoadedScene loaded = read_scene(arguments.scene, arguments.scene_options);
@@ -171,8 +191,12 @@ void bake_with(const Arguments& arguments, EngineFactory make_engine) {
   OutputFiles files;
   for (const std::filesystem::path& input : loaded.files) files.protect(input);
   StoredState start;
+  double rest_offset = 0;
   if (!arguments.state.empty()) {
-    start = read_state(JsonDocument(arguments.state).root(), description, loaded.warnings);
+    const JsonDocument state(arguments.state);
+    start = read_state(state.root(), description, loaded.warnings);
+    rest_offset = state.root().number_or("rest_offset", 0, kNonNegative);
+    make_locked_and_stuck_static(state.root(), loaded.scene);
     files.protect(arguments.state);
   }
   warn_of_materials(description, loaded.warnings);
@@ -186,7 +210,8 @@ void bake_with(const Arguments& arguments, EngineFactory make_engine) {
     sinks.push_back(format.make_sink(files.open(path), export_options));
   }
   AtomicFile* const report = arguments.report.empty() ? nullptr : &files.open(arguments.report);
-  const PeerScene scene = peer_scene(description, start, arguments.all_awake);
+  PeerScene scene = peer_scene(description, start, arguments.all_awake);
+  scene.tuned = arguments.tuned, scene.rest_offset = rest_offset * scene.metres;
   PeerRun run(description, scene, make_engine(scene, arguments.threads));
   clock.charge(Stage::kSetUp);
 

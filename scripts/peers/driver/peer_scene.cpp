@@ -116,7 +116,8 @@ PeerScene peer_scene(const SceneDescription& description, const StoredState& sta
     const BodyDescription& body = description.bodies[id];
     check_body(body);
     StoredBody first{id, body.pose, body.velocity, body.angular_velocity, body.asleep};
-    if (stored != start.bodies.end() && stored->body == id) first = *stored++;
+    const bool is_prop = stored != start.bodies.end() && stored->body == id;
+    if (is_prop) first = *stored++;
     if (!first.present) continue;
     const BodyInertia& inertia = scene.inertias[id];
     const Twist velocity = first.asleep ? Twist{} : Twist{first.velocity * metres, first.angular_velocity};
@@ -127,7 +128,8 @@ PeerScene peer_scene(const SceneDescription& description, const StoredState& sta
                             .mass = inertia.mass,
                             .moments = inertia.moments * square(metres),
                             .material = &description.materials[body.material],
-                            .asleep = first.asleep && description.sleep_enabled && !all_awake});
+                            .asleep = first.asleep && description.sleep_enabled && !all_awake,
+                            .is_prop = is_prop});
   }
   add_shapes(description, scene);
   for (const JointDescription& joint : description.joints) scene.joints.push_back(peer_joint(joint, index_of, metres));

@@ -27,6 +27,7 @@ struct PeerBody {
   Vec3 moments;
   const Material* material = nullptr;
   bool asleep = false;
+  bool is_prop = false;  // the stored state lists it
 };
 
 struct PeerJoint {
@@ -44,6 +45,8 @@ struct PeerScene {
   std::vector<PeerShape> shapes;
   std::vector<PeerBody> bodies;  // without those that the stored state has as absent
   std::vector<PeerJoint> joints;
+  bool tuned = false;      // the engine is set up as the loaders in scenes/level do
+  double rest_offset = 0;  // of the stored state
 };
 
 // Throws InputError if the description has something that would be left out. It must outlive the result.

@@ -1,4 +1,5 @@
-// Bakes a scene with Jolt Physics at its default settings. Its other headers need Jolt.h before them.
+// Bakes a scene with Jolt Physics, at its default settings unless --tuned is given. Its other headers need Jolt.h
+// before them.
 #include <Jolt/Jolt.h>
 
 #include <Jolt/Core/Factory.h>
@@ -28,6 +29,7 @@
 #include <map>
 
 #include "core/base/error.h"
+#include "scenes/level/load_jolt.h"
 #include "scripts/peers/driver/driver.h"
 
 namespace kiln::peers {
@@ -50,29 +52,29 @@ JPH::ShapeRefC created(const JPH::ShapeSettings& settings) {
   return result.Get();
 }
 
-// Jolt rounds edges by a default radius, which must fit inside the shape.
-float edge_radius(double room) { return std::min<float>(JPH::cDefaultConvexRadius, room); }
-
-JPH::ShapeRefC jolt_shape(const Plane& /*plane*/) {
+// Jolt rounds edges by the radius `edge`, which must fit inside the shape.
+JPH::ShapeRefC jolt_shape(const Plane& /*plane*/, double /*edge*/) {
   return created(JPH::PlaneShapeSettings(JPH::Plane(to_jolt(kUnitY), 0)));
 }
-JPH::ShapeRefC jolt_shape(const Sphere& sphere) { return created(JPH::SphereShapeSettings(sphere.radius)); }
-JPH::ShapeRefC jolt_shape(const Box& box) {
-  return created(JPH::BoxShapeSettings(to_jolt(box.half_size), edge_radius(min_component(box.half_size))));
+JPH::ShapeRefC jolt_shape(const Sphere& sphere, double /*edge*/) {
+  return created(JPH::SphereShapeSettings(sphere.radius));
 }
-JPH::ShapeRefC jolt_shape(const Capsule& capsule) {
+JPH::ShapeRefC jolt_shape(const Box& box, double edge) {
+  return created(JPH::BoxShapeSettings(to_jolt(box.half_size), std::min(edge, min_component(box.half_size))));
+}
+JPH::ShapeRefC jolt_shape(const Capsule& capsule, double /*edge*/) {
   return created(JPH::CapsuleShapeSettings(capsule.half_length, capsule.radius));
 }
-JPH::ShapeRefC jolt_shape(const Cylinder& drum) {
-  const float edge = edge_radius(std::min(drum.half_height, drum.radius));
-  return created(JPH::CylinderShapeSettings(drum.half_height, drum.radius, edge));
+JPH::ShapeRefC jolt_shape(const Cylinder& drum, double edge) {
+  return created(
+      JPH::CylinderShapeSettings(drum.half_height, drum.radius, std::min({edge, drum.half_height, drum.radius})));
 }
-JPH::ShapeRefC jolt_shape(const HullPoints& hull) {
+JPH::ShapeRefC jolt_shape(const HullPoints& hull, double edge) {
   JPH::Array<JPH::Vec3> points(hull.points.size());
   std::ranges::transform(hull.points, points.begin(), [](const Vec3& point) { return to_jolt(point); });
-  return created(JPH::ConvexHullShapeSettings(points));
+  return created(JPH::ConvexHullShapeSettings(points, edge));
 }
-JPH::ShapeRefC jolt_shape(const TriangleMesh& mesh) {
+JPH::ShapeRefC jolt_shape(const TriangleMesh& mesh, double /*edge*/) {
   JPH::MeshShapeSettings settings;
   for (const Vec3& vertex : mesh.vertices)
     settings.mTriangleVertices.push_back(JPH::Float3(vertex.x, vertex.y, vertex.z));
@@ -83,11 +85,11 @@ JPH::ShapeRefC jolt_shape(const TriangleMesh& mesh) {
   return created(settings);
 }
 
-JPH::ShapeRefC jolt_body_shape(const PeerShape& pieces) {
+JPH::ShapeRefC jolt_body_shape(const PeerShape& pieces, double edge) {
   // A compound of one piece comes out as that piece, with a transform around it only if it needs one.
   JPH::StaticCompoundShapeSettings compound;
   for (const Piece& piece : pieces) {
-    const JPH::ShapeRefC shape = std::visit([](const auto& form) { return jolt_shape(form); }, piece.form);
+    const JPH::ShapeRefC shape = std::visit([&](const auto& form) { return jolt_shape(form, edge); }, piece.form);
     compound.AddShape(to_jolt(piece.pose.position), to_jolt(piece.pose.rotation), shape);
   }
   JPH::ShapeRefC whole = created(compound);
@@ -149,6 +151,7 @@ class JoltEngine : public Engine {
     system_.SetGravity(to_jolt(scene.gravity));
     JPH::PhysicsSettings settings;
     settings.mAllowSleeping = scene.sleep_enabled;
+    if (scene.tuned) level_loader::tune(settings);
     system_.SetPhysicsSettings(settings);
     add_bodies(scene);
     add_joints(scene);
@@ -178,7 +181,9 @@ class JoltEngine : public Engine {
  private:
   void add_bodies(const PeerScene& scene) {
     std::vector<JPH::ShapeRefC> shapes(scene.shapes.size());
-    std::ranges::transform(scene.shapes, shapes.begin(), jolt_body_shape);
+    std::ranges::transform(scene.shapes, shapes.begin(), [&](const PeerShape& shape) {
+      return jolt_body_shape(shape, scene.tuned ? level_loader::kConvexRadius : JPH::cDefaultConvexRadius);
+    });
     JPH::BodyInterface& world = system_.GetBodyInterface();
     JPH::BodyIDVector all, awake;
     for (const PeerBody& body : scene.bodies) {

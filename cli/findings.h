@@ -1,0 +1,10 @@
+#pragma once
+
+#include "core/sim/settle.h"
+
+namespace kiln::cli {
+
+// Logs what needs a look after settling, with the worst few of each kind.
+void log_findings(const Findings& findings, const SceneDescription& scene);
+
+}  // namespace kiln::cli

@@ -1,0 +1,38 @@
+// What a settled state says beyond its poses: islands, flags, and the digests by which a later settle tells what has
+// changed since.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/sim/settle.h"
+#include "io/json/json_value.h"
+
+namespace kiln {
+
+struct BodyNotes {
+  BodyId island = kNone;
+  bool locked = false, stuck = false, unstable = false;
+  std::string placed;  // a digest of where the scene puts it
+  std::string digest;  // of all else about it, and of where it rests
+};
+
+struct StateNotes {
+  double rest_offset = 0, stability_margin = 0;
+  std::string digest;             // of what acts on every body: gravity, forces, joints and settings
+  std::vector<BodyNotes> bodies;  // by id
+};
+
+StateNotes notes_on(const Settled& settled, const SceneDescription& scene, const SettleSettings& settings);
+
+struct EarlierState {
+  StoredState state;
+  History history;
+};
+
+// Reads a state of the scene as it was before some edits. Bodies that have gone are left out, and so are those that the
+// scene now puts elsewhere.
+EarlierState read_earlier_state(const JsonValue& root, const SceneDescription& scene, const SettleSettings& settings,
+                                std::vector<std::string>& warnings);
+
+}  // namespace kiln

@@ -1,0 +1,41 @@
+// An example of loading a settled state into Jolt, for a scene in metres. docs/level-dressing.md has its figures.
+#pragma once
+
+#include <Jolt/Jolt.h>
+
+#include <Jolt/Physics/PhysicsSystem.h>
+
+#include <map>
+#include <nlohmann/json.hpp>
+#include <string>
+
+namespace level_loader {
+
+// For boxes, cylinders and hulls. The default of 5 cm rounds a small prop's corners away.
+inline constexpr float kConvexRadius = 0.001F;
+
+inline void tune(JPH::PhysicsSettings& settings) {
+  settings.mNumVelocitySteps = 60;
+  // Jolt keeps four points of a contact. At the default of 2 cm, some that do not touch displace those that do.
+  settings.mSpeculativeContactDistance = 0.002F;
+}
+
+// `props` are the level's dynamic bodies by name, each with its origin at its pivot.
+inline void load_state(const nlohmann::json& state, const std::map<std::string, JPH::BodyID>& props,
+                       JPH::BodyInterface& world) {
+  for (const nlohmann::json& line : state.at("bodies")) {
+    const JPH::BodyID body = props.at(line.at("name"));
+    if (!line.value("present", true)) {
+      world.RemoveBody(body);
+      continue;
+    }
+    const nlohmann::json &p = line.at("position"), &q = line.at("rotation").at("xyzw");
+    const JPH::EActivation activation = line.at("asleep") ? JPH::EActivation::DontActivate : JPH::EActivation::Activate;
+    world.SetPositionAndRotation(body, JPH::RVec3(p[0], p[1], p[2]), JPH::Quat(q[0], q[1], q[2], q[3]), activation);
+    if (line.value("locked", false) || line.value("stuck", false)) {
+      world.SetMotionType(body, JPH::EMotionType::Static, JPH::EActivation::DontActivate);
+    }
+  }
+}
+
+}  // namespace level_loader
