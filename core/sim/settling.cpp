@@ -67,7 +67,11 @@ void Settling::lift_out_or_pin(const Run& run, BodyId body) {
   if (!move) return pin_in_place(body);
   wake(body);
   state_.bodies[places_[body]].pose.position += *move;
-  std::erase_if(state_.contacts, [&](const StoredContact& c) { return c.a == body || c.b == body; });
+  const auto is_its_own = [&](const StoredContact& contact) { return contact.a == body || contact.b == body; };
+  for (const StoredContact& contact : state_.contacts) {
+    if (is_its_own(contact)) wake(contact.a), wake(contact.b);
+  }
+  std::erase_if(state_.contacts, is_its_own);
 }
 
 bool Settling::run_once(const Vec3& gravity, double seconds) {

@@ -104,6 +104,19 @@ TEST_F(Dressing, LiftsOutAPropThatIsHookedThroughABoard) {
   EXPECT_NEAR(height_of("hook"), 1.12, 1e-3);
 }
 
+TEST_F(Dressing, WakesWhatRestedOnAPropThatIsLiftedOut) {
+  write_scene(
+      R"({"name": "board", "type": "static", "shape": {"type": "box", "size": [3, 0.04, 3]}, "position": [0, 1, 0]},
+    {"name": "rider", "shape": {"type": "box", "size": [0.05, 0.05, 0.05]}, "position": [0.4, 0.825, 0]},
+    {"name": "hook", "position": [0, 1, 0], "shape": {"type": "compound", "parts": [
+      {"shape": {"type": "box", "size": [0.04, 0.4, 0.04]}},
+      {"shape": {"type": "box", "size": [1, 0.04, 1]}, "position": [0, 0.04, 0]},
+      {"shape": {"type": "box", "size": [1, 0.04, 1]}, "position": [0, -0.22, 0]}]}})");
+  settle();
+  EXPECT_TRUE(listed_as("stuck").empty());
+  EXPECT_LT(JsonDocument(folder / "r.json").root().at("settle").at("drift").at("distance").number(), 1e-4);
+}
+
 TEST_F(Dressing, StopsAPropThatSwaysForEver) {
   write_scene(R"({"name": "tumbler", "shape": {"type": "sphere", "radius": 0.1}, "centre_of_mass": [0, -0.05, 0],
     "position": [0, 0.1, 0], "rotation": {"euler_xyz": [0, 0, 3]}})");
