@@ -51,6 +51,19 @@ std::vector<Touch> touches_in(const Model& model, StoredState state, std::span<c
 
 bool is_deep(const Model& model, const Touch& touch) { return -touch.gap > stuck_depth(model, touch.a, touch.b); }
 
+// A search from cold can miss a corner that only just touches, so a contact also holds while its point is in b's
+// bounds.
+bool is_at_both(const Model& model, const StoredState& state, const StoredContact& contact) {
+  const auto pose_of = [&](BodyId id) {
+    const auto stored = std::ranges::lower_bound(state.bodies, id, {}, &StoredBody::body);
+    const bool is_stored = stored != state.bodies.end() && stored->body == id;
+    return principal_pose(model.inertias[id], is_stored ? stored->pose : model.scene.bodies[id].pose);
+  };
+  const auto& nodes = model.bodies[contact.b].collider->tree.nodes();
+  const Vec3 point = to_local(pose_of(contact.b), to_parent(pose_of(contact.a), contact.anchor));
+  return !nodes.empty() && contains(grown(nodes[0].box, stuck_depth(model, contact.a, contact.b)), point);
+}
+
 }  // namespace
 
 std::set<BodyId> disturbed_bodies(const Model& model, const StoredState& state, std::span<const BodyId> locked,
@@ -67,7 +80,8 @@ std::set<BodyId> disturbed_bodies(const Model& model, const StoredState& state, 
       disturbed.insert({touch.a, touch.b});
   }
   for (const StoredContact& contact : state.contacts) {
-    if (either_in(history.changed, contact.a, contact.b) || !touching.contains({contact.a, contact.b}))
+    if (either_in(history.changed, contact.a, contact.b) ||
+        !(touching.contains({contact.a, contact.b}) || is_at_both(model, state, contact)))
       disturbed.insert({contact.a, contact.b});
   }
   const auto follow = [&](const auto& ties) {
@@ -99,6 +113,7 @@ std::vector<StuckBody> stuck_bodies(const Model& model, const StoredState& state
     if (std::ranges::lower_bound(state.bodies, body, {}, &StoredBody::body)->asleep) blame(body);
   }
   std::vector<StuckBody> stuck;
+  stuck.reserve(deepest.size());
   for (const auto& [body, found] : deepest) stuck.push_back(found);
   std::ranges::stable_sort(stuck, std::greater(), &StuckBody::depth);
   return stuck;

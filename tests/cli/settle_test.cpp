@@ -174,6 +174,18 @@ TEST_F(Dressing, FollowsPropsThatAreMovedAddedOrRemoved) {
   EXPECT_NEAR(height_of("apart"), 0.3, 1e-3);
 }
 
+TEST_F(Dressing, WakesWhatAMergeLeftFloating) {
+  write_scene(kRoom);
+  const std::string aside = "bodies.lower.position=[0.35, 0.92, 0]";
+  settle({"--set", aside});
+  const std::string theirs = line_of("lower");
+  settle();
+  std::string merged = text("s.json");
+  folder.write("s.json", merged.replace(merged.find(line_of("lower")), line_of("lower").size(), theirs));
+  settle_again({"--set", aside});
+  EXPECT_NEAR(height_of("upper"), 0.9, 1e-3);
+}
+
 TEST_F(Dressing, DoesNotTrustAStateThatWasWrittenByHand) {
   write_scene(kRoom);
   folder.write("s.json",
