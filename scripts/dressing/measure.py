@@ -32,7 +32,7 @@ class Trial:
     step_rate: int
 
 
-ADVISED = [Trial("jolt", "margin", True, 60), Trial("bullet", "margin and offset", True, 240)]
+ADVISED = [Trial("jolt", "margin", True, 60), Trial("bullet", "margin and offset", True, 360)]
 TRIALS = [
     Trial("jolt", "plain", False, 60),
     Trial("jolt", "plain", True, 60),
@@ -40,6 +40,7 @@ TRIALS = [
     Trial("bullet", "plain", False, 60),
     Trial("bullet", "margin and offset", True, 60),
     Trial("bullet", "margin and offset", True, 120),
+    Trial("bullet", "margin and offset", True, 240),
     ADVISED[1],
 ]
 
