@@ -18,27 +18,22 @@ void BroadPhase::reset(std::vector<Proxy> proxies) {
   proxies_ = std::move(proxies);
   links_.resize(proxies_.size());
   for (BodyId body = 0; body < proxies_.size(); ++body) {
-    if (proxies_[body].unbounded) unbounded_.push_back(body);
+    if (proxies_[body].unbounded) unbounded_.push_back({body});
   }
   rebuild_tree();
 }
+
+std::size_t BroadPhase::half_space_of(BodyId body) const {
+  return std::ranges::lower_bound(unbounded_, body, {}, &HalfSpace::body) - unbounded_.begin();
+}
+
+void BroadPhase::confine(const HalfSpace& half_space) { unbounded_[half_space_of(half_space.body)] = half_space; }
 
 void BroadPhase::rebuild_tree() {
   std::vector<Aabb> boxes(proxies_.size());
   for (std::size_t body = 0; body < boxes.size(); ++body) boxes[body] = proxies_[body].box;
   tree_.build(boxes);
   moves_since_build_ = 0;
-}
-
-void BroadPhase::for_neighbours(BodyId body, const std::function<void(BodyId)>& visit) const {
-  const Proxy& proxy = proxies_[body];
-  tree_.query([&](const Aabb& box) { return proxy.unbounded || overlaps(box, proxy.box); },
-              [&](BodyId other) {
-                if (other != body && !proxies_[other].unbounded) visit(other);
-              });
-  for (const BodyId other : unbounded_) {
-    if (other != body) visit(other);
-  }
 }
 
 std::vector<PairId> BroadPhase::move(std::span<const Move> moves, const Filter& filter) {
@@ -88,7 +83,8 @@ PairId BroadPhase::add(BodyId body, BodyId other) {
 
 bool BroadPhase::still_overlaps(PairId pair) const {
   const Proxy &a = proxies_[pairs_[pair].a], &b = proxies_[pairs_[pair].b];
-  return a.unbounded || b.unbounded || overlaps(a.box, b.box);
+  if (a.unbounded == b.unbounded) return a.unbounded || overlaps(a.box, b.box);
+  return unbounded_[half_space_of(a.unbounded ? pairs_[pair].a : pairs_[pair].b)].meets((a.unbounded ? b : a).box);
 }
 
 void BroadPhase::remove(PairId pair) {

@@ -21,7 +21,14 @@ class BroadPhase {
   struct Proxy {
     Aabb box;
     bool fixed = false;      // never moves: it keeps no list of its pairs, as it may have one with every body
-    bool unbounded = false;  // pairs with everything
+    bool unbounded = false;  // pairs with everything, or with all in its half-space
+  };
+  struct HalfSpace {
+    BodyId body = kNone;
+    Vec3 normal;  // outward; zero for all of space
+    double height = 0;
+
+    bool meets(const Aabb& box) const { return dot(box.centre(), normal) - dot(box.size(), abs(normal)) / 2 <= height; }
   };
   struct Link {
     BodyId other = kNone;
@@ -36,6 +43,9 @@ class BroadPhase {
   // No pairs exist until the bodies that are not fixed have been given to `move`.
   void reset(std::vector<Proxy> proxies);
 
+  // For a body that is fixed and unbounded, before the first `move`.
+  void confine(const HalfSpace& half_space);
+
   // Gives bodies new boxes, and adds the pairs that pass `filter`. Returns those, whose ids may have been used before.
   std::vector<PairId> move(std::span<const Move> moves, const Filter& filter);
 
@@ -48,17 +58,28 @@ class BroadPhase {
   std::size_t pair_capacity() const { return pairs_.size(); }
   PairId find(BodyId body, BodyId other) const;  // kNone if there is none; `body` is not fixed
 
-  // Calls visit(body) for each body whose box meets that of `body`.
-  void for_neighbours(BodyId body, const std::function<void(BodyId)>& visit) const;
+  // Calls visit(other) for each body whose box meets that of `body`.
+  template <class Visit>
+  void for_neighbours(BodyId body, const Visit& visit) const {
+    const Proxy& proxy = proxies_[body];
+    tree_.query([&](const Aabb& box) { return proxy.unbounded || overlaps(box, proxy.box); },
+                [&](BodyId other) {
+                  if (other != body && !proxies_[other].unbounded) visit(other);
+                });
+    for (const HalfSpace& other : unbounded_) {
+      if (other.body != body && (proxy.unbounded || other.meets(proxy.box))) visit(other.body);
+    }
+  }
 
  private:
   friend struct SavedFields;
 
   PairId add(BodyId body, BodyId other);
   void rebuild_tree();
+  std::size_t half_space_of(BodyId body) const;
 
   std::vector<Proxy> proxies_;
-  std::vector<BodyId> unbounded_;
+  std::vector<HalfSpace> unbounded_;  // by rising body
   Bvh tree_;
   std::size_t moves_since_build_ = 0;
   std::vector<std::vector<Link>> links_;

@@ -1,6 +1,6 @@
 #include "core/collision/closest.h"
 
-#include <array>
+#include <utility>
 
 namespace kiln {
 namespace {
@@ -64,6 +64,54 @@ Nearest nearest_on_tetrahedron(const Corners& w) {
   return inside ? Nearest{Vec3{}} : nearest;
 }
 
+// A simplex of the difference b - a, and its point that is nearest to the origin.
+struct Search {
+  Corners on_a, w;
+  std::array<std::uint32_t, 4> of_a, of_b;
+  int count = 0;
+  Vec3 v, witness;
+
+  void put(const Corner& a, const Corner& b) {
+    on_a[count] = a.point, w[count] = b.point - a.point;
+    of_a[count] = a.number, of_b[count] = b.number;
+  }
+  void put(const Convex& a, const Convex& b, const Simplex& simplex) {
+    for (count = 0; count < simplex.count; ++count) {
+      put({corner_point(a, simplex.of_a[count]), simplex.of_a[count]},
+          {corner_point(b, simplex.of_b[count]), simplex.of_b[count]});
+    }
+  }
+
+  Nearest nearest_of(int corners) const {
+    return corners == 1   ? Nearest{w[0], {1}}
+           : corners == 2 ? nearest_on_edge(w, 0, 1)
+           : corners == 3 ? nearest_on_triangle(w, 0, 1, 2)
+                          : nearest_on_tetrahedron(w);
+  }
+
+  // Keeps those of the first corners that the point needs.
+  void move_to(const Nearest& nearest, int corners) {
+    v = nearest.point;
+    witness = {};
+    count = 0;
+    for (int i = 0; i < corners; ++i) {
+      if (nearest.weights[i] == 0) continue;
+      witness += on_a[i] * nearest.weights[i];
+      on_a[count] = on_a[i], w[count] = w[i], of_a[count] = of_a[i], of_b[count] = of_b[i];
+      ++count;
+    }
+  }
+
+  Simplex simplex() const {
+    Simplex simplex{.count = static_cast<std::uint16_t>(count)};
+    for (int i = 0; i < count; ++i) {
+      if (std::max(of_a[i], of_b[i]) > UINT16_MAX) return {};
+      simplex.of_a[i] = of_a[i], simplex.of_b[i] = of_b[i];
+    }
+    return simplex;
+  }
+};
+
 }  // namespace
 
 Vec3 closest_on_segment(const Segment& segment, const Vec3& point) {
@@ -95,37 +143,46 @@ Vec3 closest_on_core(const Convex& piece, const Vec3& point) {
   return inside == local ? point : piece.origin + piece.axes * inside;
 }
 
-std::optional<CoreDistance> core_distance(const Convex& a, const Convex& b, const Vec3& guess, double precision) {
-  Corners on_a, w;  // w holds points of b - a
-  on_a[0] = core_support(a, guess);
-  w[0] = core_support(b, -guess) - on_a[0];
-  Vec3 v = w[0], witness = on_a[0];
-  int count = 1;
+std::optional<CoreDistance> core_distance(const Convex& a, const Convex& b, const Vec3& guess, double precision,
+                                          Simplex& simplex) {
+  Search search;
+  search.put(a, b, std::exchange(simplex, {}));
+  if (search.count == 0) search.put(farthest_corner(a, guess), farthest_corner(b, -guess)), ++search.count;
+  search.move_to(search.nearest_of(search.count), search.count);
+  const Vec3& v = search.v;
   for (int iteration = 0; iteration < 64; ++iteration) {
     const double squared = length_squared(v);
-    if (squared <= precision * precision) return std::nullopt;
-    on_a[count] = core_support(a, v);
-    w[count] = core_support(b, -v) - on_a[count];
-    const double gain = dot(v, v - w[count]);
+    if (!(squared > precision * precision)) return std::nullopt;
+    search.put(farthest_corner(a, v), farthest_corner(b, -v));
+    const double gain = dot(v, v - search.w[search.count]);
     if (gain <= 0 || gain * gain <= precision * precision * squared) break;
-    const Nearest nearest = count == 1   ? nearest_on_edge(w, 0, 1)
-                            : count == 2 ? nearest_on_triangle(w, 0, 1, 2)
-                                         : nearest_on_tetrahedron(w);
+    const Nearest nearest = search.nearest_of(search.count + 1);
     if (!(length_squared(nearest.point) < squared)) break;
-    v = nearest.point;
-    witness = {};
-    int kept = 0;
-    for (int i = 0; i <= count; ++i) {
-      if (nearest.weights[i] == 0) continue;
-      witness += on_a[i] * nearest.weights[i];
-      on_a[kept] = on_a[i];
-      w[kept++] = w[i];
-    }
-    count = kept;
+    search.move_to(nearest, search.count + 1);
   }
   const double distance = length(v);
   if (!(distance > precision)) return std::nullopt;
-  return CoreDistance{v / distance, distance, witness};
+  if (a.kind != ConvexKind::kCylinder && b.kind != ConvexKind::kCylinder) simplex = search.simplex();
+  return CoreDistance{v * (1 / distance), distance, search.witness};
+}
+
+std::optional<CoreDistance> distance_if_unchanged(const Convex& a, const Convex& b, const Vec3& guess, double precision,
+                                                  const Simplex& simplex) {
+  if (simplex.count != 3) return std::nullopt;
+  Search search;
+  search.put(a, b, simplex);
+  const Corners& w = search.w;
+  const Vec3 u = w[1] - w[0], v = w[2] - w[0], n = cross(u, v);
+  const double squared = length_squared(n), facing = dot(n, guess);
+  if (!(squared > 1e-8 * length_squared(u) * length_squared(v)) || square(facing) < 0.8 * squared) return std::nullopt;
+  const double along_u = dot(cross(v, w[0]), n), along_v = dot(cross(w[0], u), n);
+  if (!(along_u > 0 && along_v > 0 && along_u + along_v < squared)) return std::nullopt;
+  const Vec3 normal = n * ((facing > 0 ? 1 : -1) / std::sqrt(squared));
+  const double distance = dot(normal, w[0]);
+  if (gap_along(a, b, normal) + a.rounding + b.rounding < distance - precision) return std::nullopt;
+  const Corners& on_a = search.on_a;
+  return CoreDistance{normal, distance,
+                      on_a[0] + ((on_a[1] - on_a[0]) * along_u + (on_a[2] - on_a[0]) * along_v) * (1 / squared)};
 }
 
 }  // namespace kiln

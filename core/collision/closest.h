@@ -1,6 +1,7 @@
 // Closest points on simple figures, and between any two convex cores.
 #pragma once
 
+#include <array>
 #include <optional>
 
 #include "core/collision/convex.h"
@@ -15,13 +16,26 @@ Segment closest_between(const Segment& a, const Segment& b);
 // The closest point of any core but a hull's; `point` itself if it is inside.
 Vec3 closest_on_core(const Convex& piece, const Vec3& point);
 
+// The pairs of corners between which a search ended. The next search of the same pieces starts there.
+struct Simplex {
+  std::array<std::uint16_t, 3> of_a{}, of_b{};
+  std::uint16_t count = 0;
+};
+
 struct CoreDistance {
-  Vec3 normal;  // unit, from a to b
-  double distance = 0;
+  Vec3 normal;          // unit, from a to b
+  double distance = 0;  // along it
   Vec3 on_a;
 };
 
-// The Gilbert-Johnson-Keerthi search, starting along `guess`. Nothing if the cores are within `precision` of touching.
-std::optional<CoreDistance> core_distance(const Convex& a, const Convex& b, const Vec3& guess, double precision);
+// The Gilbert-Johnson-Keerthi search, from `simplex` or else along `guess`. Nothing if the cores are within `precision`
+// of touching.
+std::optional<CoreDistance> core_distance(const Convex& a, const Convex& b, const Vec3& guess, double precision,
+                                          Simplex& simplex);
+
+// The answer without a search, if the simplex is a face with a corner over it or two edges that cross, and they still
+// face each other about along `guess`. The cores may overlap, which makes the distance negative.
+std::optional<CoreDistance> distance_if_unchanged(const Convex& a, const Convex& b, const Vec3& guess, double precision,
+                                                  const Simplex& simplex);
 
 }  // namespace kiln

@@ -105,6 +105,7 @@ Collider build_collider(const Shape& shape, const Pose& frame) {
   collider.tree.build(boxes);
   for (std::size_t i = 0; i < collider.convexes.size(); ++i) collider.convex_centres.push_back(boxes[i].centre());
   collider.radius = radius_of(collider);
+  collider.has_curves = std::ranges::any_of(collider.convexes, &Convex::is_curved);
   collider.symmetry = symmetry_of(collider);
   collider.is_own_piece = collider.is_one_piece() && collider.planes.empty() && collider.convexes[0].origin == Vec3{} &&
                           collider.convexes[0].axes == kIdentity;
@@ -145,7 +146,7 @@ void deform(Collider& collider, const Shape& shape, const Pose& frame, double ti
 }
 
 Placement place(const Collider& collider, const Pose& pose, const Twist& velocity) {
-  Placement body{&collider, pose.position, to_matrix(pose.rotation), velocity};
+  Placement body{&collider, pose.position, to_matrix(pose.rotation), pose.rotation, velocity};
   if (collider.symmetry == Symmetry::kAboutAxis) {
     body.turn_rate = length(reject(velocity.angular, body.axes * collider.convexes[0].axes.y));
   } else if (collider.symmetry == Symmetry::kAsymmetric) {

@@ -35,6 +35,7 @@ struct Collider {
   double size = 0;       // what tolerances are fractions of: the thickness, but no less than 2% of the greatest extent
   Symmetry symmetry = Symmetry::kAsymmetric;
   bool is_own_piece = false;  // one convex piece, whose frame is the collider's
+  bool has_curves = false;
 
   std::uint32_t bounded_pieces() const { return convexes.size() + surface.triangles.size(); }
   bool is_one_piece() const { return convexes.size() + planes.size() == 1 && surface.triangles.empty(); }
@@ -54,6 +55,7 @@ struct Placement {
   const Collider* collider = nullptr;
   Vec3 position;
   Mat3 axes;
+  Quat rotation;  // the same
   Twist velocity;
   Vec3 surface_velocity;      // a conveyor's, along world axes
   double since_deformed = 0;  // s
@@ -61,6 +63,8 @@ struct Placement {
 };
 
 Placement place(const Collider& collider, const Pose& pose, const Twist& velocity);
+
+inline bool deforms(const Placement& body) { return !body.collider->surface.vertex_velocities.empty(); }
 
 // How far turning can carry a point of the surface in `dt`.
 inline double swing_of(const Placement& body, double dt) {

@@ -1,6 +1,8 @@
 #include "core/collision/contact.h"
 
 #include <array>
+#include <memory_resource>
+#include <span>
 
 namespace kiln {
 namespace {
@@ -8,8 +10,8 @@ namespace {
 constexpr std::size_t kOutlinePoints = 8;
 
 // Marks the deepest of a patch of contacts, and the farthest in each of eight directions.
-void keep_outline(const std::vector<Contact>& contacts, const std::vector<std::uint32_t>& patch, double touching,
-                  std::vector<bool>& keep) {
+void keep_outline(const std::vector<Contact>& contacts, std::span<const std::uint32_t> patch, double touching,
+                  std::span<char> keep) {
   const Vec3& normal = contacts[patch[0]].normal;
   // Askew, so that no side of a shape that is square to the axes ties.
   const Vec3 u = normalized_or(reject({0.83, 0.47, 0.29}, normal), perpendicular(normal)), v = cross(normal, u);
@@ -31,8 +33,11 @@ void keep_outline(const std::vector<Contact>& contacts, const std::vector<std::u
 }  // namespace
 
 void reduce_contacts(std::vector<Contact>& contacts, double touching) {
-  std::vector<bool> keep(contacts.size()), seen(contacts.size());
-  std::vector<std::uint32_t> patch;
+  std::array<std::byte, 1024> room;
+  std::pmr::monotonic_buffer_resource memory(room.data(), room.size());
+  std::pmr::vector<char> keep(contacts.size(), &memory), seen(contacts.size(), &memory);
+  std::pmr::vector<std::uint32_t> patch(&memory);
+  patch.reserve(contacts.size());
   for (std::uint32_t i = 0; i < contacts.size(); ++i) {
     if (seen[i]) continue;
     patch.clear();

@@ -3,9 +3,12 @@
 #include <cstdint>
 #include <vector>
 
-#include "core/math/vec3.h"
+#include "core/math/twist.h"
 
 namespace kiln {
+
+// Which body's surface sets a normal, so that it turns with that body. The other carries the point.
+enum class NormalOwner : std::uint8_t { kNeither, kA, kB };
 
 // A point at which bodies a and b touch, or may within a step. Vectors are along world axes.
 struct Contact {
@@ -18,9 +21,18 @@ struct Contact {
   std::uint32_t piece_a = 0, piece_b = 0;
   bool sliding = false;
   bool awaited = false;  // its blow is timed, so the contact solve must not soften it
+  NormalOwner owner = NormalOwner::kNeither;
 
   bool is_loaded() const { return force != Vec3{}; }
 };
+
+// The rate of u = (v_b + w_b x r_b) - (v_a + w_a x r_a) at constant velocities, as the arms r follow a contact that
+// moves at `travel`, and of its normal part as the normal turns with its owner.
+inline Vec3 bend_at(const Contact& contact, const Twist& a, const Twist& b, const Vec3& travel) {
+  const Vec3 u = b.at(contact.arm_b) - a.at(contact.arm_a), &spin = (contact.owner == NormalOwner::kA ? a : b).angular;
+  return cross(b.angular, travel - b.linear) - cross(a.angular, travel - a.linear) +
+         contact.normal * dot(cross(spin, contact.normal), u);
+}
 
 // Thins out contacts that share a normal to the deepest and those on the outline, which carry any load that the rest
 // could. Those within `touching` are thinned apart from those that are not, so that none gives way to a farther one.

@@ -1,6 +1,8 @@
 #include "core/collision/convex.h"
 
 #include <array>
+#include <bit>
+#include <cstring>
 
 namespace kiln {
 namespace {
@@ -10,9 +12,35 @@ constexpr double kLeastFacing = 0.1;
 
 double signed_as(double size, double sign) { return sign < 0 ? -size : size; }
 
-std::uint32_t farthest_vertex(const ConvexHull& hull, const Vec3& direction) {
-  // A large hull is sampled for a start, and then climbed.
-  const std::size_t count = hull.vertices.size(), stride = count <= 32 ? 1 : count / 12;
+constexpr std::uint64_t kMostScanned = 32;
+
+// Takes two vertices at a time, and keeps each one's number in the last bits of its height, so that nothing branches.
+std::uint32_t scan_vertices(std::span<const Vec3> vertices, const Vec3& direction) {
+  using Two = double __attribute__((vector_size(16)));
+  using TwoWords = std::uint64_t __attribute__((vector_size(16)));
+  const Two xy{direction.x, direction.y}, zx{direction.z, direction.x}, yz{direction.y, direction.z};
+  Two best{-kInfinity, -kInfinity};
+  const auto offer = [&](const Vec3* first, TwoWords numbers) {
+    const auto two_at = [&](std::size_t k) {
+      Two two;
+      std::memcpy(&two, reinterpret_cast<const char*>(first) + k * sizeof two, sizeof two);
+      return two;
+    };
+    const Two p = two_at(0) * xy, q = two_at(1) * zx, r = two_at(2) * yz;
+    const Two heights = Two{p[0], q[1]} + Two{p[1], r[0]} + Two{q[0], r[1]};
+    const Two marked = reinterpret_cast<Two>((reinterpret_cast<TwoWords>(heights) & ~(kMostScanned - 1)) | numbers);
+    best = marked > best ? marked : best;
+  };
+  const std::uint64_t last = vertices.size() - 2;
+  TwoWords numbers{0, 1};
+  for (const Vec3* first = vertices.data(); first < &vertices[last]; first += 2, numbers += 2) offer(first, numbers);
+  offer(&vertices[last], TwoWords{last, last + 1});
+  return std::bit_cast<std::uint64_t>(std::max(+best[0], +best[1])) & (kMostScanned - 1);
+}
+
+// A large hull is sampled for a start, and then climbed.
+std::uint32_t climb_vertices(const ConvexHull& hull, const Vec3& direction) {
+  const std::size_t count = hull.vertices.size();
   std::uint32_t best = 0;
   double height = -kInfinity;
   const auto offer = [&](std::uint32_t vertex) {
@@ -20,8 +48,7 @@ std::uint32_t farthest_vertex(const ConvexHull& hull, const Vec3& direction) {
     best = h > height ? vertex : best;
     height = h > height ? h : height;
   };
-  for (std::uint32_t vertex = 0; vertex < count; vertex += stride) offer(vertex);
-  if (stride == 1) return best;
+  for (std::uint32_t vertex = 0; vertex < count; vertex += count / 12) offer(vertex);
   for (std::uint32_t from = count; from != best;) {
     from = best;
     for (const std::uint32_t neighbour : hull.vertex_neighbours[from]) offer(neighbour);
@@ -29,7 +56,12 @@ std::uint32_t farthest_vertex(const ConvexHull& hull, const Vec3& direction) {
   return best;
 }
 
-int farthest_corner(const Convex& triangle, const Vec3& direction) {
+std::uint32_t farthest_vertex(const ConvexHull& hull, const Vec3& direction) {
+  return hull.vertices.size() <= kMostScanned ? scan_vertices(hull.vertices, direction)
+                                              : climb_vertices(hull, direction);
+}
+
+int leading_corner(const Convex& triangle, const Vec3& direction) {
   return largest_axis(transposed_times(triangle.axes, direction));
 }
 
@@ -130,9 +162,28 @@ Vec3 core_support(const Convex& piece, const Vec3& direction) {
     case ConvexKind::kHull:
       return piece.origin +
              piece.axes * piece.hull->vertices[farthest_vertex(*piece.hull, transposed_times(piece.axes, direction))];
-    case ConvexKind::kTriangle: return piece.origin + piece.axes.column(farthest_corner(piece, direction));
+    case ConvexKind::kTriangle: return piece.origin + piece.axes.column(leading_corner(piece, direction));
     default: return piece.origin;
   }
+}
+
+Corner farthest_corner(const Convex& piece, const Vec3& direction) {
+  if (piece.kind == ConvexKind::kCylinder) return {core_support(piece, direction)};
+  const Vec3 local = transposed_times(piece.axes, direction);
+  const std::uint32_t number = piece.kind == ConvexKind::kHull ? farthest_vertex(*piece.hull, local)
+                               : piece.kind == ConvexKind::kTriangle
+                                   ? largest_axis(local)
+                                   : (local.x < 0 ? 1 : 0) | (local.y < 0 ? 2 : 0) | (local.z < 0 ? 4 : 0);
+  return {corner_point(piece, number), number};
+}
+
+// A sphere's core and a capsule's are boxes that lack some extents.
+Vec3 corner_point(const Convex& piece, std::uint32_t number) {
+  if (piece.kind == ConvexKind::kHull) return piece.origin + piece.axes * piece.hull->vertices[number];
+  if (piece.kind == ConvexKind::kTriangle) return piece.origin + piece.axes.column(static_cast<int>(number));
+  constexpr double kSigns[] = {1, -1};
+  return piece.origin +
+         piece.axes * times(piece.half, {kSigns[number & 1], kSigns[number >> 1 & 1], kSigns[number >> 2 & 1]});
 }
 
 Aabb bounds_of(const Convex& piece) {
@@ -158,7 +209,7 @@ Segment support_edge(const Convex& piece, const Vec3& direction) {
     }
     case ConvexKind::kHull: return hull_edge(piece, direction);
     case ConvexKind::kTriangle: {
-      const int k = farthest_corner(piece, direction);
+      const int k = leading_corner(piece, direction);
       const Vec3 &top = piece.axes.column(k), &p = piece.axes.column((k + 1) % 3), &q = piece.axes.column((k + 2) % 3);
       return {piece.origin + top, piece.origin + (fall_of(p - top, direction) <= fall_of(q - top, direction) ? p : q)};
     }

@@ -37,6 +37,15 @@ inline Vec3 triangle_normal(const Convex& triangle) {
 // The point of the core that is farthest along `direction`. Not for planes.
 Vec3 core_support(const Convex& piece, const Vec3& direction);
 
+// The same with the number of that corner, by which it can be found again once the piece has moved. A cylinder's points
+// have no numbers.
+struct Corner {
+  Vec3 point;
+  std::uint32_t number = 0;
+};
+Corner farthest_corner(const Convex& piece, const Vec3& direction);
+Vec3 corner_point(const Convex& piece, std::uint32_t number);
+
 // The gap between the two along the unit `normal`, which points from a to b. No greater than their distance.
 inline double gap_along(const Convex& a, const Convex& b, const Vec3& normal) {
   return dot(core_support(b, -normal) - core_support(a, normal), normal) - a.rounding - b.rounding;

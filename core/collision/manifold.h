@@ -1,6 +1,7 @@
 // The points at which two convex pieces touch, or are about to.
 #pragma once
 
+#include "core/collision/contact.h"
 #include "core/collision/separation.h"
 
 namespace kiln {
@@ -10,9 +11,6 @@ struct ManifoldPoint {
   Vec3 normal;  // unit, from a to b
   double gap = 0;
 };
-
-// Which piece's surface sets the normal, so that it turns with that piece. The other carries the points.
-enum class NormalOwner : std::uint8_t { kNeither, kA, kB };
 
 struct Manifold {
   InlineVector<ManifoldPoint, 3 * kMaxFeaturePoints + 16> points;

@@ -26,7 +26,6 @@ class BoxCarrier {
 template <class Visit>
 void for_near_pieces(const Placement& a, const Placement& b, const ContactQuery& query, const Visit& visit) {
   const std::vector<Bvh::Node>&nodes_a = a.collider->tree.nodes(), &nodes_b = b.collider->tree.nodes();
-  if (nodes_a.empty() || nodes_b.empty()) return;
   const BoxCarrier into_a(b, a, query), into_b(a, b, query);
   // A single piece that is the smaller of the two needs carrying only once.
   if (nodes_b.size() == 1 && b.collider->radius < a.collider->radius) {
@@ -57,6 +56,60 @@ void for_near_pieces(const Placement& a, const Placement& b, const ContactQuery&
   }
 }
 
+void add_travel(const Placement& a, const Placement& b, PieceList& list) {
+  const bool a_is_smaller = a.collider->radius < b.collider->radius;
+  const Placement &small = a_is_smaller ? a : b, &large = a_is_smaller ? b : a;
+  const Mat3 turn = transposed(large.axes) * small.axes, change = turn - std::exchange(list.turn, turn);
+  const Vec3 offset = transposed_times(large.axes, small.position - large.position);
+  const double chord = std::sqrt((length_squared(change.x) + length_squared(change.y) + length_squared(change.z)) / 2);
+  const double lever = small.collider->symmetry == Symmetry::kAnyTurn ? 0 : small.collider->radius;
+  list.travel += length(offset - std::exchange(list.offset, offset)) + chord * lever;
+}
+
+// The list reaches some steps further than it must, but not so far that it would hold many times more pieces.
+void list_pieces(const Placement& a, const Placement& b, const ContactQuery& query, double motion, PieceList& list) {
+  constexpr double kListedSteps = 8;
+  const auto piece_size = [](const Collider& c) { return c.radius / std::sqrt(1.0 * c.bounded_pieces()); };
+  const double widest = std::min(std::max(piece_size(*a.collider), piece_size(*b.collider)), 2 * query.limits.size) / 3;
+  const bool lasts = motion < widest / 2 && !deforms(a) && !deforms(b);
+  const double reach = query.margin + motion + std::min(kListedSteps * motion + query.margin, widest);
+  list.others_apart_until = lasts ? list.travel + reach : -kInfinity;
+
+  const std::size_t known = list.entries.size();
+  for_near_pieces(a, b, lasts ? ContactQuery{.margin = reach} : query,
+                  [&](std::uint32_t piece_a, std::uint32_t piece_b) {
+                    list.entries.push_back({piece_a, piece_b});
+                  });
+  const auto pieces_of = [](const PieceList::Entry& entry) {
+    return std::uint64_t{entry.piece_a} << 32 | entry.piece_b;
+  };
+  const auto first_new = list.entries.begin() + known;
+  std::ranges::sort(first_new, list.entries.end(), {}, pieces_of);
+  for (auto old = list.entries.begin(), entry = first_new; old != first_new && entry != list.entries.end();) {
+    if (pieces_of(*old) == pieces_of(*entry)) *entry = *old;
+    ++(pieces_of(*old) < pieces_of(*entry) ? old : entry);
+  }
+  list.entries.erase(list.entries.begin(), first_new);
+}
+
+bool collide_listed(const Placement& a, const Placement& b, const ContactQuery& query, PieceCollider& pieces,
+                    PieceList& list) {
+  const double motion =
+      length(a.velocity.linear - b.velocity.linear) * query.dt + swing_of(a, query.dt) + swing_of(b, query.dt);
+  const bool rigid = !deforms(a) && !deforms(b);
+  add_travel(a, b, list);
+  const double horizon = rigid ? list.travel + query.margin + motion : kInfinity;
+  if (!(list.others_apart_until > horizon)) list_pieces(a, b, query, motion, list);
+  bool near = false;
+  for (PieceList::Entry& entry : list.entries) {
+    if (entry.apart_until > horizon) continue;
+    const PieceCollider::Nearness nearness = pieces.collide(entry.piece_a, entry.piece_b, entry.last);
+    entry.apart_until = rigid ? list.travel + nearness.least_gap : -kInfinity;
+    near = near || nearness.near;
+  }
+  return near;
+}
+
 // Calls visit(plane, piece) for the pieces of `body` that are near the planes of `ground`.
 template <class Visit>
 void for_pieces_near_planes(const Placement& ground, const Placement& body, const ContactQuery& query,
@@ -77,26 +130,28 @@ void for_pieces_near_planes(const Placement& ground, const Placement& body, cons
 
 }  // namespace
 
-bool find_contacts(const Placement& a, const Placement& b, const ContactQuery& query,
-                   const std::vector<Contact>& previous, Vec3& axis, std::vector<Contact>& contacts) {
+ContactsFound find_contacts(const Placement& a, const Placement& b, const ContactQuery& query,
+                            const std::vector<Contact>& previous, PairMemory& memory, std::vector<Contact>& contacts) {
   contacts.clear();
   PieceCollider pieces(a, b, query, previous, contacts);
   bool near = false;
   const bool simple = a.collider->is_one_piece() && b.collider->is_one_piece();
   if (simple) {
-    near = pieces.collide(0, 0, axis);
+    near = pieces.collide(0, 0, memory.last).near;
   } else {
     const auto collide = [&](std::uint32_t piece_a, std::uint32_t piece_b) {
-      Vec3 unknown;
-      near = pieces.collide(piece_a, piece_b, unknown) || near;
+      near = pieces.collide(piece_a, piece_b, memory.last).near || near;
     };
-    for_near_pieces(a, b, query, collide);
+    if (a.collider->bounded_pieces() > 0 && b.collider->bounded_pieces() > 0) {
+      memory.list.resize(1);
+      near = collide_listed(a, b, query, pieces, memory.list[0]);
+    }
     for_pieces_near_planes(a, b, query, collide);
     for_pieces_near_planes(b, a, query, [&](std::uint32_t plane, std::uint32_t piece) { collide(piece, plane); });
   }
   if (contacts.size() > (simple ? 8 : 1)) reduce_contacts(contacts, query.limits.graze_depth);
-  inherit_forces(previous, contacts);
-  return near;
+  if (!contacts.empty()) inherit_forces(previous, contacts);
+  return {near, pieces.has_swept()};
 }
 
 }  // namespace kiln

@@ -83,54 +83,74 @@ Vec3 PieceCollider::relative_move(const Piece& a, const Piece& b) const {
   return (b_.velocity.at(point - offset_) - a_.velocity.at(point) + b.deformation - a.deformation) * query_.dt;
 }
 
-bool PieceCollider::out_of_reach(double gap, const Vec3& normal, const Vec3& move) const {
-  return gap + std::min(0.0, dot(normal, move)) > query_.margin + swing_;
+// The widest gap along the normal that may need a contact.
+double PieceCollider::reach_along(const Vec3& normal, const Vec3& move) const {
+  return query_.margin + swing_ + std::max(0.0, -dot(normal, move));
 }
 
 // Most triangles whose boxes meet a piece have all of it on one side, or lie off to the side of it.
-bool PieceCollider::clears_triangle(const Piece& a, const Piece& b, const Vec3& move) const {
+std::optional<Separation> PieceCollider::clear_of_triangle(const Piece& a, const Piece& b, const Vec3& move) const {
   for (const Piece* piece : {&a, &b}) {
     if (!is_triangle(piece->convex)) continue;
     Vec3 normal = triangle_normal(piece->convex);
     if (dot(normal, b.centre - a.centre) < 0) normal = -normal;
-    if (out_of_reach(gap_along(a.convex, b.convex, normal), normal, move)) return true;
+    if (const double gap = gap_along(a.convex, b.convex, normal); gap > reach_along(normal, move))
+      return {{normal, gap}};
     const Vec3 across =
         piece == &a ? b.centre - closest_on_core(a.convex, b.centre) : closest_on_core(b.convex, a.centre) - a.centre;
     normal = normalized_or(across, normal);
-    if (out_of_reach(gap_along(a.convex, b.convex, normal), normal, move)) return true;
+    if (const double gap = gap_along(a.convex, b.convex, normal); gap > reach_along(normal, move))
+      return {{normal, gap}};
   }
-  return false;
+  return std::nullopt;
 }
 
-bool PieceCollider::collide(std::uint32_t index_a, std::uint32_t index_b, Vec3& axis) {
-  const Piece a(a_, index_a, {}), b(b_, index_b, offset_);
+PieceCollider::Nearness PieceCollider::collide(std::uint32_t index_a, std::uint32_t index_b, LastSeparation& last) {
+  if (!piece_a_ || piece_a_->index != index_a) piece_a_.emplace(a_, index_a, Vec3{});
+  if (!piece_b_ || piece_b_->index != index_b) piece_b_.emplace(b_, index_b, offset_);
+  const Piece &a = *piece_a_, &b = *piece_b_;
   const Vec3 move = relative_move(a, b);
-  const auto reach = [&](const Vec3& normal) { return query_.margin + swing_ + std::max(0.0, -dot(normal, move)); };
 
   if (a.convex.kind == ConvexKind::kPlane || b.convex.kind == ConvexKind::kPlane) {
-    if (a.convex.kind == b.convex.kind) return false;
-    touch_plane(a.convex, b.convex, reach(a.convex.kind == ConvexKind::kPlane ? a.convex.axes.y : -b.convex.axes.y),
-                manifold_);
+    if (a.convex.kind == b.convex.kind) return {};
+    const Vec3 normal = a.convex.kind == ConvexKind::kPlane ? a.convex.axes.y : -b.convex.axes.y;
+    touch_plane(a.convex, b.convex, reach_along(normal, move), manifold_);
     emit(a, b, {}, Encounter::kClear);
-    return !manifold_.points.empty();
+    return {!manifold_.points.empty()};
   }
 
   bool known = false, loaded = false;
   for (const Contact& old : previous_) {
     if (old.piece_a != index_a || old.piece_b != index_b) continue;
-    if (!known) axis = old.normal;
+    if (last.axis == Vec3{}) last.axis = old.normal;
     known = true;
     loaded = loaded || old.is_loaded();
   }
-  if (!known && axis != Vec3{} && out_of_reach(gap_along(a.convex, b.convex, axis), axis, move)) return false;
-  if (!known && clears_triangle(a, b, move)) return false;
+  if (!known && last.axis != Vec3{}) {
+    const double gap = gap_along(a.convex, b.convex, last.axis);
+    if (gap > reach_along(last.axis, move)) return {false, gap};
+  }
+  if (!known && last.simplex.count == 0) {
+    if (const std::optional<Separation> clear = clear_of_triangle(a, b, move)) {
+      last.axis = clear->normal;
+      return {false, clear->gap};
+    }
+  }
 
   const SweepLimits& limits = query_.limits;
-  Separation now = separation(a.convex, b.convex, axis, limits.size);
+  Separation now = separation(a.convex, b.convex, last.axis, limits.size, last.simplex);
   if (now.gap < -limits.graze_depth) now = reconsidered(a.convex, b.convex, now, limits.size);
-  axis = now.normal;
-  if (out_of_reach(now.gap, now.normal, move)) return false;
+  last = {now.normal, now.simplex};
+  if (now.gap > reach_along(now.normal, move)) return {false, now.gap};
+  touch(a, b, now, move, loaded);
+  return {true, now.gap};
+}
+
+// For pieces that are within reach.
+void PieceCollider::touch(const Piece& a, const Piece& b, const Separation& now, const Vec3& move, bool loaded) {
+  const SweepLimits& limits = query_.limits;
   const Swept at = loaded ? Swept{Encounter::kClear, now, 0} : sweep(a.convex, b.convex, now, move, query_.limits);
+  has_swept_ = has_swept_ || at.encounter != Encounter::kClear;
   // Too slow a motion to judge by the sweep must not be stopped at a seam either.
   const bool idle =
       !loaded && at.encounter == Encounter::kClear && now.gap + dot(now.normal, move) < limits.graze_depth + query_.sag;
@@ -138,32 +158,32 @@ bool PieceCollider::collide(std::uint32_t index_a, std::uint32_t index_b, Vec3& 
     return idle && are_flush(a.convex, b.convex, normal, limits.graze_depth);
   };
   const Vec3 advance = move * at.fraction, &normal = at.separation.normal;
-  Piece advanced = b;
-  advanced.convex.origin += advance;
+  std::optional<Piece> ahead;
+  if (at.fraction != 0) ahead.emplace(b).convex.origin += advance;
+  const Piece& advanced = ahead ? *ahead : b;
   const Exposure of_a = exposure(a, normal), of_b = exposure(b, -normal);
   if (of_a == Exposure::kExposed && of_b == Exposure::kExposed) {
-    if (slides_past(normal)) return true;
-    find_points(a, advanced, at, reach(normal));
-    emit(a, advanced, advance, at.encounter);
-    return true;
+    if (slides_past(normal)) return;
+    find_points(a, advanced, at, reach_along(normal, move));
+    return emit(a, advanced, advance, at.encounter);
   }
 
   // The way that parts these pieces leads into the rest of a mesh, so look for ways that do not.
   const bool two_meshes = is_triangle(a.convex) && is_triangle(b.convex);
   if (two_meshes) {
-    cross_edges({a_, triangle_index(*a_.collider, index_a), a.convex},
-                {b_, triangle_index(*b_.collider, index_b), b.convex}, move,
+    cross_edges({a_, triangle_index(*a_.collider, a.index), a.convex},
+                {b_, triangle_index(*b_.collider, b.index), b.convex}, move,
                 {query_.margin + swing_, believable_depth(now.gap, true), query_.limits.graze_depth}, manifold_);
     emit(a, b, {}, Encounter::kClear);
   }
   const bool hidden = of_a == Exposure::kHidden || of_b == Exposure::kHidden;
-  if (hidden && !(two_meshes && now.gap < 0)) return true;
+  if (hidden && !(two_meshes && now.gap < 0)) return;
   for (const bool face_is_a : {true, false}) {
     if ((face_is_a ? of_a : of_b) == Exposure::kExposed) continue;
-    find_face_points(a, advanced, face_is_a, reach(normal), believable_depth(at.separation.gap, two_meshes));
+    find_face_points(a, advanced, face_is_a, reach_along(normal, move),
+                     believable_depth(at.separation.gap, two_meshes));
     if (!manifold_.points.empty() && !slides_past(manifold_.points[0].normal)) emit(a, advanced, advance, at.encounter);
   }
-  return true;
 }
 
 void PieceCollider::find_points(const Piece& a, const Piece& b, const Swept& at, double reach) {
@@ -220,8 +240,6 @@ bool PieceCollider::meshes_slip_past(const Piece& a, const Piece& b, const Vec3&
   });
 }
 
-// The rate of u = (v_b + w_b x r_b) - (v_a + w_a x r_a) at constant velocities, as the arms r follow the contact, and
-// of its normal part as the normal turns.
 Vec3 PieceCollider::bend_of(const Piece& a, const Piece& b, const Vec3& advance, const Contact& contact) const {
   if (manifold_.owner == NormalOwner::kNeither) return {};
   const Twist &va = a_.velocity, &vb = b_.velocity;
@@ -234,9 +252,7 @@ Vec3 PieceCollider::bend_of(const Piece& a, const Piece& b, const Vec3& advance,
                                            carrier_velocity.at(carrier.origin - centre), carrier_velocity.angular,
                                            owner_velocity.angular)
                           : carrier_velocity.at(arm);
-  const Vec3 u = vb.at(contact.arm_b) - va.at(contact.arm_a);
-  return cross(vb.angular, travel - vb.linear) - cross(va.angular, travel - va.linear) +
-         contact.normal * dot(cross(owner_velocity.angular, contact.normal), u);
+  return bend_at(contact, va, vb, travel);
 }
 
 // The manifold was found with b moved on by `advance`.
@@ -257,6 +273,7 @@ void PieceCollider::emit(const Piece& a, const Piece& b, const Vec3& advance, En
     const Vec3 u = b_.velocity.at(contact.arm_b) - a_.velocity.at(contact.arm_a) + contact.drive;
     if (contact.gap + std::min(0.0, dot(u, contact.normal) * query_.dt) > margin) continue;
     if (is_triangle(a.convex) && is_triangle(b.convex) && meshes_slip_past(a, b, point.normal)) continue;
+    contact.owner = manifold_.owner;
     contact.bend = bend_of(a, b, advance, contact);
     contact.piece_a = a.index;
     contact.piece_b = b.index;

@@ -5,6 +5,7 @@
 #include "core/collision/contact.h"
 #include "core/collision/inner_edges.h"
 #include "core/collision/manifold.h"
+#include "core/collision/pair_memory.h"
 #include "core/collision/sweep.h"
 
 namespace kiln {
@@ -13,7 +14,8 @@ struct ContactQuery {
   double dt = 0;      // how far to look ahead
   double margin = 0;  // find what is within this of touching, beyond the expected motion
   SweepLimits limits;
-  double sag = 0;  // how much nearer ordinary forces can bring the bodies
+  double sag = 0;              // how much nearer ordinary forces can bring the bodies
+  double search_distance = 0;  // the part of the margin that nothing is expected to use up
 };
 
 // Works about a's centre of mass, so that nothing is lost far from the origin.
@@ -22,9 +24,16 @@ class PieceCollider {
   PieceCollider(const Placement& a, const Placement& b, const ContactQuery& query, const std::vector<Contact>& previous,
                 std::vector<Contact>& found);
 
-  // Appends the contacts. `axis` is a recent normal of these pieces or zero, and is brought up to date.
-  // Returns whether the pieces may come within the margin.
-  bool collide(std::uint32_t index_a, std::uint32_t index_b, Vec3& axis);
+  struct Nearness {
+    bool near = false;     // the pieces may come within the margin
+    double least_gap = 0;  // they are no nearer than this now
+  };
+
+  // Appends the contacts, and brings `last` up to date.
+  Nearness collide(std::uint32_t index_a, std::uint32_t index_b, LastSeparation& last);
+
+  // Whether some contact was taken from further along the path.
+  bool has_swept() const { return has_swept_; }
 
  private:
   struct Piece {
@@ -37,8 +46,9 @@ class PieceCollider {
   };
 
   Vec3 relative_move(const Piece& a, const Piece& b) const;
-  bool out_of_reach(double gap, const Vec3& normal, const Vec3& move) const;
-  bool clears_triangle(const Piece& a, const Piece& b, const Vec3& move) const;
+  std::optional<Separation> clear_of_triangle(const Piece& a, const Piece& b, const Vec3& move) const;
+  void touch(const Piece& a, const Piece& b, const Separation& now, const Vec3& move, bool loaded);
+  double reach_along(const Vec3& normal, const Vec3& move) const;
   void find_points(const Piece& a, const Piece& b, const Swept& at, double reach);
   static Exposure exposure(const Piece& piece, const Vec3& outward);
   double believable_depth(double gap, bool two_meshes) const;
@@ -51,8 +61,10 @@ class PieceCollider {
   const ContactQuery& query_;
   const std::vector<Contact>& previous_;
   std::vector<Contact>& found_;
-  Vec3 offset_;   // from a to b
-  double swing_;  // how much nearer turning can bring them
+  Vec3 offset_;                             // from a to b
+  double swing_;                            // how much nearer turning can bring them
+  std::optional<Piece> piece_a_, piece_b_;  // the last ones, as one often meets many
+  bool has_swept_ = false;
   Manifold manifold_;
 };
 

@@ -44,14 +44,14 @@ Separation box_separation(const Convex& a, const Convex& b, double size) {
 
 // For cores that touch or overlap. Lifting b clear along the normal and asking for the distance gives a normal that is
 // at least as good, and for polyhedra a few rounds of this end exactly on a face or a pair of edges.
-Separation climb(const Convex& a, const Convex& b, Vec3 normal, double size) {
+Separation climb(const Convex& a, const Convex& b, Vec3 normal, double size, Simplex simplex) {
   const double roundings = a.rounding + b.rounding;
   double core_gap = gap_along(a, b, normal) + roundings;
-  Vec3 on_core = core_support(a, normal);
+  std::optional<Vec3> on_core;
   double clearance = kClearance * size;
   for (int round = 0; round < 24; ++round) {
     const double lift = std::max(0.0, clearance - core_gap);
-    const auto apart = core_distance(a, moved(b, normal * lift), normal, kPrecision * size);
+    const auto apart = core_distance(a, moved(b, normal * lift), normal, kPrecision * size, simplex);
     if (!apart) {
       // Between long thin pieces, rounding can hide so small a clearance.
       if ((clearance *= 8) > size) break;
@@ -63,7 +63,7 @@ Separation climb(const Convex& a, const Convex& b, Vec3 normal, double size) {
     on_core = apart->on_a;
     if (lift == 0 || turn < 1e-16 || core_gap - before < kPrecision * size) break;
   }
-  return {normal, core_gap - roundings, on_core + normal * a.rounding};
+  return {normal, core_gap - roundings, (on_core ? *on_core : core_support(a, normal)) + normal * a.rounding, simplex};
 }
 
 Segment spine_or_edge(const Convex& piece, const Vec3& direction) {
@@ -97,31 +97,31 @@ std::optional<CoreDistance> distance_to_centre(const Convex& a, const Convex& b)
 
 }  // namespace
 
-Separation exact_separation(const Convex& a, const Convex& b, const Vec3& hint, double size) {
+Separation exact_separation(const Convex& a, const Convex& b, const Vec3& hint, double size, const Simplex& start) {
   const auto either = [&](ConvexKind kind) { return a.kind == kind || b.kind == kind; };
   const bool has_hint = hint != Vec3{}, closed_form = either(ConvexKind::kSphere) && !either(ConvexKind::kHull);
   const double roundings = a.rounding + b.rounding;
-  std::optional<CoreDistance> apart;
+  Simplex simplex = start;
+  const auto from_cores = [&](const CoreDistance& cores) {
+    return Separation{cores.normal, cores.distance - roundings, cores.on_a + cores.normal * a.rounding, simplex};
+  };
+  std::optional<CoreDistance> apart = distance_if_unchanged(a, b, hint, kPrecision * size, start);
+  if (apart) return from_cores(*apart);
   if (closed_form) {
     apart = distance_to_centre(a, b);
   } else if (!has_hint || roundings > 0) {
-    apart = core_distance(a, b, has_hint ? hint : b.origin - a.origin, kPrecision * size);
+    apart = core_distance(a, b, has_hint ? hint : b.origin - a.origin, kPrecision * size, simplex);
   }
   const bool clear = apart && apart->distance > kClearance * size;
-  Separation found =
-      clear ? Separation{apart->normal, apart->distance - roundings, apart->on_a + apart->normal * a.rounding}
-            : climb(a, b,
-                    apart      ? apart->normal
-                    : has_hint ? hint
-                               : likely_way_out(a, b).normal,
-                    size);
+  const auto first_normal = [&] { return apart ? apart->normal : has_hint ? hint : likely_way_out(a, b).normal; };
+  Separation found = clear ? from_cores(*apart) : climb(a, b, first_normal(), size, simplex);
   if (either(ConvexKind::kCylinder) && !(clear && closed_form)) polish(a, b, size, found);
   return found;
 }
 
-Separation separation(const Convex& a, const Convex& b, const Vec3& hint, double size) {
+Separation separation(const Convex& a, const Convex& b, const Vec3& hint, double size, const Simplex& start) {
   const bool boxes = a.kind == ConvexKind::kBox && b.kind == ConvexKind::kBox;
-  return boxes ? box_separation(a, b, size) : exact_separation(a, b, hint, size);
+  return boxes ? box_separation(a, b, size) : exact_separation(a, b, hint, size, start);
 }
 
 }  // namespace kiln

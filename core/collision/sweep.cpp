@@ -19,8 +19,8 @@ Swept sweep(const Convex& a, const Convex& b, const Separation& now, const Vec3&
     const double fraction = std::min(farthest, at.fraction + (at.separation.gap + limits.graze_depth) / closing);
     const double expected_gap = at.separation.gap - (fraction - at.fraction) * closing;
     const Convex ahead = moved(b, move * fraction);
-    const Separation next =
-        reconsidered(a, ahead, separation(a, ahead, at.separation.normal, limits.size), limits.size);
+    const Separation nearby = separation(a, ahead, at.separation.normal, limits.size, at.separation.simplex);
+    const Separation next = reconsidered(a, ahead, nearby, limits.size);
     if (next.gap <= expected_gap / 2 && -dot(next.normal, move) > closing / 2) {
       const bool already_there = at.separation.gap <= limits.graze_depth || fraction > 1;
       return already_there ? Swept{Encounter::kHit, at.separation, at.fraction}

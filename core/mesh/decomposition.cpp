@@ -40,7 +40,7 @@ class Gauge {
   void probe(Region region, double& worst, std::vector<Region>& regions) const {
     auto& [a, b, c] = region.corners;
     while (length_squared(b - a) < std::max(length_squared(c - b), length_squared(a - c))) {
-      std::ranges::rotate(region.corners, region.corners.begin() + 1);
+      std::rotate(region.corners.begin(), region.corners.begin() + 1, region.corners.end());
     }
     const Vec3 centre = (a + b + c) / 3;
     const double radius = std::max(length(a - centre), length(b - centre));

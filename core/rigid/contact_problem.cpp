@@ -200,8 +200,9 @@ SolveResult ContactProblem::solve(Island& island, std::span<const Twist> velocit
     problem_.free_velocities[n] = to_scaled(island, n, velocities[nodes_[n].island_node]);
   });
   const Accuracy& accuracy = island.model->accuracy;
-  const SolveResult result =
-      solver_.solve(problem_, {accuracy.tolerance, accuracy.max_sweeps, island.nearly_still}, memory);
+  problem_.start_share = accuracy.start_share;
+  const SolveResult result = solver_.solve(
+      problem_, {accuracy.tolerance, accuracy.max_sweeps, island.nearly_still, accuracy.splits_finely}, memory);
   residual_ = result.residual.value;
 
   changes_.resize(nodes_.size());

@@ -79,7 +79,9 @@ struct Island {
   std::vector<Mover> movers;
   std::vector<IslandJoint> joints;
   std::vector<JointBlock> joint_blocks;
-  std::vector<Vec3> joint_forces;  // by block, along its rows
+  std::vector<Vec3> joint_forces;   // by block, along its rows
+  std::vector<Motion> row_motions;  // the bodies as they were when the joints' rows were last made, at row_time
+  double row_time = 0;
   double start = 0, time = 0, end = 0;
   double lag = 0;
   SolverMemory solver;
@@ -89,6 +91,7 @@ struct Island {
   bool touched = false;              // some contact has pushed in this step
   bool has_static_friction = false;  // that differs from the dynamic
   StepLog log;
+  std::vector<double> scratch;
 
   std::size_t size() const { return ids.size(); }
   std::uint32_t node_of(BodyId body) const;  // kNone if it is not here

@@ -1,5 +1,7 @@
 #include "core/rigid/island_joints.h"
 
+#include <utility>
+
 namespace kiln {
 namespace {
 
@@ -10,6 +12,19 @@ Motion motion_of(const Island& island, BodyId body, std::uint32_t node, double v
     return keyed_motion(island.model->scene.bodies[body], island.model->inertias[body], time, side);
   };
   return {at(island.time).pose, at(velocity_time).velocity};
+}
+
+// Returns whether they are those that the rows were last made for.
+bool note_row_motions(Island& island, double time) {
+  bool same = std::exchange(island.row_time, time) == time && island.row_motions.size() == island.size();
+  island.row_motions.resize(island.size());
+  for (std::size_t n = 0; n < island.size(); ++n) {
+    const BodyState& body = island.bodies[n];
+    Motion& noted = island.row_motions[n];
+    same = same && noted.pose == body.motion.pose && noted.velocity == body.expected;
+    noted.pose = body.motion.pose, noted.velocity = body.expected;
+  }
+  return same;
 }
 
 double error_of(const JointBlock& block) {
@@ -90,15 +105,18 @@ void hold_at_limit(IslandJoint& joint) {
 }  // namespace
 
 void make_joint_rows(Island& island, double velocity_time, Side side) {
+  if (island.joints.empty()) return;
   const JointRows& rows = island.model->joint_rows;
+  const double time = std::min(velocity_time, island.time);
+  const bool unmoved = note_row_motions(island, time);
   parallel_for(island.joints.size(), kIslandChunk, [&](std::size_t j) {
     IslandJoint& joint = island.joints[j];
+    if (joint.state.broken || (unmoved && joint.fixed_body() == kNone)) return;
     joint.error = 0;
-    if (joint.state.broken) return;
     const Motion a = motion_of(island, joint.description->a, joint.node_a, velocity_time, side);
     const Motion b = motion_of(island, joint.description->b, joint.node_b, velocity_time, side);
     JointBlocks blocks;
-    rows.rows(joint.index, a, b, velocity_time < island.time ? velocity_time : island.time, joint.state.memory, blocks);
+    rows.rows(joint.index, a, b, time, joint.state.memory, blocks);
     joint.arms = rows.arms(joint.index, a.pose, b.pose);
     for (std::uint32_t k = 0; k < joint.count; ++k) {
       JointBlock& block = island.joint_blocks[joint.first + k] = blocks[k];
@@ -199,7 +217,8 @@ void break_joint(Island& island, IslandJoint& joint) {
 void bear_loads(Island& island, const ContactProblem& problem, double span) {
   const std::span<const std::uint32_t> chosen = problem.joints();
   if (chosen.empty()) return;
-  std::vector<double> slips(chosen.size());  // of the bonds that are at their limit
+  std::vector<double>& slips = island.scratch;  // of the bonds that are at their limit
+  slips.assign(chosen.size(), 0);
   parallel_for(chosen.size(), kIslandChunk, [&](std::size_t i) {
     IslandJoint& joint = island.joints[chosen[i]];
     InlineVector<Vec3, kMaxJointBlocks> impulses;
@@ -221,16 +240,20 @@ void bear_loads(Island& island, const ContactProblem& problem, double span) {
   }
 }
 
-double taut_limit(const Island& island) {
-  std::vector<double> rates_squared(island.joints.empty() ? 0 : island.size());
+double taut_limit(Island& island) {
+  std::vector<double>& rates_squared = island.scratch;
+  rates_squared.assign(island.joints.empty() ? 0 : island.size(), 0);
   double fastest = 0;
   for (const IslandJoint& joint : island.joints) {
     if (joint.is_glue() || joint.description->type == JointType::kFixed) continue;
     for (const auto& [node, arm] : {std::pair(joint.node_a, joint.arms.a), std::pair(joint.node_b, joint.arms.b)}) {
       if (node == kNone || arm == Vec3{}) continue;
-      const Vec3 u = perpendicular(normalized(arm)), v = cross(normalized(arm), u);
-      rates_squared[node] +=
-          std::abs(dot(joint.state.force, arm)) * std::max(island.mobility(node, {}, u), island.mobility(node, {}, v));
+      // About the axis across the arm that turns most easily.
+      const Vec3 own = unrotate(island.bodies[node].motion.pose.rotation, arm);
+      const Vec3& root = island.model->bodies[island.ids[node]].inverse_root_moments;
+      const double mobility =
+          max_component(times(times(root, root), splat(1) - times(own, own) * (1 / length_squared(own))));
+      rates_squared[node] += std::abs(dot(joint.state.force, arm)) * mobility;
       fastest = std::max(fastest, rates_squared[node]);
     }
   }

@@ -28,6 +28,6 @@ void break_joint(Island& island, IslandJoint& joint);
 void bear_loads(Island& island, const ContactProblem& problem, double span);
 
 // A chain under tension rings like a string. This is the longest stretch in which that stays stable.
-double taut_limit(const Island& island);
+double taut_limit(Island& island);
 
 }  // namespace kiln

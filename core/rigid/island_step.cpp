@@ -20,6 +20,10 @@ constexpr double kTimedTurn = 0.1, kUntimedTurn = 0.4;
 // In a large island a contact that is missed for a step is mended as overlap, if no deeper than this share of a body.
 constexpr double kMendableStray = 0.1;
 
+bool is_finely_split(const Island& island) {
+  return island.size() <= kTimedIsland && island.model->accuracy.splits_finely;
+}
+
 double turn_rate_of(const RigidModel& model, BodyId body, const Pose& pose, const Twist& velocity) {
   const Collider& collider = *model.bodies[body].collider;
   return collider.symmetry == Symmetry::kAsymmetric ? length(velocity.angular)
@@ -52,6 +56,8 @@ void IslandStepper::begin(Island& island, const IslandStepOptions& options) {
   }
   pushed_.assign(size, 0), travelled_.assign(size, 0), needed_slack_.assign(size, 0);
   blows_until_ = island.start - model.instant();
+  gave_up_ = false;
+  island.row_motions.clear();
 
   if (options.collide_first) island.collide(false);
   island.place_movers(island.time + model.instant(), Side::kAfter);
@@ -121,7 +127,7 @@ double IslandStepper::smooth_limit(Island& island) {
     }
   }
   for (const Mover& mover : island.movers) fastest = std::max(fastest, mover.placement.turn_rate);
-  const double turn = island.size() <= kTimedIsland ? kTimedTurn : kUntimedTurn;
+  const double turn = is_finely_split(island) ? kTimedTurn : kUntimedTurn;
   return std::min({fastest > 0 ? turn / fastest : kInfinity, stepper_.springy_limit(island), taut_limit(island)});
 }
 
@@ -143,7 +149,8 @@ void IslandStepper::take_stretch(Island& island, int splits_left) {
   const bool jolt = take_outside_blows(island);
   const int splits_taken = kMostSplits - splits_left;
   const bool timed = island.size() <= kTimedIsland && splits_taken < static_cast<int>(8 + 128 / island.size());
-  const Blows blows = timed && island.size() <= kFullyTimedIsland ? Blows::kAll : Blows::kBouncing;
+  const Blows blows =
+      timed && is_finely_split(island) && island.size() <= kFullyTimedIsland ? Blows::kAll : Blows::kBouncing;
   timed_every_blow_ = blows == Blows::kAll;
   shifts_.assign(island.size(), Twist{});
   if (timed && has_blow(island, blows, 0, jolt)) {
@@ -161,7 +168,8 @@ void IslandStepper::take_stretch(Island& island, int splits_left) {
   if (parts > std::max(1, splits_left)) island.log.hurried = island.ids[0];
   dt /= std::clamp(parts, 1.0, std::max(1.0, static_cast<double>(splits_left)));
 
-  if (timed && !island.pairs.empty()) {
+  const auto bouncy = [](const IslandPair& pair) { return pair.bouncy; };
+  if (timed && (blows == Blows::kAll ? !island.pairs.empty() : std::ranges::any_of(island.pairs, bouncy))) {
     const double until_blow = await_blows(island, blows, dt, stepper_.free_accelerations(island));
     if (until_blow < dt - model.instant()) dt = std::max(until_blow, model.instant() / 1000);
   } else if (has_blow(island, blows, dt, jolt)) {
@@ -187,6 +195,21 @@ void IslandStepper::track(const Island& island, double dt, std::span<const Twist
   });
 }
 
+// Whether removing overlap has taken a body to where it may overlap something that was not found.
+bool IslandStepper::pushed_out_of_sight(const Island& island) {
+  const RigidModel& model = *island.model;
+  bool any = false;
+  for (std::size_t n = 0; n < island.size(); ++n) {
+    if (pushed_[n] == 0) continue;
+    // Both bodies of a pair may use half of the search distance, and of the overlap that is allowed.
+    const double size = model.bodies[island.ids[n]].collider->size;
+    const double sight =
+        island.bodies[n].slack + model.sag() + std::max(2e-3, 0.7 * model.accuracy.overlap_limit) * size;
+    if (pushed_[n] > sight) needed_slack_[n] = 1.5 * pushed_[n], any = true;
+  }
+  return any;
+}
+
 void IslandStepper::finish(Island& island) {
   const RigidModel& model = *island.model;
   const auto vanishes = [&](BodyId body) {
@@ -199,9 +222,8 @@ void IslandStepper::finish(Island& island) {
     BodyState& body = island.bodies[n];
     const Collider& collider = *model.bodies[island.ids[n]].collider;
     const double stray = paths_[n].stray, covered = body.slack + model.sag();
-    const double mendable = island.size() > kTimedIsland ? kMendableStray * collider.thickness : 1e-6 * collider.size;
-    if (stray > covered + mendable || pushed_[n] > covered + 2e-3 * collider.size)
-      needed_slack_[n] = 1.5 * std::max(stray, pushed_[n]);
+    const double mendable = is_finely_split(island) ? 1e-6 * collider.size : kMendableStray * collider.thickness;
+    if (stray > covered + mendable) needed_slack_[n] = std::max(needed_slack_[n], 1.5 * stray);
     // What jolted a body in this step is likely to again.
     body.slack = std::clamp(1.25 * (stray - model.sag()), 0.0, 0.02 * collider.size);
     body.solver = island.solver;
@@ -230,6 +252,10 @@ bool IslandStepper::try_step(Island& island, const IslandStepOptions& options) {
   begin(island, options);
   const double start_speed = island.movers.empty() ? 0 : top_speed(island);
   overlap_.remove(island, problem_, pushed_);
+  if (pushed_out_of_sight(island) && options.may_give_up) {
+    gave_up_ = true;
+    return true;
+  }
   log_overlap(island);
   if (!options.snapshot.empty()) take_snapshot(island, options);
   if (options.snapshot_only) return true;

@@ -13,6 +13,7 @@ struct IslandStepOptions {
   // If not empty: gets the bodies' motions at the start of the step, by body id, clear of overlap and with no lag.
   std::span<Motion> snapshot;
   bool snapshot_only = false;
+  bool may_give_up = false;     // once it is plain that the step must be taken again
   bool rough_snapshot = false;  // saves a solve, by taking the lag from the support that the step finds
 };
 
@@ -28,6 +29,8 @@ class IslandStepper {
 
   // If so, the contacts of the island's own pairs were found anew whenever a body left its path.
   bool timed_every_blow() const { return timed_every_blow_; }
+  // If so, the island is left half-way, and some body needs more slack.
+  bool gave_up() const { return gave_up_; }
 
  private:
   bool try_step(Island& island, const IslandStepOptions& options);
@@ -40,6 +43,7 @@ class IslandStepper {
   void take_stretch(Island& island, int splits_left);
   bool glide(Island& island, double stop);
   void track(const Island& island, double dt, std::span<const Twist> means);
+  bool pushed_out_of_sight(const Island& island);
   void finish(Island& island);
 
   struct Path {
@@ -59,7 +63,7 @@ class IslandStepper {
   std::vector<Twist> shifts_;
   std::vector<double> first_lags_, pushed_, travelled_, needed_slack_;
   double blows_until_ = 0;
-  bool timed_every_blow_ = false;
+  bool timed_every_blow_ = false, gave_up_ = false;
 };
 
 }  // namespace kiln

@@ -92,7 +92,8 @@ void OverlapRemover::update_gaps(Island& island) const {
 }
 
 void OverlapRemover::remove(Island& island, ContactProblem& problem, std::span<double> moved) {
-  const bool tidy = island.size() <= kTidyIsland || island.nearly_still;
+  const bool small = island.size() <= kTidyIsland && island.model->accuracy.splits_finely;
+  const bool tidy = small || island.nearly_still;
   bool may_part_locally = !tidy && island.joints.empty();
   for (int round = 0; round < kRounds; ++round) {
     const double urgent = round == 0 ? kUrgentDepth : 1.5 * kUrgentDepth;
@@ -116,9 +117,8 @@ void OverlapRemover::remove(Island& island, ContactProblem& problem, std::span<d
       solve_whole(island, problem, tidy, finest);
     }
     make_moves(island, moves_, moved);
-    const bool far =
-        std::any_of(island.pairs.begin(), island.pairs.end(), [](const IslandPair& pair) { return pair.depth > 10; });
-    if (far || island.size() <= kTidyIsland) {
+    const auto is_far = [&](const IslandPair& pair) { return pair.depth > (small ? kLeftDepth : 10); };
+    if (std::ranges::any_of(island.pairs, is_far) || (small && !island.joints.empty())) {
       island.collide(true);
       continue;
     }

@@ -78,7 +78,7 @@ bool LocalParting::solve(const Island& island, double left_depth, std::span<Twis
   for (std::uint32_t p = 0; p < island.pairs.size(); ++p) {
     if (island.pairs[p].depth > 2 * left_depth) enqueue(p);
   }
-  const std::size_t most_visits = kMostVisits * island.pairs.size();
+  const std::size_t most_visits = kMostVisits * island.pairs.size() + 32;
   for (std::size_t next = 0; next < queue_.size(); ++next) {
     if (next == most_visits) return false;
     if (next + 4 < queue_.size() && visits_[queue_[next + 4]].first_row == kNone)

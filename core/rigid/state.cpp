@@ -8,8 +8,16 @@ bool collide_pair(const RigidModel& model, const Placement& a, const Placement& 
                   const ContactSet& previous, PairState& pair) {
   if (pair.jointed) return false;
   ContactSet& set = pair.working;
-  const ContactQuery query{dt, pair.scale.search_distance + 2 * model.sag() + slack, pair.scale, 2 * model.sag()};
-  const bool near = find_contacts(a, b, query, previous.contacts, pair.axis, set.contacts);
+  const ContactQuery query{dt, pair.scale.search_distance + 2 * model.sag() + slack, pair.scale, 2 * model.sag(),
+                           pair.scale.search_distance};
+  if (!carry_contacts(a, b, query, previous.contacts, previous.basis, set.contacts, set.basis)) {
+    const ContactsFound found = find_contacts(a, b, query, previous.contacts, pair.memory, set.contacts);
+    if (!found.near) {
+      set.clear();
+      return false;
+    }
+    set.basis = found.swept ? ContactBasis{} : basis_of(a, b, query);
+  }
   set.resisting_torque = previous.resisting_torque;
   set.arrival = previous.arrival;
   set.lowest_gap = kInfinity;
@@ -20,7 +28,7 @@ bool collide_pair(const RigidModel& model, const Placement& a, const Placement& 
   }
   set.allowance = set.lowest_gap < 0 ? previous.allowance : 0;
   set.crushed = previous.crushed && set.lowest_gap < -pair.scale.graze_depth;
-  return near;
+  return true;
 }
 
 Placement place_body(const RigidModel& model, BodyId body, const Pose& pose, const Twist& velocity) {

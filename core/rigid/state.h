@@ -5,7 +5,7 @@
 // still lacks `lag` seconds of support; see docs/physics.md.
 #pragma once
 
-#include "core/collision/contact.h"
+#include "core/collision/carried_contacts.h"
 #include "core/rigid/model.h"
 #include "core/solver/solve_terms.h"
 
@@ -48,12 +48,22 @@ struct ContactSet {
   // Of the contacts as they were found.
   double lowest_gap = kInfinity;
   bool loaded = false;
+  ContactBasis basis;
+
+  // Keeps the memory.
+  void clear() {
+    contacts.clear();
+    resisting_torque = {}, arrival = {};
+    allowance = 0, lowest_gap = kInfinity;
+    crushed = loaded = false;
+    basis.uses_left = 0;
+  }
 };
 
 struct PairState {
   ContactSet current;  // as the last step left it
   ContactSet working;  // of the step in progress, which may be done again
-  Vec3 axis;
+  PairMemory memory;
   Surface surface;
   PairScale scale;
   bool jointed = false;  // by something that keeps the two from colliding

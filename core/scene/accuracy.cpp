@@ -5,7 +5,7 @@ namespace {
 
 Accuracy preset(Quality quality) {
   switch (quality) {
-    case Quality::kDraft: return {120, 1e-4, 1e-8, 1e-2, 12, 1e5, true};
+    case Quality::kDraft: return {120, 1e-4, 1e-8, 1e-2, 8, 1e5, 100, false, true};
     case Quality::kReference: return {2400, 1e-7, 1e-13, 1e-4, 64, 1e2};
     case Quality::kFilm: break;
   }

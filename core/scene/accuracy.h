@@ -12,6 +12,8 @@ struct Accuracy {
   double overlap_limit = 0;          // the deepest overlap in a frame, over the smaller body's size
   int max_sweeps = 0;
   double assembly_allowance = 0;  // times integration_tolerance, for jointed bodies
+  double start_share = 0.01;      // of the greatest error that a solve starts with: another speed to measure it by
+  bool splits_finely = true;      // small islands stop at dead blows and small turns, and clear the least overlap
   bool blends_frames = false;     // a frame between two steps is interpolated, not simulated
 };
 

@@ -8,7 +8,7 @@ void NearPairs::collide_pairs_of(const Model& model, State& state, BodyId body, 
   // The pairs lie all over memory, and the first touch of each is most of what a distant one costs.
   for (const auto& [other, id] : state.broad_phase.links_of(body)) {
     if (other < body) continue;
-    __builtin_prefetch(&state.pairs[id].axis);
+    __builtin_prefetch(&state.pairs[id].memory);
     __builtin_prefetch(&state.pairs[id].current);
     __builtin_prefetch(&state.pairs[id].jointed);
   }
@@ -26,8 +26,8 @@ void NearPairs::collide_pairs_of(const Model& model, State& state, BodyId body, 
       near_in_[id] = step_;
       gained_in_[body] = search_;
       if (state.bodies[other].role == Role::kAsleep) found.sleepers.push_back(other);
-    } else if (!pair.current.contacts.empty()) {
-      pair.current = {};
+    } else {
+      pair.current.clear();
     }
   }
   for_partners(model, state, body, [&](BodyId partner) {

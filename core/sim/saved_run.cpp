@@ -37,13 +37,20 @@ struct SavedFields {
   KILN_SAVE_ALL(BodyState, motion, expected, support, lag, slack, stillness, solver, role, fresh)
   KILN_SAVE_ALL(Stillness, calm_for, still_for, peak_speed, speed, fading)
   KILN_SAVE_ALL(SolverMemory, newton_debt, newton_failures)
-  KILN_SAVE_ALL_BUT_FIRST(Placement, collider, position, axes, velocity, surface_velocity, since_deformed, turn_rate)
+  KILN_SAVE_ALL_BUT_FIRST(Placement, collider, position, axes, rotation, velocity, surface_velocity, since_deformed,
+                          turn_rate)
   KILN_SAVE_ALL(JointState, memory, force, torque, smoothed_force, smoothed_torque, smooth_wait, broken)
   KILN_SAVE_ALL(JointMemory, angles)
 
-  KILN_SAVE_ALL(PairState, current, working, axis, surface, scale, jointed)
-  KILN_SAVE_ALL(ContactSet, contacts, resisting_torque, allowance, crushed, arrival, lowest_gap, loaded)
-  KILN_SAVE_ALL(Contact, normal, arm_a, arm_b, gap, drive, bend, force, piece_a, piece_b, sliding, awaited)
+  KILN_SAVE_ALL(PairState, current, working, memory, surface, scale, jointed)
+  KILN_SAVE_ALL(PairMemory, last, list)
+  KILN_SAVE_ALL(LastSeparation, axis, simplex)
+  KILN_SAVE_ALL(Simplex, of_a, of_b, count)
+  KILN_SAVE_ALL(PieceList, entries, others_apart_until, travel, turn, offset)
+  KILN_SAVE_ALL(PieceList::Entry, piece_a, piece_b, apart_until, last)
+  KILN_SAVE_ALL(ContactSet, contacts, resisting_torque, allowance, crushed, arrival, lowest_gap, loaded, basis)
+  KILN_SAVE_ALL(ContactBasis, rotation_a, rotation_b, offset, drift, margin, uses_left)
+  KILN_SAVE_ALL(Contact, normal, arm_a, arm_b, gap, drive, bend, force, piece_a, piece_b, sliding, awaited, owner)
   KILN_SAVE_ALL(Arrival, time, speed, impulse)
   KILN_SAVE_ALL(Surface, friction, static_friction, restitution, rolling_resistance, spinning_resistance)
 
@@ -57,6 +64,7 @@ struct SavedFields {
 
   KILN_SAVE_ALL(BroadPhase, proxies, unbounded, tree, moves_since_build, links, pairs, free_pairs)
   KILN_SAVE_ALL(BroadPhase::Proxy, box, fixed, unbounded)
+  KILN_SAVE_ALL(BroadPhase::HalfSpace, body, normal, height)
   KILN_SAVE_ALL(BroadPhase::Link, other, pair)
   KILN_SAVE_ALL(BodyPair, a, b)
   KILN_SAVE_ALL(Bvh, nodes, leaves)

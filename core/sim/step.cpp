@@ -38,6 +38,7 @@ StepLog Stepper::step(State& state, double until, Snapshot* snapshot) {
     if (attempt > 0 && pending.empty()) break;
     islands_.build(model_, state, near_);
     clock_.charge(Stage::kIslands);
+    options.may_give_up = attempt < kMostAttempts / 4;
     step_islands(state, until, pending, options);
     pending = widen_strays(state);
     options.collide_first = true;
@@ -98,7 +99,8 @@ void Stepper::step_island(State& state, double until, std::size_t index, const I
   worker.stepper.step(island, options);
   parallel_for(island.size(), 2 * kIslandChunk, [&](std::size_t n) {
     if (!is_finite(island.bodies[n].motion)) throw NotFinite{island.ids[n]};
-    outcomes_[island.ids[n]] = {island.bodies[n], worker.stepper.needed_slack()[n], true, island.touched};
+    outcomes_[island.ids[n]] = {island.bodies[n], worker.stepper.needed_slack()[n], !worker.stepper.gave_up(),
+                                island.touched};
   });
   // A body that was near nothing has missed nothing, unless a wider search gives it a neighbour.
   for (std::size_t p = 0; !worker.stepper.timed_every_blow() && p < island.pairs.size(); ++p) {

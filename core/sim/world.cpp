@@ -135,6 +135,13 @@ State initial_state(const Model& model, const StoredState& start) {
     if (body.role == Role::kAwake) state.awake.push_back(id);
   }
   state.broad_phase.reset(std::move(proxies));
+  for (BodyId id = 0; id < count; ++id) {
+    const Placement& body = state.placements[id];
+    const std::vector<Convex>& planes = body.collider->planes;
+    if (model.scene.bodies[id].type != BodyType::kStatic || planes.empty() || !body.collider->is_one_piece()) continue;
+    const Vec3 normal = body.axes * planes[0].axes.y;
+    state.broad_phase.confine({id, normal, dot(normal, body.position + body.axes * planes[0].origin)});
+  }
   update_bounds(model, state, movable, model.step);
   for (const StoredContact& stored : start.contacts) restore_contact(model, stored, state);
   return state;

@@ -92,7 +92,7 @@ void CondensedSolver::meet_held(Problem& problem) {
 Residual CondensedSolver::converge(Problem& problem, int max_sweeps, double aim, int& sweeps) {
   start(problem);
   loose_.check(problem, impulses_, held_);
-  problem.speed = std::max(problem.speed, std::sqrt(check_held(problem).value) / 100);
+  problem.note_first_error(check_held(problem).value);
   Residual residual{kInfinity};
   for (int pass = 0, left = max_sweeps; pass < kMostCondensedPasses && !loose_.is_too_wide(); ++pass) {
     held_.factor().forward(errors_);

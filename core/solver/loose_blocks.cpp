@@ -162,7 +162,7 @@ int LooseBlocks::run(Problem& problem, std::span<Vec3> impulses, std::span<Vec3>
   int done = 1;
   for (;; ++done) {
     const Change change = sweep(problem, impulses);
-    if (!std::exchange(has_run_, true)) problem.speed = std::max(problem.speed, std::sqrt(change.worst) / 100);
+    if (!std::exchange(has_run_, true)) problem.note_first_error(change.worst);
     if (done >= sweeps || !(change.worst > square(aim * problem.speed))) break;
     const double momentum = change.energy < last_energy ? change.energy / last_energy : 0;
     last_energy = change.energy;

@@ -81,9 +81,9 @@ struct Problem {
   // Both are by block. A contact is in `points`, and in `blocks` only once it has been expanded.
   std::span<ContactPoint> points;
   std::span<Block> blocks;
-  // Residuals are errors of u, as a share of this. The solver raises it to 1% of the greatest error that it starts
-  // with.
-  double speed = 0;
+  // Residuals are errors of u, as a share of `speed`. The solver raises that to `start_share` of the greatest error
+  // that it starts with.
+  double speed = 0, start_share = 0.01;
 
   std::vector<NodeVelocity> velocities;  // the answer
 
@@ -96,6 +96,8 @@ struct Problem {
     if (block_storage_.size() < count) block_storage_.resize(count);
     blocks = {block_storage_.data(), count};
   }
+
+  void note_first_error(double squared) { speed = std::max(speed, start_share * std::sqrt(squared)); }
 
   // Makes the contacts' blocks from their points, for a solver that works on rows.
   void expand_contacts();

@@ -21,6 +21,7 @@ struct SolveOptions {
   double tolerance = 0;
   int max_sweeps = 0;
   bool nearly_still = false;  // coming to rest, where an exact answer is both within reach and worth much work
+  bool thorough = true;       // a modest problem is worth Newton even if it does not need it
 };
 
 struct SolveResult {

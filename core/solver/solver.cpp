@@ -73,7 +73,11 @@ void shed_energy(Problem& problem) {
 
 SolveResult Solver::solve(Problem& problem, const SolveOptions& options, SolverMemory& memory) {
   const Traits traits = traits_of(problem);
-  const bool cheap = traits.small || traits.assembly, needed = cheap || traits.heavy || options.nearly_still;
+  const bool cheap =
+      (traits.small && (options.thorough || traits.heavy || traits.linked || options.nearly_still)) || traits.assembly;
+  const bool needed = cheap || traits.heavy || options.nearly_still;
+  // A heavy load shows next to nothing of its error in a sweep, so a first error says little there.
+  if (traits.heavy || options.nearly_still) problem.start_share = std::min(problem.start_share, 0.01);
   // At rest an error is not lost among the motion, but adds up as creep.
   const double strictness = options.nearly_still ? 0.1 : 1;
   std::optional<CondensedResult> condensed;
@@ -92,7 +96,7 @@ SolveResult Solver::solve(Problem& problem, const SolveOptions& options, SolverM
   memory.newton_debt = std::max(0, memory.newton_debt - 1);
   if (result.residual.value <= believed) return result;
 
-  const int credit = cheap ? 0 : traits.modest ? kModestCredit : needed ? 0 : -1;
+  const int credit = cheap ? 0 : traits.modest && (options.thorough || needed) ? kModestCredit : needed ? 0 : -1;
   if (memory.newton_debt <= credit || (traits.heavy && cheap)) {
     problem.expand_contacts();
     const double cost = newton_.prepare(problem);

@@ -98,7 +98,7 @@ Residual Sweeper::run(Problem& problem, int sweeps, double tolerance) {
     for_regions(1, [&](std::size_t region) { sweep_region(problem, region); });
     ++sweeps_done_;
     const SweepChange& change = regions_[1].change;
-    if (sweeps_done_ == 1) problem.speed = std::max(problem.speed, std::sqrt(change.worst) / 100);
+    if (sweeps_done_ == 1) problem.note_first_error(change.worst);
     residual = {std::sqrt(change.worst) / problem.speed, change.worst_group};
     // The Fletcher-Reeves ratio, as in nonsmooth conjugate gradients. Progress that stalls starts afresh.
     momentum_ = change.energy < last_energy_ ? change.energy / last_energy_ : 0;

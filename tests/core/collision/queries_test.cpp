@@ -121,10 +121,11 @@ TEST(Contacts, LieOnBothSurfacesAndIncludeTheNearest) {
       const Pair pair(index, gap);
       const ContactQuery query{0, 2e-3 * pair.size, {pair.size, 1e-7 * pair.size, 2e-4 * pair.size}};
       std::vector<Contact> contacts;
-      Vec3 axis;
+      PairMemory memory;
       SCOPED_TRACE("pair " + std::to_string(index) + ", gap " + std::to_string(gap));
       EXPECT_TRUE(find_contacts(place(pair.a.collider, pair.a.pose, {}), place(pair.b.collider, pair.b.pose, {}), query,
-                                {}, axis, contacts));
+                                {}, memory, contacts)
+                      .near);
       double lowest = kInfinity;
       for (const Contact& contact : contacts) {
         lowest = std::min(lowest, contact.gap);

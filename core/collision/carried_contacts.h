@@ -1,0 +1,26 @@
+// Contacts between flat-sided bodies that hardly move against each other are carried along with them, not found anew.
+// That is exact for a corner on a face. Otherwise a gap is wrong by less than the drift, which is bounded.
+#pragma once
+
+#include "core/collision/piece_contacts.h"
+
+namespace kiln {
+
+// What a set of contacts stands on.
+struct ContactBasis {
+  Quat rotation_a, rotation_b;
+  Vec3 offset;        // from a to b
+  double drift = 0;   // how far the bodies have moved against each other since the contacts were found
+  double margin = 0;  // of that search
+  int uses_left = 0;  // so that no error stays in a pile that has come to rest
+};
+
+// For contacts that have just been found, between pieces that were clear of each other's paths.
+ContactBasis basis_of(const Placement& a, const Placement& b, const ContactQuery& query);
+
+// Replaces `contacts` and `basis` with the previous ones brought up to date, unless a new search is due.
+bool carry_contacts(const Placement& a, const Placement& b, const ContactQuery& query,
+                    const std::vector<Contact>& previous, const ContactBasis& previous_basis,
+                    std::vector<Contact>& contacts, ContactBasis& basis);
+
+}  // namespace kiln

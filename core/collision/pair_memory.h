@@ -1,0 +1,38 @@
+// What the narrow phase keeps about two bodies from one call to the next, to spare work. It is geometry alone, so it
+// stays true whatever the bodies do in between, even if a step is taken again.
+#pragma once
+
+#include <vector>
+
+#include "core/collision/closest.h"
+
+namespace kiln {
+
+// Of two convex pieces.
+struct LastSeparation {
+  Vec3 axis;  // or zero
+  Simplex simplex;
+};
+
+// The pairs of pieces that may be near each other. Its clock is `travel`, the sum of how far any point of the smaller
+// body can have moved against the larger. No gap shrinks faster than that grows.
+struct PieceList {
+  struct Entry {
+    std::uint32_t piece_a = 0, piece_b = 0;
+    double apart_until = -kInfinity;  // the least travel at which they could touch
+    LastSeparation last;
+  };
+
+  std::vector<Entry> entries;              // by their pieces
+  double others_apart_until = -kInfinity;  // the same for all that are not listed
+  double travel = 0;
+  Mat3 turn;  // of the smaller body in the larger one's frame, at the last call
+  Vec3 offset;
+};
+
+struct PairMemory {
+  LastSeparation last;          // if each body is one piece
+  std::vector<PieceList> list;  // otherwise, of one item; most pairs need not carry its weight
+};
+
+}  // namespace kiln
