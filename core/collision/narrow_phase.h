@@ -5,7 +5,7 @@
 namespace kiln {
 
 struct ContactsFound {
-  bool near = false;   // the bodies may come within the margin, which they can with no contacts
+  Nearness nearness;
   bool swept = false;  // some contact was taken from further along their path
 };
 

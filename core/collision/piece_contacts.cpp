@@ -105,7 +105,7 @@ std::optional<Separation> PieceCollider::clear_of_triangle(const Piece& a, const
   return std::nullopt;
 }
 
-PieceCollider::Nearness PieceCollider::collide(std::uint32_t index_a, std::uint32_t index_b, LastSeparation& last) {
+Nearness PieceCollider::collide(std::uint32_t index_a, std::uint32_t index_b, LastSeparation& last) {
   if (!piece_a_ || piece_a_->index != index_a) piece_a_.emplace(a_, index_a, Vec3{});
   if (!piece_b_ || piece_b_->index != index_b) piece_b_.emplace(b_, index_b, offset_);
   const Piece &a = *piece_a_, &b = *piece_b_;

@@ -18,16 +18,16 @@ struct ContactQuery {
   double search_distance = 0;  // the part of the margin that nothing is expected to use up
 };
 
+struct Nearness {
+  bool near = false;     // they may come within the margin, which they can with no contacts
+  double least_gap = 0;  // they are no nearer than this now
+};
+
 // Works about a's centre of mass, so that nothing is lost far from the origin.
 class PieceCollider {
  public:
   PieceCollider(const Placement& a, const Placement& b, const ContactQuery& query, const std::vector<Contact>& previous,
                 std::vector<Contact>& found);
-
-  struct Nearness {
-    bool near = false;     // the pieces may come within the margin
-    double least_gap = 0;  // they are no nearer than this now
-  };
 
   // Appends the contacts, and brings `last` up to date.
   Nearness collide(std::uint32_t index_a, std::uint32_t index_b, LastSeparation& last);

@@ -145,7 +145,7 @@ void ContactProblem::set_resistance(const IslandPair& pair, const Group& group) 
       scaled_turns(problem_, group.a, turns),
       scaled_turns(problem_, group.b, turns),
       transposed_times(turns, imposed),
-      transposed_times(frame, pair.state->working.resisting_torque * (resist_for_ / size)),
+      transposed_times(frame, pair.set->resisting_torque * (resist_for_ / size)),
       pair.state->surface.rolling_resistance / size};
 }
 

@@ -31,7 +31,7 @@ Twist gravity_and_gyroscopic(const RigidModel& model, BodyId body, const Motion&
 
 // Follows a blow through the one or two steps in which the contact solve stops it, and then makes an event of it.
 void follow_arrival(const Island& island, const IslandPair& pair, double impulse, bool was_loaded, double span) {
-  Arrival& arrival = pair.state->working.arrival;
+  Arrival& arrival = pair.set->arrival;
   if (arrival.speed > 0) {
     arrival.impulse += impulse;
     pair.arrived = true;
@@ -242,7 +242,7 @@ SolveResult ContactStepper::kick_driven(Island& island, ContactProblem& problem,
 void ContactStepper::store_forces(Island& island, const ContactProblem& problem, double span) {
   std::atomic<bool> any_arrived = false, any_loaded = false;
   problem.for_groups(island, [&](const IslandPair& pair, const Group& group) {
-    ContactSet& set = pair.state->working;
+    ContactSet& set = *pair.set;
     set.resisting_torque = problem.resisting_impulse_of(pair, group) / span;
     double pressure = 0;
     for (std::uint32_t k = 0; k < group.contact_count(); ++k) {
@@ -259,7 +259,7 @@ void ContactStepper::store_forces(Island& island, const ContactProblem& problem,
   for (std::size_t p = 0; any_arrived && p < island.pairs.size(); ++p) {
     const IslandPair& pair = island.pairs[p];
     if (!std::exchange(pair.arrived, false)) continue;
-    const Arrival blow = std::exchange(pair.state->working.arrival, {});
+    const Arrival blow = std::exchange(pair.set->arrival, {});
     const auto deeper = [](const Contact& a, const Contact& b) { return a.gap < b.gap; };
     island.add_impact_event(pair, *std::min_element(pair.contacts().begin(), pair.contacts().end(), deeper), blow);
   }

@@ -19,7 +19,7 @@ double expected_opening(const Island& island, const IslandPair& pair, const Cont
 // A face lands as a whole. Taken a corner at a time, a tilt that is only rounding would send the body spinning.
 bool lands_with_its_pair(const IslandPair& pair, const Contact& contact) {
   const PairScale& scale = pair.state->scale;
-  return contact.gap <= scale.graze_depth && pair.state->working.lowest_gap <= 2 * scale.dead_band;
+  return contact.gap <= scale.graze_depth && pair.set->lowest_gap <= 2 * scale.dead_band;
 }
 
 // Where friction locks a body in a closing wedge, the solver's impulses grow without bound and hide any error.

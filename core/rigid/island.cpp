@@ -28,21 +28,21 @@ void StepLog::count(const SolveResult& solve) {
 }
 
 void IslandPair::summarise() {
-  ContactSet& set = state->working;
-  if (yields || set.crushed) {
-    yields = set.crushed = true;
-    set.allowance = std::max(0.0, -set.lowest_gap);
-    for (Contact& contact : set.contacts) contact.bend = {};
+  set = &state->working();
+  if (yields || set->crushed) {
+    yields = set->crushed = true;
+    set->allowance = std::max(0.0, -set->lowest_gap);
+    for (Contact& contact : set->contacts) contact.bend = {};
   }
-  first_contact = set.contacts.data();
-  contact_count = set.contacts.size();
+  first_contact = set->contacts.data();
+  contact_count = set->contacts.size();
   resists = state->surface.rolling_resistance > 0 || state->surface.spinning_resistance > 0;
   bouncy = state->surface.restitution > 0;
   two_frictions = state->surface.static_friction != state->surface.friction;
-  loaded = set.loaded;
-  eased = set.allowance > 0;
+  loaded = set->loaded;
+  eased = set->allowance > 0;
   overlap_limit = state->scale.overlap_limit;
-  depth = std::max(0.0, -set.lowest_gap - set.allowance) / overlap_limit;
+  depth = std::max(0.0, -set->lowest_gap - set->allowance) / overlap_limit;
 }
 
 std::uint32_t Island::node_of(BodyId body) const {
@@ -101,9 +101,10 @@ void Island::collide(bool from_working) {
         return node == kNone ? *pair.fixed : placements_[node];
       };
       const auto slack = [&](std::uint32_t node) { return node == kNone ? 0 : bodies[node].slack; };
-      if (from_working) std::swap(previous, pair.state->working);
+      if (from_working) std::swap(previous, pair.state->working());
       collide_pair(*model, placement(pair.node_a), placement(pair.node_b), end - time,
-                   slack(pair.node_a) + slack(pair.node_b), from_working ? previous : pair.state->current, *pair.state);
+                   slack(pair.node_a) + slack(pair.node_b), from_working ? previous : pair.state->current(),
+                   *pair.state);
       pair.summarise();
     }
   });

@@ -44,6 +44,7 @@ struct IslandPair {
   const Placement* fixed = nullptr;              // of that body
 
   // Copies from `state`, for the loops that one thread runs over a large island.
+  ContactSet* set = nullptr;  // the working one
   Contact* first_contact = nullptr;
   std::uint32_t contact_count = 0;
   bool resists = false, bouncy = false, loaded = false, two_frictions = false, eased = false;
@@ -57,8 +58,7 @@ struct IslandPair {
 
   // Pairs and their contacts lie all over memory.
   void prefetch() const {
-    __builtin_prefetch(&state->working), __builtin_prefetch(&state->surface),
-        __builtin_prefetch(&state->scale.dead_band);
+    __builtin_prefetch(&state->surface), __builtin_prefetch(&state->scale.overlap_limit), __builtin_prefetch(set);
     const char* bytes = reinterpret_cast<const char*>(first_contact);
     for (std::size_t at = 0; at < contact_count * sizeof(Contact); at += 64) __builtin_prefetch(bytes + at);
   }

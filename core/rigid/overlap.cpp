@@ -44,7 +44,7 @@ void make_moves(Island& island, std::span<Twist> moves, std::span<double> moved)
 void ease_start_overlaps(Island& island) {
   const auto fresh = [&](std::uint32_t node) { return node != kNone && island.bodies[node].fresh; };
   for (IslandPair& pair : island.pairs) {
-    ContactSet& set = pair.state->working;
+    ContactSet& set = *pair.set;
     const PairScale& scale = pair.state->scale;
     if (set.allowance > 0) {
       set.allowance = std::max(
@@ -61,7 +61,7 @@ void OverlapRemover::solve_whole(Island& island, ContactProblem& problem, bool t
   // The solver's velocities are displacements here.
   problem.choose_all(island);
   problem.build(island, [&](const IslandPair& pair, const Contact& contact) {
-    const double left = pair.state->working.allowance + (tidy ? 0 : kLeftDepth * pair.state->scale.overlap_limit);
+    const double left = pair.set->allowance + (tidy ? 0 : kLeftDepth * pair.state->scale.overlap_limit);
     const double room = tidy && contact.gap > 0 ? contact.gap
                         : tidy                  ? std::min(0.0, contact.gap + left)
                                                 : contact.gap + left;
@@ -81,7 +81,7 @@ void OverlapRemover::update_gaps(Island& island) const {
     IslandPair& pair = island.pairs[p];
     const auto moves = [&](std::uint32_t node) { return node != kNone && moves_[node] != Twist{}; };
     if (!moves(pair.node_a) && !moves(pair.node_b)) return;
-    double& lowest = pair.state->working.lowest_gap = kInfinity;
+    double& lowest = pair.set->lowest_gap = kInfinity;
     for (Contact& contact : pair.contacts()) {
       contact.gap +=
           dot(contact.normal, relative_motion(pair, contact, [&](std::uint32_t node) { return moves_[node]; }));
@@ -129,10 +129,10 @@ void OverlapRemover::remove(Island& island, ContactProblem& problem, std::span<d
 void log_overlap(Island& island) {
   for (const IslandPair& pair : island.pairs) {
     if (pair.yields) {
-      island.log.crushed.push_back({pair.state->working.allowance, pair.a, pair.b});
+      island.log.crushed.push_back({pair.set->allowance, pair.a, pair.b});
       island.log.overlap.raise(island.log.crushed.back());
     }
-    if (pair.eased) island.log.shown_overlap = std::max(island.log.shown_overlap, -pair.state->working.lowest_gap);
+    if (pair.eased) island.log.shown_overlap = std::max(island.log.shown_overlap, -pair.set->lowest_gap);
     if (pair.depth == 0) continue;
     island.log.excess.raise({pair.depth, pair.a, pair.b});
     const double depth = pair.depth * pair.overlap_limit;

@@ -87,7 +87,7 @@ bool LocalParting::solve(const Island& island, double left_depth, std::span<Twis
     Visit& visit = visits_[queue_[next]];
     visit.queued = false;
     const double left = left_depth * pair.overlap_limit;
-    if (visit.first_row == kNone) make_rows(island, pair, left + pair.state->working.allowance, visit);
+    if (visit.first_row == kNone) make_rows(island, pair, left + pair.set->allowance, visit);
     if (relax(pair, visit, moves) <= left) continue;
     for (const std::uint32_t node : {pair.node_a, pair.node_b}) {
       if (node == kNone) continue;

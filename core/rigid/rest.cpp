@@ -43,7 +43,7 @@ bool is_driven(const Island& island) {
 
 // Something outside the island bears on it. What nothing holds keeps even the slowest drift.
 bool is_held(const Island& island) {
-  const auto anchors = [](const IslandPair& pair) { return pair.fixed != nullptr && pair.state->working.loaded; };
+  const auto anchors = [](const IslandPair& pair) { return pair.fixed != nullptr && pair.set->loaded; };
   const auto hangs = [](const IslandJoint& joint) {
     return !joint.state.broken && (joint.node_a == kNone || joint.node_b == kNone);
   };

@@ -4,17 +4,17 @@
 
 namespace kiln {
 
-bool collide_pair(const RigidModel& model, const Placement& a, const Placement& b, double dt, double slack,
-                  const ContactSet& previous, PairState& pair) {
-  if (pair.jointed) return false;
-  ContactSet& set = pair.working;
+Nearness collide_pair(const RigidModel& model, const Placement& a, const Placement& b, double dt, double slack,
+                      const ContactSet& previous, PairState& pair) {
+  if (pair.jointed) return {false, kInfinity};
+  ContactSet& set = pair.working();
   const ContactQuery query{dt, pair.scale.search_distance + 2 * model.sag() + slack, pair.scale, 2 * model.sag(),
                            pair.scale.search_distance};
   if (!carry_contacts(a, b, query, previous.contacts, previous.basis, set.contacts, set.basis)) {
     const ContactsFound found = find_contacts(a, b, query, previous.contacts, pair.memory, set.contacts);
-    if (!found.near) {
+    if (!found.nearness.near) {
       set.clear();
-      return false;
+      return found.nearness;
     }
     set.basis = found.swept ? ContactBasis{} : basis_of(a, b, query);
   }
@@ -28,7 +28,7 @@ bool collide_pair(const RigidModel& model, const Placement& a, const Placement& 
   }
   set.allowance = set.lowest_gap < 0 ? previous.allowance : 0;
   set.crushed = previous.crushed && set.lowest_gap < -pair.scale.graze_depth;
-  return true;
+  return {true};
 }
 
 Placement place_body(const RigidModel& model, BodyId body, const Pose& pose, const Twist& velocity) {

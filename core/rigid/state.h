@@ -5,6 +5,8 @@
 // still lacks `lag` seconds of support; see docs/physics.md.
 #pragma once
 
+#include <array>
+
 #include "core/collision/carried_contacts.h"
 #include "core/rigid/model.h"
 #include "core/solver/solve_terms.h"
@@ -61,17 +63,24 @@ struct ContactSet {
 };
 
 struct PairState {
-  ContactSet current;  // as the last step left it
-  ContactSet working;  // of the step in progress, which may be done again
-  PairMemory memory;
   Surface surface;
   PairScale scale;
   bool jointed = false;  // by something that keeps the two from colliding
+  std::uint8_t side = 0;
+  std::array<ContactSet, 2> sets;
+  PairMemory memory;
+
+  // As the last step left it, and of the step in progress, which may be done again.
+  ContactSet& current() { return sets[side]; }
+  const ContactSet& current() const { return sets[side]; }
+  ContactSet& working() { return sets[side ^ 1]; }
+  const ContactSet& working() const { return sets[side ^ 1]; }
+  void commit() { side ^= 1; }
 };
 
-// Sets pair.working from the placements and from `previous`. Returns whether the bodies are near.
-bool collide_pair(const RigidModel& model, const Placement& a, const Placement& b, double dt, double slack,
-                  const ContactSet& previous, PairState& pair);
+// Sets the working contacts from the placements and from `previous`.
+Nearness collide_pair(const RigidModel& model, const Placement& a, const Placement& b, double dt, double slack,
+                      const ContactSet& previous, PairState& pair);
 
 Placement place_body(const RigidModel& model, BodyId body, const Pose& pose, const Twist& velocity);
 

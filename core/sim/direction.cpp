@@ -10,7 +10,9 @@ void wake_neighbours(const Model& model, State& state, BodyId body, double dt, S
     if (id == kNone) return;
     const auto [a, b] = state.broad_phase.bodies_of(id);
     PairState& pair = state.pairs[id];
-    if (collide_pair(model, state.placements[a], state.placements[b], dt, state.bodies[body].slack, pair.current, pair))
+    if (collide_pair(model, state.placements[a], state.placements[b], dt, state.bodies[body].slack, pair.current(),
+                     pair)
+            .near)
       sleepers.push_back(other);
   });
   std::sort(sleepers.begin(), sleepers.end());

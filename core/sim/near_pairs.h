@@ -24,10 +24,12 @@ class NearPairs {
   struct Found {
     std::vector<BodyId> sleepers;
     std::vector<PairId> parted;
+    std::vector<BroadPhase::Link> due;  // scratch
   };
 
   void collide_pairs_of(const Model& model, State& state, BodyId body, double dt, Found& found);
 
+  std::vector<Found> found_;  // by chunk
   std::uint64_t step_ = 0, search_ = 0, wave_ = 0;
   std::vector<std::uint64_t> near_in_;              // by pair
   std::vector<std::uint64_t> wave_of_, gained_in_;  // by body

@@ -33,7 +33,9 @@ struct SavedFields {
   KILN_SAVE_ALL(Twist, linear, angular)
   KILN_SAVE_ALL(Motion, pose, velocity)
 
-  KILN_SAVE_ALL(State, time, bodies, changed_at, placements, awake, broad_phase, pairs, joints, joint_forces, next_cue)
+  KILN_SAVE_ALL(State, time, bodies, changed_at, placements, odometers, awake, broad_phase, pairs, apart_until, joints,
+                joint_forces, next_cue)
+  KILN_SAVE_ALL(Odometer, travel, horizon)
   KILN_SAVE_ALL(BodyState, motion, expected, support, lag, slack, stillness, solver, role, fresh)
   KILN_SAVE_ALL(Stillness, calm_for, still_for, peak_speed, speed, fading)
   KILN_SAVE_ALL(SolverMemory, newton_debt, newton_failures)
@@ -42,7 +44,7 @@ struct SavedFields {
   KILN_SAVE_ALL(JointState, memory, force, torque, smoothed_force, smoothed_torque, smooth_wait, broken)
   KILN_SAVE_ALL(JointMemory, angles)
 
-  KILN_SAVE_ALL(PairState, current, working, memory, surface, scale, jointed)
+  KILN_SAVE_ALL(PairState, surface, scale, jointed, side, sets, memory)
   KILN_SAVE_ALL(PairMemory, last, list)
   KILN_SAVE_ALL(LastSeparation, axis, simplex)
   KILN_SAVE_ALL(Simplex, of_a, of_b, count)
@@ -127,6 +129,8 @@ void check_state_fits(const Model& model, const State& state) {
   require_fit(state.joints.size() == model.scene.joints.size());
   require_fit(state.joint_forces.size() == model.joint_block_starts.back());
   require_fit(state.pairs.size() == state.broad_phase.pair_capacity() && state.next_cue <= model.cues.size());
+  require_fit(state.odometers.size() == bodies && state.apart_until.size() == state.pairs.size());
+  for (const PairState& pair : state.pairs) require_fit(pair.side < 2);
   for (const BodyId body : state.awake) require_fit(body < bodies && model.inertias[body].mass > 0);
 }
 

@@ -173,13 +173,12 @@ void Stepper::commit_joints(State& state) {
 
 void Stepper::commit(State& state, StepLog& log) {
   const std::span<const PairId> pairs = islands_.all_pairs();
-  parallel_for(pairs.size(), 4 * kIslandChunk,
-               [&](std::size_t p) { std::swap(state.pairs[pairs[p]].current, state.pairs[pairs[p]].working); });
+  parallel_for(pairs.size(), 4 * kIslandChunk, [&](std::size_t p) { state.pairs[pairs[p]].commit(); });
   parallel_for(state.awake.size(), 2 * kIslandChunk, [&](std::size_t i) {
     const BodyId id = state.awake[i];
     const BodyState& body = state.bodies[id] = outcomes_[id].body;
     state.changed_at[id] = state.time;
-    if (body.role == Role::kAsleep) state.placements[id] = place_body(model_, id, body.motion.pose, {});
+    if (body.role == Role::kAsleep) update_placement(model_, state, id, {});
   });
   if (!state.joints.empty()) commit_joints(state);
   const std::size_t known = log.events.size();

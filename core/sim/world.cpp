@@ -43,7 +43,7 @@ void restore_contact(const Model& model, const StoredContact& stored, State& sta
   contact.arm_b = contact.arm_a + (a.position - b.position);
   contact.force = stored.force;
   contact.piece_a = contact.piece_b = kNone;  // the normal is only a guess, so no pieces may start from it
-  state.pairs[pair].current.contacts.push_back(contact);
+  state.pairs[pair].current().contacts.push_back(contact);
 }
 
 void index_joints(Model& model) {
@@ -83,6 +83,7 @@ void release_ends(const Model& model, State& state, std::uint32_t joint) {
   const PairId pair = ends.b == kNone ? kNone : pair_of(model, state, ends.a, ends.b);
   if (pair == kNone) return;
   state.pairs[pair].jointed = are_jointed(model, state, ends.a, ends.b);
+  state.apart_until[pair] = 0;
   // Jointed bodies are often built overlapping.
   if (ends.type != JointType::kGlue) state.bodies[ends.a].fresh = state.bodies[ends.b].fresh = true;
 }
@@ -134,6 +135,8 @@ State initial_state(const Model& model, const StoredState& start) {
     if (!proxies[id].fixed) movable.push_back(id);
     if (body.role == Role::kAwake) state.awake.push_back(id);
   }
+  state.odometers.resize(count);
+  for (const BodyId id : model.movers) state.odometers[id].horizon = kInfinity;
   state.broad_phase.reset(std::move(proxies));
   for (BodyId id = 0; id < count; ++id) {
     const Placement& body = state.placements[id];
@@ -158,7 +161,7 @@ StoredState stored_state(const Model& model, const State& state, std::span<const
       if (role == Role::kAbsent || (link.other < id && model.scene.bodies[link.other].type == BodyType::kDynamic))
         continue;
       const auto [a, b] = state.broad_phase.bodies_of(link.pair);
-      for (const Contact& contact : state.pairs[link.pair].current.contacts) {
+      for (const Contact& contact : state.pairs[link.pair].current().contacts) {
         if (!contact.is_loaded()) continue;
         stored.contacts.push_back(
             {a, b, contact.piece_a, contact.piece_b, unrotate(motions[a].pose.rotation, contact.arm_a), contact.force});
@@ -176,6 +179,15 @@ StoredState stored_state(const Model& model, const State& state, std::span<const
   return stored;
 }
 
+void update_placement(const Model& model, State& state, BodyId id, const Twist& velocity) {
+  const Pose& pose = state.bodies[id].motion.pose;
+  Placement& placement = state.placements[id];
+  const double chord = 2 * length((pose.rotation * conjugate(placement.rotation)).vector());
+  const double lever = placement.collider->symmetry == Symmetry::kAnyTurn ? 0 : placement.collider->radius;
+  state.odometers[id].travel += length(pose.position - placement.position) + chord * lever;
+  placement = place_body(model, id, pose, velocity);
+}
+
 void update_bounds(const Model& model, State& state, std::span<const BodyId> bodies, double dt) {
   constexpr std::size_t kChunk = 256;
   std::vector<std::vector<BroadPhase::Move>> found(chunk_count(bodies.size(), kChunk));
@@ -183,10 +195,12 @@ void update_bounds(const Model& model, State& state, std::span<const BodyId> bod
     for (const BodyId id : bodies.subspan(begin, end - begin)) {
       const BodyState& body = state.bodies[id];
       Placement& placement = state.placements[id];
-      if (body.role == Role::kAwake) placement = place_body(model, id, body.motion.pose, body.expected);
+      if (body.role == Role::kAwake) update_placement(model, state, id, body.expected);
       const double size = placement.collider->planes.empty() ? placement.collider->size : 0;
       const double margin = model.search_distance(size) + 2 * model.sag() + body.slack + swing_of(placement, dt);
       const Vec3 travel = placement.velocity.linear * dt;
+      Odometer& odometer = state.odometers[id];
+      if (odometer.horizon < kInfinity) odometer.horizon = odometer.travel + margin + length(travel);
       const Aabb needed = grown(swept(bounds_of(placement), travel), margin), &held = state.broad_phase.box_of(id);
       const double room = std::min(kLooseSteps, 2 * size / std::max(length(travel), 1e-300));
       const Aabb loose = grown(swept(needed, travel * room), kLooseShare * size);
@@ -198,7 +212,9 @@ void update_bounds(const Model& model, State& state, std::span<const BodyId> bod
   const std::vector<PairId> added =
       state.broad_phase.move(moves, [&](BodyId a, BodyId b) { return model.may_collide(a, b); });
   state.pairs.resize(state.broad_phase.pair_capacity());
+  state.apart_until.resize(state.pairs.size());
   for (const PairId pair : added) {
+    state.apart_until[pair] = 0;
     const auto [a, b] = state.broad_phase.bodies_of(pair);
     state.pairs[pair] = {
         .surface = model.surface_of(a, b), .scale = model.scale_of(a, b), .jointed = are_jointed(model, state, a, b)};

@@ -23,14 +23,23 @@ struct Model : RigidModel {
   std::uint32_t plain_joints = 0;                 // those that are not glue, which come first
 };
 
+// Two bodies come no nearer than their travels add up to, so a pair that is far apart need not be looked at for a
+// while.
+struct Odometer {
+  double travel = 0;   // the sum of how far any point of the body can have moved
+  double horizon = 0;  // that, and all of the coming step's search; infinite if the body is moved from outside
+};
+
 struct State {
   double time = 0;
   std::vector<BodyState> bodies;
   std::vector<double> changed_at;  // by body: when its motion or role last did, so that frames can pass over the rest
   std::vector<Placement> placements;
-  std::vector<BodyId> awake;  // rising
+  std::vector<Odometer> odometers;  // as of the placements
+  std::vector<BodyId> awake;        // rising
   BroadPhase broad_phase;
-  std::vector<PairState> pairs;  // by PairId
+  std::vector<PairState> pairs;     // by PairId
+  std::vector<double> apart_until;  // by PairId: the least sum of travels at which it could touch
   std::vector<JointState> joints;
   std::vector<Vec3> joint_forces;  // by block
   std::size_t next_cue = 0;
@@ -66,6 +75,9 @@ State initial_state(const Model& model, const StoredState& start);
 
 // Every dynamic body and loaded contact. `motions` are by body, and free of lag.
 StoredState stored_state(const Model& model, const State& state, std::span<const Motion> motions);
+
+// Moves a dynamic body's placement to its pose.
+void update_placement(const Model& model, State& state, BodyId id, const Twist& velocity);
 
 // Gives the bodies bounds that hold them for the next `dt`, and makes the pairs that this brings.
 void update_bounds(const Model& model, State& state, std::span<const BodyId> bodies, double dt);

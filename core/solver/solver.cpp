@@ -15,6 +15,9 @@ constexpr int kCondensedPatience = 8;
 constexpr std::size_t kModestProblem = 128;
 constexpr int kModestCredit = 200, kLuxuryPrice = 6;
 
+// About what two iterations of Newton cost in a large problem.
+constexpr int kSweepsBeforeLargeNewton = 300;
+
 struct Traits {
   bool small = false, modest = false;
   bool heavy = false;     // some body bears on one that is over a hundred times lighter, which sweeps cannot hold up
@@ -98,6 +101,10 @@ SolveResult Solver::solve(Problem& problem, const SolveOptions& options, SolverM
 
   const int credit = cheap ? 0 : traits.modest && (options.thorough || needed) ? kModestCredit : needed ? 0 : -1;
   if (memory.newton_debt <= credit || (traits.heavy && cheap)) {
+    if (!traits.modest && !traits.heavy && !traits.linked) {
+      result = {sweeper_.run(problem, kSweepsBeforeLargeNewton, believed * strictness), sweeper_.sweeps_done()};
+      if (result.residual.value <= believed) return result;
+    }
     problem.expand_contacts();
     const double cost = newton_.prepare(problem);
     // Sweeps understate the residual of a heavy stack or a chain, where each passes on only a little of the load.
