@@ -40,7 +40,8 @@ void ContactProblem::add_joint(const Island& island, std::uint32_t joint, std::u
                                GroupKind::kLink,
                                0,
                                {},
-                               !own.is_glue()});
+                               !own.is_glue(),
+                               own.is_glue() && k == 0});
   }
 }
 
@@ -192,17 +193,19 @@ void ContactProblem::set_soft_rows(const Island& island, std::span<const Complia
   }
 }
 
-SolveResult ContactProblem::solve(Island& island, std::span<const Twist> velocities, double speed,
+SolveResult ContactProblem::solve(Island& island, std::span<const Twist> velocities, const Scales& scales,
                                   SolverMemory& memory) {
-  problem_.speed = speed;
+  problem_.speed = scales.speed;
   problem_.free_velocities.resize(nodes_.size());
   parallel_for(nodes_.size(), 4 * kIslandChunk, [&](std::size_t n) {
     problem_.free_velocities[n] = to_scaled(island, n, velocities[nodes_[n].island_node]);
   });
   const Accuracy& accuracy = island.model->accuracy;
   problem_.start_share = accuracy.start_share;
-  const SolveResult result = solver_.solve(
-      problem_, {accuracy.tolerance, accuracy.max_sweeps, island.nearly_still, accuracy.splits_finely}, memory);
+  const SolveResult result = solver_.solve(problem_,
+                                           {accuracy.tolerance, accuracy.max_sweeps, island.nearly_still,
+                                            accuracy.splits_finely, scales.quiet_speed, scales.dt},
+                                           memory);
   residual_ = result.residual.value;
 
   changes_.resize(nodes_.size());

@@ -64,7 +64,12 @@ class ContactProblem {
                      double dt);
 
   // Solves from the given velocities, which are by node of the island, as are all results.
-  SolveResult solve(Island& island, std::span<const Twist> velocities, double speed, SolverMemory& memory);
+  struct Scales {
+    double speed = 0;        // that residuals are shares of
+    double quiet_speed = 0;  // and `dt`, as in SolveOptions
+    double dt = 0;
+  };
+  SolveResult solve(Island& island, std::span<const Twist> velocities, const Scales& scales, SolverMemory& memory);
 
   // Calls visit(node, change) with the change of velocity that contacts and joints give; soft rows do not count.
   template <class Visit>

@@ -87,6 +87,7 @@ struct Island {
   SolverMemory solver;
   Stillness stillness;
   bool nearly_still = false;
+  bool is_balanced = true;           // the loads on its glue are known well enough to say that it will hold
   bool jammed = false;               // a blow in this step had no answer
   bool touched = false;              // some contact has pushed in this step
   bool has_static_friction = false;  // that differs from the dynamic

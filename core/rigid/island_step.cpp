@@ -57,6 +57,7 @@ void IslandStepper::begin(Island& island, const IslandStepOptions& options) {
   pushed_.assign(size, 0), travelled_.assign(size, 0), needed_slack_.assign(size, 0);
   blows_until_ = island.start - model.instant();
   gave_up_ = false;
+  island.is_balanced = true;
   island.row_motions.clear();
 
   if (options.collide_first) island.collide(false);

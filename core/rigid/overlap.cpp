@@ -70,7 +70,7 @@ void OverlapRemover::solve_whole(Island& island, ContactProblem& problem, bool t
   problem.build_joints(
       island, [&](const IslandJoint& joint, std::uint32_t block) { return closing_target(island, joint, block); });
   SolverMemory memory = island.solver;
-  island.log.count(problem.solve(island, moves_, finest / 4 / island.model->accuracy.tolerance, memory));
+  island.log.count(problem.solve(island, moves_, {finest / 4 / island.model->accuracy.tolerance, finest}, memory));
   island.solver.newton_debt = std::max(island.solver.newton_debt, memory.newton_debt);
 
   problem.for_changes([&](std::uint32_t node, const Twist& move) { moves_[node] = move; });

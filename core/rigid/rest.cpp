@@ -102,8 +102,8 @@ void update_rest(Island& island, std::span<const double> travelled) {
     now.fading = speed <= before.peak_speed * (1 + 1e-9);
     now.peak_speed = std::max(before.peak_speed, speed);
   }
-  const bool sleeps =
-      model.scene.sleep_enabled && now.still_for >= kSecondsBeforeSleep && (speed == 0 || is_held(island));
+  const bool sleeps = model.scene.sleep_enabled && now.still_for >= kSecondsBeforeSleep && island.is_balanced &&
+                      (speed == 0 || is_held(island));
   for (std::size_t n = 0; n < island.size(); ++n) {
     BodyState& body = island.bodies[n];
     body.stillness = now;

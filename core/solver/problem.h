@@ -24,7 +24,7 @@ struct alignas(64) NodeVelocity {
 
 struct Node {
   Mat3 to_spin;   // from the scaled angular velocity to the world's
-  Vec3 position;  // only guides how work is shared between threads
+  Vec3 position;  // of the centre of mass
 };
 
 // A contact's block in short, along world axes. Most are only ever swept, and get their rows on SIMD lanes.
@@ -67,7 +67,8 @@ struct Group {
   GroupKind kind = GroupKind::kContacts;
   double spinning = 0;  // the bound on the resisting block's x, as a share of the normal impulse
   LinkBounds link;
-  bool direct = false;  // a link that must not be left to the sweeps
+  bool direct = false;       // a link that must not be left to the sweeps
+  bool begins_weld = false;  // it and the next link hold their nodes together in every way
 
   std::uint32_t contact_count() const {
     return kind == GroupKind::kContacts ? count : kind == GroupKind::kResistedContacts ? count - 1 : 0;

@@ -18,6 +18,8 @@ constexpr int kModestCredit = 200, kLuxuryPrice = 6;
 // About what two iterations of Newton cost in a large problem.
 constexpr int kSweepsBeforeLargeNewton = 300;
 
+constexpr std::ptrdiff_t kManyWelds = 200;
+
 struct Traits {
   bool small = false, modest = false;
   bool heavy = false;     // some body bears on one that is over a hundred times lighter, which sweeps cannot hold up
@@ -75,7 +77,24 @@ void shed_energy(Problem& problem) {
 }  // namespace
 
 SolveResult Solver::solve(Problem& problem, const SolveOptions& options, SolverMemory& memory) {
-  const Traits traits = traits_of(problem);
+  if (problem.nodes.size() <= kModestProblem || problem.blocks.empty() ||
+      std::ranges::count(problem.groups, true, &Group::begins_weld) < kManyWelds)
+    return solve_as_it_is(problem, options, memory, false);
+  sweeper_.begin(problem);
+  sweeper_.run(problem, options.max_sweeps, options.tolerance);
+  const int sweeps = sweeper_.sweeps_done();
+  Problem& merged = lumps_.merge(problem, options);
+  SolveResult result = merged.groups.empty() ? SolveResult{} : solve_as_it_is(merged, options, memory, true);
+  result.sweeps += sweeps;
+  result.weld_error = lumps_.spread(problem, result.residual);
+  return result;
+}
+
+SolveResult Solver::solve_as_it_is(Problem& problem, const SolveOptions& options, SolverMemory& memory,
+                                   bool is_merged) {
+  Traits traits = traits_of(problem);
+  // Rubble always has a crumb under a lump, and so cannot be allowed Newton for that while it flies.
+  if (is_merged && !traits.modest && !options.nearly_still) traits.heavy = false;
   const bool cheap =
       (traits.small && (options.thorough || traits.heavy || traits.linked || options.nearly_still)) || traits.assembly;
   const bool needed = cheap || traits.heavy || options.nearly_still;

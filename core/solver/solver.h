@@ -3,6 +3,7 @@
 
 #include "core/solver/condensed.h"
 #include "core/solver/link_pass.h"
+#include "core/solver/lumps.h"
 #include "core/solver/sweeps.h"
 
 namespace kiln {
@@ -13,6 +14,9 @@ class Solver {
   SolveResult solve(Problem& problem, const SolveOptions& options, SolverMemory& memory);
 
  private:
+  SolveResult solve_as_it_is(Problem& problem, const SolveOptions& options, SolverMemory& memory, bool is_merged);
+
+  Lumps lumps_;
   Sweeper sweeper_;
   CondensedSolver condensed_;
   NewtonSolver newton_;

@@ -135,14 +135,15 @@ TEST(Contacts, LieOnBothSurfacesAndIncludeTheNearest) {
         EXPECT_LT(length(on_a + contact.normal * contact.gap - on_b), 1e-12 * pair.extent);
       }
       // Pieces that can slide past each other hold nothing up, and need no contacts.
-      if (contacts.empty() && are_flush(pair.a.piece(), pair.b.piece(), axis, 2e-3 * pair.size)) continue;
+      if (contacts.empty() && are_flush(pair.a.piece(), pair.b.piece(), memory.last.axis, 2e-3 * pair.size)) continue;
       const bool triangles = index % (kKinds * kKinds) == kKinds * kKinds - 1;
-      if (contacts.empty() && triangles && !flush_sides(pair.a.piece(), pair.b.piece(), axis, {}, query.margin).empty())
+      if (contacts.empty() && triangles &&
+          !flush_sides(pair.a.piece(), pair.b.piece(), memory.last.axis, {}, query.margin).empty())
         continue;
       // Nor do faces that share only a point of their borders.
       const auto shares_only_a_point = [&] {
         Manifold manifold;
-        clip_features(pair.a.piece(), pair.b.piece(), axis, query.margin, 1e-4 * pair.size, manifold);
+        clip_features(pair.a.piece(), pair.b.piece(), memory.last.axis, query.margin, 1e-4 * pair.size, manifold);
         return manifold.is_sliver;
       };
       if (contacts.empty() && shares_only_a_point()) continue;

@@ -47,5 +47,31 @@ TEST(Draft, ASleeperShowsAwakeAsSoonAsItMoves) {
   EXPECT_GT(track.back().pose.position.x, 0.05);
 }
 
+TEST(Draft, RocksOnRoughGroundKeepToItsOverlapAndSleep) {
+  TestScene scene(12, 0.6);
+  scene.solver.quality = Quality::kDraft;
+  scene.timing.fps = {30, 1};
+  scene.sleep_enabled = true;
+  scene.add_fixed("ground", terrain_of(24, 0.4, 0.05, 1), {});
+  RandomStream random(5);
+  for (int i = 0; i < 27; ++i) {
+    const Vec3 place{i % 3 - 1.0, 3 + 0.8 * std::floor(i / 9.0), i / 3 % 3 - 1.0};
+    scene.add("rock" + std::to_string(i), rock_of(0.3, i), place, any_rotation(random));
+  }
+  const Baked baked = scene.bake();
+  EXPECT_LT(deepest_overlap(baked).share, 0.01) << deepest_overlap(baked).where;
+  EXPECT_EQ(baked.report.awake_at_end, 0);
+}
+
+TEST(Draft, AHeavyLoadAndATowerStand) {
+  TestScene scene(3);
+  scene.solver.quality = Quality::kDraft;
+  scene.add_ground();
+  scene.add("light", cube_of(0.01), {0, 0.005, 0});
+  scene.add("heavy", box_of(0.01, 0.01, 0.01), {0, 0.015, 0}).mass = 10;
+  for (int i = 0; i < 20; ++i) scene.add("cube" + std::to_string(i), cube_of(0.5), {3, 0.25 + 0.5 * i, 0});
+  EXPECT_LT(scene.bake().drift(), 1e-4);
+}
+
 }  // namespace
 }  // namespace kiln::testing

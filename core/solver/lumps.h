@@ -1,0 +1,48 @@
+// A large body of glued pieces is too stiff for sweeps and too dense for Newton. So sweeps only find the load on each
+// weld, which they refine from step to step. Pieces whose welds bear that load without giving way are then merged into
+// rigid lumps, and the motion comes from the far smaller problem that this leaves.
+#pragma once
+
+#include "core/solver/problem.h"
+
+namespace kiln {
+
+// Holds scratch memory only: a result never depends on an earlier call.
+class Lumps {
+ public:
+  // From a problem that has been swept. The result holds all that acts between different lumps.
+  Problem& merge(const Problem& fine, const SolveOptions& options);
+
+  // Gives the problem the answer for the lumps. Returns the greatest speed by which that corrects a piece of a lump,
+  // which tells how far the loads on its welds are from the truth.
+  double spread(Problem& fine, Residual& residual) const;
+
+ private:
+  struct Piece {
+    std::uint32_t parent = 0;  // in the union-find forest
+    std::uint32_t lump = 0;    // its node in the merged problem; kNone if it is welded to the ground and at rest
+    double root_mass = 1;
+    Mat3 root_inertia;  // times its own transpose, the inertia about world axes
+    Vec3 arm;           // from the centre of the lump
+    Vec3 curve;         // the mean velocity that keeps it on its circle about that centre
+    bool is_welded = false, is_anchored = false, moves = false;  // for a root, of any piece in its tree
+  };
+  struct Lump {
+    double mass = 0;
+    Vec3 moment, momentum, angular_momentum, swept_angular_momentum;
+    Mat3 inertia;
+  };
+
+  std::uint32_t root_of(std::uint32_t piece);
+  void find_lumps(const Problem& fine, double quiet_speed);
+  void weigh_lumps(const Problem& fine, double dt);
+  void take_groups(const Problem& fine);
+  std::uint32_t lump_of(std::uint32_t node) const { return node == kNone ? kNone : pieces_[node].lump; }
+
+  std::vector<Piece> pieces_;
+  std::vector<Lump> lumps_;
+  std::vector<std::uint32_t> sources_;  // by group of the merged problem
+  Problem merged_;
+};
+
+}  // namespace kiln
