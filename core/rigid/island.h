@@ -87,12 +87,13 @@ struct Island {
   SolverMemory solver;
   Stillness stillness;
   bool nearly_still = false;
+  bool is_lumped = false;            // it has so much glue that glued pieces are moved as rigid lumps
   bool is_balanced = true;           // the loads on its glue are known well enough to say that it will hold
   bool jammed = false;               // a blow in this step had no answer
   bool touched = false;              // some contact has pushed in this step
   bool has_static_friction = false;  // that differs from the dynamic
   StepLog log;
-  std::vector<double> scratch;
+  std::vector<double> swing_rates;  // scratch
 
   std::size_t size() const { return ids.size(); }
   std::uint32_t node_of(BodyId body) const;  // kNone if it is not here

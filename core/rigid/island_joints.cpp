@@ -87,12 +87,17 @@ void set_spring(LinkTarget& target, const JointBlock& block, double mobility, do
 }
 
 // Rigid bonds can share a load in many ways, and the solver takes one with no regard to their areas. So a bond at its
-// limit breaks only if it also gives way, which shows that the others cannot take the rest. Even then a hard blow makes
-// most of a wall give way a little. As in anything brittle, the fastest go first, and their crack relieves the others.
-double breaking_slip(const Island& island, const ContactProblem& problem, double fastest) {
-  constexpr double kCrackShare = 0.5;
+// limit breaks only if it also gives way, which shows that the others cannot take the rest.
+bool is_relieved(const Island& island, const ContactProblem& problem, std::size_t i) {
   const double gravity_speed = island.model->typical_acceleration * island.model->step;
-  return std::max(std::clamp(10 * problem.speed_error(), 1e-3 * gravity_speed, gravity_speed), kCrackShare * fastest);
+  return problem.joint_slip_of(island, i) <=
+         std::clamp(10 * problem.speed_error(), 1e-3 * gravity_speed, gravity_speed);
+}
+
+// Nothing closes the bonds of lumps, so one that a blow has pulled out of place is a crack.
+bool is_torn(const Island& island, const IslandJoint& joint) {
+  constexpr double kTearingStrain = 0.005;
+  return island.is_lumped && joint.is_glue() && joint.error > kTearingStrain * joint.lever;
 }
 
 void hold_at_limit(IslandJoint& joint) {
@@ -170,7 +175,7 @@ LinkTarget blow_target(const Island& island, const IslandJoint& joint, std::uint
 
 LinkTarget closing_target(const Island& island, const IslandJoint& joint, std::uint32_t block) {
   const JointBlock& rows = island.joint_blocks[block];
-  LinkTarget target = held(joint, rows, rows.error, true, kInfinity);
+  LinkTarget target = held(joint, rows, island.is_lumped && joint.is_glue() ? Vec3{} : rows.error, true, kInfinity);
   // A motor that is not at its limit keeps the place that it has reached.
   if (is_motor(rows) && std::abs(island.joint_forces[block].x) < 0.999 * rows.force_limit) {
     target.bias.x = 0, target.low = -kInfinity, target.high = kInfinity;
@@ -216,9 +221,6 @@ void break_joint(Island& island, IslandJoint& joint) {
 
 void bear_loads(Island& island, const ContactProblem& problem, double span) {
   const std::span<const std::uint32_t> chosen = problem.joints();
-  if (chosen.empty()) return;
-  std::vector<double>& slips = island.scratch;  // of the bonds that are at their limit
-  slips.assign(chosen.size(), 0);
   parallel_for(chosen.size(), kIslandChunk, [&](std::size_t i) {
     IslandJoint& joint = island.joints[chosen[i]];
     InlineVector<Vec3, kMaxJointBlocks> impulses;
@@ -230,18 +232,15 @@ void bear_loads(Island& island, const ContactProblem& problem, double span) {
     const auto at_rest = [&](std::uint32_t node) { return node == kNone || island.bodies[node].expected == Twist{}; };
     const bool steady = island.time == 0 && span > 0 && at_rest(joint.node_a) && at_rest(joint.node_b);
     joint.state.broken = bear_load(island, joint, {impulses.begin(), impulses.end()}, span, steady);
-    if (joint.state.broken && joint.is_glue()) slips[i] = problem.joint_slip_of(island, i);
+    if (joint.state.broken && joint.is_glue() && is_relieved(island, problem, i)) hold_at_limit(joint);
   });
-  const double breaking = breaking_slip(island, problem, std::ranges::max(slips));
-  for (std::size_t i = 0; i < chosen.size(); ++i) {
-    IslandJoint& joint = island.joints[chosen[i]];
-    if (joint.state.broken && joint.is_glue() && slips[i] <= breaking) hold_at_limit(joint);
-    if (joint.state.broken) break_joint(island, joint);
+  for (const std::uint32_t j : chosen) {
+    if (island.joints[j].state.broken || is_torn(island, island.joints[j])) break_joint(island, island.joints[j]);
   }
 }
 
 double taut_limit(Island& island) {
-  std::vector<double>& rates_squared = island.scratch;
+  std::vector<double>& rates_squared = island.swing_rates;
   rates_squared.assign(island.joints.empty() ? 0 : island.size(), 0);
   double fastest = 0;
   for (const IslandJoint& joint : island.joints) {

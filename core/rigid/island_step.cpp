@@ -12,6 +12,7 @@ namespace {
 // A split costs a solve of the whole island, and the number of blows grows with its size. So only an island of up to
 // kTimedIsland bodies stops at each bounce, and only one of up to kFullyTimedIsland at dead blows too.
 constexpr std::size_t kTimedIsland = 32, kFullyTimedIsland = 3;
+constexpr std::size_t kLumpedIsland = 128;
 constexpr int kMostSplits = 256;
 
 // Radians in one stretch. Contacts are found for the start of it, and hold for a small turn only.
@@ -58,6 +59,7 @@ void IslandStepper::begin(Island& island, const IslandStepOptions& options) {
   blows_until_ = island.start - model.instant();
   gave_up_ = false;
   island.is_balanced = true;
+  island.is_lumped = island.size() > kLumpedIsland && std::ranges::any_of(island.joints, &IslandJoint::is_glue);
   island.row_motions.clear();
 
   if (options.collide_first) island.collide(false);

@@ -15,7 +15,7 @@ constexpr double kLastingBands = 8;  // dead bands
 
 constexpr double kPartingRate = 1;     // sizes a second
 constexpr double kFarthestMove = 0.5;  // of a body's radius, in one round
-constexpr int kRounds = 9, kLocalRounds = 2;
+constexpr int kRounds = 9, kLocalRounds = 2, kLumpedRounds = 2;
 
 bool has_lasting_overlap(const IslandPair& pair) {
   if (pair.depth == 0 || !pair.loaded) return false;
@@ -91,20 +91,40 @@ void OverlapRemover::update_gaps(Island& island) const {
   });
 }
 
+// The node after the last stands for all that is immovable.
+void OverlapRemover::find_lumps(const Island& island) {
+  const auto ground = static_cast<std::uint32_t>(island.size());
+  lumps_.reset(island.size() + 1);
+  for (const IslandJoint& joint : island.joints) {
+    if (joint.is_glue() && !joint.state.broken)
+      lumps_.join(std::min(joint.node_a, ground), std::min(joint.node_b, ground));
+  }
+}
+
+// Nothing can part the two sides of a crack that stops short.
+bool OverlapRemover::is_within_a_lump(const Island& island, const IslandPair& pair) {
+  const auto ground = static_cast<std::uint32_t>(island.size());
+  return island.is_lumped &&
+         lumps_.root_of(std::min(pair.node_a, ground)) == lumps_.root_of(std::min(pair.node_b, ground));
+}
+
 void OverlapRemover::remove(Island& island, ContactProblem& problem, std::span<double> moved) {
+  if (island.is_lumped) find_lumps(island);
   const bool small = island.size() <= kTidyIsland && island.model->accuracy.splits_finely;
   const bool tidy = small || island.nearly_still;
   bool may_part_locally = !tidy && island.joints.empty();
-  for (int round = 0; round < kRounds; ++round) {
+  for (int round = 0; round < (island.is_lumped ? kLumpedRounds : kRounds); ++round) {
     const double urgent = round == 0 ? kUrgentDepth : 1.5 * kUrgentDepth;
     double finest = kInfinity;
     for (const IslandPair& pair : island.pairs) {
-      if (pair.depth > urgent || (tidy && round == 0 && has_lasting_overlap(pair))) {
+      if ((pair.depth > urgent || (tidy && round == 0 && has_lasting_overlap(pair))) &&
+          !is_within_a_lump(island, pair)) {
         finest = std::min(finest, tidy ? pair.state->scale.dead_band : pair.state->scale.overlap_limit * kLeftDepth);
       }
     }
     make_joint_rows(island, island.time, Side::kAfter);
     for (const IslandJoint& joint : island.joints) {
+      if (island.is_lumped && joint.is_glue()) continue;
       const double tolerance = joint_tolerance(island, joint);
       if (joint.error > (joint.is_glue() && round > 0 ? 4 : 1) * tolerance) finest = std::min(finest, tolerance / 20);
     }

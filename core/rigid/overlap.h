@@ -1,6 +1,7 @@
 // Removes overlap by moving bodies, which gives them no velocity.
 #pragma once
 
+#include "core/base/disjoint_sets.h"
 #include "core/rigid/contact_problem.h"
 #include "core/rigid/parting.h"
 
@@ -17,9 +18,12 @@ class OverlapRemover {
   void remove(Island& island, ContactProblem& problem, std::span<double> moved);
 
  private:
+  void find_lumps(const Island& island);
+  bool is_within_a_lump(const Island& island, const IslandPair& pair);
   void solve_whole(Island& island, ContactProblem& problem, bool tidy, double finest);
   void update_gaps(Island& island) const;
 
+  DisjointSets lumps_;
   LocalParting local_;
   std::vector<Twist> moves_;
 };

@@ -7,13 +7,16 @@
 namespace kiln {
 namespace {
 
-bool holds(const Problem& problem, const Group& weld, double quiet_speed) {
+// What the sweeps leave of a slip takes no more to stop than if all of the mass were behind it.
+bool holds(const Problem& problem, const Group& weld, double quiet_speed, double whole_mass) {
   constexpr double kShare = 0.999;
+  if (weld.link.radius == kInfinity) return true;
   const Block& block = problem.blocks[weld.first];
   const auto [x, y, z] = block.impulse;
-  return x > kShare * weld.link.low && x < kShare * weld.link.high &&
-         y * y + z * z < square(kShare * weld.link.radius) &&
-         length_squared(block_velocity(weld, block, problem.velocities) + block.bias) <= square(quiet_speed);
+  const double spare = std::min(
+      {x - kShare * weld.link.low, kShare * weld.link.high - x, kShare * weld.link.radius - std::sqrt(y * y + z * z)});
+  return spare > 0 && length_squared(block_velocity(weld, block, problem.velocities) + block.bias) <=
+                          square(std::max(quiet_speed, spare / whole_mass));
 }
 
 // Upper triangular, and times its own transpose the inverse of `m`.
@@ -31,24 +34,23 @@ double speed_of(const NodeVelocity& velocity, double root_mass) {
 
 }  // namespace
 
-std::uint32_t Lumps::root_of(std::uint32_t piece) {
-  while (pieces_[piece].parent != piece) piece = pieces_[piece].parent = pieces_[pieces_[piece].parent].parent;
-  return piece;
-}
-
 // A lump that the sweeps leave moving keeps its welds to the ground as links, which then show whether they can hold it.
 void Lumps::find_lumps(const Problem& fine, double quiet_speed) {
-  pieces_.resize(fine.nodes.size());
-  for (std::uint32_t n = 0; n < pieces_.size(); ++n) pieces_[n] = {n};
-  for (std::size_t g = 0; g < fine.groups.size(); ++g) {
-    const Group& group = fine.groups[g];
+  pieces_.assign(fine.nodes.size(), {});
+  sets_.reset(pieces_.size());
+  for (const Group& group : fine.groups) {
     if (group.a != kNone) pieces_[group.a].root_mass = 1 / group.scale_a;
     if (group.b != kNone) pieces_[group.b].root_mass = 1 / group.scale_b;
-    if (!group.begins_weld || !holds(fine, group, quiet_speed) || !holds(fine, fine.groups[g + 1], quiet_speed))
+  }
+  double mass = 0;
+  for (const Piece& piece : pieces_) mass += square(piece.root_mass);
+  for (std::size_t g = 0; g < fine.groups.size(); ++g) {
+    const Group& group = fine.groups[g];
+    if (!group.begins_weld || !holds(fine, group, quiet_speed, mass) ||
+        !holds(fine, fine.groups[g + 1], quiet_speed, mass))
       continue;
     if (group.a != kNone && group.b != kNone) {
-      const std::uint32_t a = root_of(group.a), b = root_of(group.b);
-      pieces_[std::max(a, b)].parent = std::min(a, b);
+      sets_.join(group.a, group.b);
       pieces_[group.a].is_welded = pieces_[group.b].is_welded = true;
     } else if (length(fine.blocks[group.first].bias) + length(fine.blocks[group.first + 1].bias) <= quiet_speed / 1e3) {
       Piece& piece = pieces_[std::min(group.a, group.b)];
@@ -56,13 +58,13 @@ void Lumps::find_lumps(const Problem& fine, double quiet_speed) {
     }
   }
   for (std::uint32_t n = 0; n < pieces_.size(); ++n) {
-    Piece& root = pieces_[root_of(n)];
+    Piece& root = pieces_[sets_.root_of(n)];
     root.is_anchored = root.is_anchored || pieces_[n].is_anchored;
     root.moves = root.moves || speed_of(fine.velocities[n], pieces_[n].root_mass) > quiet_speed;
   }
   std::uint32_t count = 0;
   for (std::uint32_t n = 0; n < pieces_.size(); ++n) {
-    const Piece& root = pieces_[root_of(n)];
+    const Piece& root = pieces_[sets_.root_of(n)];
     pieces_[n].lump = &root != &pieces_[n] ? root.lump : root.is_anchored && !root.moves ? kNone : count++;
   }
   lumps_.assign(count, {});

@@ -3,6 +3,7 @@
 // rigid lumps, and the motion comes from the far smaller problem that this leaves.
 #pragma once
 
+#include "core/base/disjoint_sets.h"
 #include "core/solver/problem.h"
 
 namespace kiln {
@@ -19,13 +20,12 @@ class Lumps {
 
  private:
   struct Piece {
-    std::uint32_t parent = 0;  // in the union-find forest
-    std::uint32_t lump = 0;    // its node in the merged problem; kNone if it is welded to the ground and at rest
+    std::uint32_t lump = 0;  // its node in the merged problem; kNone if it is welded to the ground and at rest
     double root_mass = 1;
     Mat3 root_inertia;  // times its own transpose, the inertia about world axes
     Vec3 arm;           // from the centre of the lump
     Vec3 curve;         // the mean velocity that keeps it on its circle about that centre
-    bool is_welded = false, is_anchored = false, moves = false;  // for a root, of any piece in its tree
+    bool is_welded = false, is_anchored = false, moves = false;  // for the root of a set, of any piece in it
   };
   struct Lump {
     double mass = 0;
@@ -33,12 +33,12 @@ class Lumps {
     Mat3 inertia;
   };
 
-  std::uint32_t root_of(std::uint32_t piece);
   void find_lumps(const Problem& fine, double quiet_speed);
   void weigh_lumps(const Problem& fine, double dt);
   void take_groups(const Problem& fine);
   std::uint32_t lump_of(std::uint32_t node) const { return node == kNone ? kNone : pieces_[node].lump; }
 
+  DisjointSets sets_;
   std::vector<Piece> pieces_;
   std::vector<Lump> lumps_;
   std::vector<std::uint32_t> sources_;  // by group of the merged problem

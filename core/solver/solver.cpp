@@ -18,8 +18,6 @@ constexpr int kModestCredit = 200, kLuxuryPrice = 6;
 // About what two iterations of Newton cost in a large problem.
 constexpr int kSweepsBeforeLargeNewton = 300;
 
-constexpr std::ptrdiff_t kManyWelds = 200;
-
 struct Traits {
   bool small = false, modest = false;
   bool heavy = false;     // some body bears on one that is over a hundred times lighter, which sweeps cannot hold up
@@ -77,12 +75,15 @@ void shed_energy(Problem& problem) {
 }  // namespace
 
 SolveResult Solver::solve(Problem& problem, const SolveOptions& options, SolverMemory& memory) {
-  if (problem.nodes.size() <= kModestProblem || problem.blocks.empty() ||
-      std::ranges::count(problem.groups, true, &Group::begins_weld) < kManyWelds)
-    return solve_as_it_is(problem, options, memory, false);
-  sweeper_.begin(problem);
-  sweeper_.run(problem, options.max_sweeps, options.tolerance);
-  const int sweeps = sweeper_.sweeps_done();
+  if (!options.merges_welds) return solve_as_it_is(problem, options, memory, false);
+  int sweeps = 0;
+  if (std::ranges::any_of(problem.groups, [](const Group& g) { return g.begins_weld && g.link.radius < kInfinity; })) {
+    sweeper_.begin(problem);
+    sweeper_.run(problem, options.max_sweeps, options.tolerance);
+    sweeps = sweeper_.sweeps_done();
+  } else {
+    problem.velocities = problem.free_velocities;
+  }
   Problem& merged = lumps_.merge(problem, options);
   SolveResult result = merged.groups.empty() ? SolveResult{} : solve_as_it_is(merged, options, memory, true);
   result.sweeps += sweeps;
