@@ -163,7 +163,7 @@ std::optional<CoreDistance> core_distance(const Convex& a, const Convex& b, cons
   const double distance = length(v);
   if (!(distance > precision)) return std::nullopt;
   if (a.kind != ConvexKind::kCylinder && b.kind != ConvexKind::kCylinder) simplex = search.simplex();
-  return CoreDistance{v * (1 / distance), distance, search.witness};
+  return CoreDistance{v / distance, distance, search.witness};
 }
 
 std::optional<CoreDistance> distance_if_unchanged(const Convex& a, const Convex& b, const Vec3& guess, double precision,

@@ -122,7 +122,7 @@ Nearness PieceCollider::collide(std::uint32_t index_a, std::uint32_t index_b, La
   bool known = false, loaded = false;
   for (const Contact& old : previous_) {
     if (old.piece_a != index_a || old.piece_b != index_b) continue;
-    if (last.axis == Vec3{}) last.axis = old.normal;
+    if (!known && last.simplex.count == 0) last.axis = old.normal;
     known = true;
     loaded = loaded || old.is_loaded();
   }
@@ -138,7 +138,9 @@ Nearness PieceCollider::collide(std::uint32_t index_a, std::uint32_t index_b, La
   }
 
   const SweepLimits& limits = query_.limits;
-  Separation now = separation(a.convex, b.convex, last.axis, limits.size, last.simplex);
+  // At a seam, the search of a curved piece ends near where it starts, and only a flat side is a safe start.
+  const bool is_safe = known || last.simplex.count > 0 || (a_.collider->is_one_piece() && b_.collider->is_one_piece());
+  Separation now = separation(a.convex, b.convex, is_safe ? last.axis : Vec3{}, limits.size, last.simplex);
   if (now.gap < -limits.graze_depth) now = reconsidered(a.convex, b.convex, now, limits.size);
   last = {now.normal, now.simplex};
   if (now.gap > reach_along(now.normal, move)) return {false, now.gap};

@@ -202,11 +202,10 @@ SolveResult ContactProblem::solve(Island& island, std::span<const Twist> velocit
   });
   const Accuracy& accuracy = island.model->accuracy;
   problem_.start_share = accuracy.start_share;
-  const SolveResult result =
-      solver_.solve(problem_,
-                    {accuracy.tolerance, accuracy.max_sweeps, island.nearly_still, accuracy.splits_finely,
-                     island.is_lumped && !joint_of_.empty(), scales.quiet_speed, scales.dt},
-                    memory);
+  const SolveResult result = solver_.solve(problem_,
+                                           {accuracy.tolerance, accuracy.max_sweeps, island.nearly_still,
+                                            island.is_lumped && !joint_of_.empty(), scales.quiet_speed, scales.dt},
+                                           memory);
   residual_ = result.residual.value;
 
   changes_.resize(nodes_.size());

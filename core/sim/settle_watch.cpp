@@ -20,7 +20,7 @@ std::vector<BodyId> OverlapWatch::look(const Model& model, const State& state) {
     const Role role = state.bodies[body].role;
     if (role != Role::kAwake && role != Role::kAsleep) continue;
     for (const BroadPhase::Link& link : state.broad_phase.links_of(body)) {
-      const double depth = -state.pairs[link.pair].current.lowest_gap;
+      const double depth = -state.pairs[link.pair].current().lowest_gap;
       if (state.bodies[link.other].role == Role::kAbsent || depth <= stuck_depth(model, body, link.other) ||
           stuck_one(model, std::min(body, link.other), std::max(body, link.other)) != body)
         continue;

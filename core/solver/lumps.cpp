@@ -94,17 +94,18 @@ void Lumps::weigh_lumps(const Problem& fine, double dt) {
                    (diagonal(splat(length_squared(piece.arm))) - outer(piece.arm, piece.arm)) * square(piece.root_mass);
   }
   merged_.nodes.clear(), merged_.free_velocities.clear();
-  for (const Lump& lump : lumps_) {
-    const Mat3 to_spin = root_of_inverse(lump.inertia);
-    merged_.nodes.push_back({to_spin, lump.moment / lump.mass});
-    merged_.free_velocities.push_back(
-        {lump.momentum / std::sqrt(lump.mass), transposed_times(to_spin, lump.angular_momentum)});
-  }
+  for (const Lump& lump : lumps_) merged_.nodes.push_back({root_of_inverse(lump.inertia), lump.moment / lump.mass});
   for (Piece& piece : pieces_) {
     if (piece.lump == kNone) continue;
+    Lump& lump = lumps_[piece.lump];
     const Mat3& to_spin = merged_.nodes[piece.lump].to_spin;
-    const Vec3 spin = to_spin * transposed_times(to_spin, lumps_[piece.lump].swept_angular_momentum);
+    const Vec3 spin = to_spin * transposed_times(to_spin, lump.swept_angular_momentum);
     piece.curve = cross(spin, cross(spin, piece.arm)) * (dt / 2);
+    lump.angular_momentum -= cross(piece.arm, piece.curve) * square(piece.root_mass);
+  }
+  for (std::size_t n = 0; n < lumps_.size(); ++n) {
+    merged_.free_velocities.push_back({lumps_[n].momentum / std::sqrt(lumps_[n].mass),
+                                       transposed_times(merged_.nodes[n].to_spin, lumps_[n].angular_momentum)});
   }
 }
 

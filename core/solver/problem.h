@@ -75,6 +75,8 @@ struct Group {
   }
 };
 
+inline constexpr double kStrictShare = 0.01;
+
 struct Problem {
   std::vector<NodeVelocity> free_velocities;  // v*
   std::vector<Node> nodes;
@@ -84,7 +86,8 @@ struct Problem {
   std::span<Block> blocks;
   // Residuals are errors of u, as a share of `speed`. The solver raises that to `start_share` of the greatest error
   // that it starts with.
-  double speed = 0, start_share = 0.01;
+  double speed = 0, start_share = kStrictShare;
+  double blow_error = kInfinity;  // a first error above this is a blow, which brings the share down to kStrictShare
 
   std::vector<NodeVelocity> velocities;  // the answer
 
@@ -98,7 +101,11 @@ struct Problem {
     blocks = {block_storage_.data(), count};
   }
 
-  void note_first_error(double squared) { speed = std::max(speed, start_share * std::sqrt(squared)); }
+  void note_first_error(double squared) {
+    const double error = std::sqrt(squared);
+    if (error > blow_error) start_share = std::min(start_share, kStrictShare);
+    speed = std::max(speed, start_share * error);
+  }
 
   // Makes the contacts' blocks from their points, for a solver that works on rows.
   void expand_contacts();

@@ -21,7 +21,6 @@ struct SolveOptions {
   double tolerance = 0;
   int max_sweeps = 0;
   bool nearly_still = false;  // coming to rest, where an exact answer is both within reach and worth much work
-  bool thorough = true;       // a modest problem is worth Newton even if it does not need it
   bool merges_welds = false;  // see lumps.h
   double quiet_speed = 0;     // a weld that the sweeps leave with no greater error is taken to hold
   double dt = 0;              // over which the velocities are means; 0 if they are those of an instant

@@ -18,6 +18,12 @@ constexpr int kModestCredit = 200, kLuxuryPrice = 6;
 // About what two iterations of Newton cost in a large problem.
 constexpr int kSweepsBeforeLargeNewton = 300;
 
+constexpr double kBlowSpeeds = 20;  // times the speed that residuals are shares of
+
+// What stands still must learn its loads at once, or it would hang in the air before it fell.
+constexpr int kSweepsForStillWelds = 1000;
+constexpr double kWeldTolerance = 1e-3;
+
 struct Traits {
   bool small = false, modest = false;
   bool heavy = false;     // some body bears on one that is over a hundred times lighter, which sweeps cannot hold up
@@ -79,7 +85,7 @@ SolveResult Solver::solve(Problem& problem, const SolveOptions& options, SolverM
   int sweeps = 0;
   if (std::ranges::any_of(problem.groups, [](const Group& g) { return g.begins_weld && g.link.radius < kInfinity; })) {
     sweeper_.begin(problem);
-    sweeper_.run(problem, options.max_sweeps, options.tolerance);
+    sweeper_.run(problem, options.nearly_still ? kSweepsForStillWelds : options.max_sweeps / 2, kWeldTolerance);
     sweeps = sweeper_.sweeps_done();
   } else {
     problem.velocities = problem.free_velocities;
@@ -96,15 +102,13 @@ SolveResult Solver::solve_as_it_is(Problem& problem, const SolveOptions& options
   Traits traits = traits_of(problem);
   // Rubble always has a crumb under a lump, and so cannot be allowed Newton for that while it flies.
   if (is_merged && !traits.modest && !options.nearly_still) traits.heavy = false;
-  const bool cheap =
-      (traits.small && (options.thorough || traits.heavy || traits.linked || options.nearly_still)) || traits.assembly;
-  const bool needed = cheap || traits.heavy || options.nearly_still;
   // A heavy load shows next to nothing of its error in a sweep, so a first error says little there.
-  if (traits.heavy || options.nearly_still) problem.start_share = std::min(problem.start_share, 0.01);
+  if (traits.heavy || options.nearly_still) problem.start_share = std::min(problem.start_share, kStrictShare);
+  problem.blow_error = traits.small ? kBlowSpeeds * problem.speed : kInfinity;
   // At rest an error is not lost among the motion, but adds up as creep.
   const double strictness = options.nearly_still ? 0.1 : 1;
   std::optional<CondensedResult> condensed;
-  if (traits.linked && cheap)
+  if (traits.linked && (traits.small || traits.assembly))
     condensed = condensed_.solve(problem, options.max_sweeps * kCondensedPatience, options.tolerance * strictness);
   // Light links hide the error of a heavy load from the sweeps, so there only next to no change is believed.
   const double believed = traits.heavy && traits.linked && !condensed ? options.tolerance / 1e4 : options.tolerance;
@@ -119,7 +123,10 @@ SolveResult Solver::solve_as_it_is(Problem& problem, const SolveOptions& options
   memory.newton_debt = std::max(0, memory.newton_debt - 1);
   if (result.residual.value <= believed) return result;
 
-  const int credit = cheap ? 0 : traits.modest && (options.thorough || needed) ? kModestCredit : needed ? 0 : -1;
+  const bool is_strict = problem.start_share <= kStrictShare;
+  const bool cheap = (traits.small && (is_strict || traits.linked)) || traits.assembly;
+  const bool needed = cheap || traits.heavy || options.nearly_still;
+  const int credit = cheap ? 0 : traits.modest && is_strict ? kModestCredit : needed ? 0 : -1;
   if (memory.newton_debt <= credit || (traits.heavy && cheap)) {
     if (!traits.modest && !traits.heavy && !traits.linked) {
       result = {sweeper_.run(problem, kSweepsBeforeLargeNewton, believed * strictness), sweeper_.sweeps_done()};

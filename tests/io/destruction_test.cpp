@@ -270,5 +270,51 @@ TEST_F(Destruction, AWallSleepsUntilItIsHitAndThenBreaksThere) {
   EXPECT_TRUE(std::ranges::any_of(scene.joints, holds_a_chunk));
 }
 
+// Above 128 pieces, glue is moved in lumps.
+string many_pieces(double strength, const string& to = "") {
+  return R"("fracture": {"pieces": 150, "glue": {"strength": )" + number_text(strength) +
+         (to.empty() ? "" : R"(, "to": ")" + to + '"') + "}}";
+}
+
+TEST_F(Destruction, ALargeWallStandsExactlyStillAndSleeps) {
+  load(kGround + "," + box("wall", "4, 2, 0.2", "0, 1, 0", many_pieces(3e5, "ground")), R"("time": {"duration": 0.4})");
+  run();
+  EXPECT_TRUE(breaks().empty());
+  EXPECT_EQ(frames.back().metrics.awake_bodies, 0);
+  for (BodyId id = 0; id < scene.bodies.size(); ++id) EXPECT_LT(moved(id, 10), 1e-12);
+}
+
+// The root of a beam of 1 m by 0.2 m bears a stress of 3 density g length^2 / height.
+TEST_F(Destruction, ALargeCantileverFallsOnlyIfItsGlueIsTooWeak) {
+  const double stress = 3 * 1000 * 9.81 / 0.2;
+  for (const double margin : {2.0, 0.2}) {
+    load(box("beam", "1, 0.2, 0.2", "0.5, 0, 0", many_pieces(margin * stress, "wall")) + "," +
+             box("wall", "1, 1, 1", "-0.5, 0, 0", R"("type": "static")"),
+         R"("time": {"duration": 0.4})");
+    run();
+    double farthest = 0;
+    for (BodyId id = 0; id < scene.bodies.size(); ++id) farthest = std::max(farthest, moved(id, 10));
+    EXPECT_EQ(breaks().empty(), margin > 1);
+    EXPECT_TRUE(margin > 1 ? farthest < 1e-9 : farthest > 0.1) << margin << ": " << farthest;
+  }
+}
+
+TEST_F(Destruction, ALargeLumpTumblesAndLandsLikeTheWholeBody) {
+  const string motion = R"("angular_velocity": [1, 0.5, 2], "velocity": [1, 0, 0])",
+               time = R"("time": {"duration": 0.6})";
+  load(kGround + "," + box("slab", "1, 0.3, 0.6", "0, 1, 0", motion), time);
+  run();
+  const Pose whole = frames[8].bodies[1].pose;  // the last in flight
+  const double height = frames.back().metrics.potential_energy;
+  load(kGround + "," + box("slab", "1, 0.3, 0.6", "0, 1, 0", motion + ", " + many_pieces(1e12)), time);
+  run();
+  EXPECT_TRUE(breaks().empty());
+  for (BodyId id = 1; id < scene.bodies.size(); ++id) {
+    const Vec3 expected = to_parent(whole, scene.bodies[id].pose.position - kUnitY);
+    EXPECT_LT(length(frames[8].bodies[id].pose.position - expected), 1e-5) << id;
+  }
+  EXPECT_NEAR(frames.back().metrics.potential_energy / height, 1, 0.01);
+}
+
 }  // namespace
 }  // namespace kiln

@@ -122,15 +122,16 @@ TestScene every_force(Integrator integrator) {
 }
 
 // Bodies are added in the order of their names, which glue relies on.
-TestScene glued_pieces() {
-  TestScene scene(0.08);
+TestScene glued_pieces(std::uint32_t cells, double duration) {
+  TestScene scene(duration);
+  scene.timing.fps = {50, 1};
   BodyDescription& hammer = scene.add("a_hammer", Sphere{0.2}, {0.1, 0.6, 0.35});
   hammer.type = BodyType::kKinematic;
   hammer.keys = {{0, hammer.pose}, {0.1, {{0.1, 0.6, -0.1}, along_x()}}};
   scene.add_ground();
   BondSearch search{.supports = {last_body(scene)}};
-  for (const Fragment& piece : fracture(shape_of(box_of(1, 1, 0.2)), {.cells = 8, .seed = 2})) {
-    scene.add("piece" + std::to_string(piece.cell), piece.shape, piece.pivot + Vec3{0, 0.5, 0});
+  for (const Fragment& piece : fracture(shape_of(box_of(1, 1, 0.2)), {.cells = cells, .seed = 2})) {
+    scene.add("piece" + std::to_string(1000 + piece.cell), piece.shape, piece.pivot + Vec3{0, 0.5, 0});
     search.bodies.push_back(last_body(scene));
   }
   for (const Bond& bond : find_bonds(scene, search)) scene.joints.push_back(glue_of(bond, 2e4));
@@ -167,7 +168,8 @@ void print_hashes(int threads) {
                                                       {"midpoint", every_force(Integrator::kMidpoint)},
                                                       {"symplectic_euler", every_force(Integrator::kSymplecticEuler)},
                                                       {"euler", every_force(Integrator::kEuler)},
-                                                      {"glued_pieces", glued_pieces()},
+                                                      {"glued_pieces", glued_pieces(8, 0.08)},
+                                                      {"glued_lumps", glued_pieces(130, 0.02)},
                                                       {"large_island", large_island()},
                                                       {"sleeping_stack", sleeping_stack()}};
   for (const auto& [name, scene] : scenes) {
