@@ -4,6 +4,7 @@
 cd "$(dirname "${BASH_SOURCE[0]}")/../.." || exit
 
 jobs=${KILN_JOBS:-$(nproc)}
+export CCACHE_BASEDIR=$PWD # so that checkouts in different places share objects
 
 fail() {
   echo "error: $*" >&2

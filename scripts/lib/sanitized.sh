@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What scripts/sanitize and scripts/fuzz share. Source it after common.sh.
+# What the scripts that use sanitizers share. Source it after common.sh.
 
 # build_sanitized FOLDER SANITIZERS TARGET...: builds with clang, and with assertions.
 build_sanitized() {

@@ -10,7 +10,8 @@
 namespace kiln {
 
 pid_t ProgramTest::start(const Arguments& arguments) {
-  std::vector<const char*> line{KILN_BINARY_DIR "/kiln"};
+  const char* other_build = std::getenv("KILN_PROGRAM");
+  std::vector<const char*> line{other_build != nullptr ? other_build : KILN_BINARY_DIR "/kiln"};
   for (const std::string& argument : arguments) line.push_back(argument.c_str());
   line.push_back(nullptr);
   const pid_t process = fork();
