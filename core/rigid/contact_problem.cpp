@@ -68,6 +68,7 @@ Vec3 ContactProblem::joint_impulse_of(const Island& island, std::size_t i, std::
 }
 
 double ContactProblem::joint_slip_of(const Island& island, std::size_t i) const {
+  if (island.is_lumped && solver_.lumps().has_joined(problem_.groups[joint_groups_[i]])) return 0;
   double fastest = 0;
   for (const Group& group : std::span(problem_.groups).subspan(joint_groups_[i], island.joints[joint_of_[i]].count)) {
     const Block& block = problem_.blocks[group.first];
@@ -201,7 +202,7 @@ SolveResult ContactProblem::solve(Island& island, std::span<const Twist> velocit
     problem_.free_velocities[n] = to_scaled(island, n, velocities[nodes_[n].island_node]);
   });
   const Accuracy& accuracy = island.model->accuracy;
-  problem_.start_share = accuracy.start_share;
+  problem_.start_share = scales.is_strict ? kStrictShare : accuracy.start_share;
   const SolveResult result = solver_.solve(problem_,
                                            {accuracy.tolerance, accuracy.max_sweeps, island.nearly_still,
                                             island.is_lumped && !joint_of_.empty(), scales.quiet_speed, scales.dt},

@@ -68,6 +68,7 @@ class ContactProblem {
     double speed = 0;        // that residuals are shares of
     double quiet_speed = 0;  // and `dt`, as in SolveOptions
     double dt = 0;
+    bool is_strict = false;  // even at draft quality
   };
   SolveResult solve(Island& island, std::span<const Twist> velocities, const Scales& scales, SolverMemory& memory);
 
@@ -84,7 +85,7 @@ class ContactProblem {
   template <class Visit>
   void for_groups(const Island& island, const Visit& visit) const {
     parallel_for(pair_of_.size(), kIslandChunk, [&](std::size_t g) {
-      if (g + 8 < pair_of_.size()) island.pairs[pair_of_[g + 8]].prefetch();
+      if (g + 8 < pair_of_.size()) island.pairs[pair_of_[g + 8]].fetch_ahead();
       visit(island.pairs[pair_of_[g]], problem_.groups[g]);
     });
   }

@@ -149,7 +149,8 @@ void ImpactSolver::solve(Island& island, ContactProblem& problem, double bounce_
       island, [&](const IslandJoint& joint, std::uint32_t block) { return blow_target(island, joint, block); });
   const bool few = struck_.size() + jolted_.size() <= 16;
   const double share = few ? 1e-3 : 1e-2;
-  const SolveResult result = problem.solve(island, velocities_, {fastest_ * share, fastest_ / 100}, island.solver);
+  const SolveResult result =
+      problem.solve(island, velocities_, {fastest_ * share, fastest_ / 100, 0, few}, island.solver);
   island.log.count(result);
   changes.assign(island.size(), Twist{});
   impulses.resize(problem.contact_block_count());

@@ -3,6 +3,7 @@
 
 #include <span>
 
+#include "core/base/prefetch.h"
 #include "core/frame/frame.h"
 #include "core/rigid/joint_state.h"
 #include "core/rigid/keyframes.h"
@@ -57,10 +58,9 @@ struct IslandPair {
   void summarise();
 
   // Pairs and their contacts lie all over memory.
-  void prefetch() const {
-    __builtin_prefetch(&state->surface), __builtin_prefetch(&state->scale.overlap_limit), __builtin_prefetch(set);
-    const char* bytes = reinterpret_cast<const char*>(first_contact);
-    for (std::size_t at = 0; at < contact_count * sizeof(Contact); at += 64) __builtin_prefetch(bytes + at);
+  void fetch_ahead() const {
+    prefetch(state->surface), prefetch(state->scale.dead_band), prefetch(set->contacts), prefetch(set->loaded);
+    prefetch_all(contacts());
   }
 };
 

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "core/rigid/joints/joint_ends.h"
+
 namespace kiln {
 namespace {
 
@@ -32,6 +34,19 @@ double error_of(const JointBlock& block) {
                        : block.along == RowLaw::kLimit ? -block.error.x
                                                        : 0;
   return std::max({0.0, along, block.locks_across ? std::max(std::abs(block.error.y), std::abs(block.error.z)) : 0});
+}
+
+// A short cut for a pivot between two dynamic bodies, of which a chain has many.
+void make_pivot_rows(Island& island, const Pivot& pivot, IslandJoint& joint) {
+  const BodyState &a = island.bodies[joint.node_a], &b = island.bodies[joint.node_b];
+  const Vec3 arm_a = rotate(a.motion.pose.rotation, pivot.on_a), arm_b = rotate(b.motion.pose.rotation, pivot.on_b);
+  const Vec3 offset = b.motion.pose.position - a.motion.pose.position;
+  const auto inward = [](const Vec3& spin, const Vec3& arm) { return cross(spin, cross(spin, arm)); };
+  JointBlock& block = island.joint_blocks[joint.first];
+  set_point_lock(block, arm_a, arm_b, offset + (arm_b - arm_a),
+                 inward(b.expected.angular, arm_b) - inward(a.expected.angular, arm_a));
+  joint.arms = {arm_a, arm_a - offset};
+  joint.error = max_component(abs(block.error));
 }
 
 // The share of a smoothed load that is left after `span`.
@@ -88,21 +103,19 @@ void set_spring(LinkTarget& target, const JointBlock& block, double mobility, do
 
 // Rigid bonds can share a load in many ways, and the solver takes one with no regard to their areas. So a bond at its
 // limit breaks only if it also gives way, which shows that the others cannot take the rest.
-bool is_relieved(const Island& island, const ContactProblem& problem, std::size_t i) {
+bool gives_way(const Island& island, const ContactProblem& problem, std::size_t i) {
   const double gravity_speed = island.model->typical_acceleration * island.model->step;
-  return problem.joint_slip_of(island, i) <=
-         std::clamp(10 * problem.speed_error(), 1e-3 * gravity_speed, gravity_speed);
+  return problem.joint_slip_of(island, i) > std::clamp(10 * problem.speed_error(), 1e-3 * gravity_speed, gravity_speed);
 }
 
-// Nothing closes the bonds of lumps, so one that a blow has pulled out of place is a crack.
+// Nothing closes the bonds of lumps, so one that a blow is pulling out of place is a crack.
 bool is_torn(const Island& island, const IslandJoint& joint) {
   constexpr double kTearingStrain = 0.005;
-  return island.is_lumped && joint.is_glue() && joint.error > kTearingStrain * joint.lever;
+  return island.is_lumped && joint.error > kTearingStrain * joint.lever;
 }
 
 void hold_at_limit(IslandJoint& joint) {
   JointState& state = joint.state;
-  state.broken = false;
   state.smoothed_force = std::min(state.smoothed_force, joint.description->break_force);
   state.smoothed_torque = std::min(state.smoothed_torque, joint.description->break_torque);
 }
@@ -117,6 +130,8 @@ void make_joint_rows(Island& island, double velocity_time, Side side) {
   parallel_for(island.joints.size(), kIslandChunk, [&](std::size_t j) {
     IslandJoint& joint = island.joints[j];
     if (joint.state.broken || (unmoved && joint.fixed_body() == kNone)) return;
+    const Pivot* pivot = joint.node_a != kNone && joint.node_b != kNone ? rows.pivot(joint.index) : nullptr;
+    if (pivot != nullptr) return make_pivot_rows(island, *pivot, joint);
     joint.error = 0;
     const Motion a = motion_of(island, joint.description->a, joint.node_a, velocity_time, side);
     const Motion b = motion_of(island, joint.description->b, joint.node_b, velocity_time, side);
@@ -232,10 +247,12 @@ void bear_loads(Island& island, const ContactProblem& problem, double span) {
     const auto at_rest = [&](std::uint32_t node) { return node == kNone || island.bodies[node].expected == Twist{}; };
     const bool steady = island.time == 0 && span > 0 && at_rest(joint.node_a) && at_rest(joint.node_b);
     joint.state.broken = bear_load(island, joint, {impulses.begin(), impulses.end()}, span, steady);
-    if (joint.state.broken && joint.is_glue() && is_relieved(island, problem, i)) hold_at_limit(joint);
+    if (!joint.is_glue() || !(joint.state.broken || is_torn(island, joint))) return;
+    joint.state.broken = gives_way(island, problem, i);
+    if (!joint.state.broken) hold_at_limit(joint);
   });
   for (const std::uint32_t j : chosen) {
-    if (island.joints[j].state.broken || is_torn(island, island.joints[j])) break_joint(island, island.joints[j]);
+    if (island.joints[j].state.broken) break_joint(island, island.joints[j]);
   }
 }
 

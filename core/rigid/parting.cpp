@@ -82,7 +82,7 @@ bool LocalParting::solve(const Island& island, double left_depth, std::span<Twis
   for (std::size_t next = 0; next < queue_.size(); ++next) {
     if (next == most_visits) return false;
     if (next + 4 < queue_.size() && visits_[queue_[next + 4]].first_row == kNone)
-      island.pairs[queue_[next + 4]].prefetch();
+      island.pairs[queue_[next + 4]].fetch_ahead();
     const IslandPair& pair = island.pairs[queue_[next]];
     Visit& visit = visits_[queue_[next]];
     visit.queued = false;

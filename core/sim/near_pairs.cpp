@@ -4,45 +4,56 @@
 
 namespace kiln {
 
-void NearPairs::collide_pairs_of(const Model& model, State& state, BodyId body, double dt, Found& found) {
-  const Odometer& own = state.odometers[body];
-  found.due.clear();
-  for (const BroadPhase::Link& link : state.broad_phase.links_of(body)) {
-    const auto [other, id] = link;
+void NearPairs::list_due_pairs(const Model& model, const State& state, BodyId body, Found& found) const {
+  const double horizon = state.odometers[body].horizon;
+  for (const auto& [other, id] : state.broad_phase.links_of(body)) {
     if (other < body && wave_of_[other] == wave_) continue;  // the lower of two bodies does their pair
-    if (state.apart_until[id] > own.horizon + state.odometers[other].horizon || is_near(id)) continue;
-    found.due.push_back(link);
-    // The pairs lie all over memory, and the first touch of each is much of what it costs.
-    const char* bytes = reinterpret_cast<const char*>(&state.pairs[id]);
-    for (std::size_t at = 0; at < sizeof(PairState); at += 64) __builtin_prefetch(bytes + at);
-  }
-  for (const auto& [other, id] : found.due) {
-    if (state.bodies[other].role == Role::kAbsent) continue;
-    if (!state.broad_phase.still_overlaps(id)) {
-      found.parted.push_back(id);
-      continue;
-    }
-    const BodyId a = std::min(body, other), b = std::max(body, other);
-    PairState& pair = state.pairs[id];
-    const double slack = state.bodies[a].slack + state.bodies[b].slack;
-    const Nearness nearness =
-        collide_pair(model, state.placements[a], state.placements[b], dt, slack, pair.current(), pair);
-    if (nearness.near) {
-      near_in_[id] = step_;
-      gained_in_[body] = search_;
-      if (state.bodies[other].role == Role::kAsleep) found.sleepers.push_back(other);
-    } else {
-      pair.current().clear();
-      state.apart_until[id] = own.travel + state.odometers[other].travel + nearness.least_gap;
-    }
+    if (state.apart_until[id] > horizon + state.odometers[other].horizon || is_near(id)) continue;
+    found.due.push_back({body, other, id});
   }
   for_partners(model, state, body, [&](BodyId partner) {
     if (state.bodies[partner].role == Role::kAsleep) found.sleepers.push_back(partner);
   });
 }
 
+void NearPairs::collide(const Model& model, State& state, const Due& due, double dt, Found& found) {
+  const auto [body, other, id] = due;
+  if (state.bodies[other].role == Role::kAbsent) return;
+  if (!state.broad_phase.still_overlaps(id)) return found.parted.push_back(id);
+  const BodyId a = std::min(body, other), b = std::max(body, other);
+  PairState& pair = state.pairs[id];
+  const double slack = state.bodies[a].slack + state.bodies[b].slack;
+  const Nearness nearness =
+      collide_pair(model, state.placements[a], state.placements[b], dt, slack, pair.current(), pair);
+  if (nearness.near) {
+    near_in_[id] = step_;
+    gained_in_[body] = search_;
+    if (state.bodies[other].role == Role::kAsleep) found.sleepers.push_back(other);
+  } else {
+    pair.current().clear();
+    state.apart_until[id] = state.odometers[a].travel + state.odometers[b].travel + nearness.least_gap;
+  }
+}
+
+// Pairs lie all over memory, and waiting for it is much of what they cost. So each is fetched ahead in two stages.
+void NearPairs::collide_due_pairs(const Model& model, State& state, double dt, Found& found) {
+  constexpr std::size_t kStage = 2;
+  const std::span<const Due> due = found.due;
+  for (std::size_t i = 0; i < due.size() + 2 * kStage; ++i) {
+    if (i < due.size()) {
+      prefetch(state.pairs[due[i].pair]), prefetch(state.placements[due[i].other]);
+      prefetch(state.bodies[due[i].other].role), prefetch(state.bodies[due[i].other].slack);
+      prefetch(state.broad_phase.box_of(due[i].other)), prefetch(state.broad_phase.bodies_of(due[i].pair));
+    }
+    if (i >= kStage && i - kStage < due.size()) {
+      for (const ContactSet& set : state.pairs[due[i - kStage].pair].sets) prefetch_all(std::span(set.contacts));
+    }
+    if (i >= 2 * kStage) collide(model, state, due[i - 2 * kStage], dt, found);
+  }
+}
+
 void NearPairs::find(const Model& model, State& state, double dt, std::vector<BodyId>& bodies, StepLog& log) {
-  constexpr std::size_t kChunk = 16;
+  constexpr std::size_t kChunk = 32;
   const std::size_t were_awake = state.awake.size();
   wave_of_.resize(state.bodies.size()), gained_in_.resize(state.bodies.size());
   ++search_;
@@ -57,8 +68,10 @@ void NearPairs::find(const Model& model, State& state, double dt, std::vector<Bo
     found_.resize(std::max(found_.size(), chunk_count(wave.size(), kChunk)));
     const std::span found = std::span(found_).first(chunk_count(wave.size(), kChunk));
     parallel_chunks(wave.size(), kChunk, [&](std::size_t chunk, std::size_t begin, std::size_t end) {
-      found[chunk].sleepers.clear(), found[chunk].parted.clear();
-      for (const BodyId body : wave.subspan(begin, end - begin)) collide_pairs_of(model, state, body, dt, found[chunk]);
+      Found& own = found[chunk];
+      own.sleepers.clear(), own.parted.clear(), own.due.clear();
+      for (const BodyId body : wave.subspan(begin, end - begin)) list_due_pairs(model, state, body, own);
+      collide_due_pairs(model, state, dt, own);
     });
     const std::size_t first_woken = state.awake.size();
     for (const Found& chunk : found) {

@@ -21,13 +21,19 @@ class NearPairs {
   bool has_new_neighbour(BodyId body) const { return gained_in_[body] == search_; }
 
  private:
+  struct Due {
+    BodyId body, other;
+    PairId pair;
+  };
   struct Found {
     std::vector<BodyId> sleepers;
     std::vector<PairId> parted;
-    std::vector<BroadPhase::Link> due;  // scratch
+    std::vector<Due> due;
   };
 
-  void collide_pairs_of(const Model& model, State& state, BodyId body, double dt, Found& found);
+  void list_due_pairs(const Model& model, const State& state, BodyId body, Found& found) const;
+  void collide_due_pairs(const Model& model, State& state, double dt, Found& found);
+  void collide(const Model& model, State& state, const Due& due, double dt, Found& found);
 
   std::vector<Found> found_;  // by chunk
   std::uint64_t step_ = 0, search_ = 0, wave_ = 0;

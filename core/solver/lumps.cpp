@@ -27,6 +27,13 @@ Mat3 root_of_inverse(const Mat3& m) {
   return {x, y, unit(without(without(kUnitZ, x), y))};
 }
 
+// What the mean velocity along an arc has beyond the velocity at its start.
+Vec3 curve_of(const Vec3& spin, const Vec3& arm, double dt) {
+  const Vec3 along = cross(spin, arm);
+  const double turn_squared = length_squared(spin) * dt * dt;
+  return cross(spin, along) * (dt * (1 - turn_squared / 12) / 2) - along * (turn_squared * (1 - turn_squared / 20) / 6);
+}
+
 // The root mean square, over the body.
 double speed_of(const NodeVelocity& velocity, double root_mass) {
   return std::sqrt(length_squared(velocity.linear) + length_squared(velocity.angular)) / root_mass;
@@ -70,7 +77,7 @@ void Lumps::find_lumps(const Problem& fine, double quiet_speed) {
   lumps_.assign(count, {});
 }
 
-void Lumps::weigh_lumps(const Problem& fine, double dt) {
+void Lumps::weigh_lumps(const Problem& fine) {
   for (std::size_t n = 0; n < pieces_.size(); ++n) {
     Piece& piece = pieces_[n];
     const auto& [x, y, z] = fine.nodes[n].to_spin;  // which are at right angles
@@ -95,17 +102,23 @@ void Lumps::weigh_lumps(const Problem& fine, double dt) {
   }
   merged_.nodes.clear(), merged_.free_velocities.clear();
   for (const Lump& lump : lumps_) merged_.nodes.push_back({root_of_inverse(lump.inertia), lump.moment / lump.mass});
-  for (Piece& piece : pieces_) {
-    if (piece.lump == kNone) continue;
-    Lump& lump = lumps_[piece.lump];
-    const Mat3& to_spin = merged_.nodes[piece.lump].to_spin;
-    const Vec3 spin = to_spin * transposed_times(to_spin, lump.swept_angular_momentum);
-    piece.curve = cross(spin, cross(spin, piece.arm)) * (dt / 2);
-    lump.angular_momentum -= cross(piece.arm, piece.curve) * square(piece.root_mass);
+  // The curves depend on the spin, and take a little of its momentum.
+  for (int round = 0; round < 2; ++round) {
+    for (std::size_t n = 0; n < lumps_.size(); ++n) {
+      const Mat3& to_spin = merged_.nodes[n].to_spin;
+      Lump& lump = lumps_[n];
+      lump.spin = to_spin * transposed_times(to_spin, lump.swept_angular_momentum - std::exchange(lump.of_curves, {}));
+    }
+    for (Piece& piece : pieces_) {
+      if (piece.lump == kNone) continue;
+      piece.curve = curve_of(lumps_[piece.lump].spin, piece.arm, dt_);
+      lumps_[piece.lump].of_curves += cross(piece.arm, piece.curve) * square(piece.root_mass);
+    }
   }
   for (std::size_t n = 0; n < lumps_.size(); ++n) {
-    merged_.free_velocities.push_back({lumps_[n].momentum / std::sqrt(lumps_[n].mass),
-                                       transposed_times(merged_.nodes[n].to_spin, lumps_[n].angular_momentum)});
+    merged_.free_velocities.push_back(
+        {lumps_[n].momentum / std::sqrt(lumps_[n].mass),
+         transposed_times(merged_.nodes[n].to_spin, lumps_[n].angular_momentum - lumps_[n].of_curves)});
   }
 }
 
@@ -148,7 +161,8 @@ void Lumps::take_groups(const Problem& fine) {
 
 Problem& Lumps::merge(const Problem& fine, const SolveOptions& options) {
   find_lumps(fine, options.quiet_speed);
-  weigh_lumps(fine, options.dt);
+  dt_ = options.dt;
+  weigh_lumps(fine);
   take_groups(fine);
   merged_.speed = fine.speed, merged_.start_share = fine.start_share;
   merged_.velocities = merged_.free_velocities;
@@ -171,7 +185,8 @@ double Lumps::spread(Problem& fine, Residual& residual) const {
     if (piece.lump != kNone) {
       const NodeVelocity& whole = merged_.velocities[piece.lump];
       const Vec3 spin = merged_.nodes[piece.lump].to_spin * whole.angular;
-      const Vec3 linear = whole.linear / std::sqrt(lumps_[piece.lump].mass) + cross(spin, piece.arm) + piece.curve;
+      const Vec3 linear =
+          whole.linear / std::sqrt(lumps_[piece.lump].mass) + cross(spin, piece.arm) + curve_of(spin, piece.arm, dt_);
       velocity = {linear * piece.root_mass, transposed_times(piece.root_inertia, spin)};
     }
     const NodeVelocity swept = std::exchange(fine.velocities[n], velocity);

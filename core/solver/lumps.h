@@ -18,6 +18,9 @@ class Lumps {
   // which tells how far the loads on its welds are from the truth.
   double spread(Problem& fine, Residual& residual) const;
 
+  // Whether the last merge left nothing between the two ends of the group.
+  bool has_joined(const Group& group) const { return lump_of(group.a) == lump_of(group.b); }
+
  private:
   struct Piece {
     std::uint32_t lump = 0;  // its node in the merged problem; kNone if it is welded to the ground and at rest
@@ -29,12 +32,13 @@ class Lumps {
   };
   struct Lump {
     double mass = 0;
-    Vec3 moment, momentum, angular_momentum, swept_angular_momentum;
+    Vec3 moment, momentum, spin;
+    Vec3 angular_momentum, swept_angular_momentum, of_curves;  // before the solve, after the sweeps, and of `curve`
     Mat3 inertia;
   };
 
   void find_lumps(const Problem& fine, double quiet_speed);
-  void weigh_lumps(const Problem& fine, double dt);
+  void weigh_lumps(const Problem& fine);
   void take_groups(const Problem& fine);
   std::uint32_t lump_of(std::uint32_t node) const { return node == kNone ? kNone : pieces_[node].lump; }
 
@@ -43,6 +47,7 @@ class Lumps {
   std::vector<Lump> lumps_;
   std::vector<std::uint32_t> sources_;  // by group of the merged problem
   Problem merged_;
+  double dt_ = 0;
 };
 
 }  // namespace kiln

@@ -18,6 +18,7 @@ constexpr int kModestCredit = 200, kLuxuryPrice = 6;
 // About what two iterations of Newton cost in a large problem.
 constexpr int kSweepsBeforeLargeNewton = 300;
 
+// A lone body's landing is the easiest thing to judge by eye, so it is solved strictly at any quality.
 constexpr double kBlowSpeeds = 20;  // times the speed that residuals are shares of
 
 // What stands still must learn its loads at once, or it would hang in the air before it fell.
@@ -104,7 +105,7 @@ SolveResult Solver::solve_as_it_is(Problem& problem, const SolveOptions& options
   if (is_merged && !traits.modest && !options.nearly_still) traits.heavy = false;
   // A heavy load shows next to nothing of its error in a sweep, so a first error says little there.
   if (traits.heavy || options.nearly_still) problem.start_share = std::min(problem.start_share, kStrictShare);
-  problem.blow_error = traits.small ? kBlowSpeeds * problem.speed : kInfinity;
+  problem.blow_error = problem.free_velocities.size() == 1 ? kBlowSpeeds * problem.speed : kInfinity;
   // At rest an error is not lost among the motion, but adds up as creep.
   const double strictness = options.nearly_still ? 0.1 : 1;
   std::optional<CondensedResult> condensed;

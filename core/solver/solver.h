@@ -13,6 +13,9 @@ class Solver {
  public:
   SolveResult solve(Problem& problem, const SolveOptions& options, SolverMemory& memory);
 
+  // After a solve that merged welds.
+  const Lumps& lumps() const { return lumps_; }
+
  private:
   SolveResult solve_as_it_is(Problem& problem, const SolveOptions& options, SolverMemory& memory, bool is_merged);
 

@@ -316,5 +316,18 @@ TEST_F(Destruction, ALargeLumpTumblesAndLandsLikeTheWholeBody) {
   EXPECT_NEAR(frames.back().metrics.potential_energy / height, 1, 0.01);
 }
 
+TEST_F(Destruction, ALargeLumpKeepsItsShapeAndEnergyThroughALongTumble) {
+  load(box("slab", "1, 0.3, 0.6", "0, 0, 0", R"("angular_velocity": [3, 2, 8], )" + many_pieces(1e7)),
+       R"("time": {"duration": 4, "fps": 24}, "gravity": [0, 0, 0], "solver": {"quality": "draft"})");
+  run();
+  EXPECT_TRUE(breaks().empty());
+  EXPECT_NEAR(frames.back().metrics.kinetic_energy / frames[0].metrics.kinetic_energy, 1, 0.01);
+  const auto distance = [](const Frame& frame, BodyId id) {
+    return length(frame.bodies[id].pose.position - frame.bodies[0].pose.position);
+  };
+  for (BodyId id = 1; id < scene.bodies.size(); ++id)
+    EXPECT_NEAR(distance(frames.back(), id), distance(frames[0], id), 1e-4);
+}
+
 }  // namespace
 }  // namespace kiln

@@ -122,9 +122,10 @@ TestScene every_force(Integrator integrator) {
 }
 
 // Bodies are added in the order of their names, which glue relies on.
-TestScene glued_pieces(std::uint32_t cells, double duration) {
+TestScene glued_pieces(std::uint32_t cells, Quality quality, double duration) {
   TestScene scene(duration);
-  scene.timing.fps = {50, 1};
+  scene.solver.quality = quality;
+  scene.timing.fps = {120, 1};
   BodyDescription& hammer = scene.add("a_hammer", Sphere{0.2}, {0.1, 0.6, 0.35});
   hammer.type = BodyType::kKinematic;
   hammer.keys = {{0, hammer.pose}, {0.1, {{0.1, 0.6, -0.1}, along_x()}}};
@@ -168,8 +169,8 @@ void print_hashes(int threads) {
                                                       {"midpoint", every_force(Integrator::kMidpoint)},
                                                       {"symplectic_euler", every_force(Integrator::kSymplecticEuler)},
                                                       {"euler", every_force(Integrator::kEuler)},
-                                                      {"glued_pieces", glued_pieces(8, 0.08)},
-                                                      {"glued_lumps", glued_pieces(130, 0.02)},
+                                                      {"glued_pieces", glued_pieces(8, Quality::kFilm, 0.05)},
+                                                      {"glued_lumps", glued_pieces(130, Quality::kDraft, 0.017)},
                                                       {"large_island", large_island()},
                                                       {"sleeping_stack", sleeping_stack()}};
   for (const auto& [name, scene] : scenes) {

@@ -60,14 +60,20 @@ Coordinate gap_along(const JointEnds& ends, const Vec3& direction, const Vec3& s
 
 }  // namespace
 
+void set_point_lock(JointBlock& block, const Vec3& arm_a, const Vec3& arm_b, const Vec3& gap, const Vec3& gap_bend) {
+  block = {.linear = kIdentity,
+           .angular_a = crossing(arm_a),
+           .angular_b = crossing(arm_b),
+           .error = gap,
+           .bend = gap_bend,
+           .along = RowLaw::kLock,
+           .locks_across = true};
+}
+
 JointBlock point_lock(const JointEnds& ends) {
-  return {.linear = kIdentity,
-          .angular_a = crossing(ends.arm_a),
-          .angular_b = crossing(ends.arm_b),
-          .error = ends.gap,
-          .bend = ends.gap_bend,
-          .along = RowLaw::kLock,
-          .locks_across = true};
+  JointBlock block;
+  set_point_lock(block, ends.arm_a, ends.arm_b, ends.gap, ends.gap_bend);
+  return block;
 }
 
 JointBlock turn_lock(const JointEnds& ends) {

@@ -29,6 +29,7 @@ struct JointEnds {
 
 // Three locked rows that hold the anchors together, along world axes.
 JointBlock point_lock(const JointEnds& ends);
+void set_point_lock(JointBlock& block, const Vec3& arm_a, const Vec3& arm_b, const Vec3& gap, const Vec3& gap_bend);
 
 // Three locked rows that hold the frames parallel, about the frames' axes.
 JointBlock turn_lock(const JointEnds& ends);

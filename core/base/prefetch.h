@@ -1,0 +1,20 @@
+// Asks for memory that will soon be read.
+#pragma once
+
+#include <span>
+
+namespace kiln {
+
+template <class T>
+[[gnu::always_inline]] inline void prefetch_all(std::span<T> items) {
+  constexpr std::size_t kCacheLine = 64;
+  const auto* bytes = reinterpret_cast<const char*>(items.data());
+  for (std::size_t at = 0; at < items.size_bytes(); at += kCacheLine) __builtin_prefetch(bytes + at);
+}
+
+template <class T>
+[[gnu::always_inline]] inline void prefetch(const T& item) {
+  prefetch_all(std::span<const T>(&item, 1));
+}
+
+}  // namespace kiln
