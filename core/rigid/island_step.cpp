@@ -21,8 +21,15 @@ constexpr double kTimedTurn = 0.1, kUntimedTurn = 0.4;
 // In a large island a contact that is missed for a step is mended as overlap, if no deeper than this share of a body.
 constexpr double kMendableStray = 0.1;
 
+// Nothing pushes a body back once its triangles have passed through another's, and they may be far finer than it is.
+bool is_of_triangles(const RigidModel& model, BodyId body) {
+  return !model.bodies[body].collider->surface.triangles.empty();
+}
+
 bool is_finely_split(const Island& island) {
-  return island.size() <= kTimedIsland && island.model->accuracy.splits_finely;
+  const auto is_mesh = [&](BodyId body) { return is_of_triangles(*island.model, body); };
+  return island.size() <= kTimedIsland &&
+         (island.model->accuracy.splits_finely || std::ranges::any_of(island.ids, is_mesh));
 }
 
 double turn_rate_of(const RigidModel& model, BodyId body, const Pose& pose, const Twist& velocity) {
@@ -118,10 +125,17 @@ bool IslandStepper::take_outside_blows(Island& island) {
 // The longest stretch over which the contacts stay a fair picture.
 double IslandStepper::smooth_limit(Island& island) {
   if (island.pairs.empty() && island.joints.empty()) return kInfinity;
+  const double turn = is_finely_split(island) ? kTimedTurn : kUntimedTurn;
   double fastest = 0;
   for (std::size_t n = 0; n < island.size(); ++n) {
     const BodyState& body = island.bodies[n];
-    fastest = std::max(fastest, turn_rate_of(*island.model, island.ids[n], body.motion.pose, body.expected));
+    double rate = turn_rate_of(*island.model, island.ids[n], body.motion.pose, body.expected);
+    if (is_of_triangles(*island.model, island.ids[n])) {
+      // Nor may a mesh fall by more than a twentieth of its size in a stretch.
+      const double size = island.model->bodies[island.ids[n]].collider->size;
+      rate = turn * std::max(rate / kTimedTurn, std::sqrt(10 * island.model->typical_acceleration / size));
+    }
+    fastest = std::max(fastest, rate);
   }
   for (const IslandJoint& joint : island.joints) {
     for (const std::uint32_t node : {joint.node_a, joint.node_b}) {
@@ -130,7 +144,6 @@ double IslandStepper::smooth_limit(Island& island) {
     }
   }
   for (const Mover& mover : island.movers) fastest = std::max(fastest, mover.placement.turn_rate);
-  const double turn = is_finely_split(island) ? kTimedTurn : kUntimedTurn;
   return std::min({fastest > 0 ? turn / fastest : kInfinity, stepper_.springy_limit(island), taut_limit(island)});
 }
 
@@ -218,6 +231,7 @@ void IslandStepper::finish(Island& island) {
   const auto vanishes = [&](BodyId body) {
     return model.scene.bodies[body].vanish_time <= island.end + model.instant();
   };
+  const bool is_fine = is_finely_split(island);
   const bool loses_support = model.anything_vanishes &&
                              std::any_of(island.pairs.begin(), island.pairs.end(),
                                          [&](const IslandPair& pair) { return vanishes(pair.a) || vanishes(pair.b); });
@@ -225,7 +239,8 @@ void IslandStepper::finish(Island& island) {
     BodyState& body = island.bodies[n];
     const Collider& collider = *model.bodies[island.ids[n]].collider;
     const double stray = paths_[n].stray, covered = body.slack + model.sag();
-    const double mendable = is_finely_split(island) ? 1e-6 * collider.size : kMendableStray * collider.thickness;
+    const double share = is_of_triangles(model, island.ids[n]) ? kMendableStray / 10 : kMendableStray;
+    const double mendable = is_fine ? 1e-6 * collider.size : share * collider.thickness;
     if (stray > covered + mendable) needed_slack_[n] = std::max(needed_slack_[n], 1.5 * stray);
     // What jolted a body in this step is likely to again.
     body.slack = std::clamp(1.25 * (stray - model.sag()), 0.0, 0.02 * collider.size);

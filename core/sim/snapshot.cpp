@@ -65,8 +65,13 @@ void blend(const Model& model, const Snapshot& before, const Snapshot& after, do
     if (role == Role::kKeyed) {
       out.motions[id] = keyed_motion(model.scene.bodies[id], model.inertias[id], time, Side::kAfter);
     } else if (role == Role::kAwake) {
-      out.motions[id] = blended(before.motions[id], after.motions[id], model.step, (time - start) / model.step,
+      const Twist &early = before.motions[id].velocity, &late = after.motions[id].velocity;
+      const double share = (time - start) / model.step;
+      out.motions[id] = blended(before.motions[id], after.motions[id], model.step, share,
                                 before.touched[id] != 0 || after.roles[id] != Role::kAwake);
+      // The mean of the velocities before and after a blow is one that the body never had.
+      const double jump = length(late.linear - early.linear) / (model.typical_acceleration * model.step);
+      if (before.touched[id] != 0 && jump > 4) out.motions[id].velocity = share < 0.5 ? early : late;
     }
   });
 }

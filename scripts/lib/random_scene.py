@@ -83,7 +83,11 @@ class Maker:
         if kind == "cylinder":
             return {"type": kind, "radius": reach * math.sqrt(1 - share**2), "height": 2 * reach * share}
         points = [scaled(self.direction(), reach) for _ in range(self.random.randint(5, 24))]
-        return {"type": "hull", "points": points}
+        # The pivot tells where a body is, so it must be inside.
+        middle = [sum(values) / len(points) for values in zip(*points, strict=True)]
+        points = [[p - m for p, m in zip(point, middle, strict=True)] for point in points]
+        shrink = reach / max(math.hypot(*point) for point in points)
+        return {"type": "hull", "points": [scaled(point, shrink) for point in points]}
 
     def ring(self, reach: float) -> Json:
         sides, tube = self.random.randint(4, 7), reach * self.random.uniform(0.12, 0.3)
@@ -266,11 +270,13 @@ class Maker:
                 joints += self.joints(whole[i], self.random.choice([*whole[:i], None]))
         if len(whole) > 1 and self.chance(0.2):
             springs.append(self.spring(whole[0], whole[-1], step))
+        # Energy is judged on simulated states, and draft interpolates a frame that falls between two steps.
+        rates = [24, 30, 60, 40] if quality == "draft" else [24, 25, 60, "30000/1001"]
         scene = {
             "kiln": 1,
             "units": self.unit,
             "up": self.up,
-            "time": {"fps": self.random.choice([24, 25, 60, "30000/1001"]), "duration": self.duration},
+            "time": {"fps": self.random.choice(rates), "duration": self.duration},
             "solver": {"quality": quality, "integrator": integrator},
             "sleep": {"enabled": self.chance(0.7)},
             "bodies": room + bodies,

@@ -33,7 +33,9 @@ TEST(WedgeValues, SlipsAreNamed) {
       {"", "missing"},          {"1,,2", "missing"},      {"[1,2", "bracket"},      {"\"a", "quote"},
       {"0..1:0", "not 0"},      {"1..x", "FIRST..LAST"},  {"0...5", "FIRST"},       {"0.2..0.8", "needs a step"},
       {"1..3,2", "2 is there"}, {"0..1e14", "more than"}, {"0..1e300", "15 digits"}};
-  for (const auto& [text, part] : slips) EXPECT_TRUE(says(refusal_of([&] { read_value_list(text, "--vary"); }), part));
+  for (const auto& slip : slips) {
+    EXPECT_TRUE(says(refusal_of([&] { read_value_list(slip.first, "--vary"); }), slip.second));
+  }
 }
 
 TEST(WedgeNames, AreSafeAndDistinct) {

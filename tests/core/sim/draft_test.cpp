@@ -63,6 +63,18 @@ TEST(Draft, RocksOnRoughGroundKeepToItsOverlapAndSleep) {
   EXPECT_EQ(baked.report.awake_at_end, 0);
 }
 
+TEST(Draft, ASmallSpinningMeshDoesNotPassThroughAThinFloor) {
+  for (std::uint64_t seed = 0; seed < 40; ++seed) {
+    TestScene scene(0.3);
+    scene.solver.quality = Quality::kDraft;
+    scene.add_fixed("floor", grid_floor(2, 1), {});
+    RandomStream random(seed);
+    BodyDescription& ring = scene.add("ring", ring_of(0.014, 0.003), {0.1, 0.04, 0.2}, any_rotation(random));
+    ring.angular_velocity = normalized(any_point(random)) * 45;
+    EXPECT_GT(scene.bake().last("ring").pose.position.y, 0) << seed;
+  }
+}
+
 TEST(Draft, AHeavyLoadAndATowerStand) {
   TestScene scene(3);
   scene.solver.quality = Quality::kDraft;
