@@ -88,7 +88,7 @@ void Island::place_movers(double velocity_time, Side side) {
   }
 }
 
-void Island::collide(bool from_working) {
+void Island::collide(bool from_working, std::span<const char> moved) {
   place_movers(time + model->instant(), Side::kAfter);
   placements_.resize(size());
   parallel_for(size(), kIslandChunk, [&](std::size_t n) {
@@ -97,6 +97,8 @@ void Island::collide(bool from_working) {
   parallel_chunks(pairs.size(), kIslandChunk, [&](std::size_t /*chunk*/, std::size_t first, std::size_t last) {
     ContactSet previous;
     for (IslandPair& pair : std::span(pairs).subspan(first, last - first)) {
+      const auto is_unmoved = [&](std::uint32_t node) { return node == kNone ? movers.empty() : moved[node] == 0; };
+      if (!moved.empty() && is_unmoved(pair.node_a) && is_unmoved(pair.node_b) && !pair.eased) continue;
       const auto placement = [&](std::uint32_t node) -> const Placement& {
         return node == kNone ? *pair.fixed : placements_[node];
       };

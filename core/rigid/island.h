@@ -75,6 +75,7 @@ struct Island {
   const RigidModel* model = nullptr;
   std::span<const BodyId> ids;  // rising
   std::vector<BodyState> bodies;
+  std::vector<char> spoilt;  // by node: an earlier attempt at this step may have changed its contacts
   std::vector<IslandPair> pairs;
   std::vector<Mover> movers;
   std::vector<IslandJoint> joints;
@@ -110,7 +111,8 @@ struct Island {
   void place_movers(double velocity_time, Side side);
 
   // Finds the contacts anew for the rest of the step. They inherit from the working ones, or else the current ones.
-  void collide(bool from_working);
+  // Given `moved`, by node, it passes over the pairs of the other bodies, whose contacts must be as they were found.
+  void collide(bool from_working, std::span<const char> moved = {});
 
   void add_impact_event(const IslandPair& pair, const Contact& contact, const Arrival& blow);
 

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "core/collision/closest.h"
 #include "core/rigid/crush.h"
 #include "core/rigid/island_joints.h"
 #include "core/rigid/rest.h"
@@ -20,6 +21,7 @@ constexpr double kTimedTurn = 0.1, kUntimedTurn = 0.4;
 
 // In a large island a contact that is missed for a step is mended as overlap, if no deeper than this share of a body.
 constexpr double kMendableStray = 0.1;
+constexpr double kShortfallShare = 0.4;
 
 // Nothing pushes a body back once its triangles have passed through another's, and they may be far finer than it is.
 bool is_of_triangles(const RigidModel& model, BodyId body) {
@@ -69,7 +71,7 @@ void IslandStepper::begin(Island& island, const IslandStepOptions& options) {
   island.is_lumped = island.size() > kLumpedIsland && std::ranges::any_of(island.joints, &IslandJoint::is_glue);
   island.row_motions.clear();
 
-  if (options.collide_first) island.collide(false);
+  if (options.collide_first) island.collide(false, island.spoilt);
   island.place_movers(island.time + model.instant(), Side::kAfter);
   bool any_eased = false;
   island.has_static_friction = false;
@@ -77,7 +79,8 @@ void IslandStepper::begin(Island& island, const IslandStepOptions& options) {
     island.has_static_friction = island.has_static_friction || pair.two_frictions;
     any_eased = any_eased || pair.eased;
   }
-  if (any_fresh || any_eased) ease_start_overlaps(island);
+  has_eased_ = any_fresh || any_eased;
+  if (has_eased_) ease_start_overlaps(island);
 }
 
 // Pays the support that the velocities are still owed, before something changes abruptly.
@@ -199,13 +202,18 @@ void IslandStepper::take_stretch(Island& island, int splits_left) {
 
 void IslandStepper::track(const Island& island, double dt, std::span<const Twist> means) {
   const RigidModel& model = *island.model;
+  const bool is_fine = is_finely_split(island);
   parallel_for(island.size(), 4 * kIslandChunk, [&](std::size_t n) {
     const Pose& pose = island.bodies[n].motion.pose;
     const Twist& mean = means[n];
     const double radius = model.bodies[island.ids[n]].collider->radius;
     Path& path = paths_[n];
     path.swing -= turn_rate_of(model, island.ids[n], pose, mean) * dt * radius;
-    const double off_line = length(pose.position - path.start - path.velocity * (island.time - island.start));
+    const Vec3 expected = path.velocity * (island.time - island.start), moved = pose.position - path.start;
+    double off_line = length(moved - expected);
+    // A body that falls short has kept to ground that was searched, and only what follows it may have been missed.
+    if (!is_fine && off_line > 0)
+      off_line = std::max(kShortfallShare * off_line, length(moved - closest_on_segment({{}, expected}, moved)));
     path.stray = std::max(path.stray, off_line + std::clamp(-path.swing, 0.0, 2 * radius));
     travelled_[n] += surface_speed(model, island.ids[n], mean) * dt;
   });
@@ -299,6 +307,7 @@ void IslandStepper::step(Island& island, const IslandStepOptions& options) {
   if (!island.movers.empty()) first_bodies_ = island.bodies, first_joints_ = island.joints;
   for (IslandStepOptions next = options; !try_step(island, next); next = {.collide_first = true}) {
     island.bodies = first_bodies_, island.joints = first_joints_;
+    island.spoilt.clear();
   }
 }
 

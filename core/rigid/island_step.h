@@ -31,6 +31,8 @@ class IslandStepper {
   bool timed_every_blow() const { return timed_every_blow_; }
   // If so, the island is left half-way, and some body needs more slack.
   bool gave_up() const { return gave_up_; }
+  // Whether the attempt has changed the body's contacts, or shown that they must be found anew.
+  bool has_spoilt(std::size_t node) const { return !gave_up_ || has_eased_ || pushed_[node] > 0; }
 
  private:
   bool try_step(Island& island, const IslandStepOptions& options);
@@ -63,7 +65,7 @@ class IslandStepper {
   std::vector<Twist> shifts_;
   std::vector<double> first_lags_, pushed_, travelled_, needed_slack_;
   double blows_until_ = 0;
-  bool timed_every_blow_ = false, gave_up_ = false;
+  bool timed_every_blow_ = false, gave_up_ = false, has_eased_ = false;
 };
 
 }  // namespace kiln

@@ -139,7 +139,9 @@ void OverlapRemover::remove(Island& island, ContactProblem& problem, std::span<d
     make_moves(island, moves_, moved);
     const auto is_far = [&](const IslandPair& pair) { return pair.depth > (small ? kLeftDepth : 10); };
     if (std::ranges::any_of(island.pairs, is_far) || (small && !island.joints.empty())) {
-      island.collide(true);
+      is_moved_.resize(island.size());
+      for (std::size_t n = 0; n < island.size(); ++n) is_moved_[n] = moved[n] > 0 ? 1 : 0;
+      island.collide(true, is_moved_);
       continue;
     }
     update_gaps(island);

@@ -23,6 +23,7 @@ class OverlapRemover {
   void solve_whole(Island& island, ContactProblem& problem, bool tidy, double finest);
   void update_gaps(Island& island) const;
 
+  std::vector<char> is_moved_;
   DisjointSets lumps_;
   LocalParting local_;
   std::vector<Twist> moves_;

@@ -17,6 +17,9 @@ bool is_finite(const Motion& motion) {
 
 }  // namespace
 
+Stepper::Stepper(const Model& model, StageClock& clock)
+    : model_(model), clock_(clock), outcomes_(model.bodies.size()), logs_(model.bodies.size()) {}
+
 StepLog Stepper::step(State& state, double until, Snapshot* snapshot) {
   StepLog log;
   begin(state, until, snapshot, log);
@@ -73,7 +76,6 @@ StepLog Stepper::observe(State& state, Snapshot& snapshot) {
 
 void Stepper::begin(State& state, double until, Snapshot* snapshot, StepLog& log) {
   const std::size_t count = state.bodies.size();
-  outcomes_.resize(count), logs_.resize(count);
   joint_outcomes_.resize(state.joints.size()), joint_force_outcomes_.resize(state.joint_forces.size());
   take_cues(model_, state, log);
   // A cue comes after whatever the last step did at this time.
@@ -96,11 +98,14 @@ void Stepper::step_island(State& state, double until, std::size_t index, const I
   Island& island = worker.island;
   load_island(model_, state, islands_, index, island);
   island.start = state.time, island.end = until;
+  // A body that has only just woken has no outcome of this step, and its pairs are new, so either answer serves.
+  island.spoilt.resize(options.collide_first ? island.size() : 0);
+  for (std::size_t n = 0; n < island.spoilt.size(); ++n) island.spoilt[n] = outcomes_[island.ids[n]].spoilt ? 1 : 0;
   worker.stepper.step(island, options);
   parallel_for(island.size(), 2 * kIslandChunk, [&](std::size_t n) {
     if (!is_finite(island.bodies[n].motion)) throw NotFinite{island.ids[n]};
     outcomes_[island.ids[n]] = {island.bodies[n], worker.stepper.needed_slack()[n], !worker.stepper.gave_up(),
-                                island.touched};
+                                island.touched, worker.stepper.has_spoilt(n)};
   });
   // A body that was near nothing has missed nothing, unless a wider search gives it a neighbour.
   for (std::size_t p = 0; !worker.stepper.timed_every_blow() && p < island.pairs.size(); ++p) {

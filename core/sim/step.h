@@ -19,7 +19,7 @@ struct NotFinite {
 // Holds only scratch memory and the deforming colliders, so one stepper can serve a state and its copies in any order.
 class Stepper {
  public:
-  Stepper(const Model& model, StageClock& clock) : model_(model), clock_(clock) {}
+  Stepper(const Model& model, StageClock& clock);
 
   // Takes `state` to the time `until`. Asking for a snapshot does not change the outcome.
   StepLog step(State& state, double until, Snapshot* snapshot = nullptr);
@@ -39,6 +39,7 @@ class Stepper {
     double needed_slack = 0;
     bool knew_neighbours = false;  // only a new one would change the outcome
     bool touched = false;
+    bool spoilt = true;  // as in Island
   };
 
   void begin(State& state, double until, Snapshot* snapshot, StepLog& log);

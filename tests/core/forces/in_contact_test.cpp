@@ -166,5 +166,16 @@ TEST(InContact, ALoadedRaftSinksByTheWeightOfItsCargo) {
   EXPECT_TRUE(cargo.asleep);
 }
 
+TEST(BackwardEuler, FollowsABodyThatDriftsSidewaysOnACompressedSpring) {
+  TestScene scene(0.1);
+  scene.solver.integrator = Integrator::kBackwardEuler;
+  BodyDescription& block = scene.add("block", cube_of(0.2), {0, 1, 0});
+  block.mass = kMass, block.velocity = {0.5, 0, 0};
+  scene.springs = {{0, kNone, {0, 1, 0}, {}, 1 + kWeight / 300, 300, 0}};
+  const Baked baked = scene.bake();
+  EXPECT_FALSE(baked.warns("integration"));
+  EXPECT_NEAR(baked.last("block").pose.position.x, 0.5 * baked.time(baked.frames.size() - 1), 1e-3);
+}
+
 }  // namespace
 }  // namespace kiln::testing

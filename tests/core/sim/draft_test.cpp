@@ -75,6 +75,18 @@ TEST(Draft, ASmallSpinningMeshDoesNotPassThroughAThinFloor) {
   }
 }
 
+TEST(Draft, ACornerThatHasSunkIntoARidgeComesOut) {
+  const TriangleMesh roof{{{0, 0, -1}, {0, 0, 1}, {1, -0.02, 0}, {-1, -0.02, 0}}, {{0, 1, 2}, {1, 0, 3}}};
+  for (const double width : {0.1, 0.2, 0.4}) {
+    TestScene scene(0.25, 1);
+    scene.solver.quality = Quality::kDraft;
+    scene.add_fixed("roof", Mesh{std::make_shared<const TriangleMesh>(roof)}, {});
+    const Hull spike = hull_of({{}, {width, 0.5, 0.2}, {-width, 0.5, 0.2}, {width, 0.5, -0.2}, {-width, 0.5, -0.2}});
+    scene.add("spike", spike, {0, -0.02, 0});
+    EXPECT_GT(scene.bake().last("spike").pose.position.y, -2e-3) << width;
+  }
+}
+
 TEST(Draft, AHeavyLoadAndATowerStand) {
   TestScene scene(3);
   scene.solver.quality = Quality::kDraft;
