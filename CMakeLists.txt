@@ -24,6 +24,7 @@ add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow -Wn
 if(KILN_SANITIZE)
   add_compile_options(-fsanitize=${KILN_SANITIZE} -fno-sanitize-recover=all -gline-tables-only -D_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=${KILN_SANITIZE} -fuse-ld=lld)
+  add_compile_definitions($<$<STREQUAL:${KILN_SANITIZE},thread>:KILN_PLAIN_THREADS>)
 endif()
 include_directories(${PROJECT_SOURCE_DIR})
 find_package(PkgConfig REQUIRED)

@@ -6,6 +6,7 @@
 
 #include <exception>
 #include <mutex>
+#include <thread>
 
 namespace kiln {
 
@@ -34,7 +35,17 @@ void parallel_tasks(std::size_t count, const std::function<void(std::size_t)>& t
       }
     }
   };
+#ifdef KILN_PLAIN_THREADS
+  // ThreadSanitizer cannot see how a library that was built without it orders its threads.
+  {
+    const std::jthread other([&] {
+      for (std::size_t i = 1; i < count; i += 2) run(i);
+    });
+    for (std::size_t i = 0; i < count; i += 2) run(i);
+  }
+#else
   tbb::parallel_for(std::size_t{0}, count, run);
+#endif
   if (failure) std::rethrow_exception(failure);
 }
 

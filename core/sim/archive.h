@@ -10,6 +10,7 @@
 #include <set>
 #include <string>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include "core/sim/saved_run.h"
@@ -25,13 +26,21 @@ class ArchiveWriter {
  public:
   void operator()(const auto&... values) { (put(values), ...); }
 
-  std::string take_bytes() { return std::move(bytes_); }
+  // The values are gone through twice, since a string that grew would take up to three times the memory.
+  static std::string bytes_of(const auto&... values) {
+    ArchiveWriter archive;
+    archive(values...);
+    archive.bytes_.resize(std::exchange(archive.size_, 0));
+    archive(values...);
+    return std::move(archive.bytes_);
+  }
 
  private:
   template <class T>
   void put(const T& value) {
     if constexpr (ArchivedAsItIs<T>) {
-      bytes_.append(reinterpret_cast<const char*>(&value), sizeof value);
+      if (!bytes_.empty()) std::memcpy(&bytes_[size_], &value, sizeof value);
+      size_ += sizeof value;
     } else if constexpr (requires { value.size(), value.begin(); }) {
       put(std::uint64_t{value.size()});
       for (const auto& item : value) put(item);
@@ -46,6 +55,7 @@ class ArchiveWriter {
   }
 
   std::string bytes_;
+  std::size_t size_ = 0;
 };
 
 // Throws UnfitSavedRun. No count is trusted: whatever is made has first been found in the bytes.

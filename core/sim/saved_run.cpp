@@ -44,7 +44,13 @@ struct SavedFields {
   KILN_SAVE_ALL(JointState, memory, force, torque, smoothed_force, smoothed_torque, smooth_wait, broken)
   KILN_SAVE_ALL(JointMemory, angles)
 
-  KILN_SAVE_ALL(PairState, surface, scale, jointed, side, sets, memory)
+  // The working contacts are scratch between steps.
+  template <class T>
+  requires std::is_same_v<const T, const PairState>
+  static void fields(auto& archive, T& pair) {
+    auto& [surface, scale, jointed, side, sets, memory] = pair;
+    archive(surface, scale, jointed, sets[side], memory);
+  }
   KILN_SAVE_ALL(PairMemory, last, list)
   KILN_SAVE_ALL(LastSeparation, axis, simplex)
   KILN_SAVE_ALL(Simplex, of_a, of_b, count)
@@ -130,7 +136,6 @@ void check_state_fits(const Model& model, const State& state) {
   require_fit(state.joint_forces.size() == model.joint_block_starts.back());
   require_fit(state.pairs.size() == state.broad_phase.pair_capacity() && state.next_cue <= model.cues.size());
   require_fit(state.odometers.size() == bodies && state.apart_until.size() == state.pairs.size());
-  for (const PairState& pair : state.pairs) require_fit(pair.side < 2);
   for (const BodyId body : state.awake) require_fit(body < bodies && model.inertias[body].mass > 0);
 }
 
@@ -165,11 +170,7 @@ void SavedFields::restore_colliders(const Forms& forms, Run& run) {
   }
 }
 
-std::string save_run(const Run& run) {
-  ArchiveWriter<SavedFields> archive;
-  archive(run, SavedFields::forms_of(run));
-  return archive.take_bytes();
-}
+std::string save_run(const Run& run) { return ArchiveWriter<SavedFields>::bytes_of(run, SavedFields::forms_of(run)); }
 
 void restore_run(std::string_view bytes, Run& run) {
   ArchiveReader<SavedFields> archive(bytes);
