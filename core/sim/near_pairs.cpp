@@ -30,6 +30,7 @@ void NearPairs::collide(const Model& model, State& state, const Due& due, double
     gained_in_[body] = search_;
     if (state.bodies[other].role == Role::kAsleep) found.sleepers.push_back(other);
   } else {
+    if (pair.sets[0].contacts.capacity() + pair.sets[1].contacts.capacity() > 0) pair.sets = {};
     pair.current().clear();
     state.apart_until[id] = state.odometers[a].travel + state.odometers[b].travel + nearness.least_gap;
   }

@@ -137,6 +137,9 @@ State initial_state(const Model& model, const StoredState& start) {
   }
   state.odometers.resize(count);
   for (const BodyId id : model.movers) state.odometers[id].horizon = kInfinity;
+  // Room that is never used takes no memory, whereas growing would hold two copies for a moment.
+  constexpr std::size_t kPairsForEachBody = 16, kMostReserved = 1 << 22;
+  state.pairs.reserve(std::min(kPairsForEachBody * state.awake.size(), kMostReserved));
   state.broad_phase.reset(std::move(proxies));
   for (BodyId id = 0; id < count; ++id) {
     const Placement& body = state.placements[id];

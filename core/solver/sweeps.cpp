@@ -10,6 +10,7 @@ namespace {
 
 // Smaller regions cost more to hand to a thread than they save. The first cut is worth the most.
 constexpr std::size_t kLeastRegionNodes = 200, kLeastDividedNodes = 128;
+constexpr std::size_t kSpareBlocks = 64;
 
 }  // namespace
 
@@ -65,7 +66,10 @@ void Sweeper::begin(Problem& problem) {
     }
     problem.velocities[nodes + region] = {};
     const std::uint32_t blocks = own.batcher.fill(problem, own.groups, nodes + region, own.batches);
-    if (own.blocks.size() < blocks) own.blocks.resize(blocks);
+    // As an island grows, a region hands most of its blocks down to its new halves.
+    if (own.blocks.size() < blocks || own.blocks.size() > kSpareBlocks + 2 * blocks) {
+      own.blocks = std::vector<BlockLanes>(blocks + blocks / 8);
+    }
     pack_batches(problem, own.batches, own.blocks.data());
   });
   momentum_ = last_energy_ = 0;
