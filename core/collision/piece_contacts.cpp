@@ -179,8 +179,8 @@ void PieceCollider::touch(const Piece& a, const Piece& b, const Separation& now,
     emit(a, b, {}, Encounter::kClear);
   }
   const bool hidden = of_a == Exposure::kHidden || of_b == Exposure::kHidden;
-  // A corner that has sunk into a ridge is hidden from the triangles on both sides.
-  if (hidden && !(now.gap < (two_meshes ? 0 : -limits.graze_depth / 2))) return;
+  // A corner that has sunk into a ridge is hidden from the triangles on both sides, and so it stays once it is lifted.
+  if (hidden && !(two_meshes ? now.gap < 0 : loaded || now.gap < -limits.graze_depth / 2)) return;
   for (const bool face_is_a : {true, false}) {
     if ((face_is_a ? of_a : of_b) == Exposure::kExposed) continue;
     find_face_points(a, advanced, face_is_a, reach_along(normal, move),
