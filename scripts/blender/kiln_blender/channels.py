@@ -58,9 +58,24 @@ def _rotation_channel(obj: Object, turns: list[Quaternion]) -> Channels:
     eulers = []
     for index, turn in enumerate(turns):
         if index == 0 or turn != turns[index - 1]:
-            last = (undo_delta @ turn).to_euler(mode, last)
+            last = _euler(undo_delta @ turn, mode, last)
         eulers.append(last)
     return {"rotation_euler": eulers}
+
+
+def _euler(turn: Quaternion, mode: str, near: Euler) -> Euler:
+    """Near gimbal lock, Blender's first and last angles lose digits apart. So the others are fitted to the first."""
+    euler = turn.to_euler(mode, near)
+    first, middle, last = ("XYZ".index(letter) for letter in mode)
+    axes = (Vector((1, 0, 0)), Vector((0, 1, 0)), Vector((0, 0, 1)))
+    rest = turn @ Quaternion(axes[first], -euler[first])
+    for index, start, end in (
+        (last, axes[middle], rest @ axes[middle]),
+        (middle, rest.inverted() @ axes[last], axes[last]),
+    ):
+        angle = math.atan2(start.cross(end).dot(axes[index]), start.dot(end))
+        euler[index] += math.remainder(angle - euler[index], math.tau)
+    return euler
 
 
 def _axis_angles(obj: Object, turns: list[Quaternion]) -> list[Sequence[float]]:
