@@ -58,7 +58,7 @@ struct ContactSet {
     resisting_torque = {}, arrival = {};
     allowance = 0, lowest_gap = kInfinity;
     crushed = loaded = false;
-    basis.uses_left = 0;
+    basis = {};
   }
 };
 

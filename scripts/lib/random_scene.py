@@ -271,7 +271,7 @@ class Maker:
         if len(whole) > 1 and self.chance(0.2):
             springs.append(self.spring(whole[0], whole[-1], step))
         # Energy is judged on simulated states, and draft interpolates a frame that falls between two steps.
-        rates = [24, 30, 60, 40] if quality == "draft" else [24, 25, 60, "30000/1001"]
+        rates: list[int | str] = [24, 30, 60, 40] if quality == "draft" else [24, 25, 60, "30000/1001"]
         scene = {
             "kiln": 1,
             "units": self.unit,
