@@ -98,6 +98,10 @@ bool Field::moves_resting_bodies() const {
   return drag == nullptr || drag->wind != Vec3{} || !gusts_.calm();
 }
 
+Vec3 Field::wind(const Vec3& position, double time) const {
+  return std::get<Drag>(description_.effect).wind + gusts_.velocity(position, description_.frozen ? 0 : time);
+}
+
 Load Field::load(const Subject& body, double time, const Pose& carried) const {
   return std::visit(LoadOf{body, description_.frozen ? 0 : time, carried, surroundings_, gusts_}, description_.effect);
 }

@@ -26,6 +26,9 @@ class Field {
   // False for still air, which leaves a body at rest alone.
   bool moves_resting_bodies() const;
 
+  // Of a drag force, with its gusts.
+  Vec3 wind(const Vec3& position, double time) const;
+
   // The force and torque, whatever the region and the time span; of a blow, the impulses. `carried` takes points
   // from where the carrier had them at time 0 to where it has them now.
   Load load(const Subject& body, double time, const Pose& carried) const;

@@ -26,6 +26,10 @@ struct FarthestFrom {
 
 double trace(const Mat3& m) { return m.x.x + m.y.y + m.z.z; }
 
+double turns_at(const Wave& wave, const Vec3& point, double time) {
+  return dot(point, wave.direction) / wave.length - time / wave.period + wave.phase;
+}
+
 // The water around one piece: a flat surface, and a uniform flow.
 struct LocalWater {
   double level = 0;  // over the piece's centre
@@ -45,7 +49,7 @@ LocalWater water_around(const Water& water, const Vec3& up, const FloatingShape:
     const double variance = trace(piece.gyration) / 2 - dot(along, piece.gyration * along);
     const double amplitude = wave.amplitude * math::exp(-square(number) * variance / 2);
     const double orbit = amplitude * math::exp(-number * std::max(depth, 0.0));
-    const double turns = dot(centre, wave.direction) / wave.length - time / wave.period + wave.phase;
+    const double turns = turns_at(wave, centre, time);
     const double sine = math::sin_pi(2 * turns), cosine = math::cos_pi(2 * turns);
     local.level += amplitude * cosine;
     local.slope -= wave.direction * (amplitude * number * sine);
@@ -90,6 +94,12 @@ double FloatingShape::radius_about(const Vec3& point) const {
   double radius = 0;
   for (const Piece& piece : pieces) radius = std::max(radius, length(piece.centre - point) + piece.radius);
   return radius;
+}
+
+double water_level(const Water& water, const Vec3& point, double time) {
+  double level = water.level;
+  for (const Wave& wave : water.waves) level += wave.amplitude * math::cos_pi(2 * turns_at(wave, point, time));
+  return level;
 }
 
 double highest_crest(const Water& water) {

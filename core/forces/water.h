@@ -35,6 +35,9 @@ struct Surroundings {
 
 double highest_crest(const Water& water);
 
+// The height of the surface over a point.
+double water_level(const Water& water, const Vec3& point, double time);
+
 Load water_load(const Water& water, const Surroundings& surroundings, const Subject& body, double time);
 
 }  // namespace kiln

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/base/ids.h"
+#include "core/frame/points.h"
 #include "core/math/pose.h"
 #include "core/scene/timing.h"
 
@@ -22,10 +23,10 @@ struct BodySample {
 
 struct FrameMetrics {
   double kinetic_energy = 0;
-  double potential_energy = 0;  // of gravity, from the origin, and of springs
-  double deepest_overlap = 0;   // between awake bodies and what they touch
-  double worst_residual = 0;    // of the contact solver, in the steps since the last frame
-  std::uint32_t awake_bodies = 0;
+  double potential_energy = 0;     // of gravity, from the origin, and of springs
+  double deepest_overlap = 0;      // between awake bodies and what they touch
+  double worst_residual = 0;       // of the contact solver, in the steps since the last frame
+  std::uint32_t awake_bodies = 0;  // and deformables
 
   bool operator==(const FrameMetrics&) const = default;
 };
@@ -53,6 +54,7 @@ struct Warning {
   std::string message;
   double frame = 0;
   BodyId a = kNone, b = kNone;
+  std::string object;  // the name of the deformable, particles or liquid that it is about; or empty
 
   bool operator==(const Warning&) const = default;
 };
@@ -70,8 +72,10 @@ struct Frame {
   std::vector<BodySample> bodies;  // one for each of Shot::bodies, static ones too
   std::vector<JointLoad> joints;   // one for each of Shot::joints
   FrameMetrics metrics;
-  std::vector<Event> events;      // since the last frame, in order of time
-  std::vector<Warning> warnings;  // since the last frame
+  std::vector<Event> events;                  // since the last frame, in order of time
+  std::vector<Warning> warnings;              // since the last frame
+  std::vector<DeformableSample> deformables;  // one for each of Shot::deformables
+  std::vector<ParticleSample> particles;      // one for each of Shot::particles
 };
 
 }  // namespace kiln

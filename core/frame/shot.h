@@ -43,6 +43,8 @@ struct Shot {
   std::vector<ShotBody> bodies;   // by BodyId
   std::vector<ShotJoint> joints;  // the scene's, without the glue
   Fingerprint fingerprint;
+  std::vector<ShotDeformable> deformables;
+  std::vector<ShotParticles> particles;
 };
 
 // Takes a bake as it is made: begin, each of the shot's samples in order, then finish. One that is destroyed before

@@ -87,6 +87,12 @@ void ForceModel::measure_floats() {
   }
 }
 
+void ForceModel::set_burden(BodyId body, const Load& load) {
+  burdens_.resize(bodies_.size());
+  burdens_[body] = load;
+  bodies_[body].burdened = load.force != Vec3{} || load.torque != Vec3{};
+}
+
 Load ForceModel::load(const Field& field, BodyId body, const Motion& motion, double time) const {
   Pose carried;
   if (const BodyId carrier = field.carrier(); carrier != kNone) {

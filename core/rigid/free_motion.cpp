@@ -70,9 +70,15 @@ bool changes_during(const SceneDescription& scene, const Field& field, double fr
 }  // namespace
 
 FreeMotion::FreeMotion(const SceneDescription& scene, const std::vector<BodyInertia>& inertias)
-    : model_(std::make_unique<const Model>(scene, inertias)) {}
+    : model_(std::make_unique<Model>(scene, inertias)) {}
 
 FreeMotion::~FreeMotion() = default;
+
+void FreeMotion::set_burden(BodyId body, const Vec3& force, const Vec3& torque) {
+  model_->set_burden(body, {force, torque});
+}
+
+std::span<const Field> FreeMotion::fields() const { return model_->fields(); }
 
 BodyId FreeMotion::advance(BodySet bodies, double time, double dt, bool implicitly) const {
   if (!(dt > 0)) return kNone;
@@ -84,7 +90,7 @@ BodyId FreeMotion::advance(BodySet bodies, double time, double dt, bool implicit
   for (std::size_t i = 0; i < bodies.ids.size(); ++i) {
     const BodyId id = bodies.ids[i];
     Motion& motion = bodies.motions[i];
-    const bool unforced = !model.has_springs_or_damping(id) && model.steady_fields_on(id).empty();
+    const bool unforced = !model.has_own_forces(id) && model.steady_fields_on(id).empty();
     bool met = true;
     if (unforced || feels_only_gravity(id, time, time + dt, flight_bounds(motion, gravity, dt))) {
       met = fly(model.scheme, gravity, model.inertias[id].moments, motion, dt);
@@ -115,10 +121,9 @@ void FreeMotion::compliances(BodySet bodies, double time, std::vector<Compliance
 }
 
 bool FreeMotion::feels_only_gravity(BodyId body, double from, double to, const Aabb& whereabouts) const {
-  return !model_->has_springs_or_damping(body) &&
-         std::ranges::none_of(model_->steady_fields_on(body), [&](const Field* field) {
-           return field->acts_during(from, to) && overlaps(model_->reach(*field, body), whereabouts);
-         });
+  return !model_->has_own_forces(body) && std::ranges::none_of(model_->steady_fields_on(body), [&](const Field* field) {
+    return field->acts_during(from, to) && overlaps(model_->reach(*field, body), whereabouts);
+  });
 }
 
 std::span<const BodyId> FreeMotion::sprung_to(BodyId body) const { return model_->sprung_to(body); }
@@ -177,7 +182,7 @@ std::vector<ForceDescription> steady_forces(const std::vector<ForceDescription>&
   std::vector<ForceDescription> steady;
   for (const ForceDescription& force : forces) {
     if (is_blow(force) || force.start > 0 || force.end <= 0) continue;
-    steady.push_back({force.effect, force.region, -kInfinity, kInfinity, force.bodies, true});
+    steady.push_back({force.effect, force.region, -kInfinity, kInfinity, force.bodies, true, force.objects});
     if (auto* water = std::get_if<Water>(&steady.back().effect)) water->waves.clear();
   }
   return steady;

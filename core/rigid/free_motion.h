@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "core/forces/field.h"
 #include "core/rigid/inertia.h"
 
 namespace kiln {
@@ -28,12 +29,17 @@ struct BodySet {
   std::span<Motion> motions;
 };
 
-// Constant once built; every member may be called from many threads at once.
+// Constant during a step; every const member may be called from many threads at once.
 class FreeMotion {
  public:
   // Both arguments must outlive it.
   FreeMotion(const SceneDescription& scene, const std::vector<BodyInertia>& inertias);
   ~FreeMotion();
+
+  // A steady force and torque from a sibling module. They are set from its state before each step.
+  void set_burden(BodyId body, const Vec3& force, const Vec3& torque);
+
+  std::span<const Field> fields() const;
 
   // Moves the bodies from `time` to `time + dt`. The result for a body depends only on those that springs join it
   // to. Returns a body for which the integrator could not meet its tolerance, or kNone. With `implicitly`, those that
@@ -71,7 +77,7 @@ class FreeMotion {
 
  private:
   struct Model;
-  std::unique_ptr<const Model> model_;
+  std::unique_ptr<Model> model_;
 };
 
 // The forces of a scene that is being settled: those that act at time 0, held as they are then, in calm

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <variant>
 #include <vector>
 
@@ -109,6 +110,7 @@ struct ForceDescription {
   double start = -kInfinity, end = kInfinity;  // it acts in [start, end); a blow strikes at `start`
   std::optional<std::vector<BodyId>> bodies;   // by rising id; all bodies if unset
   bool frozen = false;                         // gusts and carriers stay as they are at time 0
+  std::vector<std::string> objects;            // with `bodies`: the deformables, particles and liquids that it acts on
 };
 
 inline bool is_blow(const ForceDescription& force) {

@@ -71,6 +71,10 @@ struct SolverSettings {
   std::optional<int> max_sweeps;
 };
 
+struct DeformableScene;
+struct ParticleScene;
+struct LiquidScene;
+
 struct SceneDescription {
   LengthUnit unit = LengthUnit::kMetre;
   UpAxis up = UpAxis::kY;
@@ -87,6 +91,11 @@ struct SceneDescription {
   std::vector<JointDescription> joints;  // glue comes last
   std::vector<SpringDescription> springs;
   std::vector<ForceDescription> forces;
+
+  // Each has its own header, and is null if the scene has none. Copies of a scene share them.
+  std::shared_ptr<const DeformableScene> deformables;
+  std::shared_ptr<const ParticleScene> particles;
+  std::shared_ptr<const LiquidScene> liquids;
 };
 
 }  // namespace kiln

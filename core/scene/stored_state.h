@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "core/base/ids.h"
+#include "core/geometry/flexible_mesh.h"
 #include "core/math/pose.h"
 
 namespace kiln {
@@ -30,11 +31,22 @@ struct StoredJoint {
   Vec3 angles;  // with their whole turns
 };
 
+// All its lists but `points` may be empty.
+struct StoredDeformable {
+  std::uint32_t item = 0;                // into DeformableScene::items
+  std::vector<Vec3> points, velocities;  // those that are simulated, and one more for each split
+  std::vector<Split> splits;
+  std::vector<Quat> frames;         // of a rope, by segment
+  std::vector<Mat3> plastic_forms;  // of a soft body that has yielded, by tetrahedron
+  bool asleep = false;
+};
+
 // Where dynamic bodies start, in place of where their scene puts them. Bodies that are not listed keep their place.
 struct StoredState {
-  std::vector<StoredBody> bodies;       // by rising id
-  std::vector<StoredContact> contacts;  // by rising a, then b
-  std::vector<StoredJoint> joints;      // by rising index; only those that have broken or turned
+  std::vector<StoredBody> bodies;             // by rising id
+  std::vector<StoredContact> contacts;        // by rising a, then b
+  std::vector<StoredJoint> joints;            // by rising index; only those that have broken or turned
+  std::vector<StoredDeformable> deformables;  // by rising item
 };
 
 }  // namespace kiln

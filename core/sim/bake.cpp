@@ -43,6 +43,7 @@ Report bake(const SceneDescription& scene, const RunOptions& options, FrameSink&
     };
 
     Shot shot = shot_of(run.model());
+    run.siblings().describe(shot);
     shot.fingerprint = options.fingerprint;
     sink.begin(shot);
     for (std::int64_t sample = 0; sample < next; ++sample) sink.add(options.resume->frame(sample));

@@ -35,12 +35,18 @@ std::string Monitor::length_of(double length) const {
 }
 
 // Each pair is named once for each kind of trouble.
-void Monitor::warn(const std::string& kind, double time, BodyId a, BodyId b, const std::string& message) {
+void Monitor::warn(const std::string& kind, double time, BodyId a, BodyId b, const std::string& message,
+                   const std::string& object) {
   int& given = warnings_of_kind_[kind];
-  if (given > kMostWarningsOfAKind || !warned_.emplace(kind, a, b).second) return;
+  if (given > kMostWarningsOfAKind || !warned_.emplace(kind, a, b, object).second) return;
   const bool last = ++given > kMostWarningsOfAKind;
   report_.warnings.push_back(
-      {kind, last ? message + " (further warnings of this kind are left out)" : message, frame_at(time), a, b});
+      {kind, last ? message + " (further warnings of this kind are left out)" : message, frame_at(time), a, b, object});
+}
+
+void Monitor::warn_of_object(const std::string& kind, double time, const std::string& object, BodyId body,
+                             const std::string& message) {
+  warn(kind, time, body, kNone, message, object);
 }
 
 void Monitor::add_overlaps(double time, const StepLog& log) {
@@ -97,7 +103,8 @@ void Monitor::skip_events_before(double time) {
   std::erase_if(events_, [&](const Event& event) { return event.time < time; });
 }
 
-void Monitor::add_energy(const Snapshot& snapshot, std::span<const BodyId> changed, Frame& frame) {
+void Monitor::add_energy(const Snapshot& snapshot, std::span<const BodyId> changed, const FrameMetrics& of_siblings,
+                         Frame& frame) {
   const double joules = square(metres_in(model_.scene.unit));
   FrameMetrics& metrics = frame.metrics;
   const bool first = energies_.empty();
@@ -123,19 +130,22 @@ void Monitor::add_energy(const Snapshot& snapshot, std::span<const BodyId> chang
     const auto is_absent = [&](BodyId id) { return snapshot.roles[id] == Role::kAbsent; };
     metrics.potential_energy += joules * model_.free_motion.spring_energy(poses, is_absent);
   }
+  metrics.kinetic_energy += of_siblings.kinetic_energy, metrics.potential_energy += of_siblings.potential_energy;
   const double total = metrics.kinetic_energy + metrics.potential_energy;
   if (first) report_.first_energy = report_.last_energy = total;
   if (gain.a != kNone) raise(report_.largest_energy_rise, {total - report_.last_energy, gain.a}, frame.when.frame);
   report_.last_energy = total;
 }
 
-void Monitor::add_frame(const Snapshot& snapshot, std::span<const BodyId> changed, const StepLog& log, Frame& frame) {
+void Monitor::add_frame(const Snapshot& snapshot, std::span<const BodyId> changed, const StepLog& log,
+                        const FrameMetrics& of_siblings, Frame& frame) {
   ++report_.frames;
-  frame.metrics = {.deepest_overlap = std::max(log.overlap.value, log.shown_overlap),
-                   .worst_residual = std::exchange(residual_since_frame_, 0),
-                   .awake_bodies = static_cast<std::uint32_t>(
-                       std::count(snapshot.roles.begin(), snapshot.roles.end(), Role::kAwake))};
-  add_energy(snapshot, changed, frame);
+  frame.metrics = {
+      .deepest_overlap = std::max({log.overlap.value, log.shown_overlap, of_siblings.deepest_overlap}),
+      .worst_residual = std::exchange(residual_since_frame_, 0),
+      .awake_bodies = of_siblings.awake_bodies + static_cast<std::uint32_t>(std::count(
+                                                     snapshot.roles.begin(), snapshot.roles.end(), Role::kAwake))};
+  add_energy(snapshot, changed, of_siblings, frame);
   raise(report_.deepest_overlap, log.overlap, frame.when.frame);
   frame.events = std::exchange(events_, {});
   std::stable_sort(frame.events.begin(), frame.events.end(),

@@ -10,6 +10,7 @@ Run::Run(const SceneDescription& scene, const RunOptions& options, double total_
     : options_(options),
       total_seconds_(total_seconds),
       model_(scene),
+      siblings_(model_, options.start),
       state_(initial_state(model_, options.start)),
       stepper_(model_, clock_),
       monitor_(model_) {
@@ -35,11 +36,14 @@ void Run::log_steps_before(std::int64_t step) {
 
 void Run::take_step(Snapshot* snapshot) {
   before_.reset();
+  siblings_.before_step(state_, steps_, snapshot != nullptr);
   try {
     unlogged_.push_back(stepper_.step(state_, time_of(++steps_), snapshot));
   } catch (const NotFinite& failure) {
     fail(failure.body, time_of(steps_));
   }
+  siblings_.after_step(state_, steps_ - 1, unlogged_.back(), monitor_);
+  clock_.charge(Stage::kSiblings);
   if (options_.on_progress) {
     options_.on_progress(
         {std::min(state_.time, total_seconds_), total_seconds_, static_cast<std::uint32_t>(state_.awake.size())});
@@ -76,7 +80,8 @@ void Run::blend_frame(const SampleTime& when, std::int64_t step, bool on_step) {
   } else {
     blend(model_, ends_[step % 2], ends_[(step + 1) % 2], time_of(step), when.simulation_time, snapshot_);
   }
-  fill_frame(when, state_, unlogged_.front());
+  const double share = on_step ? 0 : (when.simulation_time - time_of(step)) / model_.step;
+  fill_frame(when, state_, unlogged_.front(), siblings_.add_to_frame(step, share, frame_));
 }
 
 const Frame& Run::frame_at(const SampleTime& when, const std::function<void()>& between_steps) {
@@ -97,7 +102,7 @@ const Frame& Run::frame_at(const SampleTime& when, const std::function<void()>& 
   return frame_;
 }
 
-void Run::fill_frame(const SampleTime& when, const State& state, const StepLog& log) {
+void Run::fill_frame(const SampleTime& when, const State& state, const StepLog& log, const FrameMetrics& of_siblings) {
   const bool first = frames_ == 0;
   if (first) monitor_.skip_events_before(when.simulation_time - model_.instant());
   frame_.when = when;
@@ -122,7 +127,7 @@ void Run::fill_frame(const SampleTime& when, const State& state, const StepLog& 
   for (const JointState& joint : std::span(state.joints).first(model_.plain_joints)) {
     frame_.joints.push_back({joint.force * metres, joint.torque * square(metres), joint.broken});
   }
-  monitor_.add_frame(snapshot_, changed_, log, frame_);
+  monitor_.add_frame(snapshot_, changed_, log, of_siblings, frame_);
   ++frames_;
 }
 

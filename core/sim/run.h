@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/sim/bake.h"
-#include "core/sim/monitor.h"
+#include "core/sim/siblings.h"
 
 namespace kiln {
 
@@ -27,6 +27,7 @@ class Run {
   void wrote_output() { clock_.charge(Stage::kOutput); }
 
   const Model& model() const { return model_; }
+  const Siblings& siblings() const { return siblings_; }
   const State& state() const { return state_; }
   const Snapshot& snapshot() const { return snapshot_; }  // of the last frame
   Monitor& monitor() { return monitor_; }
@@ -39,13 +40,14 @@ class Run {
   void log_steps_before(std::int64_t step);
   void simulate_frame(const SampleTime& when, std::int64_t step, bool on_step);
   void blend_frame(const SampleTime& when, std::int64_t step, bool on_step);
-  void fill_frame(const SampleTime& when, const State& state, const StepLog& log);
+  void fill_frame(const SampleTime& when, const State& state, const StepLog& log, const FrameMetrics& of_siblings = {});
   [[noreturn]] void fail(BodyId body, double time) const;
 
   const RunOptions& options_;
   double total_seconds_;
   StageClock clock_;
   Model model_;
+  Siblings siblings_;
   State state_;
   Stepper stepper_;
   Monitor monitor_;

@@ -1,36 +1,14 @@
 #include "core/sim/saved_run.h"
 
-#include "core/sim/archive.h"
+#include "core/sim/field_lists.h"
 #include "core/sim/run.h"
 
 namespace kiln {
 
-// Names every field of a struct, in order. It is a structured binding, so a list that lacks one does not compile.
-#define KILN_SAVE_ALL(Type, ...)                \
-  template <class T>                            \
-  requires std::is_same_v<const T, const Type>  \
-  static void fields(auto& archive, T& whole) { \
-    auto& [__VA_ARGS__] = whole;                \
-    archive(__VA_ARGS__);                       \
-  }
-
-// The same for a struct whose first field is a pointer or a reference, which is left out.
-#define KILN_SAVE_ALL_BUT_FIRST(Type, first, ...) \
-  template <class T>                              \
-  requires std::is_same_v<const T, const Type>    \
-  static void fields(auto& archive, T& whole) {   \
-    auto& [first, __VA_ARGS__] = whole;           \
-    archive(__VA_ARGS__);                         \
-  }
-
 // A class with private fields names this as its friend.
-struct SavedFields {
-  KILN_SAVE_ALL(Vec3, x, y, z)
-  KILN_SAVE_ALL(Quat, x, y, z, w)
-  KILN_SAVE_ALL(Mat3, x, y, z)
-  KILN_SAVE_ALL(Aabb, low, high)
-  KILN_SAVE_ALL(Pose, position, rotation)
-  KILN_SAVE_ALL(Twist, linear, angular)
+struct SavedFields : CommonFields {
+  using CommonFields::fields;
+
   KILN_SAVE_ALL(Motion, pose, velocity)
 
   KILN_SAVE_ALL(State, time, bodies, changed_at, placements, odometers, awake, broad_phase, pairs, apart_until, joints,
@@ -92,19 +70,35 @@ struct SavedFields {
   KILN_SAVE_ALL(StartOverlap, a, b, depth)
   KILN_SAVE_ALL(StageTime, stage, seconds)
 
-  KILN_SAVE_ALL(Frame, when, bodies, joints, metrics, events, warnings)
+  KILN_SAVE_ALL(Siblings::Burden, assumed, last)
+  KILN_SAVE_ALL(SiblingSample, deformables, particles, kinetic_energy, potential_energy, deepest_overlap, awake)
+  KILN_SAVE_ALL(DeformableSample, points, velocities, splits, pin_force, asleep)
+  KILN_SAVE_ALL(ParticleSample, ids, positions, velocities, widths, temperatures, ages, surface)
+
+  // The next frame makes its deformables and particles anew.
+  template <class T>
+  requires std::is_same_v<const T, const Frame>
+  static void fields(auto& archive, T& frame) {
+    auto& [when, bodies, joints, metrics, events, warnings, deformables, particles] = frame;
+    archive(when, bodies, joints, metrics, events, warnings);
+  }
   KILN_SAVE_ALL(SampleTime, frame, time, simulation_time)
   KILN_SAVE_ALL(BodySample, pose, velocity, angular_velocity, asleep, present)
   KILN_SAVE_ALL(JointLoad, force, torque, broken)
   KILN_SAVE_ALL(FrameMetrics, kinetic_energy, potential_energy, deepest_overlap, worst_residual, awake_bodies)
   KILN_SAVE_ALL(Event, kind, time, a, b, point, normal, impulse, speed, joint)
-  KILN_SAVE_ALL(Warning, kind, message, frame, a, b)
+  KILN_SAVE_ALL(Warning, kind, message, frame, a, b, object)
 
   // The rest of a run follows from the scene, or is scratch.
   template <class T>
   requires std::is_same_v<const T, const Run>
   static void fields(auto& archive, T& run) {
     archive(run.state_, run.monitor_, run.steps_, run.frames_, run.unlogged_, run.before_, run.ends_, run.frame_);
+    for (auto& [sibling, burdens, kept] : run.siblings_.members_) {
+      std::string bytes = std::is_const_v<T> ? sibling->save() : std::string();
+      archive(burdens, kept, bytes);
+      if (!std::is_const_v<T>) sibling->restore(bytes);
+    }
   }
 
   // A deforming collider is saved as the step for which it took its form.
@@ -119,9 +113,6 @@ struct SavedFields {
   static void restore_colliders(const Forms& forms, Run& run);
   static void check_fit(const Run& run);
 };
-
-#undef KILN_SAVE_ALL
-#undef KILN_SAVE_ALL_BUT_FIRST
 
 namespace {
 

@@ -9,7 +9,7 @@
 
 namespace kiln {
 
-enum class Stage : std::uint8_t { kSetUp, kDirection, kCollision, kIslands, kSolve, kOutput };
+enum class Stage : std::uint8_t { kSetUp, kDirection, kCollision, kIslands, kSolve, kSiblings, kOutput };
 
 // Shares out wall-clock time between the stages of a run. Nothing that is simulated may depend on it.
 class StageClock {
@@ -28,7 +28,7 @@ class StageClock {
   }
 
  private:
-  static constexpr std::array kNames{"set_up", "direction", "collision", "islands", "solve", "output"};
+  static constexpr std::array kNames{"set_up", "direction", "collision", "islands", "solve", "points", "output"};
   std::chrono::steady_clock::time_point last_ = std::chrono::steady_clock::now();
   std::array<double, kNames.size()> seconds_{};
 };

@@ -6,11 +6,16 @@
 namespace kiln {
 namespace {
 
-std::vector<BodyId> read_choice(const JsonValue& value, SceneContext& context) {
+std::vector<BodyId> read_choice(const JsonValue& value, SceneContext& context, std::vector<std::string>& objects) {
   const std::vector<JsonValue> names = value.is_list() ? value.items() : std::vector{value};
   if (names.empty()) value.fail("this list chooses no body; leave the key out to choose them all");
   std::vector<BodyId> chosen;
   for (const JsonValue& name : names) {
+    const auto is_named = [&](const std::string& own) { return own == name.text() || matches(name.text(), own); };
+    std::ranges::copy_if(context.objects, std::back_inserter(objects), is_named);
+    if (std::ranges::any_of(context.objects, is_named) &&
+        std::ranges::none_of(context.scene.bodies, is_named, &BodyDescription::name))
+      continue;
     std::vector<BodyId> ids = context.bodies_matching(name);
     std::erase_if(ids, [&](BodyId id) {
       const BodyDescription& body = context.scene.bodies[id];
@@ -38,7 +43,8 @@ Region read_region(const JsonValue& value) {
 
 void read_force_scope(const JsonValue& value, SceneContext& context, ForceDescription& force) {
   if (const auto region = value.find("region")) force.region = read_region(*region);
-  if (const auto choice = find_either(value, "body", "bodies")) force.bodies = read_choice(*choice, context);
+  if (const auto choice = find_either(value, "body", "bodies"))
+    force.bodies = read_choice(*choice, context, force.objects);
   if (is_blow(force)) {
     force.start = value.number_or("time", 0, kTimeRange);
     return;

@@ -2,6 +2,7 @@
 
 #include "io/json/json_document.h"
 #include "io/scene/check_counts.h"
+#include "io/scene/object_sections.h"
 #include "io/scene/read_bodies.h"
 #include "io/scene/read_connections.h"
 #include "io/scene/read_outcomes.h"
@@ -31,9 +32,10 @@ void check_is_scene(const JsonValue& root) {
 
 void check_root(const JsonValue& root) {
   check_is_scene(root);
-  root.allow_keys({"kiln",        "units",   "up",        "gravity",        "time",   "solver", "sleep",
-                   "kill_bounds", "include", "materials", "material_pairs", "shapes", "bodies", "joints",
-                   "glue",        "springs", "forces",    "outcomes",       "seed",   "settle", "$schema"});
+  root.allow_keys({"kiln",   "units",       "up",      "gravity",     "time",           "solver",
+                   "sleep",  "kill_bounds", "include", "materials",   "material_pairs", "shapes",
+                   "bodies", "joints",      "glue",    "springs",     "forces",         "outcomes",
+                   "seed",   "settle",      "$schema", "deformables", "particles",      "liquids"});
 }
 
 }  // namespace
@@ -53,9 +55,14 @@ LoadedScene read_scene(JsonDocument& document, const SceneOptions& options) {
   if (options.default_duration) context.scene.timing.duration = *options.default_duration;
   read_settings(root, context);
   const SceneFiles files(root, check_root, context);
-  if (!root.has("include")) root.at("bodies");  // it is required
+  if (std::ranges::none_of(std::array{"include", "deformables", "particles", "liquids"},
+                           [&](const char* key) { return root.has(key); }))
+    root.at("bodies");  // it is required
   check_counts(files);
   const std::vector<FractureGlue> glue = read_bodies(files, context);
+  read_deformables(files, context);
+  read_particles(files, context);
+  read_liquids(files, context);
   read_connections(files, context);
   read_glue(files, glue, context);
   std::vector<WantedOutcome> outcomes = read_outcomes(root, context);

@@ -28,6 +28,13 @@ std::vector<BodyId> SceneContext::bodies_matching(const JsonValue& pattern, cons
   return ids;
 }
 
+void SceneContext::add_object(const std::string& name, const JsonValue& place) {
+  if (name.empty()) place.fail("a name cannot be empty");
+  if (find_body(scene, name) != kNone || std::ranges::find(objects, name) != objects.end())
+    place.fail("something else in the scene is named " + in_quotes(name) + "; give each its own name");
+  objects.push_back(name);
+}
+
 BodyId find_body(const SceneDescription& scene, std::string_view name) {
   const auto found = std::ranges::lower_bound(scene.bodies, name, std::less<>{}, &BodyDescription::name);
   return found != scene.bodies.end() && found->name == name ? static_cast<BodyId>(found - scene.bodies.begin()) : kNone;

@@ -16,7 +16,8 @@ struct SceneContext {
   std::vector<std::string> warnings;
   std::vector<std::filesystem::path> files;  // every file that the scene was read from
   std::vector<MeshUse> meshes;
-  std::uint64_t seed = 0;  // added to every other seed
+  std::uint64_t seed = 0;            // added to every other seed
+  std::vector<std::string> objects;  // the names of the deformables, particles and liquids
 
   double metres() const { return metres_in(scene.unit); }  // in one unit of the scene
 
@@ -28,6 +29,9 @@ struct SceneContext {
 
   // At least one, by a name or by a pattern in which a * stands for any run of characters. The prefix is an include's.
   std::vector<BodyId> bodies_matching(const JsonValue& pattern, const std::string& prefix = {}) const;
+
+  // Fails at `place` if a body or another object has the name.
+  void add_object(const std::string& name, const JsonValue& place);
 
   void warn(const JsonValue& place, const std::string& message) { warnings.push_back(place.where() + ": " + message); }
 };

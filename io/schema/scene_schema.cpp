@@ -2,6 +2,7 @@
 
 #include "io/scene/keywords.h"
 #include "io/scene/limits.h"
+#include "io/scene/object_sections.h"
 #include "io/scene/read_settle.h"
 #include "io/schema/schema_parts.h"
 
@@ -101,7 +102,7 @@ Properties top_level() {
       {"material_pairs", list(object(joined({materials, surface_keys()}))), "What happens where two materials meet"},
       {"shapes", named(defined_as("shape")), "Shapes, by name"},
       {"bodies", list(any_of({defined_as("body"), defined_as("import")})),
-       "Required, unless the scene includes another"},
+       "Required, unless the scene has other objects or includes another"},
       {"joints", list(defined_as("joint")), "With points and axes in the world, at time 0"},
       {"glue", one_or_many(defined_as("glue")), "Sets of bodies that are bonded where they touch"},
       {"springs", list(defined_as("spring")), "With points in the world, at time 0"},
@@ -115,7 +116,10 @@ Properties top_level() {
 
 std::string scene_schema() {
   using namespace schema;
-  return document(top_level(), joined({common_definitions(), body_definitions(), connection_definitions()}));
+  Section all{top_level(), joined({common_definitions(), body_definitions(), connection_definitions()})};
+  for (const Section& section : {deformable_section(), particle_section(), liquid_section()})
+    all = {joined({all.top_level, section.top_level}), joined({all.definitions, section.definitions})};
+  return document(all.top_level, all.definitions);
 }
 
 }  // namespace kiln

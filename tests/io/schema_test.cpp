@@ -220,12 +220,14 @@ class SchemaAudit {
 TEST(Schema, AgreesWithTheReaderBothWays) {
   const Tree spheres = Tree::parse(R"([{"name": "a", "shape": {"type": "sphere", "radius": 1}},
       {"name": "b", "shape": {"type": "sphere", "radius": 1}, "position": [0, 3, 0]}])");
-  const std::string examples = read_input(KILN_SOURCE_DIR "/tests/io/schema_examples.json", 1 << 20);
   SchemaAudit audit;
-  for (Tree scene : Tree::parse(examples, nullptr, true, /*ignore_comments=*/true)) {
-    scene["kiln"] = 1;
-    if (!scene.contains("bodies")) scene["bodies"] = spheres;
-    audit.audit(scene);
+  for (const std::string section : {"", "_deformables", "_particles", "_liquids"}) {
+    const std::string examples = read_input(KILN_SOURCE_DIR "/tests/io/schema_examples" + section + ".json", 1 << 20);
+    for (Tree scene : Tree::parse(examples, nullptr, true, /*ignore_comments=*/true)) {
+      scene["kiln"] = 1;
+      if (!scene.contains("bodies")) scene["bodies"] = spheres;
+      audit.audit(scene);
+    }
   }
   EXPECT_EQ(audit.unused(), std::set<std::string>()) << "use these in schema_examples.json";
 }

@@ -1,0 +1,76 @@
+// A sibling is a module that is simulated beside the rigid bodies, on their clock: deformables, particles or liquids.
+// Each step of a sibling follows the same step of the bodies, and may correct it.
+#pragma once
+
+#include <functional>
+#include <string_view>
+
+#include "core/frame/shot.h"
+#include "core/scene/stored_state.h"
+#include "core/sibling/obstacle.h"
+#include "core/sibling/point_forces.h"
+
+namespace kiln {
+
+// The step that the bodies have just taken.
+struct SiblingStep {
+  std::int64_t index = 0;  // from 0
+  double start = 0, dt = 0;
+  PointForces forces;
+  std::span<const Event> events;
+
+  // The bodies that are present and may reach into the box during the step, by rising id.
+  std::function<std::vector<Obstacle>(const Aabb&)> obstacles_in;
+  // Nothing if the body is absent.
+  std::function<std::optional<Obstacle>(BodyId)> obstacle;
+};
+
+// The mean acceleration that a sibling gave a dynamic body in a step. The body is moved by dt^2 times the difference
+// from Obstacle::assumed, and its next step assumes as much of this one as looks steady.
+struct Reaction {
+  BodyId body = kNone;
+  Twist acceleration;
+};
+
+// It becomes a Warning, once for each kind and object. The message names the object.
+struct SiblingTrouble {
+  std::string kind, object, message;
+  BodyId body = kNone;
+};
+
+struct SiblingLog {
+  std::vector<Reaction> reactions;  // at most one for a body; one that has none feels nothing
+  std::vector<SiblingTrouble> troubles;
+  std::string not_finite;  // the name of an object whose state stopped being finite, which ends the run
+};
+
+// A sibling's part of a frame. Its lists are in the order in which `describe` added to the shot's.
+struct SiblingSample {
+  std::vector<DeformableSample> deformables;
+  std::vector<ParticleSample> particles;
+  double kinetic_energy = 0, potential_energy = 0;  // in kg unit^2/s^2
+  double deepest_overlap = 0;                       // of the last step
+  std::uint32_t awake = 0;                          // deformables
+};
+
+class Sibling {
+ public:
+  virtual ~Sibling() = default;
+
+  virtual void describe(Shot& shot) const = 0;
+  virtual void step(const SiblingStep& step, SiblingLog& log) = 0;
+
+  // As it is now. A frame is blended from two such samples, and then given to `complete`, which may add what is not
+  // to be blended, such as a liquid's surface.
+  virtual SiblingSample sample() const = 0;
+  virtual void complete(SiblingSample& /*sample*/) const {}
+
+  // Adds what a stored state holds of it.
+  virtual void store(StoredState& /*state*/) const {}
+
+  // All that a new sibling of the same scene needs to go on with the same bits. `restore` throws UnfitSavedRun.
+  virtual std::string save() const = 0;
+  virtual void restore(std::string_view bytes) = 0;
+};
+
+}  // namespace kiln

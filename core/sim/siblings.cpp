@@ -1,0 +1,187 @@
+#include "core/sim/siblings.h"
+
+#include "core/base/error.h"
+#include "core/sibling/blend.h"
+#include "core/sibling/steady_part.h"
+#include "core/sim/siblings/makers.h"
+
+namespace kiln {
+namespace {
+
+// A sleeper wakes when what it carries changes by this share of its weight.
+constexpr double kWakingChange = 2e-3;
+
+PointForces forces_during(const Model& model, double start, double dt) {
+  std::vector<ActingField> acting;
+  for (const Field& field : model.free_motion.fields()) {
+    const ForceDescription& force = field.description();
+    const double from = start - model.instant();
+    if (!(is_blow(force) ? from <= force.start && force.start < from + dt : field.acts_at(start + dt / 2))) continue;
+    acting.push_back({&field});
+    if (const BodyId carrier = field.carrier(); carrier != kNone) {
+      const auto pose_at = [&](double time) {
+        return keyed_motion(model.scene.bodies[carrier], model.inertias[carrier], time, Side::kAfter).pose;
+      };
+      acting.back().carried = pose_at(start + dt / 2) * inverse(pose_at(0));
+    }
+  }
+  return {std::move(acting), model.scene.gravity, up_vector(model.scene.up), start, dt};
+}
+
+// The bodies' own contacts may already have stopped a body that a sibling then pushes back, as when a ball lands on a
+// cloth on the floor. So a push adds no more speed along itself than the body's whole move in the step had.
+Vec3 speed_gained(const Vec3& push, const Vec3& velocity, const Vec3& earned) {
+  const double size = length_squared(push);
+  return size > 0 ? push * std::clamp(dot(earned - velocity, push) / size, 0.0, 1.0) : Vec3{};
+}
+
+}  // namespace
+
+Siblings::Siblings(Model& model, const StoredState& start) : model_(model) {
+  for (std::unique_ptr<Sibling>& sibling : make_siblings(model.scene, start)) members_.push_back({std::move(sibling)});
+  // A sibling's state is too large to copy for each frame that falls between two steps.
+  if (!empty()) model.accuracy.blends_frames = true;
+}
+
+void Siblings::describe(Shot& shot) const {
+  for (const Member& member : members_) member.sibling->describe(shot);
+}
+
+std::vector<const Sibling*> Siblings::members() const {
+  std::vector<const Sibling*> siblings(members_.size());
+  std::ranges::transform(members_, siblings.begin(), [](const Member& member) { return member.sibling.get(); });
+  return siblings;
+}
+
+void Siblings::before_step(const State& state, std::int64_t index, bool kept) {
+  if (empty()) return;
+  start_ = state.time;
+  start_poses_.resize(state.bodies.size()), start_roles_.resize(state.bodies.size());
+  for (BodyId id = 0; id < state.bodies.size(); ++id)
+    start_poses_[id] = state.bodies[id].motion.pose, start_roles_[id] = state.bodies[id].role;
+  for (Member& member : members_) {
+    if (kept) member.kept[index % 2] = member.sibling->sample();
+    for (const auto& [body, burden] : member.burdens) tell_burden(state, body);
+  }
+}
+
+void Siblings::tell_burden(const State& state, BodyId body) {
+  Twist sum;
+  for (const Member& member : members_) {
+    if (const auto found = member.burdens.find(body); found != member.burdens.end()) sum = sum + found->second.assumed;
+  }
+  const BodyInertia& inertia = model_.inertias[body];
+  const Quat& rotation = state.bodies[body].motion.pose.rotation;
+  model_.free_motion.set_burden(body, sum.linear * inertia.mass,
+                                rotate(rotation, times(inertia.moments, unrotate(rotation, sum.angular))));
+}
+
+std::optional<Obstacle> Siblings::obstacle(const State& state, const Member& member, BodyId body) const {
+  const BodyState& own = state.bodies[body];
+  if (own.role == Role::kAbsent) return std::nullopt;
+  const Placement& placement = state.placements[body];
+  const BodyDescription& description = model_.scene.bodies[body];
+  const BodyInertia& inertia = model_.inertias[body];
+  Obstacle obstacle{body, placement.collider, start_poses_[body], own.motion.pose, placement.surface_velocity};
+  if (own.role == Role::kKeyed || start_roles_[body] == Role::kKeyed)
+    obstacle.from = keyed_motion(description, inertia, start_, Side::kAfter).pose;
+  if (own.role == Role::kKeyed) obstacle.to = keyed_motion(description, inertia, state.time, Side::kAfter).pose;
+  obstacle.moves = obstacle.from != obstacle.to || obstacle.surface_velocity != Vec3{} ||
+                   deforms_during(model_.scene.shapes[description.shape], start_, state.time) ||
+                   start_roles_[body] == Role::kAbsent;
+  if (own.role != Role::kAwake && own.role != Role::kAsleep) return obstacle;
+  obstacle.mass = inertia.mass, obstacle.moments = inertia.moments, obstacle.asleep = own.role == Role::kAsleep;
+  if (const auto found = member.burdens.find(body); found != member.burdens.end())
+    obstacle.assumed = found->second.assumed;
+  return obstacle;
+}
+
+std::vector<Obstacle> Siblings::obstacles_in(const State& state, const Member& member, const Aabb& box) const {
+  std::vector<Obstacle> obstacles;
+  for (BodyId id = 0; id < state.bodies.size(); ++id) {
+    if (model_.bodies[id].collider->planes.empty() && !overlaps(state.broad_phase.box_of(id), box)) continue;
+    if (const std::optional<Obstacle> found = obstacle(state, member, id)) obstacles.push_back(*found);
+  }
+  return obstacles;
+}
+
+// A body's velocity is its last move over dt, plus half a step of the acceleration that it is assumed to have.
+void Siblings::react(State& state, BodyId id, const Twist& acceleration, Burden& burden, StepLog& log) const {
+  const double dt = state.time - start_;
+  BodyState& body = state.bodies[id];
+  const Twist change = acceleration - burden.assumed;
+  const Twist steady{steady_part(acceleration.linear, burden.last.linear),
+                     steady_part(acceleration.angular, burden.last.angular)};
+  if (body.role == Role::kAsleep && surface_speed(model_, id, change) > kWakingChange * model_.typical_acceleration) {
+    wake(state, id, log);
+    std::ranges::sort(state.awake);
+    body.stillness = {};
+  }
+  burden.last = acceleration;
+  if (body.role != Role::kAwake) return;
+
+  Motion& motion = body.motion;
+  displace(motion.pose, change * (dt * dt));
+  Twist gained = change * dt;
+  if (body.support != Twist{}) {
+    const Vec3 earned = (motion.pose.position - start_poses_[id].position) / dt +
+                        (model_.scene.gravity + burden.assumed.linear) * (dt / 2);
+    gained.linear = speed_gained(gained.linear, motion.velocity.linear, earned);
+  }
+  gained = gained + (steady - burden.assumed) * (dt * model_.lead);
+  motion.velocity = motion.velocity + gained, body.expected = body.expected + gained;
+  burden.assumed = steady;
+}
+
+void Siblings::take_reactions(State& state, Member& member, std::span<const Reaction> reactions, StepLog& log) {
+  std::map<BodyId, Twist> accelerations;
+  for (const auto& [body, burden] : member.burdens) accelerations[body] = {};
+  for (const Reaction& reaction : reactions) accelerations[reaction.body] = reaction.acceleration;
+  for (const auto& [body, acceleration] : accelerations) {
+    Burden& burden = member.burdens[body];
+    react(state, body, acceleration, burden, log);
+    if (burden.assumed != Twist{} || burden.last != Twist{}) continue;
+    member.burdens.erase(body);
+    tell_burden(state, body);
+  }
+}
+
+void Siblings::after_step(State& state, std::int64_t index, StepLog& log, Monitor& monitor) {
+  if (empty()) return;
+  const std::vector<Event> events = log.events;
+  SiblingStep step{index, start_, model_.step, forces_during(model_, start_, model_.step), events};
+  for (Member& member : members_) {
+    step.obstacle = [&](BodyId body) { return obstacle(state, member, body); };
+    step.obstacles_in = [&](const Aabb& box) { return obstacles_in(state, member, box); };
+    SiblingLog own;
+    member.sibling->step(step, own);
+    if (!own.not_finite.empty()) {
+      throw RunError("the motion of \"" + own.not_finite + "\" stopped being finite in frame " +
+                     std::to_string(static_cast<std::int64_t>(monitor.frame_at(state.time))) +
+                     "; look for an extreme force, speed or stiffness");
+    }
+    for (const SiblingTrouble& trouble : own.troubles)
+      monitor.warn_of_object(trouble.kind, state.time, trouble.object, trouble.body, trouble.message);
+    take_reactions(state, member, own.reactions, log);
+  }
+}
+
+FrameMetrics Siblings::add_to_frame(std::int64_t index, double share, Frame& frame) const {
+  const double joules = square(metres_in(model_.scene.unit));
+  frame.deformables.clear(), frame.particles.clear();
+  FrameMetrics metrics;
+  for (const Member& member : members_) {
+    const SiblingSample& before = member.kept[index % 2];
+    SiblingSample sample = share > 0 ? blend(before, member.kept[(index + 1) % 2], share, model_.step) : before;
+    member.sibling->complete(sample);
+    std::ranges::move(sample.deformables, std::back_inserter(frame.deformables));
+    std::ranges::move(sample.particles, std::back_inserter(frame.particles));
+    metrics.kinetic_energy += joules * sample.kinetic_energy;
+    metrics.potential_energy += joules * sample.potential_energy;
+    metrics.deepest_overlap = std::max(metrics.deepest_overlap, sample.deepest_overlap);
+    metrics.awake_bodies += sample.awake;
+  }
+  return metrics;
+}
+
+}  // namespace kiln
