@@ -1,0 +1,137 @@
+#include "core/particles/emitter.h"
+
+#include "core/particles/carrying.h"
+
+namespace kiln {
+namespace {
+
+// The point of an impact may lie inside the fixed body by this share of the size of the other.
+constexpr double kImpactDepth = 0.01;
+
+// The mirror image of a vector that points behind a surface.
+Vec3 kept_in_front(const Vec3& vector, const Vec3& normal) {
+  return vector - normal * (2 * std::min(0.0, dot(vector, normal)));
+}
+
+std::uint64_t that_fit(std::uint64_t count, const std::vector<Particle>& particles) {
+  return std::min<std::uint64_t>(count, kMostParticles - std::min(kMostParticles, particles.size()));
+}
+
+}  // namespace
+
+ParticleEmitter::ParticleEmitter(const SceneDescription& scene, const ParticleSystemDescription& system,
+                                 const EmitterSetting& setting)
+    : system_(system), emitter_(system.emitter), pose_(inverse(setting.carrier_frame) * emitter_.pose) {
+  if (emitter_.source == ParticleSource::kVolume) volume_.emplace(scene.shapes[emitter_.shape], setting.holds);
+  if (emitter_.source == ParticleSource::kSurface) surface_.emplace(scene.shapes[emitter_.shape]);
+}
+
+void ParticleEmitter::emit_at_start(EmitterProgress& progress, std::vector<Particle>& particles) {
+  constexpr double kMoment = 1e-6;  // s
+  if (emitter_.carrier == kNone && !is_event(emitter_.source))
+    emit_on_schedule({.start = -kMoment, .dt = kMoment}, progress, particles);
+}
+
+bool ParticleEmitter::emit(const SiblingStep& step, EmitterProgress& progress, std::vector<Particle>& particles) {
+  return is_event(emitter_.source) ? emit_at_events(step, progress, particles)
+                                   : emit_on_schedule(step, progress, particles);
+}
+
+// Birth k of the stream is at start + (k + 1/2) / rate. Births that an absent carrier misses still use up their ids.
+bool ParticleEmitter::emit_on_schedule(const SiblingStep& step, EmitterProgress& progress,
+                                       std::vector<Particle>& particles) {
+  const double until = step.start + step.dt * (1 + kParticleInstant);
+  if (until < emitter_.start) return true;
+  const std::uint64_t burst = std::exchange(progress.has_burst, true) ? 0 : emitter_.count;
+  const double due = std::floor((std::min(until, emitter_.end) - emitter_.start) * emitter_.rate + 0.5);
+  const std::uint64_t streamed = std::exchange(progress.streamed, static_cast<std::uint64_t>(due));
+  const std::uint64_t count = burst + (progress.streamed - streamed);
+  const std::uint64_t first_id = std::exchange(progress.next_id, progress.next_id + count);
+  if (count == 0) return true;
+  const std::optional<Obstacle> carrier = emitter_.carrier != kNone ? step.obstacle(emitter_.carrier) : std::nullopt;
+  if (emitter_.carrier != kNone && !carrier) return true;
+
+  if (surface_) surface_->set_step(step.start, step.dt);
+  const std::uint64_t fitting = that_fit(count, particles);
+  if (particles.empty()) particles.reserve(fitting);
+  for (std::uint64_t i = 0; i < fitting; ++i) {
+    const double delay = i < burst ? 0 : (static_cast<double>(streamed + (i - burst)) + 0.5) / emitter_.rate;
+    const double time = emitter_.start + delay;
+    ParticleDraws draws(system_.seed, first_id + i, ParticleDraws::kAtBirth);
+    const Origin origin = draw_origin(step, carrier, time, draws);
+    particles.push_back(make(first_id + i, time, origin, draws));
+  }
+  return fitting == count;
+}
+
+ParticleEmitter::Origin ParticleEmitter::draw_origin(const SiblingStep& step, const std::optional<Obstacle>& carrier,
+                                                     double time, ParticleDraws& draws) const {
+  SurfacePoint own;
+  if (volume_) own.position = volume_->draw(draws);
+  if (surface_) own = surface_->draw(draws, time);
+  const Pose pose = carrier ? pose_during(*carrier, (time - step.start) / step.dt) * pose_ : pose_;
+  Origin origin{to_parent(pose, own.position), rotate(pose.rotation, own.velocity), pose.rotation,
+                rotate(pose.rotation, own.normal)};
+  if (carrier) origin.velocity += carried_velocity(*carrier, to_parent(pose_, own.position), step.dt);
+  return origin;
+}
+
+bool ParticleEmitter::emit_at_events(const SiblingStep& step, EmitterProgress& progress,
+                                     std::vector<Particle>& particles) const {
+  bool all_fit = true;
+  for (const Event& event : step.events) {
+    if (!counts(event)) continue;
+    const Origin origin = origin_of(event, step);
+    const double time = std::clamp(event.time, step.start, step.start + step.dt);
+    const std::uint64_t fitting = that_fit(emitter_.count, particles);
+    all_fit = all_fit && fitting == emitter_.count;
+    for (std::uint64_t i = 0; i < fitting; ++i) {
+      ParticleDraws draws(system_.seed, progress.next_id, ParticleDraws::kAtBirth);
+      particles.push_back(make(progress.next_id++, time, origin, draws));
+    }
+  }
+  return all_fit;
+}
+
+bool ParticleEmitter::counts(const Event& event) const {
+  const bool is_of_kind = emitter_.source == ParticleSource::kBreaks
+                              ? event.kind == EventKind::kBreak
+                              : event.kind == EventKind::kImpact && event.speed >= emitter_.least_speed;
+  if (!is_of_kind || event.time < emitter_.start || event.time >= emitter_.end) return false;
+  return !emitter_.bodies || std::ranges::binary_search(*emitter_.bodies, event.a) ||
+         std::ranges::binary_search(*emitter_.bodies, event.b);
+}
+
+// What a body raises from a fixed one starts on the body's side of it, which matters if that is a thin sheet.
+ParticleEmitter::Origin ParticleEmitter::origin_of(const Event& event, const SiblingStep& step) const {
+  const std::optional<Obstacle> a = step.obstacle(event.a);
+  const std::optional<Obstacle> b = event.b != kNone ? step.obstacle(event.b) : std::nullopt;
+  const auto velocity_of = [&](const std::optional<Obstacle>& body) {
+    return body ? carried_velocity(*body, to_local(body->to, event.point), step.dt) : Vec3{};
+  };
+  Origin origin{event.point, (velocity_of(a) + velocity_of(b)) / 2, pose_.rotation};
+  if (event.kind == EventKind::kImpact && a && b && (a->mass > 0) != (b->mass > 0)) {
+    origin.normal = b->mass > 0 ? event.normal : -event.normal;
+    origin.position += origin.normal * (kImpactDepth * (b->mass > 0 ? b : a)->collider->size);
+  }
+  return origin;
+}
+
+Particle ParticleEmitter::make(std::uint64_t id, double time, const Origin& origin, ParticleDraws& draws) const {
+  Particle particle{.id = id, .born = time};
+  particle.dies = time + draws.within(system_.lifetime);
+  particle.width = draws.within(system_.width);
+  const double speed = draws.within(emitter_.speed);
+  const Vec3 deviations = emitter_.spread != Vec3{} ? draws.gaussian() : Vec3{};
+  const Vec3 offset = kept_in_front(rotate(origin.rotation, times(emitter_.spread, deviations)), origin.normal);
+  particle.position = origin.position + offset + origin.normal * contact_radius(system_, particle);
+  particle.velocity = origin.velocity * emitter_.inherited + rotate(origin.rotation, emitter_.velocity);
+  if (speed != 0)
+    particle.velocity += (surface_ ? origin.normal : kept_in_front(draws.direction(), origin.normal)) * speed;
+  // The heat is Gaussian too, and twice as wide: a flame is hottest in its middle, and so comes to a point.
+  if (system_.heat)
+    particle.heat = (system_.heat->temperature - kAirTemperature) * math::exp(-length_squared(deviations) / 8);
+  return particle;
+}
+
+}  // namespace kiln

@@ -1,0 +1,240 @@
+#include "core/particles/particle_system.h"
+
+#include "core/base/parallel.h"
+#include "core/particles/carrying.h"
+#include "core/particles/flyer.h"
+#include "core/particles/rebound.h"
+
+namespace kiln {
+namespace {
+
+constexpr std::size_t kParticleChunk = 1024;
+
+ParticlePath path_of(const Particle& particle, const ParticleFlight& flight, double radius, const SiblingStep& step) {
+  const double begun = particle.born > step.start ? (particle.born - step.start) / step.dt : 0;
+  // The tolerance is far less than gravity moves a particle in a step, and far more than rounding does.
+  const double tolerance = 1e-7 * radius + 1e-13 * max_component(abs(particle.position));
+  return {particle.position, flight.position, begun, std::max(radius, 64 * tolerance), tolerance};
+}
+
+ReboundRules rules_of(const SceneDescription& scene, const ParticleSystemDescription& system,
+                      std::span<const Obstacle> obstacles, double dt) {
+  ReboundRules rules{{}, dt, system.diffusion || system.thermal_speed, system.thermal_speed.has_value()};
+  rules.surfaces.reserve(obstacles.size());
+  for (const Obstacle& obstacle : obstacles) {
+    rules.surfaces.push_back(system.is_gas
+                                 ? Surface{0, 0, 0}
+                                 : surface_between(scene, system.material, scene.bodies[obstacle.body].material));
+  }
+  return rules;
+}
+
+// Whether a force that is given in newtons names the system.
+bool is_aimed_at_by_newtons(const SceneDescription& scene, const std::string& name) {
+  const auto is_in_newtons = []<class Kind>(const Kind& effect) {
+    if constexpr (requires { effect.per_mass; }) return !effect.per_mass;
+    return std::is_same_v<Kind, Impulse>;
+  };
+  return std::ranges::any_of(scene.forces, [&](const ForceDescription& force) {
+    return std::visit(is_in_newtons, force.effect) && std::ranges::count(force.objects, name) > 0;
+  });
+}
+
+}  // namespace
+
+// The bodies that particles are stuck to. Particles on one that has vanished are set free.
+class ParticleSystem::Hosts {
+ public:
+  Hosts(ParticleSystem& system, const SiblingStep& step) {
+    if (system.description_.on_contact != ParticleContact::kStick) return;
+    places_.assign(system.scene_.bodies.size(), kNone);
+    for (Particle& particle : system.state_.particles) {
+      if (particle.support == kNone) continue;
+      std::uint32_t& place = places_[particle.support];
+      if (place == kNone) place = obstacles_.size(), obstacles_.push_back(step.obstacle(particle.support));
+      if (!obstacles_[place]) particle.support = kNone;
+    }
+  }
+
+  const Obstacle& of(const Particle& particle) const { return *obstacles_[places_[particle.support]]; }
+
+ private:
+  std::vector<std::uint32_t> places_;  // by body
+  std::vector<std::optional<Obstacle>> obstacles_;
+};
+
+ParticleSystem::ParticleSystem(const SceneDescription& scene, const ParticleSystemDescription& description,
+                               const EmitterSetting& setting)
+    : scene_(scene),
+      description_(description),
+      emitter_(scene, description, setting),
+      turbulence_(description.turbulence, description.seed) {
+  emitter_.emit_at_start(state_.progress, state_.particles);
+}
+
+ShotParticles ParticleSystem::describe() const {
+  return {description_.name, description_.heat ? ParticleKind::kFire : ParticleKind::kPlain, description_.material};
+}
+
+void ParticleSystem::report(SiblingLog& log, const std::string& kind, const std::string& what, BodyId body) const {
+  log.troubles.push_back({kind, description_.name, "particles of \"" + description_.name + "\" " + what, body});
+}
+
+void ParticleSystem::step(const SiblingStep& step, SiblingLog& log) {
+  state_.time = step.start + step.dt;
+  if (step.index == 0 && !description_.mass && is_aimed_at_by_newtons(scene_, description_.name))
+    report(log, "massless_particles", "have no mass, so a force in newtons cannot move them; give them one");
+  if (!emitter_.emit(step, state_.progress, state_.particles)) {
+    report(log, "too_many_particles",
+           "were left unborn, since " + std::to_string(kMostParticles) + " are alive; lower their count or lifetime");
+  }
+  if (state_.particles.empty()) return;
+  if (const std::optional<Aabb> reach = fly(step)) {
+    land(step, *reach, log);
+  } else {
+    log.not_finite = description_.name;
+  }
+}
+
+// Returns bounds for all the free flights, unless one is not finite.
+std::optional<Aabb> ParticleSystem::fly(const SiblingStep& step) {
+  const std::vector<Particle>& particles = state_.particles;
+  turbulence_.set_time(step.start + step.dt / 2);
+  const ParticleFlyer flyer(scene_, description_, turbulence_, step);
+  const Hosts hosts(*this, step);
+  struct Tally {
+    Aabb box;
+    double longest = 0;  // squared
+    double sum = 0;      // of squares, which is finite if they all are
+  };
+  std::vector<Tally> tallies(chunk_count(particles.size(), kParticleChunk));
+  flights_.resize(particles.size());
+  parallel_chunks(particles.size(), kParticleChunk, [&](std::size_t chunk, std::size_t begin, std::size_t end) {
+    Tally tally;
+    for (std::size_t i = begin; i < end; ++i) {
+      const Particle& particle = particles[i];
+      if (is_stuck(particle)) {
+        flights_[i] = ride(hosts.of(particle), particle.anchor, step.dt);
+        continue;
+      }
+      const ParticleFlight& flight = flights_[i] = flyer.fly(particle);
+      const double squared = length_squared(flight.position - particle.position);
+      tally.box = merged(tally.box, particle.position);
+      tally.longest = std::max(tally.longest, squared);
+      tally.sum += squared + length_squared(flight.velocity);
+    }
+    tallies[chunk] = tally;
+  });
+  Tally all;
+  for (const auto& [box, longest, sum] : tallies)
+    all = {merged(all.box, box), std::max(all.longest, longest), all.sum + sum};
+  if (!std::isfinite(all.sum)) return std::nullopt;
+  return grown(all.box, 2 * std::sqrt(all.longest) + description_.width.high);
+}
+
+bool ParticleSystem::is_gone(const Particle& particle, double instant) const {
+  return particle.dies <= state_.time + instant ||
+         (scene_.kill_bounds && !contains(*scene_.kill_bounds, particle.position));
+}
+
+void ParticleSystem::land(const SiblingStep& step, const Aabb& reach, SiblingLog& log) {
+  std::vector<Particle>& particles = state_.particles;
+  const ParticleBarriers barriers(obstacles_near(step, reach), step.dt);
+  const ReboundRules rules = rules_of(scene_, description_, barriers.obstacles(), step.dt);
+  const double instant = kParticleInstant * step.dt;
+
+  const auto collide = [&](Particle& particle, ParticleFlight& flight) {
+    ParticlePath path = path_of(particle, flight, contact_radius(description_, particle), step);
+    if (path.begun > 1 - kParticleInstant) return kNone;  // its first step is the next
+    if (particle.born >= step.start - instant) {
+      const Vec3 shift = barriers.freed_start(path, description_.emitter.carrier) - path.from;
+      path.from += shift, path.to += shift, flight.position = path.to;
+    }
+    const std::optional<Barrier> first = barriers.may_touch(path) ? barriers.first(path, {}) : std::nullopt;
+    if (!first) return particle.support = kNone;
+    if (description_.on_contact == ParticleContact::kBounce)
+      return rebound(barriers, rules, path, *first, particle, flight);
+    const Obstacle& obstacle = barriers.obstacles()[first->obstacle];
+    particle.support = obstacle.body, particle.anchor = first->anchor;
+    flight = ride(obstacle, particle.anchor, step.dt);
+    if (description_.on_contact == ParticleContact::kVanish) particle.dies = step.start;
+    return kNone;
+  };
+
+  struct Tally {
+    BodyId crusher = kNone;
+    bool any_gone = false;
+  };
+  std::vector<Tally> tallies(chunk_count(particles.size(), kParticleChunk));
+  parallel_chunks(particles.size(), kParticleChunk, [&](std::size_t chunk, std::size_t begin, std::size_t end) {
+    Tally tally;
+    for (std::size_t i = begin; i < end; ++i) {
+      Particle& particle = particles[i];
+      ParticleFlight flight = flights_[i];
+      if (!is_stuck(particle)) tally.crusher = std::min(tally.crusher, collide(particle, flight));
+      particle.position = flight.position, particle.velocity = flight.velocity;
+      tally.any_gone = tally.any_gone || is_gone(particle, instant);
+    }
+    tallies[chunk] = tally;
+  });
+  if (std::ranges::any_of(tallies, &Tally::any_gone))
+    std::erase_if(particles, [&](const Particle& particle) { return is_gone(particle, instant); });
+  // A gas that is shut in has only to be squeezed, so there is nothing to tell of.
+  const BodyId crusher = std::ranges::min(tallies, {}, &Tally::crusher).crusher;
+  if (crusher != kNone && !description_.is_gas) {
+    report(log, "particles_crushed",
+           "have no room beside \"" + scene_.bodies[crusher].name + "\", and may end up inside it", crusher);
+  }
+}
+
+// A body that strikes a particle may send it further than it would have flown, and into another.
+std::vector<Obstacle> ParticleSystem::obstacles_near(const SiblingStep& step, const Aabb& reach) const {
+  const auto find = [&](const Aabb& box) {
+    std::vector<Obstacle> found = step.obstacles_in(box);
+    std::erase_if(found, [&](const Obstacle& obstacle) {
+      const BodyDescription& body = scene_.bodies[obstacle.body];
+      return (body.groups & description_.collides_with) == 0 || (description_.groups & body.collides_with) == 0;
+    });
+    return found;
+  };
+  if (reach.low.x > reach.high.x) return {};  // all are stuck
+  std::vector<Obstacle> obstacles = find(reach);
+  double farthest = 0;
+  for (const Obstacle& obstacle : obstacles) farthest = std::max(farthest, farthest_move(obstacle, reach, step.dt));
+  return farthest > 0 ? find(grown(reach, (2 + kMostWedgeGain) * farthest)) : obstacles;
+}
+
+ParticleSample ParticleSystem::sample() const {
+  const std::size_t count = state_.particles.size();
+  ParticleSample sample;
+  sample.ids.resize(count), sample.positions.resize(count), sample.velocities.resize(count);
+  sample.widths.resize(count), sample.ages.resize(count), sample.temperatures.resize(description_.heat ? count : 0);
+  parallel_for(count, 16 * kParticleChunk, [&](std::size_t i) {
+    const Particle& particle = state_.particles[i];
+    const double age = std::max(0.0, state_.time - particle.born);
+    sample.ids[i] = particle.id, sample.positions[i] = particle.position, sample.velocities[i] = particle.velocity;
+    sample.widths[i] = particle.width + description_.growth * age;
+    sample.ages[i] = age > 0 ? age / (particle.dies - particle.born) : 0;
+    if (description_.heat)
+      sample.temperatures[i] = kAirTemperature + heat_at(particle, *description_.heat, state_.time);
+  });
+  return sample;
+}
+
+bool ParticleSystem::restore(ParticleState state) {
+  const auto is_held_soundly = [&](const Particle& particle) {
+    if (particle.support == kNone) return true;
+    if (particle.support >= scene_.bodies.size()) return false;
+    if (particle.anchor.triangle == kNone) return true;
+    std::size_t triangles = 0;
+    for (const Part& part : scene_.shapes[scene_.bodies[particle.support].shape].parts) {
+      if (const Mesh* mesh = std::get_if<Mesh>(&part.primitive)) triangles += mesh->mesh->triangles.size();
+    }
+    return particle.anchor.triangle < triangles;
+  };
+  if (!std::ranges::all_of(state.particles, is_held_soundly)) return false;
+  state_ = std::move(state);
+  return true;
+}
+
+}  // namespace kiln

@@ -1,0 +1,52 @@
+// One system of particles. A step gives birth, flies each particle freely, corrects the flights that meet a body, and
+// clears away the dead. Particles do not act on each other or on bodies, so each writes only its own slot.
+#pragma once
+
+#include "core/particles/emitter.h"
+#include "core/particles/turbulence.h"
+
+namespace kiln {
+
+// All that changes in a system.
+struct ParticleState {
+  std::vector<Particle> particles;  // by rising id
+  EmitterProgress progress;
+  double time = 0;
+};
+
+class ParticleSystem {
+ public:
+  // The first two must outlive it.
+  ParticleSystem(const SceneDescription& scene, const ParticleSystemDescription& description,
+                 const EmitterSetting& setting);
+
+  ShotParticles describe() const;
+  void step(const SiblingStep& step, SiblingLog& log);
+  ParticleSample sample() const;
+
+  const ParticleState& state() const { return state_; }
+
+  // Returns false if the state cannot be this system's.
+  bool restore(ParticleState state);
+
+ private:
+  class Hosts;
+
+  bool is_stuck(const Particle& particle) const {
+    return description_.on_contact == ParticleContact::kStick && particle.support != kNone;
+  }
+  bool is_gone(const Particle& particle, double instant) const;
+  std::optional<Aabb> fly(const SiblingStep& step);
+  void land(const SiblingStep& step, const Aabb& reach, SiblingLog& log);
+  std::vector<Obstacle> obstacles_near(const SiblingStep& step, const Aabb& reach) const;
+  void report(SiblingLog& log, const std::string& kind, const std::string& what, BodyId body = kNone) const;
+
+  const SceneDescription& scene_;
+  const ParticleSystemDescription& description_;
+  ParticleEmitter emitter_;
+  Turbulence turbulence_;
+  ParticleState state_;
+  std::vector<ParticleFlight> flights_;  // scratch, by particle
+};
+
+}  // namespace kiln
