@@ -75,6 +75,8 @@ Frame CacheReader::read(std::int64_t sample) {
     while (next_sample_ < sample) decode_next();
     Frame frame = decode_next();
     frame.bodies = bodies_;
+    frame.deformables = points_.deformables;
+    frame.particles = points_.particles;
     return frame;
   } catch (const CacheDamage& damage) {
     loaded_.reset();
@@ -87,15 +89,19 @@ void CacheReader::load(std::size_t index) {
   contents_ = chunks_.contents(index_[index].chunk);
   decoded_bytes_ = 0;
   loaded_ = index;
-  if (index_[index].key == index) bodies_.assign(shot_.bodies.size(), {});
+  if (index_[index].key != index) return;
+  bodies_.assign(shot_.bodies.size(), {});
+  points_ = {};
 }
 
-// The next frame, with its bodies left in bodies_.
+// The next frame, with its bodies left in bodies_ and its points in points_.
 Frame CacheReader::decode_next() {
   const FrameChunk& current = index_[*loaded_];
   if (next_sample_ == current.first_sample + current.chunk.header.frames) load(*loaded_ + 1);
   std::string_view rest = std::string_view(contents_).substr(decoded_bytes_);
-  Frame frame = frame_from(Record::parse(rest), bodies_, shot().joints.size());
+  Record record = Record::parse(rest);
+  take_points(record, shot_, points_);
+  Frame frame = frame_from(std::move(record), bodies_, shot().joints.size());
   decoded_bytes_ = contents_.size() - rest.size();
   ++next_sample_;
   return frame;

@@ -3,6 +3,7 @@
 #include "core/base/error.h"
 #include "core/frame/shot.h"
 #include "io/cache/chunks.h"
+#include "io/cache/point_record.h"
 
 namespace kiln {
 
@@ -56,6 +57,7 @@ class CacheReader : public FrameSource {
   std::size_t decoded_bytes_ = 0;
   std::int64_t next_sample_ = 0;
   std::vector<BodySample> bodies_;
+  PointHistory points_;
 };
 
 }  // namespace kiln

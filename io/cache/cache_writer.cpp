@@ -25,9 +25,14 @@ void CacheWriter::begin(const Shot& shot) {
 void CacheWriter::add(const Frame& frame) {
   const bool is_key = frames_ == 0 && bytes_since_key_ >= kBytesForEachKeyByte * key_bytes_;
   if (frames_ == 0) kind_ = is_key ? ChunkKind::kKeyFrames : ChunkKind::kNextFrames;
-  if (is_key) bodies_.assign(frame.bodies.size(), {});
+  if (is_key) {
+    bodies_.assign(frame.bodies.size(), {});
+    points_ = {};
+  }
   const std::size_t size_before = chunk_.size();
-  frame_record(frame, bodies_).append_to(chunk_);
+  Record record = frame_record(frame, bodies_);
+  put_points(record, frame, points_);
+  record.append_to(chunk_);
   if (is_key) key_bytes_ = chunk_.size();
   bytes_since_key_ = (is_key ? 0 : bytes_since_key_) + chunk_.size() - size_before;
   if (++frames_ == kMostFramesInChunk || chunk_.size() >= kFullChunkBytes) flush();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "io/cache/chunks.h"
+#include "io/cache/point_record.h"
 #include "io/export/formats.h"
 
 namespace kiln {
@@ -20,6 +21,7 @@ class CacheWriter : public FrameSink {
  private:
   AtomicFile& file_;
   std::vector<BodySample> bodies_;  // as of the last frame
+  PointHistory points_;
   std::string chunk_;
   ChunkKind kind_ = ChunkKind::kKeyFrames;
   std::uint32_t frames_ = 0;  // in chunk_

@@ -1,21 +1,12 @@
 #include "io/cache/frame_record.h"
 
+#include "io/cache/bit_difference.h"
 #include "io/cache/fields.h"
 
 namespace kiln {
 namespace {
 
 constexpr std::uint8_t kAsleep = 1, kAbsent = 2;
-
-// The exclusive or of two values' bits. It is its own inverse, and leaves zeros where values are close.
-template <class T>
-T bit_difference(const T& a, const T& b) {
-  using Bits = std::array<std::uint64_t, sizeof(T) / 8>;
-  auto bits = std::bit_cast<Bits>(a);
-  const auto other = std::bit_cast<Bits>(b);
-  for (std::size_t i = 0; i < bits.size(); ++i) bits[i] ^= other[i];
-  return std::bit_cast<T>(bits);
-}
 
 std::uint8_t flags_of(const BodySample& body) { return (body.asleep ? kAsleep : 0) | (body.present ? 0 : kAbsent); }
 
@@ -124,6 +115,9 @@ Record frame_record(const Frame& frame, std::vector<BodySample>& bodies) {
   Record record;
   FieldWriter writer(record);
   frame_fields(writer, frame);
+  if (std::ranges::any_of(frame.warnings, [](const Warning& warning) { return !warning.object.empty(); })) {
+    for (const Warning& warning : frame.warnings) writer.values("warning.object", warning.object);
+  }
   put_changes(BodyChannels(record), frame.bodies, bodies);
   return record;
 }
@@ -132,6 +126,9 @@ Frame frame_from(Record record, std::vector<BodySample>& bodies, std::size_t joi
   Frame frame;
   FieldReader reader(record);
   frame_fields(reader, frame);
+  if (!record.channel<char>("warning.object").is_used_up()) {
+    for (Warning& warning : frame.warnings) reader.values("warning.object", warning.object);
+  }
   take_changes(BodyChannels(record), bodies);
   const auto is_body = [&](BodyId id) { return id == kNone || id < bodies.size(); };
   const auto names_bodies = [&](const auto& item) { return is_body(item.a) && is_body(item.b); };

@@ -10,7 +10,7 @@ namespace kiln {
 // default samples.
 Record frame_record(const Frame& frame, std::vector<BodySample>& bodies);
 
-// The frame, but for its bodies. Throws CacheDamage.
+// The frame, but for its bodies and its points. Throws CacheDamage.
 Frame frame_from(Record record, std::vector<BodySample>& bodies, std::size_t joints);
 
 }  // namespace kiln

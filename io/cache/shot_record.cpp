@@ -104,6 +104,23 @@ void joint_fields(auto& io, auto& joint) {
   io.value("joint.b", joint.b);
 }
 
+void deformable_fields(auto& io, auto& item) {
+  io.values("deformable.name", item.name);
+  io.choice("deformable.kind", item.kind, DeformableKind::kShell);
+  io.value("deformable.material", item.material);
+  io.value("deformable.points", item.points);
+  io.values("deformable.triangles", item.triangles);
+  io.values("deformable.strand_starts", item.strand_starts);
+  io.value("deformable.width", item.width);
+}
+
+void particles_fields(auto& io, auto& item) {
+  io.values("particles.name", item.name);
+  io.choice("particles.kind", item.kind, ParticleKind::kLiquid);
+  io.value("particles.material", item.material);
+  io.choice("particles.has_surface", item.has_surface, true);
+}
+
 void shot_fields(auto& io, auto& shot) {
   io.choice("units", shot.unit, LengthUnit::kFoot);
   io.choice("up", shot.up, UpAxis::kZ);
@@ -118,6 +135,8 @@ void shot_fields(auto& io, auto& shot) {
   io.list("shapes", shot.shapes, [&](auto& shape) { shape_fields(io, shape); });
   io.list("bodies", shot.bodies, [&](auto& body) { body_fields(io, body); });
   io.rare_list("joints", shot.joints, [&](auto& joint) { joint_fields(io, joint); });
+  io.rare_list("deformables", shot.deformables, [&](auto& item) { deformable_fields(io, item); });
+  io.rare_list("particles", shot.particles, [&](auto& item) { particles_fields(io, item); });
   io.rare_text("fingerprint.inputs", shot.fingerprint.inputs);
   io.rare_text("fingerprint.settings", shot.fingerprint.settings);
   io.rare_text("fingerprint.solver", shot.fingerprint.solver);
@@ -162,6 +181,18 @@ bool is_sound(const TriangleMesh& mesh) {
 bool is_sound(const MeshAnimation& animation, std::size_t vertices) {
   return !animation.times.empty() && animation.times.size() == animation.vertices.size() &&
          std::ranges::all_of(animation.vertices, [&](const auto& pose) { return pose.size() == vertices; });
+}
+
+bool is_sound(const ShotDeformable& item) {
+  const std::vector<std::uint32_t>& starts = item.strand_starts;
+  if (item.width < 0) return false;
+  if (item.kind != DeformableKind::kRope) {
+    return starts.empty() && !item.triangles.empty() &&
+           std::ranges::all_of(item.triangles, [&](const Triangle& t) { return all_below(t, item.points); });
+  }
+  const auto too_short = [](std::uint64_t start, std::uint64_t next) { return next < start + 2; };
+  return item.triangles.empty() && starts.size() >= 2 && starts.front() == 0 && starts.back() == item.points &&
+         std::ranges::adjacent_find(starts, too_short) == starts.end();
 }
 
 void check_shapes(const std::vector<Shape>& shapes, std::size_t materials) {
@@ -210,6 +241,10 @@ CachedShot shot_from(Record record) {
   for (const ShotJoint& joint : shot.joints) {
     require(joint.a < shot.bodies.size() && (joint.b == kNone || joint.b < shot.bodies.size()), "a joint");
   }
+  for (const ShotDeformable& item : shot.deformables) {
+    require(item.material < shot.materials.size() && is_sound(item), "a deformable");
+  }
+  for (const ShotParticles& item : shot.particles) require(item.material < shot.materials.size(), "a set of particles");
   return cached;
 }
 

@@ -1,8 +1,8 @@
 # Adds the pages of the preview and of a wedge to `target` as the strings that page_sources.h declares.
 function(kiln_embed_preview_page target)
   # Scripts are joined in this order, into one scope.
-  set(player math.js shot.js framing.js camera.js shaders.js gl.js stage.js trail.js renderer.js timeline.js
-             inspector.js viewer.js controls.js)
+  set(player math.js shot.js tracks.js framing.js camera.js shaders.js point_shaders.js gl.js stage.js trail.js
+             surfaces.js skins.js sprites.js renderer.js timeline.js inspector.js viewer.js controls.js)
   set(PreviewMarkup page.html)
   set(PreviewStyle page.css)
   set(PreviewScript ${player} sheet.js main.js)

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "io/export/preview/varint.h"
+
 namespace kiln {
 namespace {
 
@@ -13,12 +15,6 @@ constexpr double kLargestCount = 0x1p49;
 
 // So that the page unpacks a chunk within one refresh of the screen.
 constexpr std::size_t kBodySamplesPerChunk = 200'000;
-
-void append_varint(std::string& out, std::int64_t value) {
-  auto rest = static_cast<std::uint64_t>(value < 0 ? -2 * value - 1 : 2 * value);
-  for (; rest >= 0x80; rest >>= 7) out += static_cast<char>(rest | 0x80);
-  out += static_cast<char>(rest);
-}
 
 }  // namespace
 

@@ -4,26 +4,16 @@
 #include "io/export/appearance.h"
 #include "io/export/binary.h"
 #include "io/export/deformation.h"
+#include "io/export/preview/base64.h"
 #include "io/export/preview/motion_packer.h"
 #include "io/export/preview/page_sources.h"
+#include "io/export/preview/point_tracks.h"
 #include "io/export/shot_json.h"
 
 namespace kiln {
 namespace {
 
 constexpr int kPreviewVersion = 1;
-
-std::string base64(std::string_view bytes) {
-  constexpr std::string_view kDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  std::string text;
-  for (std::size_t at = 0; at < bytes.size(); at += 3) {
-    const std::size_t count = std::min<std::size_t>(3, bytes.size() - at);
-    std::uint32_t group = 0;
-    for (std::size_t i = 0; i < 3; ++i) group = group << 8 | (i < count ? static_cast<std::uint8_t>(bytes[at + i]) : 0);
-    for (std::size_t i = 0; i < 4; ++i) text += i <= count ? kDigits[group >> (18 - 6 * i) & 63] : '=';
-  }
-  return text;
-}
 
 // Fewer for a crowd, in which each body is small on the screen.
 int segments_for(std::size_t bodies) { return bodies <= 300 ? 48 : bodies <= 3000 ? 24 : 12; }
@@ -84,6 +74,9 @@ class PreviewSink : public FrameSink {
   void begin(const Shot& shot) override {
     shot_ = &shot;
     packer_ = std::make_unique<MotionPacker>(shot);
+    tracks_ = std::make_unique<PointTracks>(shot, PageBudget{}, [this](std::size_t track, std::string_view chunk) {
+      write_element("script", R"( type="text/plain" class="track-)" + std::to_string(track) + '"', base64(chunk));
+    });
     write_markup_up_to(kStyleMark);
     write_element("style", "", kPreviewStyle);
     write_markup_up_to(kDataMark);
@@ -92,12 +85,14 @@ class PreviewSink : public FrameSink {
   void add(const Frame& frame) override {
     packer_->add(frame);
     if (packer_->samples_held() == packer_->samples_per_chunk()) write_chunk();
+    tracks_->add(frame);
     energy_.add(frame.metrics.kinetic_energy + frame.metrics.potential_energy);
     kinetic_energy_.add(frame.metrics.kinetic_energy);
     overlap_.add(frame.metrics.deepest_overlap);
     awake_.add(frame.metrics.awake_bodies);
     for (const Warning& warning : frame.warnings) {
       JsonLine entry = JsonLine().number("frame", warning.frame).text("message", warning.message);
+      if (!warning.object.empty()) entry.text("object", warning.object);
       warnings_.add(warning.a == kNone ? entry : entry.number("body", warning.a));
     }
   }
@@ -140,6 +135,7 @@ class PreviewSink : public FrameSink {
     for (const double quantum : packer_->quanta()) quanta.add(quantum);
     JsonLine shot = JsonLine().number("kiln_preview", kPreviewVersion);
     describe_shot(shot, *shot_);
+    if (const JsonList tracks = tracks_->describe(); !tracks.empty()) shot.list("tracks", tracks);
     return shot.text("geometry", geometry_ == ShownGeometry::kDisplay ? "display" : "collision")
         .list("bodies", bodies)
         .list("quanta", quanta)
@@ -156,6 +152,7 @@ class PreviewSink : public FrameSink {
   const Shot* shot_ = nullptr;
   std::string_view markup_ = kPreviewMarkup;  // what is still to be written
   std::unique_ptr<MotionPacker> packer_;
+  std::unique_ptr<PointTracks> tracks_;
   JsonList energy_, kinetic_energy_, overlap_, awake_, warnings_;
 };
 

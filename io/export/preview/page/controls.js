@@ -73,7 +73,7 @@ function bindButtons(viewer) {
 
 function bindSearch(viewer) {
   const field = byId("find");
-  const names = viewer.shot.bodies.map(({ name }) => name);
+  const names = viewer.shot.objects.map(({ name }) => name);
   field.oninput = () => {
     const typed = field.value.toLowerCase();
     const exact = names.indexOf(field.value);

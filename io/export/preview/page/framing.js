@@ -49,13 +49,16 @@ function survey(shot) {
   }
   const metre = 1 / shot.metres_per_unit;
   let bounds = { low: [-metre, -metre, -metre], high: [metre, metre, metre] };
-  if (moving.length > 0) {
-    // In a crowd a few bodies fly far, and a floor may be far larger than all that happens on it.
-    const action = boundsOfMost(moving, shot.bodies.length > 20 ? 0.03 : 0);
+  const actions = shot.tracks.flatMap(({ action }) => (action && diagonal(action) > 0 ? [action] : []));
+  // In a crowd a few bodies fly far, and a floor may be far larger than all that happens on it.
+  if (moving.length > 0) actions.push(boundsOfMost(moving, shot.bodies.length > 20 ? 0.03 : 0));
+  if (actions.length > 0) {
+    const action = boundsOfMost(actions, 0);
     const near = scenery.filter((box) => diagonal(boundsOfMost([action, box], 0)) < 2 * diagonal(action));
     bounds = boundsOfMost([action, ...near], 0);
   } else if (scenery.length > 0) {
     bounds = boundsOfMost(scenery, 0);
   }
-  return { ...bounds, topSpeed: Number(quantile(speeds, 0.95).toPrecision(2)) };
+  const topSpeed = shot.tracks.reduce((top, track) => Math.max(top, track.top_speed), quantile(speeds, 0.95));
+  return { ...bounds, topSpeed: Number(topSpeed.toPrecision(2)) };
 }

@@ -11,12 +11,21 @@ function element(tag, ...children) {
 }
 
 function showSummary(shot) {
+  const deformables = shot.tracks.filter((track) => track.isDeformable).length;
+  const liquids = shot.tracks.filter(({ kind }) => kind === "liquid").length;
+  const census = [
+    [shot.bodies.length, "body", "bodies"],
+    [deformables, "deformable", "deformables"],
+    [shot.tracks.length - deformables - liquids, "set of particles", "sets of particles"],
+    [liquids, "liquid", "liquids"],
+  ];
   const parts = [
-    counted(shot.bodies.length, "body", "bodies"),
+    ...census.filter(([count]) => count > 0).map((entry) => counted(...entry)),
     `frames ${shot.first_frame} to ${shot.last_frame}`,
     `${rounded(shot.fps, 5)} fps`,
   ];
   if (shot.time_scale !== 1) parts.push(`time scale ${shot.time_scale}`);
+  if (shot.omissions) parts.push(`to keep this page small, ${shot.omissions}`);
   byId("summary").textContent = parts.join(" · ");
 }
 
@@ -28,9 +37,11 @@ function legendEntries({ shot, colour, action }) {
   const used = new Set(
     shot.bodies.filter((body) => body.type !== "static").map((body) => shot.materials[body.material]),
   );
-  return used.size > MOST
-    ? []
-    : [...used].filter(({ name }) => name).map((material) => [material.name, material.colour]);
+  const entries = [
+    ...[...used].filter(({ name }) => name).map((material) => [material.name, material.colour]),
+    ...shot.tracks.map((track) => [track.name, track.kind === "fire" ? glowColour(1300) : ownColour(track)]),
+  ];
+  return used.size + shot.tracks.length > MOST ? [] : entries;
 }
 
 function showLegend(view) {
@@ -42,8 +53,24 @@ function showLegend(view) {
   byId("legend").replaceChildren(...items);
 }
 
+const numbers = (values, places) => values.map((value) => Number(value.toFixed(places))).join(", ");
+
+function trackFacts(track, { count, wholeCount, asleep, pinForce, temperatures }) {
+  const { isDeformable, kind, form } = track;
+  const hottest = temperatures?.reduce((most, value) => Math.max(most, value), 0);
+  const whole = wholeCount.toLocaleString("en");
+  return {
+    State: isDeformable ? `${kind.replace("_", " ")}, ${asleep ? "asleep" : "awake"}` : kind,
+    Material: track.shot.materials[track.material].name,
+    [isDeformable ? "Points" : form === "surface" ? "Vertices" : "Particles"]:
+      count < wholeCount ? `${whole}, with ${count.toLocaleString("en")} shown` : whole,
+    "Split by tears": count > track.points ? counted(count - track.points, "point", "points") : "",
+    "Force on pins": norm(pinForce) > 0 ? `${numbers(pinForce, 3)} N` : "",
+    Hottest: hottest > 0 ? `${rounded(hottest)} K` : "",
+  };
+}
+
 function bodyFacts(shot, body, state) {
-  const numbers = (values, places) => values.map((value) => Number(value.toFixed(places))).join(", ");
   const activity = !state.present ? "absent" : body.mass === 0 ? "" : state.asleep ? "asleep" : "awake";
   return {
     State: [body.type, activity].filter(Boolean).join(", "),
@@ -57,12 +84,15 @@ function bodyFacts(shot, body, state) {
   };
 }
 
-function showSelection({ shot, states, selected }) {
+function showSelection({ shot, states, selected, sample }) {
   const card = byId("inspector");
   card.hidden = selected < 0;
   if (card.hidden) return;
-  const facts = Object.entries(bodyFacts(shot, shot.bodies[selected], states[selected])).filter(([, text]) => text);
-  card.querySelector("h2").textContent = shot.bodies[selected].name;
+  const object = shot.objects[selected];
+  const facts = Object.entries(
+    object instanceof Track ? trackFacts(object, object.stateAt(sample)) : bodyFacts(shot, object, states[selected]),
+  ).filter(([, text]) => text);
+  card.querySelector("h2").textContent = object.name;
   card
     .querySelector("dl")
     .replaceChildren(...facts.flatMap(([name, text]) => [element("dt", name), element("dd", text)]));

@@ -20,7 +20,7 @@ function applyOptions(viewer, options) {
   viewer.frameView(options.has("sheet") ? SHEET_ASPECT : undefined);
   camera.zoom(zoom);
   if (target.length === 3) camera.target = target;
-  viewer.select(shot.bodies.findIndex(({ name }) => name === options.get("select")));
+  viewer.select(shot.objects.findIndex(({ name }) => name === options.get("select")));
 }
 
 function start() {
@@ -35,9 +35,9 @@ function start() {
     return;
   }
   showSummary(shot);
-  showWarnings(shot.warnings, ({ frame, body = -1 }) => {
+  showWarnings(shot.warnings, ({ frame, body = -1, object }) => {
     viewer.seek(shot.sampleOf(frame));
-    viewer.select(body);
+    viewer.select(shot.tracks.find(({ name }) => name === object)?.id ?? body);
   });
   bindControls(viewer);
   addEventListener("hashchange", () => applyOptions(viewer, addressOptions()));

@@ -6,7 +6,7 @@ const DEPTH_RANGE = [0.02, 200];
 const SUN = { yaw: -38, pitch: 47 };
 
 class Renderer {
-  #drawables = new Map(); // by shot: its trails, and its batches for each geometry
+  #drawables = new Map(); // by shot: its trails, its points, and its batches for each geometry
   #targets = null;
 
   constructor(canvas, shadowSize = SHADOW_SIZE) {
@@ -26,6 +26,14 @@ class Renderer {
       trail: new Program(gl, BODY_VERTEX, TRAIL_FRAGMENT),
       plane: new Program(gl, PLANE_VERTEX, PLANE_FRAGMENT),
     };
+    // These are compiled only for a shot that needs them.
+    const onDemand = (vertex, fragment, program = null) => () => (program ??= new Program(gl, vertex, fragment));
+    this.pointPrograms = {
+      beadIdentity: onDemand(SPRITE_VERTEX, BEAD_IDENTITY_FRAGMENT),
+      bead: onDemand(SPRITE_VERTEX, BEAD_FRAGMENT),
+      puff: onDemand(SPRITE_VERTEX, PUFF_FRAGMENT),
+      liquid: onDemand(BODY_VERTEX, LIQUID_FRAGMENT),
+    };
     gl.enable(gl.DEPTH_TEST);
     gl.depthFunc(gl.LEQUAL);
     gl.blendFunc(gl.SRC_ALPHA, gl.ONE_MINUS_SRC_ALPHA);
@@ -44,18 +52,24 @@ class Renderer {
   }
 
   draw(view) {
-    if (!this.#drawables.has(view.shot)) this.#drawables.set(view.shot, { trails: makeTrails(this.gl, view.shot) });
-    const batches = (this.#drawables.get(view.shot)[view.geometry] ??= makeBatches(this.gl, view.shot, view.geometry));
-    for (const batch of batches) batch.update(view);
+    const { gl } = this;
+    const { shot, geometry } = view;
+    if (!this.#drawables.has(shot)) {
+      this.#drawables.set(shot, { trails: makeTrails(gl, shot), points: new PointStage(gl, shot) });
+    }
+    const { points } = this.#drawables.get(shot);
+    const batches = (this.#drawables.get(shot)[geometry] ??= makeBatches(gl, shot, geometry));
+    for (const part of [...batches, points]) part.update(view);
     const planes = planesOf(view);
     const floors = planes.filter((plane) => plane.planeOpacity === FLOOR);
     const walls = planes.filter((plane) => plane.planeOpacity !== FLOOR);
-    const uniforms = this.#uniforms(view);
-    this.#drawShadows(batches, uniforms);
-    this.#drawIdentities(batches, floors, uniforms);
+    const uniforms = { ...this.#uniforms(view), firelight: points.firelight };
+    this.#drawShadows(batches, points, uniforms);
+    this.#drawIdentities(batches, points, floors, uniforms);
     this.#drawOcclusion(uniforms);
-    this.#drawPicture(batches, floors, uniforms, view);
+    this.#drawPicture(batches, points, floors, uniforms, view);
     this.#drawOverlays(batches, walls, uniforms, view);
+    this.#drawLiquidsAndPuffs(points, uniforms);
   }
 
   // The body last drawn at this place, given in shares of the canvas from its top left, or -1.
@@ -75,6 +89,8 @@ class Renderer {
     return {
       projection: multiply(perspective(slopes, ...DEPTH_RANGE), viewMatrix(axes, axes[2])),
       sunProjection: multiply(orthographic(SHADOW_REACH, 10), viewMatrix(axesAbout(sun, upward), [0, 0, 0])),
+      axes,
+      leastRadius: (1.7 * VIEW_SLOPE) / height,
       eye: axes[2],
       upward,
       sun,
@@ -90,16 +106,18 @@ class Renderer {
     };
   }
 
-  #drawShadows(batches, uniforms) {
+  #drawShadows(batches, { skins, beads }, { sunProjection: projection, sun, upward }) {
     this.shadows.begin();
-    this.programs.shadow.use({ projection: uniforms.sunProjection });
-    for (const batch of batches) batch.drawFaces();
+    this.programs.shadow.use({ projection });
+    for (const solid of [...batches, ...skins]) solid.drawFaces();
+    beads.draw(this.pointPrograms.beadIdentity, { projection, leastRadius: 0 }, axesAbout(sun, upward));
   }
 
-  #drawIdentities(batches, floors, uniforms) {
+  #drawIdentities(batches, { skins, beads }, floors, uniforms) {
     this.#targets.identities.begin();
     this.programs.bodyIdentity.use(uniforms);
-    for (const batch of batches) batch.drawFaces();
+    for (const solid of [...batches, ...skins]) solid.drawFaces();
+    beads.draw(this.pointPrograms.beadIdentity, uniforms, uniforms.axes);
     this.#drawPlanes(this.programs.planeIdentity, floors, uniforms);
   }
 
@@ -110,10 +128,12 @@ class Renderer {
     this.#fillScreen(this.programs.blur, uniforms);
   }
 
-  #drawPicture(batches, floors, uniforms, view) {
+  #drawPicture(batches, { skins, beads }, floors, uniforms, view) {
     const { gl, canvas, programs } = this;
     beginDrawing(gl, null, canvas.width, canvas.height);
-    programs.body.use(uniforms);
+    programs.body.use({ ...uniforms, marking: [0, 0, 0, 0], lining: [0, 0, 0, 0], backShade: 0.25 });
+    for (const skin of skins) skin.drawFaces();
+    programs.body.use({ backShade: 0 });
     for (const batch of batches) {
       const { middle, round, triangles, inner_triangles, inner_material } = batch.shape;
       const firstInner = triangles.length - (view.colour === "material" ? 3 * inner_triangles : 0);
@@ -123,6 +143,7 @@ class Renderer {
       programs.body.use({ lining: [...toLinear(view.shot.materials[inner_material].colour), 1] });
       batch.drawFaces(firstInner);
     }
+    beads.draw(this.pointPrograms.bead, uniforms, uniforms.axes);
     this.#drawPlanes(programs.plane, floors, uniforms);
     this.#fillScreen(programs.backdrop, uniforms);
   }
@@ -141,6 +162,23 @@ class Renderer {
     programs.trail.use(uniforms);
     for (const trail of this.#drawables.get(view.shot).trails) trail.draw(view);
     this.#drawPlanes(programs.plane, walls, uniforms);
+    gl.depthMask(true);
+    gl.disable(gl.BLEND);
+  }
+
+  #drawLiquidsAndPuffs({ liquids, puffs }, uniforms) {
+    const { gl } = this;
+    gl.enable(gl.BLEND);
+    if (liquids.length > 0) this.pointPrograms.liquid().use(uniforms);
+    // Depths go first, so that only the nearest of a liquid's layers is blended.
+    for (const paints of [false, true]) {
+      gl.colorMask(paints, paints, paints, paints);
+      for (const liquid of liquids) liquid.drawFaces();
+    }
+    gl.depthMask(false);
+    gl.blendFunc(gl.ONE, gl.ONE_MINUS_SRC_ALPHA);
+    puffs.draw(this.pointPrograms.puff, uniforms, uniforms.axes);
+    gl.blendFunc(gl.SRC_ALPHA, gl.ONE_MINUS_SRC_ALPHA);
     gl.depthMask(true);
     gl.disable(gl.BLEND);
   }

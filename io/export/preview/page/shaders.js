@@ -114,6 +114,7 @@ uniform mat4 sunProjection;
 uniform float shadowTexel, selected;
 uniform sampler2DShadow shadows;
 uniform sampler2D openness;
+uniform vec4 firelight;  // the middle of the flames, then the area that they glow with
 out vec4 result;
 
 vec3 backdrop() {
@@ -137,7 +138,10 @@ vec3 shaded(vec3 colour, vec3 point, vec3 normal, float gloss) {
   vec3 sky = mix(vec3(0.19, 0.17, 0.17), vec3(0.33, 0.39, 0.50), dot(normal, upward) * 0.5 + 0.5);
   float facing = clamp(dot(normal, toEye), 0.0, 1.0);
   float highlight = 0.22 * pow(max(dot(normal, normalize(sun + toEye)), 0.0), 60.0);
-  return colour * (direct + (sky + 0.12 * facing) * open) +
+  vec3 toFire = firelight.xyz - point;
+  float warmth = firelight.w / (dot(toFire, toFire) + firelight.w + 1e-12);
+  vec3 fire = vec3(1.5, 0.55, 0.12) * warmth * max(dot(normal, toFire), 0.0) / (length(toFire) + 1e-9);
+  return colour * (direct + (sky + 0.12 * facing + fire) * open) +
          gloss * (direct * highlight + sky * open * 0.2 * pow(1.0 - facing, 4.0));
 }
 
@@ -156,13 +160,14 @@ void main() { result = vec4(developed(backdrop()), 1); }`;
 const BODY_FRAGMENT = `${LIGHTING}
 uniform vec4 lining;   // the colour of inner faces, then 1 while they are drawn
 uniform vec4 marking;  // the middle of a round shape, then how strongly it is quartered to show its spin
+uniform float backShade;  // how much darker the back of a cloth is, which tells its folds apart
 in vec3 point, normal, local;
 flat in vec4 body;
 void main() {
   vec3 facing = normalize(gl_FrontFacing ? normal : -normal);
   vec3 offset = local - marking.xyz, side = clamp(offset / (fwidth(offset) + 1e-12), -1.0, 1.0);
   vec3 colour = mix(body.rgb, lining.rgb, lining.w) * (1.0 + marking.w * side.x * side.y * side.z);
-  vec3 light = shaded(colour, point, facing, 1.0);
+  vec3 light = shaded(gl_FrontFacing ? colour : colour * (1.0 - backShade), point, facing, 1.0);
   if (body.w == selected) light = mix(light, vec3(1.5, 1.3, 0.9), 0.4);
   result = vec4(developed(light), 1);
 }`;

@@ -29,6 +29,7 @@ function showSheet(viewer, frames, cellWidth) {
     renderer.draw(viewer);
     pen.drawImage(renderer.canvas, x, y);
     pen.fillText(`frame ${frameText(frame)} · ${timeText(shot, frame)}`, x + 12, y + 22);
+    if (i === 0) pen.fillText(shot.omissions, x + 12, y + cellHeight - 12, cellWidth - 24);
   });
   document.body.replaceChildren(
     Object.assign(element("img"), { id: "sheet", alt: "Contact sheet", src: sheet.toDataURL() }),

@@ -78,6 +78,22 @@ class Shot {
     this.shapes = Array.from(root.querySelectorAll("script.shape"), readShape);
     this.lastSample = this.energy.length - 1;
     this.upward = this.up === "y" ? [0, 1, 0] : [0, 0, 1];
+    this.tracks = (this.tracks ?? []).map(
+      (track, i) => new Track(track, this.bodies.length + i, root.querySelectorAll(`script.track-${i}`), this),
+    );
+    this.objects = [...this.bodies, ...this.tracks]; // by the numbers that they are selected with
+  }
+
+  // What the page has left out to stay small, or "".
+  get omissions() {
+    const stride = this.tracks[0]?.stride > 1 ? [`deformables hold 1 sample in ${this.tracks[0].stride}`] : [];
+    const thinned = this.tracks
+      .filter((track) => track.least_share < 1)
+      .map(({ name, form, least_share: share }) => {
+        const points = form === "surface" ? "surface's vertices" : "particles";
+        return `${name} shows as few as ${rounded(100 * share, 2)}% of its ${points}`;
+      });
+    return [...stride, ...thinned].join("; ");
   }
 
   frameOf(sample) {

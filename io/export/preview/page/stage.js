@@ -13,11 +13,13 @@ const SPEED_COLOURS = [
   [0.99, 0.95, 0.6],
 ];
 
-function speedColour(share) {
-  const along = clamp(share, 0, 1) * (SPEED_COLOURS.length - 1);
-  const below = Math.min(Math.floor(along), SPEED_COLOURS.length - 2);
-  return mix(SPEED_COLOURS[below], SPEED_COLOURS[below + 1], along - below);
+function rampColour(colours, share) {
+  const along = clamp(share, 0, 1) * (colours.length - 1);
+  const below = Math.min(Math.floor(along), colours.length - 2);
+  return mix(colours[below], colours[below + 1], along - below);
 }
+
+const speedColour = (share) => rampColour(SPEED_COLOURS, share);
 
 // In sRGB.
 function bodyColour({ shot, colour, action }, id, state) {

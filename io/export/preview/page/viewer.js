@@ -51,12 +51,18 @@ class Viewer {
     this.redraw();
   }
 
-  // Frames the selected body, or else all the action.
+  #selectedBounds() {
+    const object = this.shot.objects[this.selected];
+    if (object instanceof Track) return object.boundsAt(this.sample);
+    const shape = this.shot.shapes[object?.[this.geometry]];
+    return shape?.positions.length > 0 ? bodyBounds(shape, this.states[this.selected]) : null;
+  }
+
+  // Frames what is selected, or else all the action.
   frameView(aspect = this.renderer.canvas.clientWidth / this.renderer.canvas.clientHeight) {
-    const shape = this.shot.shapes[this.shot.bodies[this.selected]?.[this.geometry]];
-    const onBody = shape?.positions.length > 0;
-    this.camera.frame(onBody ? bodyBounds(shape, this.states[this.selected]) : this.action, aspect);
-    if (onBody) this.camera.zoom(0.4);
+    const bounds = this.#selectedBounds();
+    this.camera.frame(bounds ?? this.action, aspect);
+    if (bounds && this.selected < this.shot.bodies.length) this.camera.zoom(0.4);
     this.redraw();
   }
 

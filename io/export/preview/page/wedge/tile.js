@@ -52,11 +52,14 @@ class Tile {
   draw({ renderer, camera, action, colour, geometry, seconds, selectedName }) {
     const { shot, canvas } = this;
     const sample = shot.sampleOf(Number((shot.start_frame + seconds * shot.fps).toFixed(6)));
-    const selected = shot.bodies.findIndex(({ name }) => name === selectedName);
+    const selected = shot.objects.findIndex(({ name }) => name === selectedName);
     renderer.draw({ shot, camera, action, colour, geometry, sample, selected, states: shot.statesAt(sample) });
     const { width, height } = renderer.canvas;
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
-    canvas.getContext("2d").drawImage(renderer.canvas, 0, 0);
+    const pen = canvas.getContext("2d");
+    pen.drawImage(renderer.canvas, 0, 0);
+    Object.assign(pen, { font: `${11 * Math.min(devicePixelRatio, 2)}px sans-serif`, fillStyle: TIMELINE_COLOURS.quiet });
+    pen.fillText(shot.omissions, 8, height - 8, width - 16);
     canvas.dataset.frame = frameText(shot.frameOf(sample));
   }
 }

@@ -44,7 +44,7 @@ class Wall {
   }
 
   select(id, tile) {
-    this.selectedName = tile?.shot.bodies[id]?.name ?? null;
+    this.selectedName = tile?.shot.objects[id]?.name ?? null;
     this.redraw();
   }
 
