@@ -149,7 +149,8 @@ ParticleBarriers::ParticleBarriers(std::vector<Obstacle> obstacles, double dt)
     if (piece > 0) bounded_.push_back(index), boxes.push_back(swept_bounds(obstacle));
     for (const Convex& plane : obstacle.collider->planes) {
       const Vec3 normal = rotate(obstacle.to.rotation, plane.axes.y);
-      grounds_.push_back({normal, dot(normal, to_parent(obstacle.to, plane.origin)), index, piece++});
+      grounds_.push_back(
+          {normal, dot(normal, to_parent(obstacle.to, plane.origin)), index, piece++, to_matrix(obstacle.to.rotation)});
     }
   }
   tree_.build(boxes);
@@ -157,14 +158,15 @@ ParticleBarriers::ParticleBarriers(std::vector<Obstacle> obstacles, double dt)
 
 Barrier ParticleBarriers::barrier_of(const Ground& ground, const ParticlePath& path) const {
   const Obstacle& obstacle = obstacles_[ground.obstacle];
-  const Convex& plane = obstacle.collider->planes[ground.piece - obstacle.collider->bounded_pieces()];
-  const Vec3 from = to_local(pose_during(obstacle, path.begun), path.from), to = to_local(obstacle.to, path.to);
-  const double before = dot(from - plane.origin, plane.axes.y) - path.radius;
-  const double after = dot(to - plane.origin, plane.axes.y) - path.radius;
-  Barrier barrier{ground.normal, ground.level, before + path.radius, {}, ground.obstacle, ground.piece};
-  barrier.anchor.coordinates =
-      before > std::max(after, 0.0) ? from + (to - from) * (before / (before - after)) : from - plane.axes.y * before;
-  return barrier;
+  // The start of the path, carried to where the plane ends up.
+  const Vec3 from =
+      obstacle.moves ? to_parent(obstacle.to, to_local(pose_during(obstacle, path.begun), path.from)) : path.from;
+  const double height = dot(ground.normal, from) - ground.level;
+  const double before = height - path.radius, after = dot(ground.normal, path.to) - ground.level - path.radius;
+  const Vec3 touch =
+      before > path.tolerance ? from + (path.to - from) * (before / (before - after)) : from - ground.normal * before;
+  const ParticleAnchor anchor{transposed_times(ground.axes, touch - obstacle.to.position)};
+  return {ground.normal, ground.level, height, {}, ground.obstacle, ground.piece, anchor};
 }
 
 std::optional<Barrier> ParticleBarriers::first(const ParticlePath& path, std::span<const Barrier> known) const {

@@ -58,6 +58,7 @@ class ParticleBarriers {
     Vec3 normal;
     double level = 0;
     std::uint32_t obstacle = 0, piece = 0;
+    Mat3 axes;  // the collider's
 
     bool is_reached_by(const ParticlePath& path) const {
       return dot(normal, path.to) - level < path.radius - path.tolerance;

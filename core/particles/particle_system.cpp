@@ -76,8 +76,8 @@ ShotParticles ParticleSystem::describe() const {
   return {description_.name, description_.heat ? ParticleKind::kFire : ParticleKind::kPlain, description_.material};
 }
 
-void ParticleSystem::report(SiblingLog& log, const std::string& kind, const std::string& what, BodyId body) const {
-  log.troubles.push_back({kind, description_.name, "particles of \"" + description_.name + "\" " + what, body});
+void ParticleSystem::report(SiblingLog& log, const std::string& kind, const std::string& what) const {
+  log.troubles.push_back({kind, description_.name, "particles of \"" + description_.name + "\" " + what});
 }
 
 void ParticleSystem::step(const SiblingStep& step, SiblingLog& log) {
@@ -183,7 +183,7 @@ void ParticleSystem::land(const SiblingStep& step, const Aabb& reach, SiblingLog
   const BodyId crusher = std::ranges::min(tallies, {}, &Tally::crusher).crusher;
   if (crusher != kNone && !description_.is_gas) {
     report(log, "particles_crushed",
-           "have no room beside \"" + scene_.bodies[crusher].name + "\", and may end up inside it", crusher);
+           "have no room beside \"" + scene_.bodies[crusher].name + "\", and may end up inside it");
   }
 }
 

@@ -39,7 +39,7 @@ class ParticleSystem {
   std::optional<Aabb> fly(const SiblingStep& step);
   void land(const SiblingStep& step, const Aabb& reach, SiblingLog& log);
   std::vector<Obstacle> obstacles_near(const SiblingStep& step, const Aabb& reach) const;
-  void report(SiblingLog& log, const std::string& kind, const std::string& what, BodyId body = kNone) const;
+  void report(SiblingLog& log, const std::string& kind, const std::string& what) const;
 
   const SceneDescription& scene_;
   const ParticleSystemDescription& description_;

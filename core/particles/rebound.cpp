@@ -20,6 +20,7 @@ class Rebounder {
         path_(path),
         particle_(particle),
         flight_(flight),
+        free_(flight),
         span_(rules.dt * (1 - path.begun)),
         gained_(flight.velocity - particle.velocity),
         last_support_(std::exchange(particle.support, kNone)) {}
@@ -33,7 +34,8 @@ class Rebounder {
       meet(*next);
       path_.to = flight_.position;
     }
-    if (standing_.size() > 1 && !rules_.mirrors_position) end_approach();
+    if (standing_.size() > 1 && !rules_.mirrors_position)
+      flight_.velocity = allowed_velocity().value_or((flight_.position - path_.from) / span_);
     return crusher_;
   }
 
@@ -41,11 +43,17 @@ class Rebounder {
   const Obstacle& obstacle_of(const Barrier& barrier) const { return barriers_.obstacles()[barrier.obstacle]; }
   double slack() const { return path_.tolerance / 2; }
 
+  bool began_on(const Barrier& barrier) const { return barrier.first_height <= path_.radius + path_.tolerance; }
+  bool ends_on(const Barrier& barrier) const {
+    return barrier.height_of(flight_.position) <= path_.radius + path_.tolerance;
+  }
+
   void meet(const Barrier& barrier) {
     met_.push_back(barrier);
     standing_.push_back(&met_[met_.size() - 1]);
     answer(barrier);
     if (met_.size() == 1) return;
+    if (is_in_crease()) slide_in_crease();
     bool is_clear = false;
     for (int pass = 0; pass < kMostReboundPasses && !is_clear; ++pass) {
       is_clear = true;
@@ -76,10 +84,9 @@ class Rebounder {
     const Vec3& normal = barrier.normal;
     const Surface& surface = rules_.surfaces[barrier.obstacle];
     const BodyId body = obstacle_of(barrier).body;
-    const bool was_touching = barrier.first_height <= path_.radius + path_.tolerance;
     double impulse = closing, since = std::min(span_, depth / closing);
     bool bounces = false;
-    if (surface.restitution > 0 && !(was_touching && body == last_support_)) {
+    if (surface.restitution > 0 && !(began_on(barrier) && body == last_support_)) {
       const double pressing = -dot(gained_, normal) / span_;
       const double arriving = std::sqrt(std::max(0.0, square(closing) - 2 * pressing * depth));
       const double leaving = surface.restitution * arriving;
@@ -90,15 +97,51 @@ class Rebounder {
       }
     }
     flight_.velocity += normal * impulse;
+    has_bounced_ = has_bounced_ || bounces;
     if (!bounces) particle_.support = body;
+    rub(barrier, reject(flight_.velocity - barrier.velocity, normal), impulse, since, !bounces && began_on(barrier));
+  }
 
-    const Vec3 slip = reject(flight_.velocity - barrier.velocity, normal);
+  // Coulomb's friction, for a normal impulse that acted `since` seconds before the end of the step.
+  void rub(const Barrier& barrier, const Vec3& slip, double impulse, double since, bool is_lying) {
+    const Surface& surface = rules_.surfaces[barrier.obstacle];
+    const bool grips = length_squared(slip) < square(surface.static_friction * impulse);
+    if (grips && is_lying) return hold(barrier);
     const double speed = length(slip);
-    const bool grips = speed < surface.static_friction * impulse;
     const Vec3 lost = grips || speed == 0 ? slip : slip * std::min(1.0, surface.friction * impulse / speed);
     flight_.velocity -= lost;
     flight_.position -= lost * since;
-    if (grips && was_touching && !bounces) hold(barrier);
+  }
+
+  bool is_in_crease() const {
+    const Barrier& first = *standing_[0];
+    const auto moves_with_first = [&](const Barrier* other) {
+      return other->obstacle == first.obstacle || other->velocity == first.velocity;
+    };
+    return !has_bounced_ && !rules_.mirrors_position && std::ranges::all_of(standing_, moves_with_first);
+  }
+
+  // Faces that move as one act all at once. Taken in turn, they would hand a particle back and forth for ever.
+  void slide_in_crease() {
+    const ParticleFlight in_turn = std::exchange(flight_, free_);
+    const std::optional<Vec3> velocity = find_room(false) ? allowed_velocity() : std::nullopt;
+    if (!velocity) {
+      flight_ = in_turn;
+      return;
+    }
+    const Vec3 push = *velocity - std::exchange(flight_.velocity, *velocity);
+    const Barrier* bearer = nullptr;
+    double most = 0;
+    bool is_lying = true;
+    for (const Barrier* barrier : standing_) {
+      if (!ends_on(*barrier)) continue;
+      is_lying = is_lying && began_on(*barrier);
+      if (const double part = dot(push, barrier->normal); part > most) most = part, bearer = barrier;
+    }
+    if (bearer == nullptr) return;
+    // The faces' impulses add up to this, if they are equally steep.
+    const double impulse = length_squared(push) / most;
+    rub(*bearer, reject(*velocity - bearer->velocity, normalized(push)), impulse, span_ / 2, is_lying);
   }
 
   // Sets the particle where the surface has carried it, so that rounding cannot make it creep.
@@ -155,17 +198,16 @@ class Rebounder {
     crusher_ = obstacle.body;
   }
 
-  void end_approach() {
+  // The nearest to the flight's that closes on no barrier which it ends on.
+  std::optional<Vec3> allowed_velocity() const {
     InlineVector<HalfSpace, kMostBarriers> spaces;
     for (const Barrier* barrier : standing_) {
-      if (barrier->height_of(flight_.position) <= path_.radius + path_.tolerance)
-        spaces.push_back({barrier->normal, dot(barrier->normal, barrier->velocity)});
+      if (ends_on(*barrier)) spaces.push_back({barrier->normal, dot(barrier->normal, barrier->velocity)});
     }
-    const Vec3 velocity = flight_.velocity;
+    const Vec3& velocity = flight_.velocity;
     const std::optional<Vec3> allowed = nearest_within({spaces.begin(), spaces.end()}, velocity, slack() / rules_.dt);
-    const bool is_free =
-        allowed && length(*allowed - velocity) <= length(velocity) + kMostWedgeGain * fastest_barrier();
-    flight_.velocity = is_free ? *allowed : (flight_.position - path_.from) / span_;
+    const double reach = length(velocity) + kMostWedgeGain * fastest_barrier();
+    return allowed && length(*allowed - velocity) <= reach ? allowed : std::nullopt;
   }
 
   const ParticleBarriers& barriers_;
@@ -173,8 +215,10 @@ class Rebounder {
   ParticlePath path_;
   Particle& particle_;
   ParticleFlight& flight_;
+  ParticleFlight free_;
   double span_;  // s
   Vec3 gained_;  // the velocity that the free flight added
+  bool has_bounced_ = false;
   BodyId last_support_, crusher_ = kNone;
   InlineVector<Barrier, kMostBarriers> met_;
   InlineVector<const Barrier*, kMostBarriers> standing_;  // those that have not given way

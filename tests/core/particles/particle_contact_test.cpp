@@ -1,6 +1,7 @@
 #include "core/geometry/tessellate.h"
 #include "core/particles/half_spaces.h"
 #include "tests/core/particles/particle_scenes.h"
+#include "tests/core/support/specimens.h"
 
 namespace kiln::testing {
 namespace {
@@ -66,6 +67,18 @@ TEST(ParticleContacts, AGrainRestsInAGrooveWithNoFriction) {
     EXPECT_LT(length(last.velocities[i]), 1e-6);
   }
   EXPECT_FALSE(baked.warns("particles_crushed"));
+}
+
+TEST(ParticleContacts, GrainsComeToRestExactlyInTheCreasesOfRoughGround) {
+  for (const double width : {0.002, 0.3}) {
+    ParticleTest scene(5, 60, 100, 0.3, 0.3);
+    scene.add_fixed("terrain", terrain_of(40, 0.1, 0.05, 1), {});
+    scene.emit_from(ParticleSource::kVolume, cube_of(1), {0, 1.3, 0});
+    scene.system.width = {width, width};
+    const Baked baked = scene.run();
+    EXPECT_EQ(baked.frames.back().particles[0].positions, baked.frames[120].particles[0].positions);
+    EXPECT_FALSE(baked.warns("particles_crushed"));
+  }
 }
 
 TEST(ParticleContacts, NoneEscapesAThinShellAtAnySpeedWhileItTumbles) {
