@@ -6,8 +6,10 @@
 
 namespace kiln {
 
+struct SceneTables;
+
 // They run after the bodies are read, and before the forces.
-void read_deformables(const SceneFiles& files, SceneContext& context);
+void read_deformables(const SceneFiles& files, SceneTables& tables, SceneContext& context);
 void read_particles(const SceneFiles& files, SceneContext& context);
 void read_liquids(const SceneFiles& files, SceneContext& context);
 

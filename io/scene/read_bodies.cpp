@@ -11,9 +11,7 @@
 #include "io/scene/read_generators.h"
 #include "io/scene/read_import.h"
 #include "io/scene/read_mass.h"
-#include "io/scene/read_materials.h"
 #include "io/scene/read_motion.h"
-#include "io/scene/read_shapes.h"
 
 namespace kiln {
 namespace {
@@ -97,45 +95,16 @@ std::vector<NamedBody> sorted_entries(const SceneFiles& files) {
   return entries;
 }
 
-// Gives each name of a collision group one bit.
-class CollisionGroups {
- public:
-  // Every `groups` is read before any `collides_with`, so that a misspelt name there can be caught.
-  std::uint64_t declare(const JsonValue& names) {
-    for (const JsonValue& name : one_or_many(names)) {
-      if (std::ranges::find(names_, name.text()) != names_.end()) continue;
-      if (names_.size() == kMostGroups) name.fail("there are more groups than the limit of 64, default included");
-      names_.emplace_back(name.text());
-    }
-    return bits_of(names);
-  }
-
-  std::uint64_t bits_of(const JsonValue& names) const {
-    std::uint64_t bits = 0;
-    for (const JsonValue& name : one_or_many(names)) {
-      const auto found = std::ranges::find(names_, name.text());
-      if (found == names_.end()) {
-        name.fail("no body is in a group named " + in_quotes(name.text()) + "; " + suggestion(name.text(), names_));
-      }
-      bits |= std::uint64_t{1} << (found - names_.begin());
-    }
-    return bits;
-  }
-
- private:
-  static constexpr std::size_t kMostGroups = 64;
-
-  static std::vector<JsonValue> one_or_many(const JsonValue& value) {
-    return value.is_list() ? value.items() : std::vector{value};
-  }
-
-  std::vector<std::string_view> names_{"default"};
-};
-
-void read_groups(const std::vector<JsonValue>& sources, std::vector<BodyDescription>& bodies) {
-  CollisionGroups groups;
+// The groups of deformables are declared here too, since a body may name them.
+void read_groups(const SceneFiles& files, const std::vector<JsonValue>& sources, CollisionGroups& groups,
+                 std::vector<BodyDescription>& bodies) {
   for (std::size_t i = 0; i < bodies.size(); ++i) {
     if (const auto names = sources[i].find("groups")) bodies[i].groups = groups.declare(*names);
+  }
+  for (const JsonValue& section : files.sections("deformables")) {
+    for (const JsonValue& item : section.items()) {
+      if (const auto names = item.find("groups")) groups.declare(*names);
+    }
   }
   for (std::size_t i = 0; i < bodies.size(); ++i) {
     if (const auto names = sources[i].find("collides_with")) bodies[i].collides_with = groups.bits_of(*names);
@@ -156,14 +125,14 @@ void move_by(const Pose& frame, BodyDescription& body) {
 
 class BodyReader {
  public:
-  BodyReader(const SceneFiles& files, SceneContext& context)
-      : context_(context), materials_(files, context), meshes_(context), shapes_(files, meshes_, context) {}
+  BodyReader(SceneTables& tables, SceneContext& context)
+      : context_(context), materials_(tables.materials), meshes_(tables.meshes), shapes_(tables.shapes) {}
 
   void read(const NamedBody& entry) { entry.value.has("import") ? read_import(entry) : read_one_or_many(entry); }
 
-  std::vector<FractureGlue> finish() {
+  std::vector<FractureGlue> finish(const SceneFiles& files, CollisionGroups& groups) {
     sort_by_name();
-    read_groups(sources_, context_.scene.bodies);
+    read_groups(files, sources_, groups, context_.scene.bodies);
     shapes_.check_named();
     return std::move(glue_);
   }
@@ -265,9 +234,9 @@ class BodyReader {
   }
 
   SceneContext& context_;
-  MaterialTable materials_;
-  MeshReader meshes_;
-  ShapeTable shapes_;
+  MaterialTable& materials_;
+  MeshReader& meshes_;
+  ShapeTable& shapes_;
   std::map<const SceneFiles::File*, Generators> generators_;
   std::vector<JsonValue> sources_;  // by body
   std::vector<FractureGlue> glue_;
@@ -275,10 +244,10 @@ class BodyReader {
 
 }  // namespace
 
-std::vector<FractureGlue> read_bodies(const SceneFiles& files, SceneContext& context) {
-  BodyReader reader(files, context);
+std::vector<FractureGlue> read_bodies(const SceneFiles& files, SceneTables& tables, SceneContext& context) {
+  BodyReader reader(tables, context);
   for (const NamedBody& entry : sorted_entries(files)) reader.read(entry);
-  return reader.finish();
+  return reader.finish(files, tables.groups);
 }
 
 }  // namespace kiln

@@ -7,8 +7,6 @@
 namespace kiln {
 namespace {
 
-constexpr std::string_view kInterpolationWords[] = {"linear", "smooth"};
-
 Vec3 read_start_velocity(const JsonValue& value, std::string_view key, const BodyDescription& body) {
   const Vec3 velocity = value.vec3_or(key, {});
   if (velocity == Vec3{}) return velocity;
@@ -30,28 +28,6 @@ std::optional<Vec3> written_degrees(const JsonValue& key) {
 bool turns_the_long_way(const JsonValue& from, const JsonValue& to) {
   const auto before = written_degrees(from), after = written_degrees(to);
   return before && after && length(*after - *before) > 180 + 1e-9;
-}
-
-std::vector<Key> read_keys(const JsonValue& list, const Pose& body_pose, SceneContext& context) {
-  std::vector<Key> keys;
-  bool warned = false;
-  for (std::size_t i = 0; i < list.size(); ++i) {
-    const JsonValue value = list.item(i);
-    value.allow_keys({"time", "position", "rotation"});
-    const Key key{value.at("time").number({-kTimeRange.high, kTimeRange.high}),
-                  read_pose(value, i == 0 ? body_pose : keys.back().pose)};
-    if (i > 0 && key.time <= keys.back().time) {
-      value.at("time").fail("keys must rise in time, and the one before is at " + number_text(keys.back().time));
-    }
-    if (i > 0 && !warned && turns_the_long_way(list.item(i - 1), value)) {
-      context.warn(value,
-                   "this key is over 180 degrees from the last, and the body takes the short way round; add keys "
-                   "in between for a longer turn");
-      warned = true;
-    }
-    keys.push_back(key);
-  }
-  return keys;
 }
 
 void read_animation(const JsonValue& value, BodyDescription& body, SceneContext& context) {
@@ -82,6 +58,28 @@ void read_cues(const JsonValue& value, BodyDescription& body) {
 }
 
 }  // namespace
+
+std::vector<Key> read_keys(const JsonValue& list, const Pose& body_pose, SceneContext& context) {
+  std::vector<Key> keys;
+  bool warned = false;
+  for (std::size_t i = 0; i < list.size(); ++i) {
+    const JsonValue value = list.item(i);
+    value.allow_keys({"time", "position", "rotation"});
+    const Key key{value.at("time").number({-kTimeRange.high, kTimeRange.high}),
+                  read_pose(value, i == 0 ? body_pose : keys.back().pose)};
+    if (i > 0 && key.time <= keys.back().time) {
+      value.at("time").fail("keys must rise in time, and the one before is at " + number_text(keys.back().time));
+    }
+    if (i > 0 && !warned && turns_the_long_way(list.item(i - 1), value)) {
+      context.warn(value,
+                   "this key is over 180 degrees from the last, and the body takes the short way round; add keys "
+                   "in between for a longer turn");
+      warned = true;
+    }
+    keys.push_back(key);
+  }
+  return keys;
+}
 
 void read_motion(const JsonValue& value, BodyDescription& body, SceneContext& context) {
   body.pose = read_pose(value);

@@ -59,8 +59,9 @@ LoadedScene read_scene(JsonDocument& document, const SceneOptions& options) {
                            [&](const char* key) { return root.has(key); }))
     root.at("bodies");  // it is required
   check_counts(files);
-  const std::vector<FractureGlue> glue = read_bodies(files, context);
-  read_deformables(files, context);
+  SceneTables tables(files, context);
+  const std::vector<FractureGlue> glue = read_bodies(files, tables, context);
+  read_deformables(files, tables, context);
   read_particles(files, context);
   read_liquids(files, context);
   read_connections(files, context);

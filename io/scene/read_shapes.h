@@ -22,6 +22,7 @@ class ShapeTable {
 
   // A shape that is given in place, or by its name in the scene's `shapes`.
   ShapeIndices find(const JsonValue& value, const ShapeRequest& request);
+  Reading reading_of(const JsonValue& value, const ShapeRequest& request);  // which adds nothing to the scene
   ShapeIndices indices_of(const Reading& reading);
 
   // Checks the named shapes, so that a mistake shows even in one that no body uses.
@@ -31,7 +32,6 @@ class ShapeTable {
   using Readings = std::array<Reading, kShapeUseCount>;  // they differ only where a mesh is part of the shape
 
   JsonValue definition_of(const JsonValue& value) const;
-  Reading reading_of(const JsonValue& value, const ShapeRequest& request);
   Reading read(const JsonValue& value, const ShapeRequest& request);
   ShapeWithDisplay read_compound(const JsonValue& value, const ShapeRequest& request);
 

@@ -1,0 +1,164 @@
+// Each point in turn takes a step down the sum of two costs: 1 / quality^2 for each of its tetrahedra, and its mean
+// square distance from the tangent planes of the samples that are nearest to it. Planes that differ draw a point into
+// the edge or the corner where they meet.
+#include "core/mesh/tetrahedra/surface_fit.h"
+
+#include "core/collision/bvh.h"
+
+namespace kiln {
+namespace {
+
+constexpr int kFitRounds = 12, kSweepsInARound = 3;
+constexpr double kPlaneWeight = 400;  // the cost of being one cell away
+
+// Finds the nearest of some points that faces the same way as a given one.
+class FacingPoints {
+ public:
+  explicit FacingPoints(std::span<const SurfaceSample> points) : points_(points) {
+    std::vector<Aabb> boxes;
+    boxes.reserve(points.size());
+    for (const SurfaceSample& sample : points) boxes.push_back({sample.point, sample.point});
+    tree_.build(boxes);
+  }
+
+  std::uint32_t nearest(const SurfaceSample& to, double within) const {
+    std::uint32_t found = kNone;
+    double least = square(within);
+    tree_.query(
+        [&](const Aabb& box) { return length_squared(to.point - min(max(to.point, box.low), box.high)) < least; },
+        [&](std::uint32_t index) {
+          if (dot(points_[index].normal, to.normal) <= 0) return;
+          found = index, least = length_squared(points_[index].point - to.point);
+        });
+    return found;
+  }
+
+ private:
+  std::span<const SurfaceSample> points_;
+  Bvh tree_;
+};
+
+// The sum of the square distances from some planes is x' squares x - 2 x' offsets, and a constant.
+struct Planes {
+  Mat3 squares;
+  Vec3 offsets;
+  double count = 0;
+
+  void add(const SurfaceSample& sample, double lift) {
+    squares = squares + outer(sample.normal, sample.normal);
+    offsets += sample.normal * (dot(sample.normal, sample.point) + lift);
+    ++count;
+  }
+};
+
+class SurfaceFit {
+ public:
+  SurfaceFit(std::span<const SurfaceSample> samples, SolidMesh& mesh)
+      : samples_(samples), sample_tree_(samples), mesh_(mesh), around_(mesh.points.size()) {
+    boundary_ = boundary_of(mesh.tetrahedra);
+    // Each is turned, with its handedness kept, so that the point comes last.
+    for (const auto& [a, b, c, d] : mesh.tetrahedra) {
+      around_[a].push_back({b, d, c}), around_[b].push_back({a, c, d});
+      around_[c].push_back({a, d, b}), around_[d].push_back({a, b, c});
+    }
+  }
+
+  void run() {
+    for (int round = 0; round < kFitRounds; ++round) {
+      const std::vector<Planes> planes = assign_planes();
+      for (int sweep = 0; sweep < kSweepsInARound; ++sweep) {
+        for (std::uint32_t point = 0; point < planes.size(); ++point) improve(point, planes[point]);
+      }
+      if (round < kFitRounds / 3) continue;
+      const double shortfall = (mesh_.wanted_volume - volume_of(mesh_)) / surface_area({mesh_.points, boundary_});
+      lift_ = std::clamp(lift_ + shortfall, -0.1 * mesh_.cell_size, 0.1 * mesh_.cell_size);
+    }
+  }
+
+ private:
+  std::vector<Planes> assign_planes() const {
+    std::vector<SurfaceSample> outer(mesh_.points.size());  // an inner point has no normal, and so faces nothing
+    for (std::size_t point = 0; point < outer.size(); ++point) outer[point].point = mesh_.points[point];
+    for (const auto& [a, b, c] : boundary_) {
+      const Vec3 area = cross(mesh_.points[b] - mesh_.points[a], mesh_.points[c] - mesh_.points[a]);
+      for (const std::uint32_t point : {a, b, c}) outer[point].normal += area;
+    }
+    const double reach = 1.5 * mesh_.cell_size;
+    const FacingPoints outer_tree(outer);
+    std::vector<Planes> planes(outer.size());
+    for (const SurfaceSample& sample : samples_) {
+      if (const std::uint32_t point = outer_tree.nearest(sample, reach); point != kNone)
+        planes[point].add(sample, lift_);
+    }
+    for (std::size_t point = 0; point < outer.size(); ++point) {
+      if (planes[point].count > 0 || outer[point].normal == Vec3{}) continue;
+      if (const std::uint32_t near = sample_tree_.nearest(outer[point], reach); near != kNone)
+        planes[point].add(samples_[near], lift_);
+    }
+    return planes;
+  }
+
+  TetrahedronCorners with_tip(const Triangle& base, const Vec3& tip) const {
+    return {mesh_.points[base[0]], mesh_.points[base[1]], mesh_.points[base[2]], tip};
+  }
+
+  double shape_cost(std::uint32_t point, const Vec3& place) const {
+    double sum = 0;
+    for (const Triangle& base : around_[point]) {
+      const double quality = quality_of(with_tip(base, place));
+      if (!(quality > 0)) return kInfinity;
+      sum += 1 / square(quality);
+    }
+    return sum;
+  }
+
+  // A Newton step with the convex part of the second derivative, halved until the cost falls.
+  void improve(std::uint32_t point, const Planes& planes) {
+    const Vec3 from = mesh_.points[point];
+    const double weight = planes.count > 0 ? kPlaneWeight / (planes.count * square(mesh_.cell_size)) : 0;
+    const Vec3 plane_slope = (planes.squares * from - planes.offsets) * (2 * weight);
+    Vec3 slope = plane_slope;
+    Mat3 curvature = planes.squares * (2 * weight);
+    for (const Triangle& base : around_[point]) {
+      const TetrahedronCorners p = with_tip(base, from);
+      double squares = 0;
+      for (int i = 0; i < 3; ++i) squares += length_squared(p[i] - from) + length_squared(p[i] - p[(i + 1) % 3]);
+      const double cost = 1 / square(quality_of(p));  // a constant times squares^3 / volume^2
+      const Vec3 log_volume_slope = cross(p[1] - p[0], p[2] - p[0]) / (6 * volume_of(p));
+      slope += ((from * 3 - p[0] - p[1] - p[2]) * (6 / squares) - log_volume_slope * 2) * cost;
+      curvature = curvature + (kIdentity * (18 / squares) + outer(log_volume_slope, log_volume_slope) * 3) * cost;
+    }
+    const double before = shape_cost(point, from);
+    Vec3 step = inverse(curvature) * -slope;
+    for (int attempt = 0; attempt < 6; ++attempt, step *= 0.5) {
+      const double plane_change = dot(plane_slope, step) + weight * dot(step, planes.squares * step);
+      if (shape_cost(point, from + step) + plane_change < before) {
+        mesh_.points[point] = from + step;
+        return;
+      }
+    }
+  }
+
+  std::span<const SurfaceSample> samples_;
+  FacingPoints sample_tree_;
+  SolidMesh& mesh_;
+  std::vector<Triangle> boundary_;
+  std::vector<std::vector<Triangle>> around_;  // by point: the faces across from it
+  double lift_ = 0;                            // of all planes along their normals, which makes up the volume
+};
+
+bool fits_already(const SurfaceIndex& surface, const SolidMesh& mesh) {
+  const double slack = 1e-6 * mesh.cell_size;
+  return std::ranges::all_of(boundary_of(mesh.tetrahedra), [&](const Triangle& face) {
+    const Vec3 middle = (mesh.points[face[0]] + mesh.points[face[1]] + mesh.points[face[2]]) / 3;
+    return surface.distance(middle, 2 * slack) < slack;
+  });
+}
+
+}  // namespace
+
+void fit_to_surface(std::span<const SurfaceSample> samples, const SurfaceIndex& surface, SolidMesh& mesh) {
+  if (!fits_already(surface, mesh)) SurfaceFit(samples, mesh).run();
+}
+
+}  // namespace kiln

@@ -1,0 +1,28 @@
+#include "io/deformable/deformable_digest.h"
+
+#include "io/cache/scene_hasher.h"
+#include "io/scene/object_sections.h"
+
+namespace kiln {
+
+KILN_HASH_MEMBERS(Rope, strand_starts, radius, mass_per_length, stretch, bend, twist, rests_straight)
+KILN_HASH_MEMBERS(Cloth, triangles, thickness, mass_per_area, stretch, shear, bend, warp, rests_flat, tear_strain)
+KILN_HASH_MEMBERS(Embedded, points, weights)
+KILN_HASH_MEMBERS(SoftSolid, tetrahedra, boundary, modulus, ratio, yield_stress, display_points, display_triangles)
+KILN_HASH_MEMBERS(Shell, triangles, thickness, mass_per_area, stretch, bend, pressure)
+KILN_HASH_MEMBERS(Pin, points, body, keys, interpolation, clamps, release_time)
+KILN_HASH_MEMBERS(Aerodynamics, drag, lift)
+KILN_HASH_MEMBERS(DeformableDescription, name, form, material, points, start_points, velocity, angular_velocity,
+                  damping_time, aerodynamics, pins, self_collision, groups, collides_with)
+
+std::string digest_of(const DeformableScene& scene) { return SceneHasher::hash(scene.items); }
+
+std::string connections_digest(const DeformableDescription& item) {
+  const std::uint64_t kind = item.form.index();
+  if (const auto* rope = std::get_if<Rope>(&item.form)) return SceneHasher::hash(kind, rope->strand_starts);
+  if (const auto* cloth = std::get_if<Cloth>(&item.form)) return SceneHasher::hash(kind, cloth->triangles);
+  if (const auto* solid = std::get_if<SoftSolid>(&item.form)) return SceneHasher::hash(kind, solid->tetrahedra);
+  return SceneHasher::hash(kind, std::get<Shell>(item.form).triangles);
+}
+
+}  // namespace kiln
