@@ -2,6 +2,7 @@
 
 #include <png.h>
 
+#include <algorithm>
 #include <cstring>
 
 #include "core/base/error.h"
@@ -15,16 +16,41 @@ namespace {
 constexpr std::size_t kLargestHeightMap = std::size_t{1} << 30;
 constexpr std::uint32_t kLongestSide = 8193;
 
+// A spreadsheet may begin a table with a line such as "sep=;".
+bool names_the_separator(std::string_view word) { return lower_case(word) == "sep="; }
+
+// A spreadsheet's errors, such as #DIV/0!, #N/A and #NAME?, begin as comments do.
+void refuse_error_cells(std::string_view text, const std::string& file) {
+  for (std::size_t at = text.find('#'); at != std::string_view::npos; at = text.find('#', at + 1)) {
+    const std::string_view start = text.substr(at, 16), cell = start.substr(0, start.find_first_of(" \t,;\"\r\n"));
+    const bool is_capitals = cell.size() > 3 && std::ranges::none_of(cell, [](char c) { return c >= 'a' && c <= 'z'; });
+    if (is_capitals && (cell.ends_with('!') || cell.ends_with('?') || cell.find('/') != std::string_view::npos)) {
+      throw InputError(file + ":" + std::to_string(1 + std::count(text.begin(), text.begin() + at, '\n')) +
+                       ": expected a height, but found the spreadsheet error " + in_quotes(cell));
+    }
+  }
+}
+
+// Whether two separators that are not blanks lie between the words.
+bool has_empty_cell_between(std::string_view first, std::string_view second) {
+  return std::count_if(first.end(), second.begin(), [](char c) { return c == ',' || c == ';'; }) > 1;
+}
+
 HeightMap read_table(std::string bytes, const std::string& file) {
   std::string text = decode_text(std::move(bytes), file);
+  refuse_error_cells(text, file);
   // Where semicolons or tabs part the numbers, a comma is a decimal mark.
   const bool other_separator = text.find_first_of(";\t") != std::string::npos && text.find(",\t") == std::string::npos;
   if (other_separator) std::ranges::replace(text, ',', '.');
   HeightMap map;
   for (WordLines lines(text, file, " \t,;\""); lines.next();) {
-    if (map.columns == 0) map.columns = lines.words().size();
-    if (lines.words().size() != map.columns) {
-      lines.fail("this row has " + counted(lines.words().size(), "height") + ", but the first has " +
+    const std::vector<std::string_view>& words = lines.words();
+    if (map.columns == 0 && names_the_separator(words[0])) continue;
+    if (std::ranges::adjacent_find(words, has_empty_cell_between) != words.end())
+      lines.fail("this row has an empty cell; give every cell a height");
+    if (map.columns == 0) map.columns = words.size();
+    if (words.size() != map.columns) {
+      lines.fail("this row has " + counted(words.size(), "height") + ", but the first has " +
                  std::to_string(map.columns));
     }
     for (std::size_t column = 0; column < map.columns; ++column) map.heights.push_back(lines.number(column));

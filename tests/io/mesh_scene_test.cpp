@@ -166,6 +166,20 @@ TEST_F(MeshScene, AHeightFieldIsTheSameFromRowsAndFiles) {
   }
 }
 
+TEST_F(MeshScene, ATableFromASpreadsheetLosesNoRowOrColumnSilently) {
+  const string field = R"({"type": "heightfield", "file": "h.csv"})";
+  folder.write("h.csv", "sep=;\n# in m/s!\n0;0,5;\n1;2;\n");
+  const TriangleMesh& read = *std::get<Mesh>(load_shape(field, "static").parts[0].primitive).mesh;
+  ASSERT_EQ(read.vertices.size(), 4);
+  EXPECT_EQ(read.vertices[1].y, 0.5);
+  for (const string error : {"#DIV/0!", "#N/A", "#NAME?"}) {
+    folder.write("h.csv", "1,2\n" + error + ",4\n5,6\n");
+    EXPECT_TRUE(says(refusal(field, "static"), "h.csv:2: expected a height, but found the spreadsheet error")) << error;
+  }
+  folder.write("h.csv", "1,,3\n4,,6\n");
+  EXPECT_TRUE(says(refusal(field, "static"), "h.csv:1: this row has an empty cell"));
+}
+
 TEST_F(MeshScene, AnImportKeepsNamesAndPivots) {
   const string file = kModels + "FBX/cubes_with_mirroring_and_pivot.fbx";
   const MassProperties whole = mass_properties(load_shape(mesh(file, R"(, "node": "Cube2", "as": "hull")")));
