@@ -45,6 +45,10 @@ void read_settings(const JsonValue& root, SceneContext& context) {
   scene.gravity = root.vec3_or("gravity", Vec3{} - up_vector(scene.up) * (kEarthGravity / context.metres()));
   if (const auto time = root.find("time")) read_timing(*time, scene.timing);
   if (const auto solver = root.find("solver")) scene.solver = read_solver(*solver);
+  if (scene.solver.integrator == Integrator::kEuler) {
+    context.warn(root.at("solver").at("integrator"),
+                 "euler adds energy to whatever falls, swings or turns; use rk45 unless this is a comparison");
+  }
   if (const auto sleep = root.find("sleep")) {
     sleep->allow_keys({"enabled"});
     scene.sleep_enabled = sleep->boolean_or("enabled", scene.sleep_enabled);

@@ -103,6 +103,17 @@ TEST(SceneReader, ReadsKeysAndCues) {
   EXPECT_TRUE(says(loaded.warnings.at(0), "shot.json:4: bodies[0].keys[2]: this key is over 180 degrees"));
 }
 
+TEST(SceneReader, WarnsThatExplicitEulerAddsEnergy) {
+  const auto warnings = [](const std::string& name) {
+    JsonDocument document(R"({"kiln": 1, "solver": {"integrator": ")" + name + R"("},
+        "bodies": [{"name": "ball", "shape": {"type": "sphere", "radius": 1}}]})",
+                          "shot.json");
+    return read_scene(document).warnings;
+  };
+  EXPECT_TRUE(says(warnings("euler").at(0), "shot.json:1: solver.integrator: euler adds energy"));
+  EXPECT_TRUE(warnings("backward_euler").empty());
+}
+
 TEST(SceneReader, GivesGroupsBits) {
   const SceneDescription scene = scene_of(R"("bodies": [)" + ball(R"("collides_with": ["dust"])") + "," +
                                           ball(R"("groups": "dust", "collides_with": "default")") + "]");
