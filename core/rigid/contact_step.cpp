@@ -151,6 +151,7 @@ void ContactStepper::fly(Island& island, double dt, std::span<const Twist> shift
 void ContactStepper::build(Island& island, ContactProblem& problem, double dt, double span) {
   island.place_movers(island.time + dt / 2, Side::kAfter);
   make_joint_rows(island, island.time + dt / 2, Side::kAfter);
+  if (island.model->scene.solver.integrator == Integrator::kBackwardEuler) turn_joint_rows(island, dt);
   problem.choose_all(island, span);
   problem.build_joints(island, [&](const IslandJoint& joint, std::uint32_t block) {
     return step_target(island, joint, block, dt, span);

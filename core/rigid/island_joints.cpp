@@ -36,6 +36,15 @@ double error_of(const JointBlock& block) {
   return std::max({0.0, along, block.locks_across ? std::max(std::abs(block.error.y), std::abs(block.error.z)) : 0});
 }
 
+// An end that is not dynamic is one more thing that the clock gives.
+void add_given_speeds(const IslandJoint& joint, const Motion& a, const Motion& b, JointBlock& block) {
+  const auto speed = [&](const Motion& end, const Mat3& angular) {
+    return transposed_times(block.linear, end.velocity.linear) + transposed_times(angular, end.velocity.angular);
+  };
+  if (joint.node_a == kNone) block.rate -= speed(a, block.angular_a);
+  if (joint.node_b == kNone) block.rate += speed(b, block.angular_b);
+}
+
 // A short cut for a pivot between two dynamic bodies, of which a chain has many.
 void make_pivot_rows(Island& island, const Pivot& pivot, IslandJoint& joint) {
   const BodyState &a = island.bodies[joint.node_a], &b = island.bodies[joint.node_b];
@@ -120,6 +129,41 @@ void hold_at_limit(IslandJoint& joint) {
   state.smoothed_torque = std::min(state.smoothed_torque, joint.description->break_torque);
 }
 
+// About the anchor: of all the rows, and of those that count toward breaking.
+struct JointImpulse {
+  Vec3 push, twist, borne_push, borne_twist;
+};
+
+JointImpulse impulse_on_a(const Island& island, const IslandJoint& joint, std::span<const Vec3> impulses) {
+  JointImpulse sum;
+  for (std::uint32_t k = 0; k < joint.count; ++k) {
+    const JointBlock& block = island.joint_blocks[joint.first + k];
+    const auto add = [&](const Vec3& impulse, Vec3& linear, Vec3& angular) {
+      const Vec3 along = block.linear * impulse;
+      linear -= along;
+      angular -= block.angular_a * impulse - cross(joint.arms.a, along);
+    };
+    Vec3 impulse = impulses[k];
+    add(impulse, sum.push, sum.twist);
+    if (joint.is_glue() && !block.is_turn) impulse.x = std::min(0.0, impulse.x);
+    if (block.bears_load) add(impulse, sum.borne_push, sum.borne_twist);
+  }
+  return sum;
+}
+
+// From the time in which the fastest ringing of the joints goes through a radian.
+double stretch_for_ringing(const Island& island, double radian) {
+  // Rows that are turned ahead damp the ringing, and are stable for a shorter stretch, by the root of 2.
+  if (island.model->scene.solver.integrator == Integrator::kBackwardEuler) return 0.7 * radian;
+  // Under kicks, the energy of ringing wavers by the square of its angle in a stretch. A change between kicks and RK45
+  // would keep what it has wavered by, so a few bodies pay for short stretches while kicks stand in.
+  constexpr std::size_t kFewBodies = 8;
+  constexpr double kFineAngle = 0.1, kShortestShare = 0.25;
+  const auto stands_in = [](const IslandJoint& joint) { return joint.state.smooth_wait > 0; };
+  if (island.size() > kFewBodies || std::ranges::none_of(island.joints, stands_in)) return radian;
+  return std::min(radian, std::max(kFineAngle * radian, 1.001 * kShortestShare * island.model->step));
+}
+
 }  // namespace
 
 void make_joint_rows(Island& island, double velocity_time, Side side) {
@@ -140,15 +184,42 @@ void make_joint_rows(Island& island, double velocity_time, Side side) {
     joint.arms = rows.arms(joint.index, a.pose, b.pose);
     for (std::uint32_t k = 0; k < joint.count; ++k) {
       JointBlock& block = island.joint_blocks[joint.first + k] = blocks[k];
-      const auto speed = [&](const Motion& end, const Mat3& angular) {
-        return transposed_times(block.linear, end.velocity.linear) + transposed_times(angular, end.velocity.angular);
-      };
-      // An end that is not dynamic is one more thing that the clock gives.
-      if (joint.node_a == kNone) block.rate -= speed(a, block.angular_a);
-      if (joint.node_b == kNone) block.rate += speed(b, block.angular_b);
+      add_given_speeds(joint, a, b, block);
       joint.error = std::max(joint.error, error_of(block) * (block.is_turn ? joint.lever : 1));
     }
   });
+}
+
+// Along the rows of the middle, a chord of the true path is at right angles to the joint's force.
+void turn_joint_rows(Island& island, double dt) {
+  if (island.joints.empty() || island.is_lumped) return;
+  const double middle = island.time + dt / 2;
+  const auto halfway = [&](BodyId body, std::uint32_t node) {
+    if (node != kNone) {
+      Motion motion{island.bodies[node].motion.pose, island.bodies[node].expected};
+      displace(motion.pose, motion.velocity * (dt / 2));
+      return motion;
+    }
+    if (body == kNone) return Motion{};
+    return keyed_motion(island.model->scene.bodies[body], island.model->inertias[body], middle, Side::kAfter);
+  };
+  parallel_for(island.joints.size(), kIslandChunk, [&](std::size_t j) {
+    IslandJoint& joint = island.joints[j];
+    if (joint.state.broken) return;
+    const Motion a = halfway(joint.description->a, joint.node_a), b = halfway(joint.description->b, joint.node_b);
+    JointMemory memory = joint.state.memory;
+    JointBlocks blocks;
+    island.model->joint_rows.rows(joint.index, a, b, middle, memory, blocks);
+    joint.arms = island.model->joint_rows.arms(joint.index, a.pose, b.pose);
+    for (std::uint32_t k = 0; k < joint.count; ++k) {
+      JointBlock& block = island.joint_blocks[joint.first + k];
+      const Vec3 error = block.error;
+      block = blocks[k];
+      block.error = error, block.bend = {};
+      add_given_speeds(joint, a, b, block);
+    }
+  });
+  island.row_motions.clear();
 }
 
 double joint_tolerance(const Island& island, const IslandJoint& joint) {
@@ -199,24 +270,17 @@ LinkTarget closing_target(const Island& island, const IslandJoint& joint, std::u
 }
 
 bool bear_load(const Island& island, IslandJoint& joint, std::span<const Vec3> impulses, double span, bool steady) {
-  Vec3 push, twist, borne_push, borne_twist;  // on a
-  for (std::uint32_t k = 0; k < joint.count; ++k) {
-    const JointBlock& block = island.joint_blocks[joint.first + k];
-    const auto add = [&](const Vec3& impulse, Vec3& linear, Vec3& angular) {
-      const Vec3 along = block.linear * impulse;
-      linear -= along;
-      angular -= block.angular_a * impulse - cross(joint.arms.a, along);
-    };
-    Vec3 impulse = impulses[k];
-    add(impulse, push, twist);
-    if (joint.is_glue() && !block.is_turn) impulse.x = std::min(0.0, impulse.x);
-    if (block.bears_load) add(impulse, borne_push, borne_twist);
-  }
   JointState& state = joint.state;
-  if (span > 0) state.force = push / span, state.torque = twist / span;
-  const double over = steady ? span : std::max(span, kLoadSmoothing);
-  state.smoothed_force = state.smoothed_force * fading(span) + length(borne_push) / over;
-  state.smoothed_torque = state.smoothed_torque * fading(span) + length(borne_twist) / over;
+  const double over = steady ? span : std::max(span, kLoadSmoothing), left = fading(span);
+  if (island.model->joint_rows.pivot(joint.index) != nullptr) {  // its rows are the world's axes, and bear no torque
+    if (span > 0) state.force = impulses[0] * (-1 / span);
+    state.smoothed_force = state.smoothed_force * left + length(impulses[0]) / over;
+    return state.smoothed_force > joint.description->break_force;
+  }
+  const JointImpulse whole = impulse_on_a(island, joint, impulses);
+  if (span > 0) state.force = whole.push / span, state.torque = whole.twist / span;
+  state.smoothed_force = state.smoothed_force * left + length(whole.borne_push) / over;
+  state.smoothed_torque = state.smoothed_torque * left + length(whole.borne_twist) / over;
   return state.smoothed_force > joint.description->break_force ||
          state.smoothed_torque > joint.description->break_torque;
 }
@@ -262,18 +326,22 @@ double taut_limit(Island& island) {
   double fastest = 0;
   for (const IslandJoint& joint : island.joints) {
     if (joint.is_glue() || joint.description->type == JointType::kFixed) continue;
-    for (const auto& [node, arm] : {std::pair(joint.node_a, joint.arms.a), std::pair(joint.node_b, joint.arms.b)}) {
-      if (node == kNone || arm == Vec3{}) continue;
+    const Pivot* pivot = island.model->joint_rows.pivot(joint.index);
+    const auto add_end = [&](std::uint32_t node, const Vec3& arm, Vec3 Pivot::*mount) {
+      if (node == kNone) return;
       // About the axis across the arm that turns most easily.
-      const Vec3 own = unrotate(island.bodies[node].motion.pose.rotation, arm);
+      const Vec3 own = pivot != nullptr ? pivot->*mount : unrotate(island.bodies[node].motion.pose.rotation, arm);
+      if (own == Vec3{}) return;
       const Vec3& root = island.model->bodies[island.ids[node]].inverse_root_moments;
       const double mobility =
           max_component(times(times(root, root), splat(1) - times(own, own) * (1 / length_squared(own))));
       rates_squared[node] += std::abs(dot(joint.state.force, arm)) * mobility;
       fastest = std::max(fastest, rates_squared[node]);
-    }
+    };
+    add_end(joint.node_a, joint.arms.a, &Pivot::on_a);
+    add_end(joint.node_b, joint.arms.b, &Pivot::on_b);
   }
-  return fastest > 0 ? 1 / std::sqrt(fastest) : kInfinity;
+  return fastest > 0 ? stretch_for_ringing(island, 1 / std::sqrt(fastest)) : kInfinity;
 }
 
 }  // namespace kiln

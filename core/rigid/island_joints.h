@@ -8,6 +8,10 @@ namespace kiln {
 // Makes the rows for the present poses. Ends that follow keys take their velocity at `velocity_time`.
 void make_joint_rows(Island& island, double velocity_time, Side side);
 
+// Turns the rows to where they will be halfway through a stretch of `dt`, and keeps their errors. A kick along them
+// does no work on the velocity that it leaves, which is the one that backward Euler moves by.
+void turn_joint_rows(Island& island, double dt);
+
 // Over a stretch of `dt`, whose kick stands for `span` seconds of force.
 LinkTarget step_target(const Island& island, const IslandJoint& joint, std::uint32_t block, double dt, double span);
 // For the velocities of this moment, which lack the island's lag of force.
@@ -27,7 +31,7 @@ void break_joint(Island& island, IslandJoint& joint);
 // Takes the impulses that `problem` found. With a span of 0 they are a blow's, and no guide to the next solve.
 void bear_loads(Island& island, const ContactProblem& problem, double span);
 
-// A chain under tension rings like a string. This is the longest stretch in which that stays stable.
+// A chain under tension rings like a string. This is the longest stretch in which kicks can follow that.
 double taut_limit(Island& island);
 
 }  // namespace kiln

@@ -67,6 +67,7 @@ void IslandStepper::begin(Island& island, const IslandStepOptions& options) {
   pushed_.assign(size, 0), travelled_.assign(size, 0), needed_slack_.assign(size, 0);
   blows_until_ = island.start - model.instant();
   gave_up_ = false;
+  lagging_snapshot_ = {};
   island.is_balanced = true;
   island.is_lumped = island.size() > kLumpedIsland && std::ranges::any_of(island.joints, &IslandJoint::is_glue);
   island.row_motions.clear();
@@ -89,6 +90,9 @@ void IslandStepper::catch_up(Island& island) {
   for (std::size_t n = 0; n < island.size(); ++n)
     island.bodies[n].expected = island.bodies[n].motion.velocity = velocities[n];
   island.lag = 0;
+  for (std::size_t n = 0; !lagging_snapshot_.empty() && n < island.size(); ++n)
+    lagging_snapshot_[island.ids[n]].velocity = velocities[n];
+  lagging_snapshot_ = {};
 }
 
 // The next key or change of force after blows_until_.
@@ -263,14 +267,23 @@ void IslandStepper::finish(Island& island) {
 }
 
 void IslandStepper::take_snapshot(Island& island, const IslandStepOptions& options) {
-  first_lags_.resize(island.size());
-  for (std::size_t n = 0; n < island.size(); ++n) {
-    options.snapshot[island.ids[n]] = island.bodies[n].motion;
-    first_lags_[n] = island.bodies[n].lag;
+  for (std::size_t n = 0; n < island.size(); ++n) options.snapshot[island.ids[n]] = island.bodies[n].motion;
+  if (options.rough_snapshot) {
+    lagging_snapshot_ = options.snapshot;
+    return;
   }
-  if (options.rough_snapshot) return;
   const std::span<const Twist> velocities = stepper_.true_velocities(island, problem_);
   for (std::size_t n = 0; n < island.size(); ++n) options.snapshot[island.ids[n]].velocity = velocities[n];
+}
+
+// The step's first kick has just paid the lag. Every body shows the same share of it, or a blow would show in the body
+// that takes it before the one that gives it, as energy from nowhere.
+void IslandStepper::complete_snapshot(const Island& island, double lag) {
+  for (std::size_t n = 0; n < island.size(); ++n) {
+    Twist& velocity = lagging_snapshot_[island.ids[n]].velocity;
+    velocity = velocity + island.bodies[n].support * lag;
+  }
+  lagging_snapshot_ = {};
 }
 
 // Returns false, with the island left half-way, if it met a crush.
@@ -287,17 +300,15 @@ bool IslandStepper::try_step(Island& island, const IslandStepOptions& options) {
   if (options.snapshot_only) return true;
   calm_down(island);
   for (int splits_left = kMostSplits;; --splits_left) {
+    const double lag = island.lag;
     take_stretch(island, splits_left);
+    if (!lagging_snapshot_.empty()) complete_snapshot(island, lag);
     if (!island.movers.empty() && find_crushes(island, start_speed)) return false;
     const auto finite = [](const BodyState& body) {
       return is_finite(body.motion.pose.position) && is_finite(body.motion.pose.rotation);
     };
     if (island.time >= island.end || !std::all_of(island.bodies.begin(), island.bodies.end(), finite)) break;
     island.collide(true);
-  }
-  for (std::size_t n = 0; options.rough_snapshot && n < island.size(); ++n) {
-    Twist& velocity = options.snapshot[island.ids[n]].velocity;
-    velocity = velocity + island.bodies[n].support * first_lags_[n];
   }
   finish(island);
   return true;

@@ -39,6 +39,7 @@ class IslandStepper {
   void begin(Island& island, const IslandStepOptions& options);
   bool take_outside_blows(Island& island);
   void take_snapshot(Island& island, const IslandStepOptions& options);
+  void complete_snapshot(const Island& island, double lag);
   void catch_up(Island& island);
   double next_break(const Island& island) const;
   double smooth_limit(Island& island);
@@ -63,7 +64,8 @@ class IslandStepper {
   std::vector<IslandJoint> first_joints_;
   std::vector<Path> paths_;
   std::vector<Twist> shifts_;
-  std::vector<double> first_lags_, pushed_, travelled_, needed_slack_;
+  std::vector<double> pushed_, travelled_, needed_slack_;
+  std::span<Motion> lagging_snapshot_;  // a rough snapshot, while its velocities still lack the lag
   double blows_until_ = 0;
   bool timed_every_blow_ = false, gave_up_ = false, has_eased_ = false;
 };

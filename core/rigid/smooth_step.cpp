@@ -5,6 +5,13 @@
 #include "core/rigid/island_joints.h"
 
 namespace kiln {
+namespace {
+
+// A step of RK45 factorises the joints seven times, and a kick once. Draft pays for that only up to this many bodies,
+// unless the scene asks for a tolerance.
+constexpr std::size_t kLargestSmoothDraft = 8;
+
+}  // namespace
 
 bool SmoothStepper::suits(const Island& island) {
   const auto intact = [](const IslandJoint& joint) { return !joint.state.broken; };
@@ -12,7 +19,10 @@ bool SmoothStepper::suits(const Island& island) {
     return !joint.state.broken && (joint.is_glue() || joint.state.smooth_wait > 0);
   };
   const auto touches = [](const IslandPair& pair) { return pair.contact_count > 0; };
-  return island.model->scene.solver.integrator == Integrator::kRk45 &&
+  const SolverSettings& solver = island.model->scene.solver;
+  const bool is_too_costly =
+      solver.quality == Quality::kDraft && !solver.integration_tolerance && island.size() > kLargestSmoothDraft;
+  return solver.integrator == Integrator::kRk45 && !is_too_costly &&
          std::any_of(island.joints.begin(), island.joints.end(), intact) &&
          std::none_of(island.joints.begin(), island.joints.end(), unfit) &&
          std::none_of(island.pairs.begin(), island.pairs.end(), touches);
