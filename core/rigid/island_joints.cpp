@@ -151,17 +151,51 @@ JointImpulse impulse_on_a(const Island& island, const IslandJoint& joint, std::s
   return sum;
 }
 
-// From the time in which the fastest ringing of the joints goes through a radian.
-double stretch_for_ringing(const Island& island, double radian) {
-  // Rows that are turned ahead damp the ringing, and are stable for a shorter stretch, by the root of 2.
-  if (island.model->scene.solver.integrator == Integrator::kBackwardEuler) return 0.7 * radian;
-  // Under kicks, the energy of ringing wavers by the square of its angle in a stretch. A change between kicks and RK45
-  // would keep what it has wavered by, so a few bodies pay for short stretches while kicks stand in.
-  constexpr std::size_t kFewBodies = 8;
-  constexpr double kFineAngle = 0.1, kShortestShare = 0.25;
-  const auto stands_in = [](const IslandJoint& joint) { return joint.state.smooth_wait > 0; };
-  if (island.size() > kFewBodies || std::ranges::none_of(island.joints, stands_in)) return radian;
-  return std::min(radian, std::max(kFineAngle * radian, 1.001 * kShortestShare * island.model->step));
+// Under kicks, the energy of a swing wavers by the square of its angle in a stretch, and a change to RK45 or a blow
+// keeps what it has wavered by. So a few joints pay for short stretches.
+constexpr std::size_t kFewJoints = 8, kFewBodies = 32;
+constexpr double kFineAngle = 0.1, kShortestShare = 0.2501;  // radians; of a step
+
+bool has_few_joints(const Island& island) { return island.joints.size() <= kFewJoints && island.size() <= kFewBodies; }
+
+// The square of the fastest spin of a body about a joint. A wheel on its axle has none.
+double whirl_rate_squared(const Island& island) {
+  double fastest = 0;
+  for (const IslandJoint& joint : island.joints) {
+    if (joint.state.broken || joint.is_glue()) continue;
+    for (const auto& [node, arm] : {std::pair(joint.node_a, joint.arms.a), std::pair(joint.node_b, joint.arms.b)}) {
+      if (node == kNone) continue;
+      const BodyInertia& inertia = island.model->inertias[island.ids[node]];
+      const double reach = std::min(1.0, inertia.mass * length_squared(arm) / max_component(inertia.moments));
+      fastest = std::max(fastest, reach * length_squared(island.bodies[node].expected.angular));
+    }
+  }
+  return fastest;
+}
+
+// A chain under tension rings like a string. This is the square of the fastest rate.
+double ringing_rate_squared(Island& island) {
+  std::vector<double>& rates_squared = island.swing_rates;
+  rates_squared.assign(island.size(), 0);
+  double fastest = 0;
+  for (const IslandJoint& joint : island.joints) {
+    if (joint.is_glue() || joint.description->type == JointType::kFixed) continue;
+    const Pivot* pivot = island.model->joint_rows.pivot(joint.index);
+    const auto add_end = [&](std::uint32_t node, const Vec3& arm, Vec3 Pivot::*mount) {
+      if (node == kNone) return;
+      // About the axis across the arm that turns most easily.
+      const Vec3 own = pivot != nullptr ? pivot->*mount : unrotate(island.bodies[node].motion.pose.rotation, arm);
+      if (own == Vec3{}) return;
+      const Vec3& root = island.model->bodies[island.ids[node]].inverse_root_moments;
+      const double mobility =
+          max_component(times(times(root, root), splat(1) - times(own, own) * (1 / length_squared(own))));
+      rates_squared[node] += std::abs(dot(joint.state.force, arm)) * mobility;
+      fastest = std::max(fastest, rates_squared[node]);
+    };
+    add_end(joint.node_a, joint.arms.a, &Pivot::on_a);
+    add_end(joint.node_b, joint.arms.b, &Pivot::on_b);
+  }
+  return fastest;
 }
 
 }  // namespace
@@ -321,27 +355,17 @@ void bear_loads(Island& island, const ContactProblem& problem, double span) {
 }
 
 double taut_limit(Island& island) {
-  std::vector<double>& rates_squared = island.swing_rates;
-  rates_squared.assign(island.joints.empty() ? 0 : island.size(), 0);
-  double fastest = 0;
-  for (const IslandJoint& joint : island.joints) {
-    if (joint.is_glue() || joint.description->type == JointType::kFixed) continue;
-    const Pivot* pivot = island.model->joint_rows.pivot(joint.index);
-    const auto add_end = [&](std::uint32_t node, const Vec3& arm, Vec3 Pivot::*mount) {
-      if (node == kNone) return;
-      // About the axis across the arm that turns most easily.
-      const Vec3 own = pivot != nullptr ? pivot->*mount : unrotate(island.bodies[node].motion.pose.rotation, arm);
-      if (own == Vec3{}) return;
-      const Vec3& root = island.model->bodies[island.ids[node]].inverse_root_moments;
-      const double mobility =
-          max_component(times(times(root, root), splat(1) - times(own, own) * (1 / length_squared(own))));
-      rates_squared[node] += std::abs(dot(joint.state.force, arm)) * mobility;
-      fastest = std::max(fastest, rates_squared[node]);
-    };
-    add_end(joint.node_a, joint.arms.a, &Pivot::on_a);
-    add_end(joint.node_b, joint.arms.b, &Pivot::on_b);
-  }
-  return fastest > 0 ? stretch_for_ringing(island, 1 / std::sqrt(fastest)) : kInfinity;
+  if (island.joints.empty()) return kInfinity;
+  const auto radian_at = [](double rate_squared) { return rate_squared > 0 ? 1 / std::sqrt(rate_squared) : kInfinity; };
+  const double ringing = ringing_rate_squared(island);
+  // Rows that are turned ahead damp the ringing, and are stable for a shorter stretch, by the root of 2.
+  if (island.model->scene.solver.integrator == Integrator::kBackwardEuler) return radian_at(2 * ringing);
+  if (!has_few_joints(island)) return radian_at(ringing);
+  // A steady load rings no more than it is disturbed, so that rate counts only where RK45 has just given up.
+  const auto stands_in = [](const IslandJoint& joint) { return joint.state.smooth_wait > 0; };
+  const double swing =
+      std::max(whirl_rate_squared(island), std::ranges::any_of(island.joints, stands_in) ? ringing : 0);
+  return std::min(radian_at(ringing), std::max(kFineAngle * radian_at(swing), kShortestShare * island.model->step));
 }
 
 }  // namespace kiln

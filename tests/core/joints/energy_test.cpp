@@ -68,6 +68,17 @@ TEST(JointEnergy, KicksThatStandInForRk45AddNoneToAWhip) {
   EXPECT_LT(largest_rise(scene), 1e-3 * 5 * kGravity * 0.45);
 }
 
+TEST(JointEnergy, AHingedPairThatWhirlsOnIceKeepsItAtDraft) {
+  JointedScene scene = draft_with_a_frame_each_step(0.5, 0);
+  scene.add_ground();
+  const BodyId left = scene.body("left", box_of(0.3, 0.04, 0.04), {-0.15, 0.02, 0}, 1),
+               right = scene.body("right", box_of(0.3, 0.04, 0.04), {0.15, 0.02, 0}, 1);
+  scene.bodies[right].angular_velocity = {0, 40, 0};
+  scene.bodies[right].velocity = {0, 0, -6};
+  scene.join(JointType::kHinge, right, left, {0, 0.02, 0}, kUnitY);
+  EXPECT_LT(largest_rise(scene), 1e-3 * 24);
+}
+
 TEST(JointEnergy, ALongChainAtDraftKeepsItsEnergyAndFollowsRk45) {
   JointedScene scene = draft_with_a_frame_each_step(0.8);
   BodyId last = kWorld;
