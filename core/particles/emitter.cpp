@@ -21,7 +21,10 @@ std::uint64_t that_fit(std::uint64_t count, const std::vector<Particle>& particl
 
 ParticleEmitter::ParticleEmitter(const SceneDescription& scene, const ParticleSystemDescription& system,
                                  const EmitterSetting& setting)
-    : system_(system), emitter_(system.emitter), pose_(inverse(setting.carrier_frame) * emitter_.pose) {
+    : system_(system),
+      emitter_(system.emitter),
+      eddies_(system.turbulence, system.seed),
+      pose_(inverse(setting.carrier_frame) * emitter_.pose) {
   if (emitter_.source == ParticleSource::kVolume) volume_.emplace(scene.shapes[emitter_.shape], setting.holds);
   if (emitter_.source == ParticleSource::kSurface) surface_.emplace(scene.shapes[emitter_.shape]);
 }
@@ -117,6 +120,14 @@ ParticleEmitter::Origin ParticleEmitter::origin_of(const Event& event, const Sib
   return origin;
 }
 
+// The heat of a Gaussian source is Gaussian too, and twice as wide, so a flame is hottest in its middle and comes to a
+// point. A burning shape has no middle: it is hottest where the eddies are calm, which parts it into tongues.
+double ParticleEmitter::share_of_heat(const Particle& particle, Vec3 deviations) const {
+  if ((volume_ || surface_) && emitter_.spread == Vec3{} && system_.turbulence.speed > 0)
+    deviations = eddies_.velocity(particle.position, particle.born) * (std::sqrt(3.0) / system_.turbulence.speed);
+  return math::exp(-length_squared(deviations) / 8);
+}
+
 Particle ParticleEmitter::make(std::uint64_t id, double time, const Origin& origin, ParticleDraws& draws) const {
   Particle particle{.id = id, .born = time};
   particle.dies = time + draws.within(system_.lifetime);
@@ -128,9 +139,7 @@ Particle ParticleEmitter::make(std::uint64_t id, double time, const Origin& orig
   particle.velocity = origin.velocity * emitter_.inherited + rotate(origin.rotation, emitter_.velocity);
   if (speed != 0)
     particle.velocity += (surface_ ? origin.normal : kept_in_front(draws.direction(), origin.normal)) * speed;
-  // The heat is Gaussian too, and twice as wide: a flame is hottest in its middle, and so comes to a point.
-  if (system_.heat)
-    particle.heat = (system_.heat->temperature - kAirTemperature) * math::exp(-length_squared(deviations) / 8);
+  if (system_.heat) particle.heat = (system_.heat->temperature - kAirTemperature) * share_of_heat(particle, deviations);
   return particle;
 }
 

@@ -4,6 +4,7 @@
 
 #include "core/particles/particle.h"
 #include "core/particles/shape_sampler.h"
+#include "core/particles/turbulence.h"
 #include "core/sibling/sibling.h"
 
 namespace kiln {
@@ -46,10 +47,12 @@ class ParticleEmitter {
   Origin origin_of(const Event& event, const SiblingStep& step) const;
   Origin draw_origin(const SiblingStep& step, const std::optional<Obstacle>& carrier, double time,
                      ParticleDraws& draws) const;
+  double share_of_heat(const Particle& particle, Vec3 deviations) const;
   Particle make(std::uint64_t id, double time, const Origin& origin, ParticleDraws& draws) const;
 
   const ParticleSystemDescription& system_;
   const EmitterDescription& emitter_;
+  Turbulence eddies_;
   Pose pose_;  // in the carrier's principal frame, or in the world
   std::optional<VolumeSampler> volume_;
   std::optional<SurfaceSampler> surface_;

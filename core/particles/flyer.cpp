@@ -49,15 +49,16 @@ ParticleFlight ParticleFlyer::fly(const Particle& particle) const {
 // Forces and the air are sampled halfway, which makes the step one of second order.
 ParticleFlight ParticleFlyer::fly(const Particle& particle, const Relaxation& over) const {
   const Vec3 halfway = particle.position + particle.velocity * (over.coast / 2);
+  const double time = step_.start + step_.dt - over.span / 2;
   double weight = system_.gravity_scale;
   if (const std::optional<ParticleHeat>& heat = system_.heat)
-    weight -= heat->buoyancy * heat_at(particle, *heat, step_.start + step_.dt - over.span / 2) / kAirTemperature;
+    weight -= heat->buoyancy * heat_at(particle, *heat, time) / kAirTemperature;
   Vec3 acceleration = gravity_ * weight, air = system_.wind;
   if (!forces_.empty()) {
     acceleration += forces_.acceleration(halfway, particle.velocity, system_.mass.value_or(kImmovableMass), density_);
     if (system_.drag > 0) air += forces_.wind(halfway).value_or(Vec3{});
   }
-  if (system_.turbulence.speed > 0) air += turbulence_.velocity(halfway);
+  if (system_.turbulence.speed > 0) air += turbulence_.velocity(halfway, time);
 
   if (system_.diffusion) {
     const Vec3 drift = air + acceleration / system_.drag;

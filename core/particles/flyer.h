@@ -9,7 +9,6 @@ namespace kiln {
 
 class ParticleFlyer {
  public:
-  // The turbulence is that of the middle of the step.
   ParticleFlyer(const SceneDescription& scene, const ParticleSystemDescription& system, const Turbulence& turbulence,
                 const SiblingStep& step);
 

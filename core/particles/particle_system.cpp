@@ -99,7 +99,6 @@ void ParticleSystem::step(const SiblingStep& step, SiblingLog& log) {
 // Returns bounds for all the free flights, unless one is not finite.
 std::optional<Aabb> ParticleSystem::fly(const SiblingStep& step) {
   const std::vector<Particle>& particles = state_.particles;
-  turbulence_.set_time(step.start + step.dt / 2);
   const ParticleFlyer flyer(scene_, description_, turbulence_, step);
   const Hosts hosts(*this, step);
   struct Tally {

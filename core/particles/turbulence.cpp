@@ -35,22 +35,19 @@ Turbulence::Turbulence(const TurbulenceDescription& description, std::uint64_t s
       amplitudes_[wave] = axes.column(axis) * strength;
       frequencies_[wave] =
           0.5 * description.speed * strength * length(wave_number) - dot(wave_number, description.drift);
-      first_phases_[wave] = draws.unit();
+      phases_[wave] = draws.unit();
       mean_square += square(strength) * kArchMeanSquare;
     }
   }
   for (Vec3& amplitude : amplitudes_) amplitude *= description.speed / std::sqrt(mean_square);
 }
 
-void Turbulence::set_time(double time) {
-  for (int wave = 0; wave < kWaves; ++wave) phases_[wave] = first_phases_[wave] + frequencies_[wave] * time;
-}
-
-Vec3 Turbulence::velocity(const Vec3& position) const {
+Vec3 Turbulence::velocity(const Vec3& position, double time) const {
   const auto& [x, y, z] = wave_numbers_;
   ByWave heights;
   for (int wave = 0; wave < kWaves; ++wave)
-    heights[wave] = arch_wave(phases_[wave] + x[wave] * position.x + y[wave] * position.y + z[wave] * position.z);
+    heights[wave] = arch_wave(phases_[wave] + frequencies_[wave] * time + x[wave] * position.x + y[wave] * position.y +
+                              z[wave] * position.z);
   Vec3 sum;
   for (int wave = 0; wave < kWaves; ++wave) sum += amplitudes_[wave] * heights[wave];
   return sum;

@@ -1,4 +1,4 @@
-// Eddies in the air at one moment, as a sum of seeded plane waves. Each moves the air at right angles to the direction
+// Eddies in the air, as a sum of seeded plane waves. Each moves the air at right angles to the direction
 // in which it varies, so the sum has no divergence: it neither gathers particles nor thins them out.
 #pragma once
 
@@ -12,8 +12,7 @@ class Turbulence {
  public:
   Turbulence(const TurbulenceDescription& description, std::uint64_t seed);
 
-  void set_time(double time);
-  Vec3 velocity(const Vec3& position) const;
+  Vec3 velocity(const Vec3& position, double time) const;
 
  private:
   static constexpr int kBands = 6, kWaves = 3 * kBands;
@@ -21,7 +20,7 @@ class Turbulence {
 
   std::array<ByWave, 3> wave_numbers_{};  // by axis: turns in a unit of length
   std::array<Vec3, kWaves> amplitudes_;
-  ByWave frequencies_{}, first_phases_{}, phases_{};  // in turns
+  ByWave frequencies_{}, phases_{};  // in turns
 };
 
 }  // namespace kiln

@@ -87,17 +87,16 @@ TEST(ParticleFire, RisesInProportionToItsHeatAsItCoolsAndGrows) {
 }
 
 TEST(ParticleFire, TurbulenceHasItsSpeedAndNoDivergence) {
-  Turbulence turbulence({0.7, 0.3}, 5);
-  turbulence.set_time(2);
+  const Turbulence turbulence({0.7, 0.3}, 5);
   RandomStream random(1);
   double mean_square = 0;
   for (int i = 0; i < 2000; ++i) {
     const Vec3 point{random.between(-9, 9), random.between(-9, 9), random.between(-9, 9)};
-    mean_square += length_squared(turbulence.velocity(point)) / 2000;
+    mean_square += length_squared(turbulence.velocity(point, 2)) / 2000;
     double divergence = 0;
     for (const Vec3& axis : {kUnitX, kUnitY, kUnitZ})
       divergence +=
-          dot(turbulence.velocity(point + axis * 1e-6) - turbulence.velocity(point - axis * 1e-6), axis) / 2e-6;
+          dot(turbulence.velocity(point + axis * 1e-6, 2) - turbulence.velocity(point - axis * 1e-6, 2), axis) / 2e-6;
     ASSERT_NEAR(divergence, 0, 1e-4);
   }
   EXPECT_NEAR(std::sqrt(mean_square), 0.7, 0.02);
