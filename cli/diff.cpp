@@ -46,7 +46,7 @@ ExitStatus run_diff(const DiffArguments& arguments, const ToleranceArguments& to
   std::string text = arguments.first + " and " + arguments.second;
   if (verdict.same) {
     text += (limits == Tolerances{} ? " are the same: " : " agree within the tolerances: ") +
-            counted(first.frame_count(), "frame") + " of " + counted(std::ssize(first.shot().bodies), "body", "bodies");
+            counted(first.frame_count(), "frame") + " of " + cast_text(first.shot());
   } else {
     text += " differ";
   }

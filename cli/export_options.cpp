@@ -45,6 +45,8 @@ void take_gltf_origin(const std::string& value, ExportOptions& options) {
 
 void take_body(const std::string& value, ExportOptions& options) { options.chan_body = value; }
 
+void take_object(const std::string& value, ExportOptions& options) { options.objects.push_back(value); }
+
 void take_rotation_order(const std::string& value, ExportOptions& options) {
   const std::vector<std::string_view> orders{"xyz", "xzy", "yxz", "yzx", "zxy", "zyx"};
   const std::string_view order = orders[keyword<std::size_t>(value, orders)];
@@ -73,6 +75,8 @@ std::span<const ExportOption> export_options() {
       {"--body", "NAME", "The body to write", ".chan", take_body},
       {"--rotation-order", "AXES", "xyz (the default), zxy for Nuke, or another; the first is applied first", ".chan",
        take_rotation_order},
+      {"--object", "NAME", "A deformable, particles or a liquid to write, not all; may be repeated, or hold a *",
+       ".pc2, .ply", take_object},
   };
   return kOptions;
 }

@@ -154,8 +154,7 @@ CaseResult update_case(const fs::path& file, const GoldenCase& test, std::option
   if (same_frames) lines.emplace_back("the frames are the same");
   if (baked.verdict) std::ranges::copy(baked.verdict->findings, std::back_inserter(lines));
   lines.push_back("wrote " + golden.filename().string() + ": " + counted(std::ssize(baked.hashes.frames), "frame") +
-                  " of " + counted(static_cast<std::int64_t>(baked.bodies), "body", "bodies") + ", " +
-                  size_text(written->size()));
+                  " of " + baked.cast + ", " + size_text(written->size()));
   return {had_one ? "changed" : "new", ExitStatus::kDone, std::move(lines)};
 }
 

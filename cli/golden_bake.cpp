@@ -84,7 +84,7 @@ GoldenBake bake_golden(const std::string& name, const GoldenCase& test, const Go
       .same_recipe = before.inputs == run.fingerprint.inputs && before.settings == run.fingerprint.settings,
       .misses = misses_of(outcomes.results(report.deepest_overlap)),
       .hashes = hasher.hashes(),
-      .bodies = loaded.scene.bodies.size()};
+      .cast = hasher.cast_in_words()};
   if (comparison) baked.verdict = comparison->verdict();
   if (golden_hashes) {
     Verdict verdict = compare_hashes(*golden_hashes, baked.hashes);

@@ -12,7 +12,7 @@ struct GoldenBake {
   bool same_recipe = false;         // the golden has the bake's inputs and settings
   std::vector<std::string> misses;  // of the scene's outcomes
   FrameHashes hashes;
-  std::size_t bodies = 0;
+  std::string cast;  // "3 bodies"
 };
 
 struct GoldenBakeOptions {

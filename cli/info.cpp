@@ -37,8 +37,10 @@ std::string frame_rows(CacheReader& cache) {
   std::int64_t broken = 0;
   double deepest_overlap = 0;
   std::uint32_t awake = 0;
+  ObjectTally tally;
   for (std::int64_t sample = 0; sample < cache.frame_count(); ++sample) {
     const Frame frame = cache.read(sample);
+    tally.add(frame, cache.shot());
     events += frame.events.size();
     warnings += frame.warnings.size();
     deepest_overlap = std::max(deepest_overlap, frame.metrics.deepest_overlap);
@@ -46,11 +48,15 @@ std::string frame_rows(CacheReader& cache) {
     awake = frame.metrics.awake_bodies;
   }
   const std::size_t joints = cache.shot().joints.size();
-  return (joints == 0 ? ""
+  std::string objects;
+  for (const auto& [kind, text] : tally_rows(tally)) objects += row(kind, text);
+  return objects +
+         (joints == 0 ? ""
                       : row("joints", std::to_string(joints) + ", " + std::to_string(broken) + " broken at the end")) +
          row("deepest overlap", length_text(deepest_overlap, cache.shot().unit)) +
-         row("awake at the end", counted(awake, "body", "bodies")) + row("events", std::to_string(events)) +
-         row("warnings", std::to_string(warnings)) + row("checksums", "all match");
+         row("awake at the end", awake_text(awake, !tally.deformables.empty())) +
+         row("events", std::to_string(events)) + row("warnings", std::to_string(warnings)) +
+         row("checksums", "all match");
 }
 
 std::string describe_cache(const std::string& file) {

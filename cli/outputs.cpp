@@ -8,8 +8,9 @@
 
 namespace kiln::cli {
 
-OutputSinks::OutputSinks(const OutputArguments& arguments, OutputFiles& files) {
-  const ExportOptions options = read_export_options(arguments);
+OutputSinks::OutputSinks(const OutputArguments& arguments, OutputFiles& files) : paths_(arguments.files) {
+  ExportOptions options = read_export_options(arguments);
+  options.outputs = &files;
   const auto open = [&](const std::string& path, std::span<const Format> formats) {
     const Format& format = format_of(path, formats);
     sinks_.push_back(format.make_sink(files.open(path), options));
@@ -23,6 +24,9 @@ void OutputSinks::begin(const Shot& shot) {
   shot_ = &shot;
   turn_watch_.emplace(shot);
   for (const auto& sink : sinks_) sink->begin(shot);
+  for (const std::string& path : paths_) {
+    if (const std::string warning = left_out_of(path, shot); !warning.empty()) log_warning(warning);
+  }
 }
 
 void OutputSinks::add(const Frame& frame) {
@@ -41,7 +45,10 @@ bool is_cache_name(const std::filesystem::path& path) { return lower_case(path.e
 void commit_and_list(OutputFiles& files) {
   files.commit();
   for (const AtomicFile& file : files.files()) {
-    if (file.size() > 0) log_info("wrote " + file.path().string() + " (" + size_text(file.size()) + ")");
+    if (file.size() == 0) continue;
+    const bool is_a_list = lower_case(file.path().extension().string()) == ".ply";
+    log_info("wrote " + file.path().string() + " (" + size_text(file.size()) + ")" +
+             (is_a_list ? ", and beside it the sequences that it lists" : ""));
   }
 }
 

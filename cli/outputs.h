@@ -23,6 +23,7 @@ class OutputSinks : public FrameSink {
   const std::vector<Warning>& warnings() const { return turn_watch_->warnings(); }
 
  private:
+  std::vector<std::string> paths_;  // of the outputs that hold frames
   const Shot* shot_ = nullptr;
   OutcomeWatch* outcomes_ = nullptr;
   std::optional<TurnWatch> turn_watch_;

@@ -57,7 +57,18 @@ std::string warning_text(const Warning& warning, const SceneDescription& scene) 
   if (warning.a != kNone && warning.message.find(scene.bodies[warning.a].name) == std::string::npos) {
     place += ", " + bodies_text(warning.a, warning.b, scene);
   }
+  if (warning.message.find(warning.object) == std::string::npos) place += ", " + in_quotes(warning.object);
   return place + ": " + warning.message;
+}
+
+void log_objects(const ObjectTally& tally) {
+  constexpr std::int64_t kMostShown = 8;
+  std::int64_t count = 0;
+  for (const auto& [kind, text] : tally_rows(tally)) {
+    if (++count <= kMostShown) log_info(table_row(kind, text));
+  }
+  if (count > kMostShown)
+    log_info(table_row("", counted(count - kMostShown, "more object") + "; --report lists them all"));
 }
 
 void log_warnings(const std::vector<Warning>& warnings, const SceneDescription& scene) {
@@ -110,10 +121,11 @@ void log_summary(const RunRecord& record, const SceneDescription& scene) {
                                             place_text(report.deepest_overlap, scene)));
   log_info(table_row("energy", energy_text(report, scene)));
   log_info(table_row("solver", solver_text(report, scene)));
-  log_info(table_row("awake at the end", counted(report.awake_at_end, "body", "bodies")));
-  if (!record.outcomes.empty()) {
-    log_info(table_row("outcomes", std::to_string(std::ranges::count_if(record.outcomes, &OutcomeResult::met)) +
-                                       " of " + std::to_string(record.outcomes.size()) + " met"));
+  log_objects(record.outcomes.objects);
+  log_info(table_row("awake at the end", awake_text(report.awake_at_end, scene.deformables != nullptr)));
+  if (const std::vector<OutcomeResult>& claims = record.outcomes.claims; !claims.empty()) {
+    log_info(table_row("outcomes", std::to_string(std::ranges::count_if(claims, &OutcomeResult::met)) + " of " +
+                                       std::to_string(claims.size()) + " met"));
   }
   log_info(table_row("time", time_text(record)));
   log_warnings(report.warnings, scene);
@@ -127,6 +139,11 @@ std::string census_text(const std::vector<BodyType>& types) {
     if (count > 0) parts += (parts.empty() ? "" : ", ") + std::to_string(count) + " " + word_for(type, kBodyTypeWords);
   }
   return counted(std::ssize(types), "body", "bodies") + (parts.empty() ? "" : " (" + parts + ")");
+}
+
+std::string awake_text(std::int64_t count, bool has_deformables) {
+  return has_deformables ? counted(count, "body or deformable", "bodies or deformables")
+                         : counted(count, "body", "bodies");
 }
 
 std::string fps_text(const FrameRate& fps) {

@@ -20,6 +20,9 @@ std::string census_text(const std::vector<Body>& bodies) {
   return census_text(types);
 }
 
+// "3 bodies", or "3 bodies or deformables".
+std::string awake_text(std::int64_t count, bool has_deformables);
+
 // "25" or "24000/1001".
 std::string fps_text(const FrameRate& fps);
 

@@ -65,6 +65,8 @@ void ShotExtent::add(const Frame& frame) {
     const Vec3 centre = to_parent(frame.bodies[id].pose, animation_centre(shot_.bodies[id]));
     bounds_ = merged(bounds_, grown({centre, centre}, radii_[id]));
   }
+  for (const DeformableSample& sample : frame.deformables) bounds_ = merged(bounds_, bounds_of(sample.points));
+  for (const ParticleSample& sample : frame.particles) bounds_ = merged(bounds_, bounds_of(sample.positions));
 }
 
 double ShotExtent::plane_half_size() const {

@@ -23,7 +23,7 @@ Vec3 srgb_to_linear(const Vec3& colour);
 // which is right only for the point that moves smoothly: the centre of mass, or the pivot of a keyframed body.
 Vec3 animation_centre(const ShotBody& body);
 
-// Follows how far a shot's bodies reach, since a plane has no size and must be given one.
+// Follows how far a shot's bodies and points reach, since a plane has no size and must be given one.
 class ShotExtent {
  public:
   explicit ShotExtent(const Shot& shot);

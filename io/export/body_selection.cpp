@@ -2,12 +2,17 @@
 
 #include "core/base/error.h"
 #include "io/base/text.h"
+#include "io/export/points/object_selection.h"
 
 namespace kiln {
 
 BodyId find_body(const Shot& shot, std::string_view name, std::string_view flag) {
   const auto found = std::ranges::find(shot.bodies, name, &ShotBody::name);
   if (found != shot.bodies.end()) return static_cast<BodyId>(found - shot.bodies.begin());
+  if (std::ranges::count(object_names(shot), name) > 0) {
+    throw InputError(std::string(flag) + ": " + in_quotes(name) +
+                     " is not a rigid body; write it to .usda, or choose it for .pc2 or .ply with --object");
+  }
   std::vector<std::string_view> names;
   names.reserve(shot.bodies.size());
   for (const ShotBody& body : shot.bodies) names.emplace_back(body.name);

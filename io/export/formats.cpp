@@ -7,6 +7,9 @@
 #include "io/export/csv.h"
 #include "io/export/gltf/gltf.h"
 #include "io/export/json_frames.h"
+#include "io/export/points/object_selection.h"
+#include "io/export/points/pc2.h"
+#include "io/export/points/ply_sequences.h"
 #include "io/export/preview/preview.h"
 #include "io/export/usd/usd.h"
 
@@ -14,10 +17,28 @@ namespace kiln {
 
 std::span<const Format> output_formats() {
   static constexpr Format kFormats[] = {
-      {".kiln", make_cache_sink}, {".csv", make_csv_sink},   {".usda", make_usd_sink},     {".glb", make_gltf_sink},
-      {".json", make_json_sink},  {".chan", make_chan_sink}, {".html", make_preview_sink},
+      {".kiln", make_cache_sink, true, true},   {".csv", make_csv_sink},
+      {".usda", make_usd_sink, true, true},     {".glb", make_gltf_sink, true, false},
+      {".json", make_json_sink, true, true},    {".chan", make_chan_sink},
+      {".html", make_preview_sink, true, true}, {".pc2", make_pc2_sink, true, false},
+      {".ply", make_ply_sink, false, true},
   };
   return kFormats;
+}
+
+std::string left_out_of(const std::filesystem::path& path, const Shot& shot) {
+  const Format& format = format_of(path);
+  Shot lost;
+  if (!format.holds_deformables) lost.deformables.resize(shot.deformables.size());
+  if (!format.holds_particles) lost.particles = shot.particles;
+  if (lost.deformables.empty() && lost.particles.empty()) return {};
+  std::vector<std::string_view> able;
+  for (const Format& other : output_formats()) {
+    if ((other.holds_deformables || lost.deformables.empty()) && (other.holds_particles || lost.particles.empty())) {
+      able.push_back(other.extension);
+    }
+  }
+  return path.string() + " leaves out what its format cannot hold: " + objects_text(lost) + "; use " + listed(able);
 }
 
 const Format& format_of(const std::filesystem::path& path, std::span<const Format> formats) {

@@ -18,6 +18,7 @@ using SinkFactory = std::unique_ptr<FrameSink> (*)(AtomicFile& file, const Expor
 struct Format {
   std::string_view extension;  // in lower case, with its dot
   SinkFactory make_sink;
+  bool holds_deformables = false, holds_particles = false;
 };
 
 // Makes a sink that takes no options.
@@ -27,6 +28,9 @@ std::unique_ptr<FrameSink> make_plain_sink(AtomicFile& file, const ExportOptions
 }
 
 std::span<const Format> output_formats();
+
+// A warning about the deformables, particles and liquids of the shot that the file's format cannot hold; or nothing.
+std::string left_out_of(const std::filesystem::path& path, const Shot& shot);
 
 // The one of `formats` that the path's extension names, in any letter case. Throws InputError if there is none.
 const Format& format_of(const std::filesystem::path& path, std::span<const Format> formats = output_formats());

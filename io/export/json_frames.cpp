@@ -1,5 +1,6 @@
 #include "io/export/json_frames.h"
 
+#include "io/export/points/points_json.h"
 #include "io/export/shot_json.h"
 
 namespace kiln {
@@ -38,6 +39,7 @@ class JsonSink : public FrameSink {
     }
     JsonLine shot = JsonLine().number("kiln_frames", kFramesVersion);
     describe_shot(shot, *shot_);
+    describe_objects(shot, *shot_);
     return "{" + shot.members() + ",\n\"bodies\":" + bodies.str() + ",\n\"frames\":[\n";
   }
 
@@ -60,6 +62,7 @@ class JsonSink : public FrameSink {
         .number("time", frame.when.time)
         .list("bodies", bodies)
         .list("absent", absent);
+    describe_points(entry, *shot_, frame);
     return entry;
   }
 

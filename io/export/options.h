@@ -8,6 +8,8 @@
 
 namespace kiln {
 
+class OutputFiles;
+
 enum class ShownGeometry : std::uint8_t { kDisplay, kCollision };
 enum class UsdLayout : std::uint8_t { kXforms, kInstancer, kOverrides };
 enum class GltfOrigin : std::uint8_t { kStartFrame, kFrameZero };
@@ -27,6 +29,11 @@ struct ExportOptions {
 
   std::optional<std::string> chan_body;
   RotationOrder rotation_order{0, 1, 2};
+
+  std::vector<std::string> objects;  // for PC2 and PLY: names or patterns; none chooses all
+
+  // The command's files, for a format that has more than one. Without them it puts the others in place as it finishes.
+  OutputFiles* outputs = nullptr;
 };
 
 }  // namespace kiln

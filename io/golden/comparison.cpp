@@ -4,6 +4,8 @@
 
 #include "io/base/text.h"
 #include "io/cache/fingerprint.h"
+#include "io/export/points/object_selection.h"
+#include "io/golden/point_differences.h"
 #include "io/scene/keywords.h"
 
 namespace kiln {
@@ -11,8 +13,17 @@ namespace {
 
 constexpr std::string_view kQuantityNames[] = {"position", "rotation", "velocity", "angular velocity"};
 
-// Never 0 for vectors that differ, even if the squares underflow.
-double gap_between(const Vec3& a, const Vec3& b) { return std::max(length(a - b), max_component(abs(a - b))); }
+// So that deformables and particles can be compared alike.
+std::string subject_of(const ShotDeformable& item) { return "deformable " + in_quotes(item.name); }
+std::string subject_of(const ShotParticles& item) {
+  return (item.kind == ParticleKind::kLiquid ? "liquid " : "particles ") + in_quotes(item.name);
+}
+const std::vector<Vec3>& positions_in(const DeformableSample& sample) { return sample.points; }
+const std::vector<Vec3>& positions_in(const ParticleSample& sample) { return sample.positions; }
+std::string point_in(const DeformableSample& /*sample*/, std::size_t i) { return "point " + std::to_string(i); }
+std::string point_in(const ParticleSample& sample, std::size_t i) {
+  return "particle " + std::to_string(sample.ids[i]);
+}
 
 // From the chord between the quaternions, which keeps its precision where the arc cosine of their product has none.
 double degrees_between(const Quat& a, Quat b) {
@@ -55,7 +66,8 @@ Comparison::Comparison(FrameSource& first, const Tolerances& tolerances, std::st
       tolerances_(tolerances),
       exact_(tolerances == Tolerances{}),
       labels_{std::move(first_label), std::move(second_label)},
-      body_differs_(first.shot().bodies.size()) {}
+      body_differs_(first.shot().bodies.size()),
+      object_differs_(first.shot().deformables.size() + first.shot().particles.size()) {}
 
 void Comparison::begin(const Shot& shot) {
   const Shot& first = first_.shot();
@@ -68,6 +80,15 @@ void Comparison::begin(const Shot& shot) {
                 number_text(shot.timing.fps.per_second()));
   body_partners_ = pair_by_name(first.bodies, shot.bodies, labels_, "bodies", verdict_.findings);
   joint_partners_ = pair_by_name(first.joints, shot.joints, labels_, "joints", verdict_.findings);
+  deformable_partners_ = pair_by_name(first.deformables, shot.deformables, labels_, "deformables", verdict_.findings);
+  particle_partners_ =
+      pair_by_name(first.particles, shot.particles, labels_, "particles or liquids", verdict_.findings);
+  for (std::size_t i = 0; i < first.deformables.size(); ++i) {
+    if (deformable_partners_[i] == kNone) continue;
+    const ShotDeformable &mine = first.deformables[i], &other = shot.deformables[deformable_partners_[i]];
+    if (mine.triangles == other.triangles && mine.strand_starts == other.strand_starts) continue;
+    verdict_.findings.push_back(subject_of(mine) + " has another mesh in " + labels_[1]);
+  }
   second_fingerprint_ = shot.fingerprint;
 }
 
@@ -100,6 +121,7 @@ void Comparison::compare(const Frame& a, const Frame& b) {
     body_differs_[id] = true;
     if (difference.empty()) difference = "body " + in_quotes(first_.shot().bodies[id].name) + ": " + how;
   }
+  if (std::string how = compare_objects(a, b); difference.empty()) difference = std::move(how);
   if (difference.empty()) difference = compare_joints(a, b);
   // The first frame's events are those since a frame that only one of the bakes may have.
   const bool follows_a_gap = compared_frames_ == 1 && unmatched_[0].count + unmatched_[1].count > 0;
@@ -116,13 +138,54 @@ std::string Comparison::compare_body(BodyId id, const BodySample& a, const BodyS
                         gap_between(a.angular_velocity, b.angular_velocity)};
   std::string how;
   for (std::size_t i = 0; i < gaps.size(); ++i) {
-    if (gaps[i] > largest_[i].size) largest_[i] = {gaps[i], frame, id};
-    if (gaps[i] <= tolerances_[i] || !how.empty()) continue;
-    how = std::string(kQuantityNames[i]) + " by " + amount_text(static_cast<Quantity>(i), gaps[i]);
-    if (!exact_) how += ", over the tolerance of " + number_text(tolerances_[i]);
+    if (gaps[i] > largest_[i].size) largest_[i] = {gaps[i], frame, "body " + in_quotes(first_.shot().bodies[id].name)};
+    if (gaps[i] > tolerances_[i] && how.empty()) how = excess_text(static_cast<Quantity>(i), gaps[i]);
   }
   if (how.empty() && exact_ && a.asleep != b.asleep) return "it is asleep in " + labels_[a.asleep ? 0 : 1] + " only";
   return how;
+}
+
+std::string Comparison::excess_text(Quantity quantity, double size) const {
+  const auto index = static_cast<std::size_t>(quantity);
+  return std::string(kQuantityNames[index]) + " by " + amount_text(quantity, size) +
+         (exact_ ? "" : ", over the tolerance of " + number_text(tolerances_[index]));
+}
+
+// Returns the object's name and how it differs beyond the tolerances, or nothing.
+template <class Item, class Sample>
+std::string Comparison::compare_object(const Item& item, const Sample& a, const Sample& b, double frame) {
+  if (a == b) return {};
+  std::string how = unlike_points(a, b, labels_);
+  const auto compare_lists = [&](Quantity quantity, const std::vector<Vec3>& mine, const std::vector<Vec3>& other) {
+    const auto index = static_cast<std::size_t>(quantity);
+    for (std::size_t i = 0; i < mine.size(); ++i) {
+      const double gap = gap_between(mine[i], other[i]);
+      if (gap > largest_[index].size) largest_[index] = {gap, frame, subject_of(item) + ", " + point_in(a, i)};
+      if (gap > tolerances_[index] && how.empty()) how = point_in(a, i) + ": " + excess_text(quantity, gap);
+    }
+  };
+  if (how.empty()) {
+    compare_lists(Quantity::kPosition, positions_in(a), positions_in(b));
+    compare_lists(Quantity::kVelocity, a.velocities, b.velocities);
+  }
+  if (how.empty() && exact_) how = unlike_details(a, b, labels_);
+  return how.empty() ? how : subject_of(item) + ": " + how;
+}
+
+std::string Comparison::compare_objects(const Frame& a, const Frame& b) {
+  std::string first;
+  std::size_t object = 0;
+  const auto compare_all = [&](const auto& items, const auto& partners, const auto& mine, const auto& others) {
+    for (std::size_t i = 0; i < items.size(); ++i, ++object) {
+      if (partners[i] == kNone) continue;
+      const std::string how = compare_object(items[i], mine[i], others[partners[i]], a.when.frame);
+      if (!how.empty()) object_differs_[object] = true;
+      if (first.empty()) first = how;
+    }
+  };
+  compare_all(first_.shot().deformables, deformable_partners_, a.deformables, b.deformables);
+  compare_all(first_.shot().particles, particle_partners_, a.particles, b.particles);
+  return first;
 }
 
 std::string Comparison::compare_joints(const Frame& a, const Frame& b) const {
@@ -174,17 +237,24 @@ void Comparison::finish() {
   std::vector<std::string>& findings = verdict_.findings;
   if (differing_frames_ > 0) {
     findings.push_back("first difference: " + first_difference_);
-    findings.push_back(std::to_string(differing_frames_) + " of " + counted(compared_frames_, "frame") + " and " +
-                       std::to_string(std::count(body_differs_.begin(), body_differs_.end(), true)) + " of " +
-                       counted(std::ssize(body_differs_), "body", "bodies") + " differ");
+    const auto share = [](const std::vector<bool>& differs, std::string_view one, std::string_view many) {
+      return std::to_string(std::count(differs.begin(), differs.end(), true)) + " of " +
+             counted(std::ssize(differs), one, many);
+    };
+    const std::string bodies = share(body_differs_, "body", "bodies");
+    findings.push_back(std::to_string(differing_frames_) + " of " + counted(compared_frames_, "frame") +
+                       (object_differs_.empty()
+                            ? " and " + bodies
+                            : ", " + bodies + " and " + share(object_differs_, "other object", {})) +
+                       " differ");
   }
   verdict_.same = findings.empty();
   for (std::size_t i = 0; i < largest_.size(); ++i) {
     const Gap& gap = largest_[i];
-    if (gap.body == kNone) continue;
+    if (gap.place.empty()) continue;
     findings.push_back("largest difference in " + std::string(kQuantityNames[i]) + ": " +
                        amount_text(static_cast<Quantity>(i), gap.size) + ", frame " + rounded_text(gap.frame, 10) +
-                       ", body " + in_quotes(first_.shot().bodies[gap.body].name));
+                       ", " + gap.place);
   }
   findings.push_back(cause_text(first_.shot().fingerprint, second_fingerprint_));
 }
@@ -196,6 +266,11 @@ std::string some_names(const std::vector<std::string>& names) {
     text += (i == 0 ? "" : ", ") + in_quotes(names[i]);
   }
   return names.size() > kMostListed ? text + " and " + std::to_string(names.size() - kMostListed) + " more" : text;
+}
+
+std::string cast_text(const Shot& shot) {
+  const std::string objects = objects_text(shot);
+  return counted(std::ssize(shot.bodies), "body", "bodies") + (objects.empty() ? "" : ", " + objects);
 }
 
 std::string cause_text(const Fingerprint& first, const Fingerprint& second) {

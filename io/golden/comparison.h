@@ -1,4 +1,4 @@
-// Compares two bakes: bodies and joints by name, and frames by number.
+// Compares two bakes: bodies, joints, deformables, particles and liquids by name, and frames by number.
 #pragma once
 
 #include <array>
@@ -11,7 +11,7 @@ enum class Quantity : std::uint8_t { kPosition, kRotation, kVelocity, kAngularVe
 inline constexpr std::array<std::string_view, 4> kQuantityWords{"position", "rotation", "velocity", "angular_velocity"};
 
 // By Quantity, in scene units, degrees, units a second and rad/s. With all at 0 the comparison is exact, and also
-// covers sleep, joint loads and events.
+// covers sleep, loads and events, and all else that particles have.
 using Tolerances = std::array<double, kQuantityWords.size()>;
 
 struct Verdict {
@@ -34,7 +34,7 @@ class Comparison : public FrameSink {
  private:
   struct Gap {
     double size = 0, frame = 0;
-    BodyId body = kNone;  // of the first bake
+    std::string place;  // a body, or an object and one of its points
   };
   struct Unmatched {
     std::int64_t count = 0;
@@ -44,6 +44,10 @@ class Comparison : public FrameSink {
   void pass_first_frames_before(double frame);
   void compare(const Frame& a, const Frame& b);
   std::string compare_body(BodyId id, const BodySample& a, const BodySample& b, double frame);
+  template <class Item, class Sample>
+  std::string compare_object(const Item& item, const Sample& a, const Sample& b, double frame);
+  std::string compare_objects(const Frame& a, const Frame& b);
+  std::string excess_text(Quantity quantity, double size) const;
   std::string compare_joints(const Frame& a, const Frame& b) const;
   std::string compare_events(const Frame& a, const Frame& b) const;
   std::string amount_text(Quantity quantity, double size) const;
@@ -54,18 +58,22 @@ class Comparison : public FrameSink {
   bool exact_;
   std::array<std::string, 2> labels_;
   Fingerprint second_fingerprint_;
-  std::vector<std::uint32_t> body_partners_, joint_partners_;  // for each of the first bake's, the second's or kNone
-  std::int64_t next_sample_ = 0;                               // of the first bake
+  // For each of the first bake's, the second's or kNone.
+  std::vector<std::uint32_t> body_partners_, joint_partners_, deformable_partners_, particle_partners_;
+  std::int64_t next_sample_ = 0;  // of the first bake
   std::int64_t compared_frames_ = 0, differing_frames_ = 0;
   std::array<Unmatched, 2> unmatched_;
   std::array<Gap, kQuantityWords.size()> largest_;
-  std::vector<bool> body_differs_;
+  std::vector<bool> body_differs_, object_differs_;
   std::string first_difference_;
   Verdict verdict_;
 };
 
 // "\"a\", \"b\", \"c\" and 4 more".
 std::string some_names(const std::vector<std::string>& names);
+
+// "3 bodies", or "3 bodies, 1 deformable".
+std::string cast_text(const Shot& shot);
 
 // One line on which of the inputs, the settings and the solver's version changed.
 std::string cause_text(const Fingerprint& first, const Fingerprint& second);

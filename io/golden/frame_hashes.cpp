@@ -2,6 +2,8 @@
 
 #include "io/base/bytes.h"
 #include "io/base/text.h"
+#include "io/export/binary.h"
+#include "io/export/points/object_selection.h"
 #include "io/json/json_document.h"
 #include "io/json/json_text.h"
 #include "io/scene/scene_context.h"
@@ -16,6 +18,26 @@ constexpr std::size_t kMostBodiesListed = 100;
 template <class... Plain>
 void append_values(std::string& bytes, const Plain&... values) {
   (bytes.append(bytes_of(values)), ...);
+}
+
+template <class... Items>
+void add_lists(Digest& digest, const std::vector<Items>&... lists) {
+  ((digest.add(bytes_of(std::uint64_t{lists.size()})), digest.add(bytes_of(lists))), ...);
+}
+
+std::uint64_t hash_of(const DeformableSample& sample) {
+  Digest digest;
+  add_lists(digest, sample.points, sample.velocities);
+  for (const Split& split : sample.splits) digest.add(bytes_of(split.from)), add_lists(digest, split.triangles);
+  digest.add(bytes_of(sample.pin_force)), digest.add(bytes_of(sample.asleep));
+  return digest.value();
+}
+
+std::uint64_t hash_of(const ParticleSample& sample) {
+  Digest digest;
+  add_lists(digest, sample.ids, sample.positions, sample.velocities, sample.widths, sample.temperatures, sample.ages,
+            sample.surface.vertices, sample.surface.triangles);
+  return digest.value();
 }
 
 template <class Key>
@@ -47,7 +69,12 @@ void FrameHasher::begin(const Shot& shot) {
   cast.add(bytes_of(shot.up));
   for (const ShotBody& body : shot.bodies) cast.add(in_quotes(body.name));
   for (const ShotJoint& joint : shot.joints) cast.add(in_quotes(joint.name));
+  const std::vector<std::string> objects = object_names(shot);
+  for (const std::string& name : objects) cast.add(in_quotes(name));
+  for (const ShotDeformable& item : shot.deformables) add_lists(cast, item.triangles, item.strand_starts);
+  if (objects.size() <= kMostBodiesListed) object_motions_.resize(objects.size());
   cast_ = cast.text();
+  cast_in_words_ = cast_text(shot);
 }
 
 void FrameHasher::add(const Frame& frame) {
@@ -65,6 +92,13 @@ void FrameHasher::add(const Frame& frame) {
     append_values(bytes, event.kind, event.time, event.a, event.b, event.point, event.normal, event.impulse,
                   event.speed, event.joint);
   }
+  std::size_t object = 0;
+  const auto add_object = [&](std::uint64_t hash) {
+    append_values(bytes, hash);
+    if (!object_motions_.empty()) object_motions_[object++].add(bytes_of(hash));
+  };
+  for (const DeformableSample& sample : frame.deformables) add_object(hash_of(sample));
+  for (const ParticleSample& sample : frame.particles) add_object(hash_of(sample));
   Digest digest;
   digest.add(bytes);
   hashes_.frames[frame.when.frame] = digest.text();
@@ -72,6 +106,8 @@ void FrameHasher::add(const Frame& frame) {
 
 void FrameHasher::finish() {
   for (std::size_t id = 0; id < motions_.size(); ++id) hashes_.bodies[shot_->bodies[id].name] = motions_[id].text();
+  const std::vector<std::string> names = object_names(*shot_);
+  for (std::size_t i = 0; i < object_motions_.size(); ++i) hashes_.objects[names[i]] = object_motions_[i].text();
 }
 
 std::string frame_hashes_text(const FrameHashes& hashes) {
@@ -83,6 +119,8 @@ std::string frame_hashes_text(const FrameHashes& hashes) {
   for (const auto& [frame, hash] : hashes.frames) add_line("[" + number_text(frame) + ", " + in_quotes(hash) + "]");
   text += "],\n \"bodies\": [";
   for (const auto& [name, hash] : hashes.bodies) add_line("[" + in_quotes(name) + ", " + in_quotes(hash) + "]");
+  if (!hashes.objects.empty()) text += "],\n \"objects\": [";
+  for (const auto& [name, hash] : hashes.objects) add_line("[" + in_quotes(name) + ", " + in_quotes(hash) + "]");
   return text + "]}\n";
 }
 
@@ -94,6 +132,9 @@ FrameHashes read_frame_hashes(const std::filesystem::path& file) {
   FrameHashes hashes{{made_from.at("inputs").text(), made_from.at("settings").text(), made_from.at("solver").text()}};
   for (const JsonValue& pair : root.at("frames").items()) hashes.frames[pair.item(0).number()] = pair.item(1).text();
   for (const JsonValue& pair : root.at("bodies").items()) hashes.bodies[pair.item(0).text()] = pair.item(1).text();
+  if (const auto objects = root.find("objects")) {
+    for (const JsonValue& pair : objects->items()) hashes.objects[pair.item(0).text()] = pair.item(1).text();
+  }
   return hashes;
 }
 
@@ -102,6 +143,9 @@ Verdict compare_hashes(const FrameHashes& golden, const FrameHashes& baked) {
   const auto list_missing = [&](const FrameHashes& side, const FrameHashes& other, const std::string& label) {
     if (const auto names = keys_missing_from(side.bodies, other.bodies); !names.empty() && !side.bodies.empty()) {
       findings.push_back("bodies missing from " + label + ": " + some_names(names));
+    }
+    if (const auto names = keys_missing_from(side.objects, other.objects); !names.empty() && !side.objects.empty()) {
+      findings.push_back("objects missing from " + label + ": " + some_names(names));
     }
     const std::vector<double> frames = keys_missing_from(side.frames, other.frames);
     if (frames.empty()) return false;
@@ -117,10 +161,12 @@ Verdict compare_hashes(const FrameHashes& golden, const FrameHashes& baked) {
                        std::to_string(frames.size()) + " of " + counted(std::ssize(golden.frames), "frame") +
                        " differ");
     // A body's hash covers all its frames, so it tells nothing if one side has more.
-    const std::vector<std::string> names = keys_that_differ(golden.bodies, baked.bodies);
-    if (!names.empty() && !bake_lacks_frames && !golden_lacks_frames) {
-      findings.push_back("bodies that differ: " + some_names(names));
-    }
+    const auto list_differing = [&](const std::string& kind, const std::vector<std::string>& names) {
+      if (names.empty() || bake_lacks_frames || golden_lacks_frames) return;
+      findings.push_back(kind + " that differ: " + some_names(names));
+    };
+    list_differing("bodies", keys_that_differ(golden.bodies, baked.bodies));
+    list_differing("objects", keys_that_differ(golden.objects, baked.objects));
   }
   const bool same = findings.empty();
   findings.push_back(cause_text(golden.fingerprint, baked.fingerprint));

@@ -12,8 +12,9 @@ namespace kiln {
 
 struct FrameHashes {
   Fingerprint fingerprint;
-  std::map<double, std::string> frames;       // by their numbers
-  std::map<std::string, std::string> bodies;  // the whole motion of each; empty if there are too many to list
+  std::map<double, std::string> frames;        // by their numbers
+  std::map<std::string, std::string> bodies;   // the whole motion of each; empty if there are too many to list
+  std::map<std::string, std::string> objects;  // the same for deformables, particles and liquids
 };
 
 class FrameHasher : public FrameSink {
@@ -23,12 +24,15 @@ class FrameHasher : public FrameSink {
   void finish() override;
 
   const FrameHashes& hashes() const { return hashes_; }  // once finished
+  const std::string& cast_in_words() const { return cast_in_words_; }
 
  private:
   const Shot* shot_ = nullptr;
   std::string cast_;            // a hash of the names, the unit and the up axis, which is part of each frame's
   std::deque<Digest> motions_;  // by body
+  std::deque<Digest> object_motions_;
   FrameHashes hashes_;
+  std::string cast_in_words_;
 };
 
 std::string frame_hashes_text(const FrameHashes& hashes);

@@ -10,12 +10,18 @@ constexpr double kClockRounding = 1e-9;  // s
 
 std::string in_frame(double frame) { return " in frame " + rounded_text(frame, 10); }
 
+std::string with_others(const std::string& first, std::size_t count) {
+  const auto others = static_cast<std::int64_t>(count) - 1;
+  return in_quotes(first) + (others > 0 ? " and " + counted(others, "other") : "");
+}
+
 }  // namespace
 
 OutcomeWatch::OutcomeWatch(std::vector<WantedOutcome> wanted, const SceneDescription& scene)
     : wanted_(std::move(wanted)), scene_(scene), misses_(wanted_.size()), lost_in_(scene.bodies.size(), kInfinity) {}
 
 void OutcomeWatch::add(const Frame& frame, const Shot& shot) {
+  objects_.add(frame, shot);
   if (wanted_.empty()) return;
   watch_for_losses(frame);
   if (frame.metrics.deepest_overlap > overlap_.value) overlap_ = {frame.metrics.deepest_overlap, frame.when.frame};
@@ -29,7 +35,7 @@ void OutcomeWatch::add(const Frame& frame, const Shot& shot) {
     if (frame.when.simulation_time > deadline) {
       if (is_first) misses_[i] = "the first frame is later, at " + rounded_text(frame.when.simulation_time, 6) + " s";
     } else if (is_last || next_time > deadline) {
-      misses_[i] = awake_in(frame, outcome);
+      misses_[i] = awake_in(frame, shot, outcome);
     }
   }
 }
@@ -49,21 +55,28 @@ void OutcomeWatch::watch_for_losses(const Frame& frame) {
 }
 
 std::string OutcomeWatch::named(BodyId first, std::size_t count) const {
-  const auto others = static_cast<std::int64_t>(count) - 1;
-  return in_quotes(scene_.bodies[first].name) + (others > 0 ? " and " + counted(others, "other") : "");
+  return with_others(scene_.bodies[first].name, count);
 }
 
-std::string OutcomeWatch::awake_in(const Frame& frame, const WantedOutcome& outcome) const {
+std::string OutcomeWatch::awake_in(const Frame& frame, const Shot& shot, const WantedOutcome& outcome) const {
   std::vector<BodyId> awake;
   for (const BodyId id : outcome.bodies) {
     const BodyDescription& body = scene_.bodies[id];
     const bool is_dynamic = body.type == BodyType::kDynamic || body.release_time <= frame.when.simulation_time;
     if (is_dynamic && frame.bodies[id].present && !frame.bodies[id].asleep) awake.push_back(id);
   }
-  if (awake.empty()) return {};
-  const BodyId fastest = std::ranges::max(awake, {}, [&](BodyId id) { return length(frame.bodies[id].velocity); });
-  return named(fastest, awake.size()) + (awake.size() > 1 ? " are" : " is") + " awake" + in_frame(frame.when.frame) +
-         ", at " + rounded_text(frame.when.simulation_time, 6) + " s";
+  std::size_t count = awake.size();
+  std::string first;  // the fastest body, or else a deformable
+  if (count > 0) {
+    first =
+        scene_.bodies[std::ranges::max(awake, {}, [&](BodyId id) { return length(frame.bodies[id].velocity); })].name;
+  }
+  for (std::size_t i = 0; i < shot.deformables.size() && outcome.is_about_all(); ++i) {
+    if (!frame.deformables[i].asleep && count++ == 0) first = shot.deformables[i].name;
+  }
+  if (count == 0) return {};
+  return with_others(first, count) + (count > 1 ? " are" : " is") + " awake" + in_frame(frame.when.frame) + ", at " +
+         rounded_text(frame.when.simulation_time, 6) + " s";
 }
 
 std::string OutcomeWatch::outside_in(const Frame& frame, const Shot& shot, const WantedOutcome& outcome) const {
@@ -93,7 +106,7 @@ std::string OutcomeWatch::excess_overlap(const WantedOutcome& outcome, const Ext
          rounded_text(overlap_.value) + " " + symbol_of(scene_.unit) + in_frame(overlap_.frame);
 }
 
-std::vector<OutcomeResult> OutcomeWatch::results(const Extreme& deepest) const {
+Outcomes OutcomeWatch::results(const Extreme& deepest) const {
   std::vector<OutcomeResult> results;
   for (std::size_t i = 0; i < wanted_.size(); ++i) {
     const WantedOutcome& outcome = wanted_[i];
@@ -101,12 +114,12 @@ std::vector<OutcomeResult> OutcomeWatch::results(const Extreme& deepest) const {
     if (outcome.type == OutcomeType::kNoneLost) results.back().miss = losses(outcome);
     if (outcome.type == OutcomeType::kOverlap) results.back().miss = excess_overlap(outcome, deepest);
   }
-  return results;
+  return {std::move(results), objects_};
 }
 
-std::vector<std::string> misses_of(const std::vector<OutcomeResult>& results) {
+std::vector<std::string> misses_of(const Outcomes& outcomes) {
   std::vector<std::string> lines;
-  for (const OutcomeResult& result : results) {
+  for (const OutcomeResult& result : outcomes.claims) {
     if (!result.met()) lines.push_back("missed an outcome (" + result.claim + "): " + result.miss);
   }
   return lines;

@@ -8,6 +8,7 @@
 
 #include "core/frame/shot.h"
 #include "core/sim/report.h"
+#include "io/golden/object_tally.h"
 #include "io/scene/keywords.h"
 
 namespace kiln {
@@ -22,6 +23,8 @@ struct WantedOutcome {
   double by = kInfinity;       // s on the physics clock
   double under = 0;            // a depth of overlap
   Region region;
+
+  bool is_about_all() const { return claim.starts_with("all "); }  // a name would be in quotes
 };
 
 struct OutcomeResult {
@@ -30,6 +33,12 @@ struct OutcomeResult {
   std::string miss;  // what happened instead, by body and frame; empty if the outcome was met
 
   bool met() const { return miss.empty(); }
+};
+
+// What came of a bake.
+struct Outcomes {
+  std::vector<OutcomeResult> claims;  // one for each that the scene wants
+  ObjectTally objects;
 };
 
 // Judges outcomes from frames alone, so a bake and its cache get the same verdicts. The scene must outlive it.
@@ -42,11 +51,11 @@ class OutcomeWatch {
   void add(const Frame& frame, const Shot& shot);
 
   // After the last frame. Frames do not say which bodies overlap, so their names come from a report's `deepest`.
-  std::vector<OutcomeResult> results(const Extreme& deepest = {}) const;
+  Outcomes results(const Extreme& deepest = {}) const;
 
  private:
   void watch_for_losses(const Frame& frame);
-  std::string awake_in(const Frame& frame, const WantedOutcome& outcome) const;
+  std::string awake_in(const Frame& frame, const Shot& shot, const WantedOutcome& outcome) const;
   std::string outside_in(const Frame& frame, const Shot& shot, const WantedOutcome& outcome) const;
   std::string losses(const WantedOutcome& outcome) const;
   std::string excess_overlap(const WantedOutcome& outcome, const Extreme& deepest) const;
@@ -57,10 +66,11 @@ class OutcomeWatch {
   std::vector<std::string> misses_;  // by outcome, as of the last frame that bears on it
   std::vector<double> lost_in_;      // by body: a frame's number, or infinity
   Extreme overlap_;
+  ObjectTally objects_;
   std::int64_t samples_ = 0;
 };
 
 // "missed the outcome ...: ..." for each that was missed.
-std::vector<std::string> misses_of(const std::vector<OutcomeResult>& results);
+std::vector<std::string> misses_of(const Outcomes& outcomes);
 
 }  // namespace kiln

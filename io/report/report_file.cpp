@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "io/export/points/kinds.h"
 #include "io/scene/keywords.h"
 
 namespace kiln {
@@ -99,6 +100,7 @@ Json warnings_section(const RunRecord& record, const SceneDescription& scene) {
                         {"frame", std::move(frame)},
                         {"body", name_of(warning.a, scene)},
                         {"other", name_of(warning.b, scene)}});
+    if (!warning.object.empty()) warnings.back()["object"] = warning.object;
   };
   for (const std::string& message : record.input_warnings) add({"input", message}, {});
   for (const Warning& warning : record.report.warnings) add(warning, frame_number(warning.frame));
@@ -114,6 +116,31 @@ Json outcomes_section(const std::vector<OutcomeResult>& results) {
                         {"miss", result.met() ? Json() : Json(result.miss)}});
   }
   return outcomes;
+}
+
+Json to_json(const DeformableTally& item) {
+  const auto [x, y, z] = item.last_pin_force;
+  return {{"name", item.name},
+          {"kind", kind_word(item.kind)},
+          {"points", item.points},
+          {"triangles", item.triangles},
+          {"asleep_at_end", item.asleep_at_end},
+          {"tears",
+           {{"splits", item.splits},
+            {"first_frame", item.first_torn_frame ? frame_number(*item.first_torn_frame) : Json()}}},
+          {"pin_force",
+           {{"largest", item.largest_pin_force},
+            {"frame", item.largest_pin_force > 0 ? frame_number(item.largest_pin_force_frame) : Json()},
+            {"last", {x, y, z}}}}};
+}
+
+Json to_json(const ParticleTally& item) {
+  return {{"name", item.name},
+          {"kind", kind_word(item.kind)},
+          {"most", item.most},
+          {"most_frame", frame_number(item.most_frame)},
+          {"at_end", item.at_end},
+          {"most_surface_triangles", item.most_surface_triangles ? Json(*item.most_surface_triangles) : Json()}};
 }
 
 Json time_section(const RunRecord& record) {
@@ -139,7 +166,10 @@ std::string report_text(const RunRecord& record, const SceneDescription& scene) 
   root["overlap"] = overlap_section(report, scene);
   root["energy"] = energy_section(report, scene);
   root["solver"] = solver_section(report, scene);
-  if (!record.settle) root["outcomes"] = outcomes_section(record.outcomes);
+  if (!record.settle) root["outcomes"] = outcomes_section(record.outcomes.claims);
+  const auto& [deformables, particles] = record.outcomes.objects;
+  for (const DeformableTally& item : deformables) root["deformables"].push_back(to_json(item));
+  for (const ParticleTally& item : particles) root["particles"].push_back(to_json(item));
   root["warnings"] = warnings_section(record, scene);
   root["wall_seconds"] = time_section(record);
   // A warning may hold a file's name, which need not be UTF-8.

@@ -21,7 +21,7 @@ struct RunRecord {
   std::vector<std::string> input_warnings;  // from reading the scene and the state
   std::optional<SettleOutcome> settle;
   double wall_seconds = 0;
-  std::vector<OutcomeResult> outcomes;
+  Outcomes outcomes;  // of a bake
 };
 
 std::string report_text(const RunRecord& record, const SceneDescription& scene);

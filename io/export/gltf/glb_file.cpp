@@ -50,6 +50,27 @@ std::uint32_t GlbFile::add_triangles(const std::vector<Triangle>& triangles) {
                             .text("type", "SCALAR"));
 }
 
+std::uint32_t GlbFile::add_weights_in_turn(std::size_t targets) {
+  constexpr std::size_t kMostTargets = 65'535;  // their square is counted in 32 bits
+  if (targets > kMostTargets) {
+    throw InputError(file_.path().string() + " can hold " + std::to_string(kMostTargets) +
+                     " keys of a deformable; use --reduce-keys or --frames");
+  }
+  std::vector<std::uint32_t> places(targets);
+  for (std::size_t i = 0; i < targets; ++i) places[i] = static_cast<std::uint32_t>(i * (targets + 1));
+  JsonLine sparse = JsonLine().number("count", static_cast<double>(targets));
+  sparse.object(
+      "indices",
+      JsonLine().number("bufferView", add_view(bytes_of(places), kNoTarget)).number("componentType", kUnsignedInt));
+  sparse.object("values",
+                JsonLine().number("bufferView", add_view(bytes_of(std::vector<float>(targets, 1)), kNoTarget)));
+  return accessors_.add(JsonLine()
+                            .number("componentType", kFloat)
+                            .number("count", static_cast<double>(targets * targets))
+                            .text("type", "SCALAR")
+                            .object("sparse", sparse));
+}
+
 JsonLine GlbFile::float_accessor(const std::vector<float>& values, std::size_t width, int target) {
   const std::size_t count = values.size() / width;
   return JsonLine()

@@ -19,6 +19,9 @@ class GlbFile {
   std::uint32_t add_vertex_attribute(const std::vector<Vec3>& vectors);
   std::uint32_t add_triangles(const std::vector<Triangle>& triangles);
 
+  // The weights that show each of `targets` morph targets in turn. Only those that are not 0 take room.
+  std::uint32_t add_weights_in_turn(std::size_t targets);
+
   // Adds the accessors and the buffer to `document`, and writes the file.
   void write(JsonLine document);
 

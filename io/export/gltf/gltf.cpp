@@ -9,20 +9,11 @@
 #include "io/export/body_animation.h"
 #include "io/export/deformation.h"
 #include "io/export/gltf/glb_file.h"
+#include "io/export/gltf/morph_targets.h"
 #include "io/export/unique_names.h"
 
 namespace kiln {
 namespace {
-
-// From a shot's axes and unit to glTF's. Every frame of reference is converted, so no node needs a correction.
-struct Conversion {
-  UpAxis up;
-  double metres;
-
-  Vec3 direction(const Vec3& v) const { return up == UpAxis::kY ? v : Vec3{v.x, v.z, -v.y}; }
-  Vec3 point(const Vec3& p) const { return direction(p) * metres; }
-  Quat rotation(const Quat& q) const { return make_quat(direction(q.vector()), q.w); }
-};
 
 // The seconds at which each sample plays.
 std::vector<float> sample_seconds(const Timing& timing, GltfOrigin origin) {
@@ -44,12 +35,9 @@ std::vector<float> sample_seconds(const Timing& timing, GltfOrigin origin) {
 class GltfBuilder {
  public:
   GltfBuilder(AtomicFile& file, const Shot& shot, std::vector<float> seconds, ShownGeometry geometry)
-      : shot_(shot),
-        convert_{shot.up, metres_in(shot.unit)},
-        seconds_(std::move(seconds)),
-        geometry_(geometry),
-        glb_(file) {
+      : shot_(shot), convert_(shot), seconds_(std::move(seconds)), geometry_(geometry), glb_(file) {
     for (const ShotBody& body : shot.bodies) node_names_.claim(body.name);
+    for (const ShotDeformable& item : shot.deformables) node_names_.claim(item.name);
   }
 
   void add_body(const ShotBody& body, const BodyAnimation& animation, double plane_half_size) {
@@ -67,6 +55,18 @@ class GltfBuilder {
     if (body.type != BodyType::kStatic) animate_pose(index, animation);
     if (!animation.always_present()) animate_presence(index, animation);
     animate_shape(mesh_node, deformation_keys(shot_.shapes[shown_shape(body, geometry_)], shot_.timing));
+  }
+
+  void add_deformable(const DeformableAnimation& animation, std::optional<double> key_error) {
+    const ShotDeformable& item = animation.item();
+    const std::vector<std::size_t> keys = animation.keys(key_error);
+    const std::uint32_t weights = glb_.add_weights_in_turn(keys.size());
+    JsonLine primitive = add_morphing_primitive(glb_, DeformableMesh(animation), keys, convert_);
+    primitive.number("material", material_of(item.material, item.kind == DeformableKind::kCloth));
+    const std::uint32_t mesh = meshes_.add(JsonLine().text("name", item.name).list("primitives", JsonList(primitive)));
+    const std::uint32_t node = nodes_.add(JsonLine().text("name", item.name).number("mesh", mesh));
+    roots_.add(node);
+    add_channel(node, "weights", "LINEAR", times_of(keys), weights);
   }
 
   void write() {
@@ -121,9 +121,7 @@ class GltfBuilder {
     const Tessellation surface = tessellate(shape, {.plane_half_size = plane_half_size});
     if (const auto keys = deformation_keys(shape, shot_.timing); !keys.empty()) {
       const auto points_at = [&](const DeformationKey& key) {
-        std::vector<Vec3> points = vertices_at(shape, key.simulation_time, plane_half_size);
-        for (Vec3& point : points) point = convert_.point(point);
-        return points;
+        return convert_.points(vertices_at(shape, key.simulation_time, plane_half_size));
       };
       return {add_morphs(keys, points_at).number("indices", glb_.add_triangles(surface.mesh.triangles)), std::nullopt,
               surface.two_sided};
@@ -234,7 +232,7 @@ class GltfBuilder {
   }
 
   const Shot& shot_;
-  Conversion convert_;
+  ToYUpMetres convert_;
   std::vector<float> seconds_;
   ShownGeometry geometry_;
   GlbFile glb_;
@@ -256,15 +254,23 @@ class GltfSink : public FrameSink {
                                              options_.geometry);
     recorder_ = std::make_unique<AnimationRecorder>(file_, shot, bodies_where(shot, [](BodyId) { return true; }),
                                                     options_.key_error);
+    deformables_ = std::make_unique<DeformableRecorder>(file_, shot);
   }
 
-  void add(const Frame& frame) override { recorder_->add(frame); }
+  void add(const Frame& frame) override {
+    recorder_->add(frame);
+    deformables_->add(frame);
+  }
 
   void finish() override {
     for (BodyId id = 0; id < shot_->bodies.size(); ++id) {
       builder_->add_body(shot_->bodies[id], recorder_->animation(id), recorder_->extent().plane_half_size());
     }
+    for (std::size_t i = 0; i < shot_->deformables.size(); ++i) {
+      builder_->add_deformable(deformables_->animation(i), options_.key_error);
+    }
     recorder_.reset();
+    deformables_.reset();
     builder_->write();
     builder_.reset();
   }
@@ -275,6 +281,7 @@ class GltfSink : public FrameSink {
   const Shot* shot_ = nullptr;
   std::unique_ptr<GltfBuilder> builder_;
   std::unique_ptr<AnimationRecorder> recorder_;
+  std::unique_ptr<DeformableRecorder> deformables_;
 };
 
 }  // namespace

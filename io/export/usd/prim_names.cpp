@@ -3,6 +3,7 @@
 #include "core/base/error.h"
 #include "io/base/text.h"
 #include "io/export/body_selection.h"
+#include "io/export/points/object_selection.h"
 #include "io/export/unique_names.h"
 
 namespace kiln {
@@ -45,18 +46,25 @@ std::string filled(std::string pattern, const std::string& name) {
   return pattern;
 }
 
-// Each body's path with the placeholder still in it, or nothing for a body that no rule covers.
+std::size_t find_subject(const Shot& shot, const std::vector<std::string>& objects, const std::string& name) {
+  const auto found = std::ranges::find(objects, name);
+  if (found == objects.end()) return find_body(shot, name, "--usd-prim");
+  return shot.bodies.size() + static_cast<std::size_t>(found - objects.begin());
+}
+
+// Each body's path, and then each object's, with the placeholder still in it; or nothing if no rule covers it.
 std::vector<std::optional<std::string>> paths_by_body(const Shot& shot, const std::vector<std::string>& rules) {
-  std::vector<std::optional<std::string>> paths(shot.bodies.size());
+  const std::vector<std::string> objects = object_names(shot);
+  std::vector<std::optional<std::string>> paths(shot.bodies.size() + objects.size());
   std::optional<std::string> pattern;
   for (const std::string& rule : rules) {
     const std::size_t equals = rule.rfind('=');  // a body's name may hold one, and a path may not
-    auto& path = equals == std::string::npos ? pattern : paths[find_body(shot, rule.substr(0, equals), "--usd-prim")];
+    auto& path = equals == std::string::npos ? pattern : paths[find_subject(shot, objects, rule.substr(0, equals))];
     if (path) reject(in_quotes(rule) + " is a second path for the same bodies; give only one");
     path = equals == std::string::npos ? rule : rule.substr(equals + 1);
   }
   for (BodyId id = 0; id < paths.size(); ++id) {
-    if (!paths[id] && shot.bodies[id].type != BodyType::kStatic) paths[id] = pattern;
+    if (!paths[id] && (id >= shot.bodies.size() || shot.bodies[id].type != BodyType::kStatic)) paths[id] = pattern;
   }
   return paths;
 }
@@ -76,7 +84,10 @@ std::vector<std::string> prim_names(const std::vector<std::string>& names) {
 }
 
 std::vector<PrimOverride> resolve_overrides(const Shot& shot, const std::vector<std::string>& rules) {
-  const std::vector<std::string> names = prim_names_of(shot.bodies);
+  std::vector<std::string> given = object_names(shot);
+  given.insert(given.begin(), shot.bodies.size(), {});
+  std::ranges::transform(shot.bodies, given.begin(), &ShotBody::name);
+  const std::vector<std::string> names = prim_names(given);
   const auto paths = paths_by_body(shot, rules);
   std::vector<PrimOverride> overrides;
   for (BodyId id = 0; id < paths.size(); ++id) {
@@ -86,7 +97,7 @@ std::vector<PrimOverride> resolve_overrides(const Shot& shot, const std::vector<
   std::ranges::stable_sort(overrides, {}, &PrimOverride::path);
   const auto clash = std::ranges::adjacent_find(overrides, {}, &PrimOverride::path);
   if (clash != overrides.end()) {
-    reject(in_quotes(shot.bodies[clash[0].body].name) + " and " + in_quotes(shot.bodies[clash[1].body].name) +
+    reject(in_quotes(given[clash[0].body]) + " and " + in_quotes(given[clash[1].body]) +
            " would move the same prim; give each its own path, or put {name} in the path");
   }
   return overrides;

@@ -21,7 +21,7 @@ std::vector<std::string> prim_names_of(const std::vector<Named>& items) {
 
 struct PrimOverride {
   std::vector<std::string> path;  // the prim's name, after those of its ancestors
-  BodyId body = kNone;
+  BodyId body = kNone;            // or, counting on from the last body, one of object_names
 };
 
 // The prims that `rules` (ExportOptions::usd_prims) give to bodies, sorted by path. Throws InputError if a rule is

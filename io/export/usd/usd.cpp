@@ -1,6 +1,7 @@
 #include "io/export/usd/usd.h"
 
 #include "io/export/usd/point_instancer.h"
+#include "io/export/usd/point_prims.h"
 #include "io/export/usd/prim_names.h"
 
 namespace kiln {
@@ -18,10 +19,12 @@ class SceneSink : public FrameSink {
     }
     const auto has_xform = [&](BodyId id) { return !instancer_ || shot.bodies[id].type == BodyType::kStatic; };
     recorder_ = std::make_unique<AnimationRecorder>(file_, shot, bodies_where(shot, has_xform), options_.key_error);
+    points_ = std::make_unique<PointPrims>(file_, shot, options_.key_error);
   }
 
   void add(const Frame& frame) override {
     recorder_->add(frame);
+    points_->add(frame);
     if (instancer_) instancer_->add(frame, recorder_->extent());
   }
 
@@ -32,8 +35,10 @@ class SceneSink : public FrameSink {
     stage.write_library(recorder_->extent().plane_half_size());
     stage.write_bodies(*recorder_);
     if (instancer_) instancer_->write(stage);
+    points_->write(stage);
     stage.close();
     recorder_.reset();
+    points_.reset();
     instancer_.reset();
   }
 
@@ -42,6 +47,7 @@ class SceneSink : public FrameSink {
   ExportOptions options_;
   const Shot* shot_ = nullptr;
   std::unique_ptr<AnimationRecorder> recorder_;
+  std::unique_ptr<PointPrims> points_;
   std::unique_ptr<PointInstancer> instancer_;
 };
 
@@ -55,21 +61,35 @@ class OverridesSink : public FrameSink {
     overrides_ = resolve_overrides(shot, options_.usd_prims);
     std::vector<BodyId> bodies;
     bodies.reserve(overrides_.size());
-    for (const PrimOverride& prim : overrides_) bodies.push_back(prim.body);
+    for (const PrimOverride& prim : overrides_) {
+      if (prim.body < shot.bodies.size()) bodies.push_back(prim.body);
+    }
     recorder_ = std::make_unique<AnimationRecorder>(file_, shot, std::move(bodies), options_.key_error);
+    points_ = std::make_unique<PointPrims>(file_, shot, options_.key_error);
   }
 
-  void add(const Frame& frame) override { recorder_->add(frame); }
+  void add(const Frame& frame) override {
+    recorder_->add(frame);
+    if (recorder_->bodies().size() < overrides_.size()) points_->add(frame);
+  }
 
   void finish() override {
     UsdStage stage(file_, *shot_, options_.geometry);
     stage.write_header(overrides_.front().path.front());
-    for (std::size_t i = 0; i < overrides_.size(); ++i) {
-      move_to(stage, overrides_[i].path);
-      stage.write_motion(shot_->bodies[overrides_[i].body], recorder_->animation(i), true);
+    std::size_t recorded = 0;
+    for (const auto& [path, body] : overrides_) {
+      if (body < shot_->bodies.size()) {
+        move_to(stage, path);
+        stage.write_motion(shot_->bodies[body], recorder_->animation(recorded++), true);
+      } else {
+        move_to(stage, {path.begin(), path.end() - 1});
+        points_->write_over(stage, body - shot_->bodies.size(), path.back());
+        open_path_ = path;
+      }
     }
     move_to(stage, {});
     recorder_.reset();
+    points_.reset();
   }
 
  private:
@@ -87,6 +107,7 @@ class OverridesSink : public FrameSink {
   std::vector<PrimOverride> overrides_;
   std::vector<std::string> open_path_;
   std::unique_ptr<AnimationRecorder> recorder_;
+  std::unique_ptr<PointPrims> points_;
 };
 
 }  // namespace

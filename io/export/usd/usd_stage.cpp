@@ -18,12 +18,6 @@ std::string library_path(const std::string& scope, const std::string& name) {
   return "</" + kUsdRoot + "/" + scope + "/" + name + ">";
 }
 
-std::string usd_extent(const Aabb& bounds) { return usd_array(std::array{bounds.low, bounds.high}, usd_float3); }
-
-std::string corners_text(const Triangle& t) {
-  return std::to_string(t[0]) + ", " + std::to_string(t[1]) + ", " + std::to_string(t[2]);
-}
-
 }  // namespace
 
 UsdStage::UsdStage(AtomicFile& file, const Shot& shot, ShownGeometry geometry)
@@ -63,6 +57,8 @@ void UsdStage::write_library(double plane_half_size) {
     const InnerFaces inner = inner_faces(shot_.shapes[shown_shape(body, geometry_)]);
     if (inner.triangles > 0) materials.insert(inner.material);
   }
+  for (const ShotDeformable& item : shot_.deformables) materials.insert(item.material);
+  for (const ShotParticles& item : shot_.particles) materials.insert(item.material);
   open_prim("def Scope", "materials");
   for (const std::uint32_t material : materials) write_material(material);
   close();
@@ -90,8 +86,8 @@ void UsdStage::write_shape(std::uint32_t shape, double plane_half_size) {
   open_prim("def Mesh", shape_name(shape));
   set("uniform bool doubleSided", two_sided ? "1" : "0");
   set("float3[] extent", usd_extent(bounds_of(mesh.vertices)));
-  set("int[] faceVertexCounts", usd_array(mesh.triangles, [](const Triangle&) { return "3"; }));
-  set("int[] faceVertexIndices", usd_array(mesh.triangles, corners_text));
+  set("int[] faceVertexCounts", usd_face_counts(mesh.triangles));
+  set("int[] faceVertexIndices", usd_face_indices(mesh.triangles));
   if (keys.empty()) {  // a reader works out the normals of a mesh that deforms
     with_metadata("normal3f[] normals = " + usd_array(normals, usd_float3),
                   std::array{"interpolation = " + usd_string("faceVarying")});
@@ -132,13 +128,23 @@ void UsdStage::write_deformation(const Shape& shape, std::span<const Deformation
   close();
 }
 
+void UsdStage::write_colour(std::uint32_t material) {
+  set("rel material:binding", library_path("materials", material_names_[material]));
+  set("color3f[] primvars:displayColor", "[" + usd_float3(srgb_to_linear(material_colour(shot_, material))) + "]");
+}
+
+void UsdStage::open_coloured_prim(std::string_view heading, const std::string& name, const std::string& display_name,
+                                  std::uint32_t material) {
+  open_prim(heading, name, std::array<std::string, 2>{kBindsMaterial, "displayName = " + usd_string(display_name)});
+  write_colour(material);
+}
+
 void UsdStage::write_mesh_reference(const ShotBody& body) {
   open_prim(
       "def Mesh", "shape",
       std::array<std::string, 2>{
           kBindsMaterial, "prepend references = " + library_path("shapes", shape_name(shown_shape(body, geometry_)))});
-  set("rel material:binding", library_path("materials", material_names_[body.material]));
-  set("color3f[] primvars:displayColor", "[" + usd_float3(srgb_to_linear(material_colour(shot_, body.material))) + "]");
+  write_colour(body.material);
   const Shape& shape = shot_.shapes[shown_shape(body, geometry_)];
   if (const InnerFaces inner = inner_faces(shape); inner.triangles > 0) {
     const std::size_t outer = tessellate(shape).mesh.triangles.size() - inner.triangles;

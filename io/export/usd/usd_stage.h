@@ -22,6 +22,9 @@ class UsdStage : public UsdaWriter {
   // The materials, and the meshes that bodies refer to. They go directly under the root prim.
   void write_library(double plane_half_size);
 
+  void open_coloured_prim(std::string_view heading, const std::string& name, const std::string& display_name,
+                          std::uint32_t material);
+
   // The Mesh prim of a body or a prototype.
   void write_mesh_reference(const ShotBody& body);
 
@@ -34,6 +37,7 @@ class UsdStage : public UsdaWriter {
 
  private:
   void write_material(std::uint32_t material);
+  void write_colour(std::uint32_t material);
   void write_shape(std::uint32_t shape, double plane_half_size);
   void write_subset(const std::string& name, std::size_t first, std::size_t count, std::uint32_t material);
   void write_deformation(const Shape& shape, std::span<const DeformationKey> keys, double plane_half_size);

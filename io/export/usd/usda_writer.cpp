@@ -37,6 +37,17 @@ std::string usd_double3(const Vec3& v) { return tuple<double>({v.x, v.y, v.z}); 
 std::string usd_float3(const Vec3& v) { return tuple<float>({v.x, v.y, v.z}); }
 std::string usd_quatd(const Quat& q) { return tuple<double>({q.w, q.x, q.y, q.z}); }
 std::string usd_quatf(const Quat& q) { return tuple<float>({q.w, q.x, q.y, q.z}); }
+std::string usd_extent(const Aabb& bounds) { return usd_array(std::array{bounds.low, bounds.high}, usd_float3); }
+
+std::string usd_face_counts(const std::vector<Triangle>& triangles) {
+  return usd_array(triangles, [](const Triangle&) { return "3"; });
+}
+
+std::string usd_face_indices(const std::vector<Triangle>& triangles) {
+  return usd_array(triangles, [](const Triangle& t) {
+    return std::to_string(t[0]) + ", " + std::to_string(t[1]) + ", " + std::to_string(t[2]);
+  });
+}
 
 void UsdaWriter::indent() {
   for (std::size_t i = 0; i < depth_; ++i) file_.write("    ");

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/math/quat.h"
+#include "core/geometry/triangle_mesh.h"
 #include "io/base/atomic_file.h"
 
 namespace kiln {
@@ -15,6 +15,9 @@ std::string usd_double3(const Vec3& v);
 std::string usd_float3(const Vec3& v);
 std::string usd_quatd(const Quat& q);
 std::string usd_quatf(const Quat& q);
+std::string usd_extent(const Aabb& bounds);
+std::string usd_face_counts(const std::vector<Triangle>& triangles);
+std::string usd_face_indices(const std::vector<Triangle>& triangles);
 
 // "[a, b, c]", where `to_text` makes each item's text.
 template <class Items, class ToText>

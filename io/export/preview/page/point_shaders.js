@@ -83,7 +83,8 @@ void main() {
   float glint = lit * pow(max(dot(facing, normalize(sun + toEye)), 0.0), 150.0);
   float opacity = 0.94 - 0.44 * exp(-max(clearance(), 0.0) / 0.03);
   vec3 own = body.rgb * (0.3 + 0.15 * dot(facing, upward) + 0.75 * lit * max(dot(facing, sun), 0.0));
-  vec3 sky = mix(vec3(0.1, 0.13, 0.18), vec3(0.75, 0.87, 1.0), smoothstep(-0.2, 0.6, dot(reflect(-toEye, facing), upward)));
+  float skyward = dot(reflect(-toEye, facing), upward);
+  vec3 sky = mix(vec3(0.1, 0.13, 0.18), vec3(0.75, 0.87, 1.0), smoothstep(-0.2, 0.6, skyward));
   vec3 light = mix(own, sky, mirrored) + 1.2 * glint;
   if (body.w == selected) light = mix(light, vec3(1.5, 1.3, 0.9), 0.4);
   result = vec4(developed(light), min(opacity + mirrored + glint, 1.0));

@@ -45,7 +45,8 @@ class Sprites {
     this.flame = { centre: [0, 0, 0], area: 0 }; // the sums, over what glows, of its place times its area and of that
     this.tracks.forEach((track, i) => this.#add(sprites, view, track, states[i]));
     gl.bindBuffer(gl.ARRAY_BUFFER, this.buffer);
-    gl.bufferData(gl.ARRAY_BUFFER, this.tracks[0]?.form === "puffs" ? farFirst(sprites, view) : sprites, gl.DYNAMIC_DRAW);
+    const isSeenThrough = this.tracks[0]?.form === "puffs";
+    gl.bufferData(gl.ARRAY_BUFFER, isSeenThrough ? farFirst(sprites, view) : sprites, gl.DYNAMIC_DRAW);
   }
 
   #add(sprites, view, track, state) {
@@ -55,7 +56,9 @@ class Sprites {
     const opacity = clamp(9 / track.layers, 0.02, 0.85);
     for (let i = 0; i < state.count; ++i) {
       const at = SPRITE_FLOATS * this.count++;
-      for (let axis = 0; axis < 3; ++axis) sprites[at + axis] = (state.positions[3 * i + axis] - target[axis]) / distance;
+      for (let axis = 0; axis < 3; ++axis) {
+        sprites[at + axis] = (state.positions[3 * i + axis] - target[axis]) / distance;
+      }
       const radius = (sprites[at + 3] = state.widths[i] / (2 * distance));
       sprites.set(view.colour === "speed" ? speedColour(state.speeds[i] / view.action.topSpeed) : plain, at + 4);
       const left = 1 - smoothstep(0.25, 1, state.ages[i]);

@@ -58,7 +58,8 @@ class Tile {
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
     const pen = canvas.getContext("2d");
     pen.drawImage(renderer.canvas, 0, 0);
-    Object.assign(pen, { font: `${11 * Math.min(devicePixelRatio, 2)}px sans-serif`, fillStyle: TIMELINE_COLOURS.quiet });
+    pen.font = `${11 * Math.min(devicePixelRatio, 2)}px sans-serif`;
+    pen.fillStyle = TIMELINE_COLOURS.quiet;
     pen.fillText(shot.omissions, 8, height - 8, width - 16);
     canvas.dataset.frame = frameText(shot.frameOf(sample));
   }

@@ -1,0 +1,189 @@
+#include "io/export/usd/point_prims.h"
+
+#include <numeric>
+#include <utility>
+
+#include "io/base/text.h"
+#include "io/export/usd/prim_names.h"
+
+namespace kiln {
+namespace {
+
+std::string usd_float(double value) {
+  std::string text;
+  append_number(text, static_cast<float>(value + 0.0));
+  return text;
+}
+
+std::string usd_vectors(const std::vector<Vec3>& vectors) { return usd_array(vectors, usd_float3); }
+std::string usd_floats(const std::vector<double>& values) { return usd_array(values, usd_float); }
+
+// Renderers move points on by their velocities, so those are for a second of playback.
+std::string usd_velocities(const std::vector<Vec3>& velocities, const Timing& timing) {
+  return usd_array(velocities, [&](const Vec3& velocity) { return usd_float3(velocity * timing.time_scale); });
+}
+
+std::string extent_around(const std::vector<Vec3>& points, double margin) {
+  return usd_extent(points.empty() ? Aabb{{}, {}} : grown(bounds_of(points), margin));
+}
+
+std::array<std::string, 1> interpolated(std::string_view how) { return {"interpolation = " + usd_string(how)}; }
+
+const char* heading_of(const ShotDeformable& item) {
+  return item.kind == DeformableKind::kRope ? "def BasisCurves" : "def Mesh";
+}
+
+template <class TextAt>
+void write_keys(UsdStage& stage, std::string_view attribute, const std::vector<std::size_t>& keys,
+                const TextAt& text_at) {
+  stage.open_time_samples(attribute);
+  for (const std::size_t key : keys) stage.time_sample(stage.time_code(key), text_at(key));
+  stage.close();
+}
+
+template <class Item, class ToText>
+void write_series(UsdStage& stage, std::string_view attribute, ArraySpool& spool, const ArraySpool::Series& series,
+                  const ToText& to_text) {
+  stage.open_time_samples(attribute);
+  std::size_t sample = 0;
+  for (const ArraySpool::Place& place : spool.places(series)) {
+    stage.time_sample(stage.time_code(sample++), to_text(spool.read<Item>(place)));
+  }
+  stage.close();
+}
+
+void write_curve_topology(UsdStage& stage, const ShotDeformable& item) {
+  std::vector<std::uint32_t> counts(item.strand_starts.size());
+  std::adjacent_difference(item.strand_starts.begin(), item.strand_starts.end(), counts.begin());
+  stage.set("int[] curveVertexCounts",
+            usd_array(std::span(counts).subspan(1), [](std::uint32_t count) { return std::to_string(count); }));
+  stage.set("uniform token type", usd_string("linear"));
+  stage.with_metadata("float[] widths = " + usd_floats({item.width}), interpolated("constant"));
+}
+
+void write_mesh_topology(UsdStage& stage, const DeformableAnimation& animation) {
+  const std::vector<Triangle> triangles = animation.triangles();
+  stage.set("uniform bool doubleSided", animation.item().kind == DeformableKind::kCloth ? "1" : "0");
+  stage.set("int[] faceVertexCounts", usd_face_counts(triangles));
+  stage.set("int[] faceVertexIndices", usd_face_indices(triangles));
+  stage.set("uniform token subdivisionScheme", usd_string("none"));
+}
+
+// These are small, so they have every sample whatever the keys are.
+void write_status(UsdStage& stage, const DeformableAnimation& animation) {
+  const std::vector<std::size_t> all = animation.keys({});
+  stage.line("custom bool kiln:asleep");
+  write_keys(stage, "bool kiln:asleep", all,
+             [&](std::size_t key) { return std::to_string(animation.status(key).asleep); });
+  stage.line("custom vector3f kiln:pinForce");
+  write_keys(stage, "vector3f kiln:pinForce", all,
+             [&](std::size_t key) { return usd_float3(animation.status(key).pin_force); });
+}
+
+}  // namespace
+
+void PointPrims::add(const Frame& frame) {
+  deformables_.add(frame);
+  for (std::size_t i = 0; i < frame.particles.size(); ++i) particles_.add(i, frame.particles[i]);
+}
+
+void PointPrims::write(UsdStage& stage) {
+  const auto write_scope = [&](const char* scope, const auto& items, const auto& heading_for, const auto& write_one) {
+    const std::vector<std::string> names = prim_names_of(items);
+    bool is_open = false;
+    for (std::size_t i = 0; i < items.size(); ++i) {
+      const std::string_view heading = heading_for(items[i]);
+      if (heading.empty()) continue;
+      if (!std::exchange(is_open, true)) stage.open_prim("def Scope", scope);
+      stage.open_coloured_prim(heading, names[i], items[i].name, items[i].material);
+      write_one(i);
+      stage.close();
+    }
+    if (is_open) stage.close();
+  };
+  write_scope("deformables", shot_.deformables, heading_of, [&](std::size_t i) { write_deformable(stage, i); });
+  write_scope(
+      "particles", shot_.particles, [](const ShotParticles&) { return "def Points"; },
+      [&](std::size_t i) {
+        if (shot_.particles[i].has_surface) stage.set("uniform token purpose", usd_string("guide"));  // not rendered
+        write_particles(stage, i);
+      });
+  write_scope(
+      "surfaces", shot_.particles, [](const ShotParticles& item) { return item.has_surface ? "def Mesh" : ""; },
+      [&](std::size_t i) { write_surface(stage, i); });
+}
+
+void PointPrims::write_over(UsdStage& stage, std::size_t object, const std::string& prim_name) {
+  if (object < shot_.deformables.size()) {
+    stage.open_prim(heading_of(shot_.deformables[object]), prim_name);
+    write_deformable(stage, object);
+  } else if (const std::size_t index = object - shot_.deformables.size(); shot_.particles[index].has_surface) {
+    stage.open_prim("def Mesh", prim_name);
+    write_surface(stage, index);
+  } else {
+    stage.open_prim("def Points", prim_name);
+    write_particles(stage, index);
+  }
+  stage.set("normal3f[] normals", "None");  // the user's are for another form
+  stage.set("uniform token[] xformOpOrder", "[" + usd_string("!resetXformStack!") + "]");
+}
+
+void PointPrims::write_deformable(UsdStage& stage, std::size_t index) {
+  const ShotDeformable& item = shot_.deformables[index];
+  const DeformableAnimation animation = deformables_.animation(index);
+  const std::vector<std::size_t> keys = animation.keys(key_error_);
+  if (item.kind == DeformableKind::kRope) {
+    write_curve_topology(stage, item);
+  } else {
+    write_mesh_topology(stage, animation);
+  }
+  const auto write_animated = [&](const char* attribute, const auto& text_at) {
+    stage.set(attribute, text_at(0));  // for readers that ask for no particular time
+    write_keys(stage, attribute, keys, text_at);
+  };
+  const double margin = item.kind == DeformableKind::kRope ? item.width / 2 : 0;
+  write_animated("float3[] extent", [&](std::size_t key) { return extent_around(animation.points(key), margin); });
+  write_animated("point3f[] points", [&](std::size_t key) { return usd_vectors(animation.points(key)); });
+  if (!key_error_) {  // a reader that has velocities follows them, and not the line to the next key
+    write_keys(stage, "vector3f[] velocities", keys,
+               [&](std::size_t key) { return usd_velocities(animation.velocities(key), shot_.timing); });
+  }
+  write_status(stage, animation);
+}
+
+void PointPrims::write_particles(UsdStage& stage, std::size_t index) {
+  const ParticleRecorder::Recorded& item = particles_.item(index);
+  ArraySpool& spool = particles_.spool();
+  const std::vector<ArraySpool::Place> widths = spool.places(item.widths);
+  std::size_t sample = 0;
+  write_series<Vec3>(stage, "float3[] extent", spool, item.positions, [&](const std::vector<Vec3>& positions) {
+    const std::vector<double> now = spool.read<double>(widths[sample++]);
+    return extent_around(positions, now.empty() ? 0 : std::ranges::max(now) / 2);
+  });
+  write_series<std::uint64_t>(stage, "int64[] ids", spool, item.ids, [](const std::vector<std::uint64_t>& ids) {
+    return usd_array(ids, [](std::uint64_t id) { return std::to_string(static_cast<std::int64_t>(id)); });
+  });
+  write_series<Vec3>(stage, "point3f[] points", spool, item.positions, usd_vectors);
+  const auto write_per_point = [&](const std::string& attribute, const ArraySpool::Series& series) {
+    stage.with_metadata(attribute, interpolated("vertex"));
+    write_series<double>(stage, attribute, spool, series, usd_floats);
+  };
+  write_per_point("float[] primvars:age", item.ages);
+  if (item.has_temperatures) write_per_point("float[] primvars:temperature", item.temperatures);
+  write_series<Vec3>(stage, "vector3f[] velocities", spool, item.velocities,
+                     [&](const std::vector<Vec3>& velocities) { return usd_velocities(velocities, shot_.timing); });
+  write_per_point("float[] widths", item.widths);
+}
+
+void PointPrims::write_surface(UsdStage& stage, std::size_t index) {
+  const ParticleRecorder::Recorded& item = particles_.item(index);
+  ArraySpool& spool = particles_.spool();
+  write_series<Vec3>(stage, "float3[] extent", spool, item.vertices,
+                     [](const std::vector<Vec3>& vertices) { return extent_around(vertices, 0); });
+  write_series<Triangle>(stage, "int[] faceVertexCounts", spool, item.triangles, usd_face_counts);
+  write_series<Triangle>(stage, "int[] faceVertexIndices", spool, item.triangles, usd_face_indices);
+  write_series<Vec3>(stage, "point3f[] points", spool, item.vertices, usd_vectors);
+  stage.set("uniform token subdivisionScheme", usd_string("none"));
+}
+
+}  // namespace kiln
