@@ -25,20 +25,22 @@ Exposure exposure_of(const ColliderSurface& surface, std::uint32_t triangle, con
 
   // The corners that lead along the direction are the feature that is touched.
   const int top = largest_axis(transposed_times(points, direction));
-  const auto slope = [&](std::uint32_t vertex, const Vec3& axis) {
+  // How far the edge to a vertex rises along an axis; 0 if it is level.
+  const auto tilt = [&](std::uint32_t vertex, const Vec3& axis) {
     const Vec3 edge = point(vertex) - points.column(top);
-    return dot(edge, axis) / length(edge);
+    const double rise = dot(edge, axis);
+    return square(rise) <= square(kLevel) * length_squared(edge) ? 0 : rise;
   };
   const std::uint32_t next = corners[(top + 1) % 3], last = corners[(top + 2) % 3];
-  const bool next_leads = slope(next, direction) > -kLevel, last_leads = slope(last, direction) > -kLevel;
+  const bool next_leads = tilt(next, direction) >= 0, last_leads = tilt(last, direction) >= 0;
   if (next_leads && last_leads) return Exposure::kExposed;
 
   const auto of_partner = surface.neighbours[next_leads ? next : last];
   Exposure exposure = Exposure::kExposed;
   for (const std::uint32_t vertex : surface.neighbours[corners[top]]) {
+    if (!(tilt(vertex, direction) > 0)) continue;
     if ((next_leads || last_leads) && !std::binary_search(of_partner.begin(), of_partner.end(), vertex)) continue;
-    if (!(slope(vertex, direction) > kLevel)) continue;
-    if (slope(vertex, normal) < -kLevel) return Exposure::kHidden;
+    if (tilt(vertex, normal) < 0) return Exposure::kHidden;
     exposure = Exposure::kUseFace;
   }
   return exposure;

@@ -146,8 +146,7 @@ ContactsFound find_contacts(const Placement& a, const Placement& b, const Contac
       nearness.near = pieces.collide(piece_a, piece_b, memory.last).near || nearness.near;
     };
     if (a.collider->bounded_pieces() > 0 && b.collider->bounded_pieces() > 0) {
-      memory.list.resize(1);
-      nearness = collide_listed(a, b, query, pieces, memory.list[0]);
+      nearness = collide_listed(a, b, query, pieces, memory.list.ensure());
       if (!a.collider->planes.empty() || !b.collider->planes.empty()) nearness.least_gap = 0;
     }
     for_pieces_near_planes(a, b, query, collide);

@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "core/base/boxed.h"
 #include "core/collision/closest.h"
 
 namespace kiln {
@@ -31,8 +32,8 @@ struct PieceList {
 };
 
 struct PairMemory {
-  LastSeparation last;          // if each body is one piece
-  std::vector<PieceList> list;  // otherwise, of one item; most pairs need not carry its weight
+  LastSeparation last;    // if each body is one piece
+  Boxed<PieceList> list;  // otherwise
 };
 
 }  // namespace kiln

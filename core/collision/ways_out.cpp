@@ -3,9 +3,33 @@
 namespace kiln {
 namespace {
 
-// Calls visit(normal) with the directions from a to b that a flat side of either piece faces, or an even sample.
+// Bounds the gap along the normal of a hull's face from above, for much less than gap_along costs.
+class FaceGaps {
+ public:
+  FaceGaps(const Convex& piece, const Convex& other) : hull_(*piece.hull), other_(other) {
+    other_.origin = transposed_times(piece.axes, other.origin - piece.origin);
+    other_.axes = transposed(piece.axes) * other.axes;
+  }
+
+  double at_most(std::size_t face) const {
+    constexpr double kUnevenness = 1e-6;  // of a hull, which is only as exact as a float
+    const Vec3& normal = hull_.face_normals[face];
+    const double height = dot(hull_.vertices[hull_.face_vertices[face][0]], normal);
+    const double lowest = other_.kind == ConvexKind::kTriangle
+                              ? dot(other_.origin, normal) + min_component(transposed_times(other_.axes, normal))
+                              : dot(core_support(other_, -normal), normal);
+    return lowest - height - other_.rounding + kUnevenness * (std::abs(lowest) + std::abs(height));
+  }
+
+ private:
+  const ConvexHull& hull_;
+  Convex other_;  // in the hull's frame
+};
+
+// Calls visit(normal) with the directions from a to b that a flat side of either piece faces, or an even sample. It may
+// pass over those whose gap is under `least_gap`, which the visitor may raise.
 template <class Visit>
-void for_flat_sides(const Convex& a, const Convex& b, const Visit& visit) {
+void for_flat_sides(const Convex& a, const Convex& b, const double& least_gap, const Visit& visit) {
   const auto visit_both = [&](const Vec3& direction) { visit(direction), visit(-direction); };
   for (const Convex* piece : {&a, &b}) {
     if (piece->kind == ConvexKind::kTriangle) {
@@ -16,8 +40,9 @@ void for_flat_sides(const Convex& a, const Convex& b, const Visit& visit) {
       for (int k = 0; k < 3; ++k) visit_both(piece->axes.column(k));
     } else if (piece->kind == ConvexKind::kHull) {
       const std::vector<Vec3>& normals = piece->hull->face_normals;
+      const FaceGaps gaps(*piece, piece == &a ? b : a);
       for (std::size_t f = 0; f < normals.size(); f += 1 + normals.size() / 64) {
-        visit(piece->axes * (piece == &a ? normals[f] : -normals[f]));
+        if (gaps.at_most(f) >= least_gap) visit(piece->axes * (piece == &a ? normals[f] : -normals[f]));
       }
     }
   }
@@ -34,9 +59,12 @@ InlineVector<Vec3, 3> edge_directions(const Convex& piece) {
 
 }  // namespace
 
-Separation likely_way_out(const Convex& a, const Convex& b) {
+Separation likely_way_out(const Convex& a, const Convex& b, double least_gap) {
   BestAxis best(a, b);
-  for_flat_sides(a, b, [&](const Vec3& normal) { best.offer(normal); });
+  for_flat_sides(a, b, least_gap, [&](const Vec3& normal) {
+    best.offer(normal);
+    least_gap = std::max(least_gap, best.result().gap);
+  });
   for (const Convex* piece : {&a, &b}) {
     if (!piece->is_curved()) continue;
     best.offer(piece->axes.x);
@@ -51,14 +79,15 @@ Separation likely_way_out(const Convex& a, const Convex& b) {
 
 Separation reconsidered(const Convex& a, const Convex& b, const Separation& found, double size) {
   if (!found.on_a || found.gap >= 0) return found;  // the quick test for boxes has tried every way
-  const Separation other = likely_way_out(a, b);
-  return other.gap > found.gap * 0.99 ? exact_separation(a, b, other.normal, size) : found;
+  const double to_beat = found.gap * 0.99;
+  const Separation other = likely_way_out(a, b, to_beat);
+  return other.gap > to_beat ? exact_separation(a, b, other.normal, size) : found;
 }
 
 bool are_flush(const Convex& a, const Convex& b, const Vec3& normal, double tolerance) {
   const Vec3 between = core_support(b, -normal) - core_support(a, normal);
   bool flush = false;
-  for_flat_sides(a, b, [&](const Vec3& side) {
+  for_flat_sides(a, b, -tolerance, [&](const Vec3& side) {
     if (flush || std::abs(dot(side, normal)) > 0.9 || dot(between, side) < -tolerance) return;
     flush = std::abs(gap_along(a, b, side)) <= tolerance;
   });

@@ -23,8 +23,8 @@ class BestAxis {
   Separation best_{kUnitY, -kInfinity, std::nullopt};
 };
 
-// Where to start looking for the way out of an overlap.
-Separation likely_way_out(const Convex& a, const Convex& b);
+// Where to start looking for the way out of an overlap. If none has a gap over `least_gap`, it may not be the best.
+Separation likely_way_out(const Convex& a, const Convex& b, double least_gap = -kInfinity);
 
 // `found`, or a shorter way out of the overlap if likely_way_out leads to one.
 Separation reconsidered(const Convex& a, const Convex& b, const Separation& found, double size);

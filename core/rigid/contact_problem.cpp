@@ -1,5 +1,7 @@
 #include "core/rigid/contact_problem.h"
 
+#include <utility>
+
 namespace kiln {
 namespace {
 
@@ -14,16 +16,48 @@ Mat3 resisting_frame(const IslandPair& pair) {
 
 }  // namespace
 
-void ContactProblem::add_group(const Island& island, std::uint32_t pair, std::uint32_t node_a, std::uint32_t node_b) {
-  const IslandPair& own = island.pairs[pair];
-  const bool resists = own.resists && resist_for_ > 0;
-  const Group& group = problem_.groups.emplace_back(
-      Group{node_a, node_b, static_cast<std::uint32_t>(block_count_), own.contact_count + (resists ? 1 : 0),
-            scale_of(node_a), scale_of(node_b), resists ? GroupKind::kResistedContacts : GroupKind::kContacts,
-            resists ? own.state->surface.spinning_resistance / own.state->scale.size : 0});
-  block_count_ += group.count;
-  resisted_ = resisted_ || resists;
-  pair_of_.push_back(pair);
+std::uint32_t ContactProblem::blocks_of(const IslandPair& pair) const {
+  return pair.contact_count + (pair.resists && resist_for_ > 0 ? 1 : 0);
+}
+
+Group ContactProblem::group_of(const IslandPair& pair, std::uint32_t node_a, std::uint32_t node_b,
+                               std::uint32_t first) const {
+  const bool resists = blocks_of(pair) > pair.contact_count;
+  return {node_a,
+          node_b,
+          first,
+          blocks_of(pair),
+          scale_of(node_a),
+          scale_of(node_b),
+          resists ? GroupKind::kResistedContacts : GroupKind::kContacts,
+          resists ? pair.state->surface.spinning_resistance / pair.state->scale.size : 0};
+}
+
+// Each chunk of pairs is counted first, so that all can then be written at once.
+void ContactProblem::add_all_pairs(const Island& island) {
+  const std::span<const IslandPair> pairs = island.pairs;
+  tallies_.assign(chunk_count(pairs.size(), kGlanceChunk), {});
+  parallel_chunks(pairs.size(), kGlanceChunk, [&](std::size_t chunk, std::size_t begin, std::size_t end) {
+    Tally own;
+    for (const IslandPair& pair : pairs.subspan(begin, end - begin)) {
+      if (pair.contact_count > 0) own.add({1, blocks_of(pair), pair.contact_count});
+    }
+    tallies_[chunk] = own;
+  });
+  Tally all;
+  for (Tally& tally : tallies_) all.add(std::exchange(tally, all));
+  problem_.groups.resize(all.groups), pair_of_.resize(all.groups);
+  block_count_ = all.blocks;
+  resisted_ = all.blocks > all.contacts;
+  parallel_chunks(pairs.size(), kGlanceChunk, [&](std::size_t chunk, std::size_t begin, std::size_t end) {
+    Tally next = tallies_[chunk];
+    for (std::size_t p = begin; p < end; ++p) {
+      if (pairs[p].contact_count == 0) continue;
+      pair_of_[next.groups] = p;
+      problem_.groups[next.groups] = group_of(pairs[p], pairs[p].node_a, pairs[p].node_b, next.blocks);
+      next.add({1, blocks_of(pairs[p])});
+    }
+  });
 }
 
 void ContactProblem::add_joint(const Island& island, std::uint32_t joint, std::uint32_t node_a, std::uint32_t node_b) {
@@ -88,10 +122,7 @@ void ContactProblem::prepare_nodes(const Island& island) {
     node.inverse_root_mass = body.inverse_root_mass;
     problem_.nodes[n] = {{axes.x * root.x, axes.y * root.y, axes.z * root.z}, pose.position};
   });
-  problem_.groups.clear();
-  pair_of_.clear(), joint_of_.clear(), joint_groups_.clear();
-  block_count_ = 0;
-  resisted_ = false;
+  joint_of_.clear(), joint_groups_.clear();
 }
 
 void ContactProblem::make_room() {
@@ -105,9 +136,7 @@ void ContactProblem::choose_all(const Island& island, double resist_for) {
   nodes_.resize(island.size());
   for (std::uint32_t n = 0; n < nodes_.size(); ++n) nodes_[n].island_node = n;
   prepare_nodes(island);
-  for (std::uint32_t p = 0; p < island.pairs.size(); ++p) {
-    if (island.pairs[p].contact_count > 0) add_group(island, p, island.pairs[p].node_a, island.pairs[p].node_b);
-  }
+  add_all_pairs(island);
   for (std::uint32_t j = 0; j < island.joints.size(); ++j) {
     if (!island.joints[j].state.broken) add_joint(island, j, island.joints[j].node_a, island.joints[j].node_b);
   }
@@ -130,8 +159,15 @@ void ContactProblem::choose(const Island& island, std::span<const std::uint32_t>
   for (const std::uint32_t j : joints) take_ends(island.joints[j]);
   prepare_nodes(island);
   const auto local = [&](std::uint32_t node) { return node == kNone ? kNone : local_node_[node]; };
-  for (const std::uint32_t p : pairs)
-    add_group(island, p, local(island.pairs[p].node_a), local(island.pairs[p].node_b));
+  pair_of_.assign(pairs.begin(), pairs.end());
+  problem_.groups.clear();
+  block_count_ = 0;
+  resisted_ = false;
+  for (const std::uint32_t p : pairs) {
+    const IslandPair& pair = island.pairs[p];
+    problem_.groups.push_back(group_of(pair, local(pair.node_a), local(pair.node_b), block_count_));
+    block_count_ += blocks_of(pair);
+  }
   for (const std::uint32_t j : joints)
     add_joint(island, j, local(island.joints[j].node_a), local(island.joints[j].node_b));
   make_room();

@@ -111,7 +111,15 @@ class ContactProblem {
     double inverse_root_mass = 0;
   };
 
-  void add_group(const Island& island, std::uint32_t pair, std::uint32_t node_a, std::uint32_t node_b);
+  struct Tally {
+    std::uint32_t groups = 0, blocks = 0, contacts = 0;
+
+    void add(const Tally& more) { groups += more.groups, blocks += more.blocks, contacts += more.contacts; }
+  };
+
+  std::uint32_t blocks_of(const IslandPair& pair) const;
+  Group group_of(const IslandPair& pair, std::uint32_t node_a, std::uint32_t node_b, std::uint32_t first) const;
+  void add_all_pairs(const Island& island);
   void add_joint(const Island& island, std::uint32_t joint, std::uint32_t node_a, std::uint32_t node_b);
   void set_link(Group& group, const JointBlock& rows, double lever, const LinkTarget& target);
   double scale_of(std::uint32_t node) const { return node == kNone ? 0 : nodes_[node].inverse_root_mass; }
@@ -128,6 +136,7 @@ class ContactProblem {
   std::vector<Member> nodes_;
   std::vector<std::uint32_t> pair_of_;  // by group; the joints' groups come after these, and then the soft rows
   std::vector<std::uint32_t> joint_of_, joint_groups_;  // each joint, and its first group
+  std::vector<Tally> tallies_;                          // by chunk of pairs
   std::vector<std::uint32_t> local_node_;
   std::vector<NodeVelocity> changes_;
   std::size_t block_count_ = 0, group_count_ = 0;  // without the soft rows

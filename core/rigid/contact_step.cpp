@@ -208,7 +208,7 @@ SolveResult ContactStepper::kick_falling(Island& island, ContactProblem& problem
                shifts[n] * (1 / dt);
   });
   const SolveResult result = problem.block_count() > 0 ? solve(island, problem, dt) : SolveResult{};
-  for (std::size_t n = 0; n < island.size(); ++n) means_[n] = free_[n] + kicks_[n];
+  parallel_for(island.size(), kGlanceChunk, [&](std::size_t n) { means_[n] = free_[n] + kicks_[n]; });
   fly(island, dt, shifts);
   return result;
 }

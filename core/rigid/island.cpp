@@ -90,23 +90,20 @@ void Island::place_movers(double velocity_time, Side side) {
 
 void Island::collide(bool from_working, std::span<const char> moved) {
   place_movers(time + model->instant(), Side::kAfter);
-  placements_.resize(size());
-  parallel_for(size(), kIslandChunk, [&](std::size_t n) {
-    placements_[n] = place_body(*model, ids[n], bodies[n].motion.pose, bodies[n].expected);
-  });
   parallel_chunks(pairs.size(), kIslandChunk, [&](std::size_t /*chunk*/, std::size_t first, std::size_t last) {
     ContactSet previous;
     for (IslandPair& pair : std::span(pairs).subspan(first, last - first)) {
       const auto is_unmoved = [&](std::uint32_t node) { return node == kNone ? movers.empty() : moved[node] == 0; };
       if (!moved.empty() && is_unmoved(pair.node_a) && is_unmoved(pair.node_b) && !pair.eased) continue;
-      const auto placement = [&](std::uint32_t node) -> const Placement& {
-        return node == kNone ? *pair.fixed : placements_[node];
+      const auto placement = [&](std::uint32_t node) {
+        return node == kNone ? *pair.fixed
+                             : place_body(*model, ids[node], bodies[node].motion.pose, bodies[node].expected);
       };
       const auto slack = [&](std::uint32_t node) { return node == kNone ? 0 : bodies[node].slack; };
       if (from_working) std::swap(previous, pair.state->working());
       collide_pair(*model, placement(pair.node_a), placement(pair.node_b), end - time,
                    slack(pair.node_a) + slack(pair.node_b), from_working ? previous : pair.state->current(),
-                   *pair.state);
+                   *pair.memory, *pair.state);
       pair.summarise();
     }
   });

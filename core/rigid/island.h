@@ -3,6 +3,7 @@
 
 #include <span>
 
+#include "core/base/parallel_fold.h"
 #include "core/base/prefetch.h"
 #include "core/frame/frame.h"
 #include "core/rigid/joint_state.h"
@@ -41,6 +42,7 @@ struct StepLog {
 struct IslandPair {
   BodyId a = kNone, b = kNone;
   PairState* state = nullptr;
+  PairMemory* memory = nullptr;
   std::uint32_t node_a = kNone, node_b = kNone;  // places in the island; kNone for a body that is not dynamic
   const Placement* fixed = nullptr;              // of that body
 
@@ -115,9 +117,6 @@ struct Island {
   void collide(bool from_working, std::span<const char> moved = {});
 
   void add_impact_event(const IslandPair& pair, const Contact& contact, const Arrival& blow);
-
- private:
-  std::vector<Placement> placements_;
 };
 
 // The velocity that the pair's immovable side and the drive give to b against a.
@@ -148,5 +147,12 @@ inline void displace(Pose& pose, const Twist& by) {
 
 // How many bodies or pairs are worth a task.
 inline constexpr std::size_t kIslandChunk = 128;
+// The same for a loop that only glances at each.
+inline constexpr std::size_t kGlanceChunk = 1024;
+
+template <class Holds>
+bool any_pair(const Island& island, const Holds& holds) {
+  return parallel_any(island.pairs.size(), 2 * kGlanceChunk, [&](std::size_t p) { return holds(island.pairs[p]); });
+}
 
 }  // namespace kiln

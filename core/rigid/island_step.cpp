@@ -40,6 +40,20 @@ double turn_rate_of(const RigidModel& model, BodyId body, const Pose& pose, cons
                                                     : place(collider, pose, velocity).turn_rate;
 }
 
+// What an island takes over from those that its bodies were in.
+struct Legacy {
+  double lag = 0;
+  SolverMemory solver;
+  bool fresh = false;
+};
+
+void add_legacy(Legacy& total, const Legacy& more) {
+  total = {std::max(total.lag, more.lag),
+           {std::max(total.solver.newton_debt, more.solver.newton_debt),
+            std::max(total.solver.newton_failures, more.solver.newton_failures)},
+           total.fresh || more.fresh};
+}
+
 }  // namespace
 
 void IslandStepper::begin(Island& island, const IslandStepOptions& options) {
@@ -47,23 +61,22 @@ void IslandStepper::begin(Island& island, const IslandStepOptions& options) {
   const std::size_t size = island.size();
   island.time = island.start;
   island.log = {};
-  island.lag = 0;
   island.jammed = island.touched = false;
-  island.solver = {};
   island.stillness = stillness_of(island);
   island.nearly_still = is_nearly_still(island.stillness);
   paths_.resize(size);
-  bool any_fresh = false;
-  for (std::size_t n = 0; n < size; ++n) {
-    const BodyState& body = island.bodies[n];
-    island.lag = std::max(island.lag, body.lag);
-    island.solver = {std::max(island.solver.newton_debt, body.solver.newton_debt),
-                     std::max(island.solver.newton_failures, body.solver.newton_failures)};
-    any_fresh = any_fresh || body.fresh;
-    const double turn =
-        turn_rate_of(model, island.ids[n], body.motion.pose, body.expected) * (island.end - island.start);
-    paths_[n] = {body.motion.pose.position, body.expected.linear, turn * model.bodies[island.ids[n]].collider->radius};
-  }
+  const Legacy legacy = parallel_fold(
+      size, kGlanceChunk, Legacy{},
+      [&](Legacy& total, std::size_t n) {
+        const BodyState& body = island.bodies[n];
+        add_legacy(total, {body.lag, body.solver, body.fresh});
+        const double turn =
+            turn_rate_of(model, island.ids[n], body.motion.pose, body.expected) * (island.end - island.start);
+        paths_[n] = {body.motion.pose.position, body.expected.linear,
+                     turn * model.bodies[island.ids[n]].collider->radius};
+      },
+      add_legacy);
+  island.lag = legacy.lag, island.solver = legacy.solver;
   pushed_.assign(size, 0), travelled_.assign(size, 0), needed_slack_.assign(size, 0);
   blows_until_ = island.start - model.instant();
   gave_up_ = false;
@@ -74,13 +87,8 @@ void IslandStepper::begin(Island& island, const IslandStepOptions& options) {
 
   if (options.collide_first) island.collide(false, island.spoilt);
   island.place_movers(island.time + model.instant(), Side::kAfter);
-  bool any_eased = false;
-  island.has_static_friction = false;
-  for (const IslandPair& pair : island.pairs) {
-    island.has_static_friction = island.has_static_friction || pair.two_frictions;
-    any_eased = any_eased || pair.eased;
-  }
-  has_eased_ = any_fresh || any_eased;
+  island.has_static_friction = any_pair(island, [](const IslandPair& pair) { return pair.two_frictions; });
+  has_eased_ = legacy.fresh || any_pair(island, [](const IslandPair& pair) { return pair.eased; });
   if (has_eased_) ease_start_overlaps(island);
 }
 
@@ -133,8 +141,7 @@ bool IslandStepper::take_outside_blows(Island& island) {
 double IslandStepper::smooth_limit(Island& island) {
   if (island.pairs.empty() && island.joints.empty()) return kInfinity;
   const double turn = is_finely_split(island) ? kTimedTurn : kUntimedTurn;
-  double fastest = 0;
-  for (std::size_t n = 0; n < island.size(); ++n) {
+  double fastest = parallel_max(island.size(), kGlanceChunk, 0, [&](std::size_t n) {
     const BodyState& body = island.bodies[n];
     double rate = turn_rate_of(*island.model, island.ids[n], body.motion.pose, body.expected);
     if (is_of_triangles(*island.model, island.ids[n])) {
@@ -142,8 +149,8 @@ double IslandStepper::smooth_limit(Island& island) {
       const double size = island.model->bodies[island.ids[n]].collider->size;
       rate = turn * std::max(rate / kTimedTurn, std::sqrt(10 * island.model->typical_acceleration / size));
     }
-    fastest = std::max(fastest, rate);
-  }
+    return rate;
+  });
   for (const IslandJoint& joint : island.joints) {
     for (const std::uint32_t node : {joint.node_a, joint.node_b}) {
       if (node != kNone && !joint.state.broken)
@@ -226,16 +233,15 @@ void IslandStepper::track(const Island& island, double dt, std::span<const Twist
 // Whether removing overlap has taken a body to where it may overlap something that was not found.
 bool IslandStepper::pushed_out_of_sight(const Island& island) {
   const RigidModel& model = *island.model;
-  bool any = false;
-  for (std::size_t n = 0; n < island.size(); ++n) {
-    if (pushed_[n] == 0) continue;
+  return parallel_any(island.size(), kGlanceChunk, [&](std::size_t n) {
+    if (pushed_[n] == 0) return false;
     // Both bodies of a pair may use half of the search distance, and of the overlap that is allowed.
     const double size = model.bodies[island.ids[n]].collider->size;
     const double sight =
         island.bodies[n].slack + model.sag() + std::max(2e-3, 0.7 * model.accuracy.overlap_limit) * size;
-    if (pushed_[n] > sight) needed_slack_[n] = 1.5 * pushed_[n], any = true;
-  }
-  return any;
+    if (pushed_[n] > sight) needed_slack_[n] = 1.5 * pushed_[n];
+    return pushed_[n] > sight;
+  });
 }
 
 void IslandStepper::finish(Island& island) {
@@ -247,7 +253,7 @@ void IslandStepper::finish(Island& island) {
   const bool loses_support = model.anything_vanishes &&
                              std::any_of(island.pairs.begin(), island.pairs.end(),
                                          [&](const IslandPair& pair) { return vanishes(pair.a) || vanishes(pair.b); });
-  for (std::size_t n = 0; n < island.size(); ++n) {
+  parallel_for(island.size(), kGlanceChunk, [&](std::size_t n) {
     BodyState& body = island.bodies[n];
     const Collider& collider = *model.bodies[island.ids[n]].collider;
     const double stray = paths_[n].stray, covered = body.slack + model.sag();
@@ -261,13 +267,14 @@ void IslandStepper::finish(Island& island) {
     travelled_[n] += pushed_[n];
     // The contacts that owe this will not be there to pay it.
     if (loses_support) body.motion.velocity = body.motion.velocity + body.support * std::exchange(body.lag, 0);
-  }
+  });
   for (IslandJoint& joint : island.joints) joint.state.smooth_wait = std::max(0, joint.state.smooth_wait - 1);
   update_rest(island, travelled_);
 }
 
 void IslandStepper::take_snapshot(Island& island, const IslandStepOptions& options) {
-  for (std::size_t n = 0; n < island.size(); ++n) options.snapshot[island.ids[n]] = island.bodies[n].motion;
+  parallel_for(island.size(), kGlanceChunk,
+               [&](std::size_t n) { options.snapshot[island.ids[n]] = island.bodies[n].motion; });
   if (options.rough_snapshot) {
     lagging_snapshot_ = options.snapshot;
     return;

@@ -35,8 +35,10 @@ void build_bodies(RigidModel& model) {
     const BodyId user = first_users[i];
     model.colliders[i] = build_collider(model.scene.shapes[bodies[user].shape], model.inertias[user].frame);
   });
+  model.bodies.reserve(bodies.size());
   for (BodyId id = 0; id < bodies.size(); ++id) {
     BodyModel& body = model.bodies.emplace_back(BodyModel{&model.colliders[collider_of[id]]});
+    body.is_belt = bodies[id].surface_velocity != Vec3{};
     const BodyInertia& inertia = model.inertias[id];
     if (inertia.mass == 0) continue;
     body.inverse_root_mass = 1 / std::sqrt(inertia.mass);
@@ -69,9 +71,9 @@ Surface RigidModel::surface_of(BodyId a, BodyId b) const {
   return first == second ? scene.materials[first].surface : combine(scene.materials[first], scene.materials[second]);
 }
 
-PairScale RigidModel::scale_of(BodyId a, BodyId b) const {
+PairScale RigidModel::scale_of(const Collider& a, const Collider& b) const {
   PairScale scale;
-  scale.size = std::min(bodies[a].collider->size, bodies[b].collider->size);
+  scale.size = std::min(a.size, b.size);
   scale.overlap_limit = accuracy.overlap_limit * scale.size;
   scale.graze_depth = scale.overlap_limit / 2;
   // Wider than the gaps that the solver's own residual opens, or it would chase them for ever.

@@ -15,6 +15,7 @@ struct BodyModel {
   const Collider* collider = nullptr;
   double inverse_root_mass = 0;
   Vec3 inverse_root_moments;
+  bool is_belt = false;  // it has a surface velocity
 };
 
 // The lengths that a pair's contacts are judged by. All follow the smaller body, never the scene.
@@ -45,7 +46,8 @@ struct RigidModel {
   bool anything_vanishes = false;
 
   Surface surface_of(BodyId a, BodyId b) const;
-  PairScale scale_of(BodyId a, BodyId b) const;
+  PairScale scale_of(const Collider& a, const Collider& b) const;
+  PairScale scale_of(BodyId a, BodyId b) const { return scale_of(*bodies[a].collider, *bodies[b].collider); }
   bool may_collide(BodyId a, BodyId b) const;
   double search_distance(double size) const;
 

@@ -26,11 +26,11 @@ bool has_lasting_overlap(const IslandPair& pair) {
 // they are cut short where they would take a body out of sight of its contacts.
 void make_moves(Island& island, std::span<Twist> moves, std::span<double> moved) {
   const RigidModel& model = *island.model;
-  double share = 1;
-  for (std::size_t n = 0; n < island.size() && island.joints.empty(); ++n) {
+  const double share = parallel_min(island.joints.empty() ? island.size() : 0, kGlanceChunk, 1, [&](std::size_t n) {
+    if (moves[n] == Twist{}) return 1.0;
     const double farthest = kFarthestMove * model.bodies[island.ids[n]].collider->radius;
-    share = std::min(share, farthest / std::max(farthest, surface_speed(model, island.ids[n], moves[n])));
-  }
+    return farthest / std::max(farthest, surface_speed(model, island.ids[n], moves[n]));
+  });
   parallel_for(island.size(), 4 * kIslandChunk, [&](std::size_t n) {
     if (moves[n] == Twist{}) return;
     moves[n] = moves[n] * share;
@@ -99,13 +99,14 @@ void OverlapRemover::find_lumps(const Island& island) {
     if (joint.is_glue() && !joint.state.broken)
       lumps_.join(std::min(joint.node_a, ground), std::min(joint.node_b, ground));
   }
+  lump_of_.resize(island.size() + 1);
+  for (std::uint32_t node = 0; node <= ground; ++node) lump_of_[node] = lumps_.root_of(node);
 }
 
 // Nothing can part the two sides of a crack that stops short.
-bool OverlapRemover::is_within_a_lump(const Island& island, const IslandPair& pair) {
+bool OverlapRemover::is_within_a_lump(const Island& island, const IslandPair& pair) const {
   const auto ground = static_cast<std::uint32_t>(island.size());
-  return island.is_lumped &&
-         lumps_.root_of(std::min(pair.node_a, ground)) == lumps_.root_of(std::min(pair.node_b, ground));
+  return island.is_lumped && lump_of_[std::min(pair.node_a, ground)] == lump_of_[std::min(pair.node_b, ground)];
 }
 
 void OverlapRemover::remove(Island& island, ContactProblem& problem, std::span<double> moved) {
@@ -115,13 +116,12 @@ void OverlapRemover::remove(Island& island, ContactProblem& problem, std::span<d
   bool may_part_locally = !tidy && island.joints.empty();
   for (int round = 0; round < (island.is_lumped ? kLumpedRounds : kRounds); ++round) {
     const double urgent = round == 0 ? kUrgentDepth : 1.5 * kUrgentDepth;
-    double finest = kInfinity;
-    for (const IslandPair& pair : island.pairs) {
-      if ((pair.depth > urgent || (tidy && round == 0 && has_lasting_overlap(pair))) &&
-          !is_within_a_lump(island, pair)) {
-        finest = std::min(finest, tidy ? pair.state->scale.dead_band : pair.state->scale.overlap_limit * kLeftDepth);
-      }
-    }
+    double finest = parallel_min(island.pairs.size(), 2 * kGlanceChunk, kInfinity, [&](std::size_t p) {
+      const IslandPair& pair = island.pairs[p];
+      const bool is_due = pair.depth > urgent || (tidy && round == 0 && has_lasting_overlap(pair));
+      if (!is_due || is_within_a_lump(island, pair)) return kInfinity;
+      return tidy ? pair.state->scale.dead_band : pair.overlap_limit * kLeftDepth;
+    });
     make_joint_rows(island, island.time, Side::kAfter);
     for (const IslandJoint& joint : island.joints) {
       if (island.is_lumped && joint.is_glue()) continue;
@@ -138,7 +138,7 @@ void OverlapRemover::remove(Island& island, ContactProblem& problem, std::span<d
     }
     make_moves(island, moves_, moved);
     const auto is_far = [&](const IslandPair& pair) { return pair.depth > (small ? kLeftDepth : 10); };
-    if (std::ranges::any_of(island.pairs, is_far) || (small && !island.joints.empty())) {
+    if (any_pair(island, is_far) || (small && !island.joints.empty())) {
       is_moved_.resize(island.size());
       for (std::size_t n = 0; n < island.size(); ++n) is_moved_[n] = moved[n] > 0 ? 1 : 0;
       island.collide(true, is_moved_);

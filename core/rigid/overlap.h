@@ -19,12 +19,13 @@ class OverlapRemover {
 
  private:
   void find_lumps(const Island& island);
-  bool is_within_a_lump(const Island& island, const IslandPair& pair);
+  bool is_within_a_lump(const Island& island, const IslandPair& pair) const;
   void solve_whole(Island& island, ContactProblem& problem, bool tidy, double finest);
   void update_gaps(Island& island) const;
 
   std::vector<char> is_moved_;
   DisjointSets lumps_;
+  std::vector<std::uint32_t> lump_of_;  // by node
   LocalParting local_;
   std::vector<Twist> moves_;
 };

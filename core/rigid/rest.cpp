@@ -61,13 +61,13 @@ bool is_only_noise(const RigidModel& model, std::span<const double> travelled, d
 }  // namespace
 
 Stillness stillness_of(const Island& island) {
-  Stillness least = island.bodies[0].stillness;
-  for (const BodyState& body : island.bodies) {
-    const Stillness& own = body.stillness;
+  const auto lower = [](Stillness& least, const Stillness& own) {
     least = {std::min(least.calm_for, own.calm_for), std::min(least.still_for, own.still_for),
              std::max(least.peak_speed, own.peak_speed), std::max(least.speed, own.speed), least.fading && own.fading};
-  }
-  return least;
+  };
+  return parallel_fold(
+      island.size(), kGlanceChunk, island.bodies[0].stillness,
+      [&](Stillness& least, std::size_t n) { lower(least, island.bodies[n].stillness); }, lower);
 }
 
 bool is_nearly_still(const Stillness& stillness) { return stillness.speed < kNearlyStillSpeed; }
@@ -87,10 +87,9 @@ void calm_down(Island& island) {
 void update_rest(Island& island, std::span<const double> travelled) {
   const RigidModel& model = *island.model;
   const double dt = island.end - island.start;
-  double speed = 0;
-  for (std::size_t n = 0; n < island.size(); ++n) {
-    speed = std::max(speed, square(travelled[n]) / model.bodies[island.ids[n]].collider->size);
-  }
+  double speed = parallel_max(island.size(), kGlanceChunk, 0, [&](std::size_t n) {
+    return square(travelled[n]) / model.bodies[island.ids[n]].collider->size;
+  });
   speed = std::sqrt(speed / model.typical_acceleration) / dt;
 
   Stillness now;
@@ -104,10 +103,9 @@ void update_rest(Island& island, std::span<const double> travelled) {
   }
   const bool sleeps = model.scene.sleep_enabled && now.still_for >= kSecondsBeforeSleep && island.is_balanced &&
                       (speed == 0 || is_held(island));
-  for (std::size_t n = 0; n < island.size(); ++n) {
+  parallel_for(island.size(), kGlanceChunk, [&](std::size_t n) { island.bodies[n].stillness = now; });
+  for (std::size_t n = 0; sleeps && n < island.size(); ++n) {
     BodyState& body = island.bodies[n];
-    body.stillness = now;
-    if (!sleeps) continue;
     body = {.motion = {body.motion.pose, {}}, .support = body.support, .role = Role::kAsleep, .fresh = false};
     island.log.events.push_back({EventKind::kSleep, island.end, island.ids[n]});
   }

@@ -62,13 +62,12 @@ struct ContactSet {
   }
 };
 
+// Of two bodies that are near each other.
 struct PairState {
   Surface surface;
   PairScale scale;
-  bool jointed = false;  // by something that keeps the two from colliding
   std::uint8_t side = 0;
   std::array<ContactSet, 2> sets;
-  PairMemory memory;
 
   // As the last step left it, and of the step in progress, which may be done again.
   ContactSet& current() { return sets[side]; }
@@ -80,7 +79,7 @@ struct PairState {
 
 // Sets the working contacts from the placements and from `previous`.
 Nearness collide_pair(const RigidModel& model, const Placement& a, const Placement& b, double dt, double slack,
-                      const ContactSet& previous, PairState& pair);
+                      const ContactSet& previous, PairMemory& memory, PairState& pair);
 
 Placement place_body(const RigidModel& model, BodyId body, const Pose& pose, const Twist& velocity);
 

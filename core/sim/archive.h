@@ -13,6 +13,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/base/boxed.h"
 #include "core/sim/saved_run.h"
 
 namespace kiln {
@@ -26,20 +27,31 @@ class ArchiveWriter {
  public:
   void operator()(const auto&... values) { (put(values), ...); }
 
-  // The values are gone through twice, since a string that grew would take up to three times the memory.
+  static void stream(const ByteSink& sink, const auto&... values) {
+    ArchiveWriter archive(sink);
+    archive(values...);
+    archive.flush();
+  }
+
   static std::string bytes_of(const auto&... values) {
-    ArchiveWriter archive;
-    archive(values...);
-    archive.bytes_.resize(std::exchange(archive.size_, 0));
-    archive(values...);
-    return std::move(archive.bytes_);
+    std::string bytes;
+    stream([&](std::string_view part) { bytes += part; }, values...);
+    return bytes;
   }
 
  private:
+  explicit ArchiveWriter(const ByteSink& sink) : sink_(sink) {}
+
+  void flush() { sink_({part_.data(), std::exchange(size_, 0)}); }
+
+  // The part starts small, as most runs are.
+  void make_room() { part_.size() < kLargestPart ? part_.resize(2 * part_.size()) : flush(); }
+
   template <class T>
   void put(const T& value) {
     if constexpr (ArchivedAsItIs<T>) {
-      if (!bytes_.empty()) std::memcpy(&bytes_[size_], &value, sizeof value);
+      if (size_ + sizeof value > part_.size()) make_room();
+      std::memcpy(&part_[size_], &value, sizeof value);
       size_ += sizeof value;
     } else if constexpr (requires { value.size(), value.begin(); }) {
       put(std::uint64_t{value.size()});
@@ -54,7 +66,8 @@ class ArchiveWriter {
     }
   }
 
-  std::string bytes_;
+  const ByteSink& sink_;
+  std::string part_ = std::string(kLargestPart >> 8, '\0');
   std::size_t size_ = 0;
 };
 
@@ -97,6 +110,12 @@ class ArchiveReader {
   template <class T>
   void get(std::optional<T>& value) {
     value = taken<bool>() ? std::optional(taken<T>()) : std::nullopt;
+  }
+
+  template <class T>
+  void get(Boxed<T>& value) {
+    value.reset();
+    if (taken<bool>()) get(value.ensure());
   }
 
   template <class T, std::size_t Size>

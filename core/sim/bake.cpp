@@ -38,8 +38,8 @@ Report bake(const SceneDescription& scene, const RunOptions& options, FrameSink&
     if (next > samples) throw UnfitSavedRun("it is past the end of this shot");
     const std::function<void()> pause = [&] {
       if (!options.on_pause) return;
-      options.on_pause(
-          {std::max<std::int64_t>(next, 0), run.state().time, next == samples, [&] { return save_run(run); }});
+      options.on_pause({std::max<std::int64_t>(next, 0), run.state().time, next == samples,
+                        [&] { return save_run(run); }, [&](const ByteSink& parts) { save_run(run, parts); }});
     };
 
     Shot shot = shot_of(run.model());

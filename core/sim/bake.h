@@ -20,6 +20,7 @@ struct Pause {
   double simulated_seconds = 0;
   bool is_last = false;  // all that is left is to finish the sink
   std::function<std::string()> save;
+  std::function<void(const std::function<void(std::string_view)>&)> save_in_parts;  // the same bytes
 };
 
 // What a bake goes on from. Its scene may differ from the saved one's only by ending later.

@@ -5,15 +5,11 @@ namespace {
 
 void wake_neighbours(const Model& model, State& state, BodyId body, double dt, StepLog& log) {
   std::vector<BodyId> sleepers;
+  PairState spare;
   state.broad_phase.for_neighbours(body, [&](BodyId other) {
     const PairId id = state.bodies[other].role == Role::kAsleep ? state.broad_phase.find(other, body) : kNone;
     if (id == kNone) return;
-    const auto [a, b] = state.broad_phase.bodies_of(id);
-    PairState& pair = state.pairs[id];
-    if (collide_pair(model, state.placements[a], state.placements[b], dt, state.bodies[body].slack, pair.current(),
-                     pair)
-            .near)
-      sleepers.push_back(other);
+    if (collide_loose_pair(model, state, id, dt, state.bodies[body].slack, spare).near) sleepers.push_back(other);
   });
   std::sort(sleepers.begin(), sleepers.end());
   for (const BodyId sleeper : sleepers) wake(state, sleeper, log);

@@ -2,6 +2,7 @@
 // bodies join nothing, so an island's motion cannot depend on what lies elsewhere on the same floor.
 #pragma once
 
+#include "core/base/disjoint_sets.h"
 #include "core/sim/near_pairs.h"
 
 namespace kiln {
@@ -21,26 +22,29 @@ class Islands {
 
   std::span<const PairId> all_pairs() const { return pairs_; }
 
-  std::uint32_t island_of(BodyId body) const { return places_[body].island; }
+  std::uint32_t island_of(BodyId body) const { return places_[ranks_[body]].island; }  // of an awake body
   // The body's place in its island, or kNone if it is not awake.
-  std::uint32_t node_of(BodyId body) const { return places_[body].parent == kNone ? kNone : places_[body].node; }
+  std::uint32_t node_of(BodyId body) const { return ranks_[body] == kNone ? kNone : places_[ranks_[body]].node; }
 
  private:
   struct Place {
-    BodyId parent = kNone;  // in the union-find forest; kNone for a body that is not awake
     std::uint32_t island = 0, node = 0;
+    std::uint32_t first_pair = 0, pair_count = 0;  // of the island's, those that the body is the first awake one of
   };
   struct Edge {
-    BodyId body, other;
+    std::uint32_t rank, other_rank;
     PairId pair;
   };
 
-  BodyId root_of(BodyId body);
-  void join(BodyId a, BodyId b);
+  void find_edges(const State& state, const NearPairs& near);
+  void join_bodies(const Model& model, const State& state);
+  void number_islands();
 
-  std::vector<Place> places_;
+  std::vector<std::uint32_t> ranks_;      // by body: its index among those that are awake, or kNone
+  std::vector<Place> places_;             // by rank
   std::vector<std::vector<Edge>> edges_;  // in chunks
-  std::vector<std::uint32_t> body_starts_{0}, pair_starts_, cursors_;
+  DisjointSets sets_;
+  std::vector<std::uint32_t> body_starts_{0}, pair_starts_;
   std::vector<BodyId> bodies_;
   std::vector<PairId> pairs_;
 };

@@ -10,13 +10,15 @@ namespace {
 void load_pairs(State& state, const Islands& islands, std::span<const PairId> pairs, Island& island) {
   island.pairs.resize(pairs.size());
   parallel_for(pairs.size(), 2 * kIslandChunk, [&](std::size_t p) {
+    if (p + 16 < pairs.size()) prefetch(state.pairs[pairs[p + 16]]);
     if (p + 8 < pairs.size()) {
-      const PairState& coming = state.pairs[pairs[p + 8]];
+      const PairState& coming = *state.pairs[pairs[p + 8]].near;
       prefetch(coming.surface), prefetch(coming.side), prefetch(state.broad_phase.bodies_of(pairs[p + 8]));
       for (const ContactSet& set : coming.sets) prefetch(set.contacts), prefetch(set.loaded);
     }
     const auto [a, b] = state.broad_phase.bodies_of(pairs[p]);
-    IslandPair& pair = island.pairs[p] = {a, b, &state.pairs[pairs[p]], islands.node_of(a), islands.node_of(b)};
+    LoosePair& loose = state.pairs[pairs[p]];
+    IslandPair& pair = island.pairs[p] = {a, b, &*loose.near, &loose.memory, islands.node_of(a), islands.node_of(b)};
     if (pair.node_a == kNone || pair.node_b == kNone) pair.fixed = &state.placements[pair.node_a == kNone ? a : b];
     pair.summarise();
   });

@@ -19,37 +19,46 @@ void NearPairs::list_due_pairs(const Model& model, const State& state, BodyId bo
 void NearPairs::collide(const Model& model, State& state, const Due& due, double dt, Found& found) {
   const auto [body, other, id] = due;
   if (state.bodies[other].role == Role::kAbsent) return;
-  if (!state.broad_phase.still_overlaps(id)) return found.parted.push_back(id);
-  const BodyId a = std::min(body, other), b = std::max(body, other);
-  PairState& pair = state.pairs[id];
-  const double slack = state.bodies[a].slack + state.bodies[b].slack;
-  const Nearness nearness =
-      collide_pair(model, state.placements[a], state.placements[b], dt, slack, pair.current(), pair);
-  if (nearness.near) {
-    near_in_[id] = step_;
-    gained_in_[body] = search_;
-    if (state.bodies[other].role == Role::kAsleep) found.sleepers.push_back(other);
-  } else {
-    if (pair.sets[0].contacts.capacity() + pair.sets[1].contacts.capacity() > 0) pair.sets = {};
-    pair.current().clear();
-    state.apart_until[id] = state.odometers[a].travel + state.odometers[b].travel + nearness.least_gap;
+  LoosePair& pair = state.pairs[id];
+  if (!state.broad_phase.still_overlaps(id)) {
+    pair = {};
+    return found.parted.push_back(id);
   }
+  const BodyId a = std::min(body, other), b = std::max(body, other);
+  const double slack = state.bodies[a].slack + state.bodies[b].slack;
+  const Nearness nearness = collide_loose_pair(model, state, id, dt, slack, found.spare.ensure());
+  if (!nearness.near) {
+    pair.near.reset();
+    state.apart_until[id] = state.odometers[a].travel + state.odometers[b].travel + nearness.least_gap;
+    return;
+  }
+  if (!pair.near) {
+    pair.near = std::move(found.spare);
+    pair.near->surface = model.surface_of(a, b);
+  }
+  near_in_[id] = step_;
+  gained_in_[body] = search_;
+  if (state.bodies[other].role == Role::kAsleep) found.sleepers.push_back(other);
 }
 
-// Pairs lie all over memory, and waiting for it is much of what they cost. So each is fetched ahead in two stages.
+// Pairs lie all over memory, and waiting for it is much of what they cost. So each is fetched ahead in three stages.
 void NearPairs::collide_due_pairs(const Model& model, State& state, double dt, Found& found) {
   constexpr std::size_t kStage = 2;
   const std::span<const Due> due = found.due;
-  for (std::size_t i = 0; i < due.size() + 2 * kStage; ++i) {
+  const auto near_at = [&](std::size_t i) {
+    return i < due.size() && state.pairs[due[i].pair].near ? &*state.pairs[due[i].pair].near : nullptr;
+  };
+  for (std::size_t i = 0; i < due.size() + 3 * kStage; ++i) {
     if (i < due.size()) {
       prefetch(state.pairs[due[i].pair]), prefetch(state.placements[due[i].other]);
       prefetch(state.bodies[due[i].other].role), prefetch(state.bodies[due[i].other].slack);
       prefetch(state.broad_phase.box_of(due[i].other)), prefetch(state.broad_phase.bodies_of(due[i].pair));
     }
-    if (i >= kStage && i - kStage < due.size()) {
-      for (const ContactSet& set : state.pairs[due[i - kStage].pair].sets) prefetch_all(std::span(set.contacts));
+    if (const PairState* near = i >= kStage ? near_at(i - kStage) : nullptr) prefetch(*near);
+    if (const PairState* near = i >= 2 * kStage ? near_at(i - 2 * kStage) : nullptr) {
+      for (const ContactSet& set : near->sets) prefetch_all(std::span(set.contacts));
     }
-    if (i >= 2 * kStage) collide(model, state, due[i - 2 * kStage], dt, found);
+    if (i >= 3 * kStage) collide(model, state, due[i - 3 * kStage], dt, found);
   }
 }
 
@@ -64,7 +73,7 @@ void NearPairs::find(const Model& model, State& state, double dt, std::vector<Bo
     ++wave_;
     for (const BodyId body : wave) wave_of_[body] = wave_;
     update_bounds(model, state, wave, dt);
-    near_in_.resize(state.pairs.size());
+    near_in_.reserve(state.pairs.capacity()), near_in_.resize(state.pairs.size());
 
     found_.resize(std::max(found_.size(), chunk_count(wave.size(), kChunk)));
     const std::span found = std::span(found_).first(chunk_count(wave.size(), kChunk));

@@ -29,6 +29,7 @@ class NearPairs {
     std::vector<BodyId> sleepers;
     std::vector<PairId> parted;
     std::vector<Due> due;
+    Boxed<PairState> spare;  // for the next pair that turns out to be near
   };
 
   void list_due_pairs(const Model& model, const State& state, BodyId body, Found& found) const;

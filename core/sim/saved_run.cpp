@@ -22,12 +22,14 @@ struct SavedFields : CommonFields {
   KILN_SAVE_ALL(JointState, memory, force, torque, smoothed_force, smoothed_torque, smooth_wait, broken)
   KILN_SAVE_ALL(JointMemory, angles)
 
+  KILN_SAVE_ALL(LoosePair, memory, near, jointed)
+
   // The working contacts are scratch between steps.
   template <class T>
   requires std::is_same_v<const T, const PairState>
   static void fields(auto& archive, T& pair) {
-    auto& [surface, scale, jointed, side, sets, memory] = pair;
-    archive(surface, scale, jointed, sets[side], memory);
+    auto& [surface, scale, side, sets] = pair;
+    archive(surface, scale, sets[side]);
   }
   KILN_SAVE_ALL(PairMemory, last, list)
   KILN_SAVE_ALL(LastSeparation, axis, simplex)
@@ -159,6 +161,10 @@ void SavedFields::restore_colliders(const Forms& forms, Run& run) {
     run.state_.placements[body].collider = collider;
     if (run.before_) run.before_->placements[body].collider = collider;
   }
+}
+
+void save_run(const Run& run, const ByteSink& sink) {
+  ArchiveWriter<SavedFields>::stream(sink, run, SavedFields::forms_of(run));
 }
 
 std::string save_run(const Run& run) { return ArchiveWriter<SavedFields>::bytes_of(run, SavedFields::forms_of(run)); }

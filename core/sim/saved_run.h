@@ -2,6 +2,7 @@
 // them; the checkpoint file around them records which, and has the checksum.
 #pragma once
 
+#include <functional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -15,6 +16,11 @@ struct UnfitSavedRun : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// Takes bytes in parts of at most kLargestPart, so that a large run need not be in memory twice.
+using ByteSink = std::function<void(std::string_view)>;
+inline constexpr std::size_t kLargestPart = std::size_t{1} << 20;
+
+void save_run(const Run& run, const ByteSink& sink);
 std::string save_run(const Run& run);
 
 // Takes a new run to where the saved one stood. Throws UnfitSavedRun.

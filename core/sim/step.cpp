@@ -18,12 +18,16 @@ bool is_finite(const Motion& motion) {
 }  // namespace
 
 Stepper::Stepper(const Model& model, StageClock& clock)
-    : model_(model), clock_(clock), outcomes_(model.bodies.size()), logs_(model.bodies.size()) {}
+    : model_(model),
+      clock_(clock),
+      stepped_(model.bodies.size()),
+      outcomes_(model.bodies.size()),
+      logs_(model.bodies.size()) {}
 
 StepLog Stepper::step(State& state, double until, Snapshot* snapshot) {
   StepLog log;
   begin(state, until, snapshot, log);
-  IslandStepOptions options{.snapshot = snapshot != nullptr ? std::span(observed_) : std::span<Motion>(),
+  IslandStepOptions options{.snapshot = snapshot != nullptr ? std::span(snapshot->motions) : std::span<Motion>(),
                             .rough_snapshot = snapshot != nullptr && model_.accuracy.blends_frames};
   // Contacts are found along each body's expected path. Islands in which one left it are done again.
   std::vector<BodyId> pending = state.awake;
@@ -47,9 +51,10 @@ StepLog Stepper::step(State& state, double until, Snapshot* snapshot) {
     options.collide_first = true;
     clock_.charge(Stage::kSolve);
   }
+  // A body that woke during the step is shown as it slept.
   for (std::size_t i = 0; snapshot != nullptr && i < state.awake.size(); ++i) {
     const BodyId body = state.awake[i];
-    if (snapshot->roles[body] == Role::kAwake) snapshot->motions[body] = observed_[body];
+    if (snapshot->roles[body] != Role::kAwake) snapshot->motions[body] = state.bodies[body].motion;
     snapshot->touched[body] = outcomes_[body].touched ? 1 : 0;
   }
   state.time = until;
@@ -65,9 +70,9 @@ StepLog Stepper::observe(State& state, Snapshot& snapshot) {
   std::vector<BodyId> bodies = state.awake;
   near_.find(model_, state, model_.step, bodies, log);
   islands_.build(model_, state, near_);
-  step_islands(state, until, bodies, {.snapshot = observed_, .snapshot_only = true});
+  step_islands(state, until, bodies, {.snapshot = snapshot.motions, .snapshot_only = true});
   for (const BodyId body : state.awake) {
-    if (snapshot.roles[body] == Role::kAwake) snapshot.motions[body] = observed_[body];
+    if (snapshot.roles[body] != Role::kAwake) snapshot.motions[body] = state.bodies[body].motion;
   }
   add_island_logs(log);
   clock_.charge(Stage::kOutput);
@@ -75,14 +80,12 @@ StepLog Stepper::observe(State& state, Snapshot& snapshot) {
 }
 
 void Stepper::begin(State& state, double until, Snapshot* snapshot, StepLog& log) {
-  const std::size_t count = state.bodies.size();
   joint_outcomes_.resize(state.joints.size()), joint_force_outcomes_.resize(state.joint_forces.size());
   take_cues(model_, state, log);
   // A cue comes after whatever the last step did at this time.
   for (const Event& event : log.events) state.changed_at[event.a] = std::nextafter(state.time, kInfinity);
   clock_.charge(Stage::kDirection);
   if (snapshot != nullptr) {
-    observed_.resize(count);
     snapshot->copy_bodies(state);
     clock_.charge(Stage::kOutput);
   }
@@ -104,8 +107,10 @@ void Stepper::step_island(State& state, double until, std::size_t index, const I
   worker.stepper.step(island, options);
   parallel_for(island.size(), 2 * kIslandChunk, [&](std::size_t n) {
     if (!is_finite(island.bodies[n].motion)) throw NotFinite{island.ids[n]};
-    outcomes_[island.ids[n]] = {island.bodies[n], worker.stepper.needed_slack()[n], !worker.stepper.gave_up(),
-                                island.touched, worker.stepper.has_spoilt(n)};
+    if (n > 0) logs_[island.ids[n]].reset();
+    stepped_[island.ids[n]] = island.bodies[n];
+    outcomes_[island.ids[n]] = {worker.stepper.needed_slack()[n], !worker.stepper.gave_up(), island.touched,
+                                worker.stepper.has_spoilt(n)};
   });
   // A body that was near nothing has missed nothing, unless a wider search gives it a neighbour.
   for (std::size_t p = 0; !worker.stepper.timed_every_blow() && p < island.pairs.size(); ++p) {
@@ -119,7 +124,7 @@ void Stepper::step_island(State& state, double until, std::size_t index, const I
     std::copy_n(&island.joint_forces[joint.first], joint.count,
                 &joint_force_outcomes_[model_.joint_block_starts[joint.index]]);
   });
-  logs_[island.ids[0]] = std::move(island.log);
+  logs_[island.ids[0]].ensure() = std::move(island.log);
 }
 
 // Steps the islands that hold any of `bodies`.
@@ -130,20 +135,26 @@ void Stepper::step_islands(State& state, double until, std::span<const BodyId> b
   // Small islands share a task.
   constexpr std::size_t kTaskWork = 64;
   std::vector<std::size_t> task_starts{0};
+  std::size_t largest = 0, most_work = 0;
   for (std::size_t index = 0, work = 0; index < islands_.count(); ++index) {
     if (wanted[index]) work += islands_.bodies_of(index).size() + 2 * islands_.pairs_of(index).size();
+    if (work > most_work) largest = task_starts.size() - 1, most_work = work;
     if (work >= kTaskWork || index + 1 == islands_.count()) task_starts.push_back(index + 1), work = 0;
   }
+  const auto run_task = [&](std::size_t task, Worker& worker) {
+    for (std::size_t index = task_starts[task]; index < task_starts[task + 1]; ++index) {
+      if (wanted[index]) step_island(state, until, index, options, worker);
+    }
+  };
   parallel_tasks(task_starts.size() - 1, [&](std::size_t task) {
+    if (task == largest) return run_task(task, for_largest_);
     std::unique_ptr<Worker> worker;
     if (const std::lock_guard lock(idle_guard_); !idle_.empty()) {
       worker = std::move(idle_.back());
       idle_.pop_back();
     }
     if (!worker) worker = std::make_unique<Worker>();
-    for (std::size_t index = task_starts[task]; index < task_starts[task + 1]; ++index) {
-      if (wanted[index]) step_island(state, until, index, options, *worker);
-    }
+    run_task(task, *worker);
     const std::lock_guard lock(idle_guard_);
     idle_.push_back(std::move(worker));
   });
@@ -160,7 +171,7 @@ std::vector<BodyId> Stepper::widen_strays(State& state) {
 }
 
 void Stepper::add_island_logs(StepLog& log) const {
-  for (std::size_t index = 0; index < islands_.count(); ++index) log.add(logs_[islands_.bodies_of(index)[0]]);
+  for (std::size_t index = 0; index < islands_.count(); ++index) log.add(*logs_[islands_.bodies_of(index)[0]]);
 }
 
 void Stepper::commit_joints(State& state) {
@@ -178,10 +189,10 @@ void Stepper::commit_joints(State& state) {
 
 void Stepper::commit(State& state, StepLog& log) {
   const std::span<const PairId> pairs = islands_.all_pairs();
-  parallel_for(pairs.size(), 4 * kIslandChunk, [&](std::size_t p) { state.pairs[pairs[p]].commit(); });
+  parallel_for(pairs.size(), 4 * kIslandChunk, [&](std::size_t p) { state.pairs[pairs[p]].near->commit(); });
   parallel_for(state.awake.size(), 2 * kIslandChunk, [&](std::size_t i) {
     const BodyId id = state.awake[i];
-    const BodyState& body = state.bodies[id] = outcomes_[id].body;
+    const BodyState& body = state.bodies[id] = stepped_[id];
     state.changed_at[id] = state.time;
     if (body.role == Role::kAsleep) update_placement(model_, state, id, {});
   });

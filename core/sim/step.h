@@ -35,7 +35,6 @@ class Stepper {
     IslandStepper stepper;
   };
   struct Outcome {
-    BodyState body;
     double needed_slack = 0;
     bool knew_neighbours = false;  // only a new one would change the outcome
     bool touched = false;
@@ -56,11 +55,12 @@ class Stepper {
   DeformedColliders deformed_;
   NearPairs near_;
   Islands islands_;
-  std::vector<Outcome> outcomes_;  // by body
-  std::vector<StepLog> logs_;      // by the first body of an island
+  std::vector<BodyState> stepped_;    // by body
+  std::vector<Outcome> outcomes_;     // by body
+  std::vector<Boxed<StepLog>> logs_;  // by body, for the first of each island
   std::vector<JointState> joint_outcomes_;
   std::vector<Vec3> joint_force_outcomes_;
-  std::vector<Motion> observed_;
+  Worker for_largest_;  // so that only one grows to the size of the largest island
   std::mutex idle_guard_;
   std::vector<std::unique_ptr<Worker>> idle_;
 };

@@ -12,8 +12,8 @@ std::vector<Touch> survey_contacts(const SceneDescription& scene) {
   parallel_for(touches.size(), 64, [&](std::size_t id) {
     const auto [a, b] = state.broad_phase.bodies_of(id);
     if (state.bodies[a].role == Role::kAbsent || state.bodies[b].role == Role::kAbsent) return;
-    PairState& pair = state.pairs[id];
-    collide_pair(model, state.placements[a], state.placements[b], 0, 0, pair.current(), pair);
+    PairState pair;
+    collide_loose_pair(model, state, id, 0, 0, pair);
     for (const Contact& contact : pair.working().contacts) {
       if (contact.gap == pair.working().lowest_gap && contact.gap <= pair.scale.search_distance)
         touches[id] = {a, b, contact.gap, contact.normal};

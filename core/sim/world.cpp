@@ -43,7 +43,10 @@ void restore_contact(const Model& model, const StoredContact& stored, State& sta
   contact.arm_b = contact.arm_a + (a.position - b.position);
   contact.force = stored.force;
   contact.piece_a = contact.piece_b = kNone;  // the normal is only a guess, so no pieces may start from it
-  state.pairs[pair].current().contacts.push_back(contact);
+  const auto [first, second] = state.broad_phase.bodies_of(pair);
+  PairState& near = state.pairs[pair].near.ensure();
+  near.surface = model.surface_of(first, second), near.scale = model.scale_of(first, second);
+  near.current().contacts.push_back(contact);
 }
 
 void index_joints(Model& model) {
@@ -77,6 +80,21 @@ bool are_jointed(const Model& model, const State& state, BodyId a, BodyId b) {
 }
 
 }  // namespace
+
+const ContactSet& LoosePair::current() const {
+  static const ContactSet none;
+  return near ? near->current() : none;
+}
+
+Nearness collide_loose_pair(const Model& model, State& state, PairId id, double dt, double slack, PairState& spare) {
+  LoosePair& pair = state.pairs[id];
+  if (pair.jointed) return {false, kInfinity};
+  const auto [a, b] = state.broad_phase.bodies_of(id);
+  const Placement &first = state.placements[a], &second = state.placements[b];
+  if (!pair.near) spare.scale = model.scale_of(*first.collider, *second.collider);
+  PairState& own = pair.near ? *pair.near : spare;
+  return collide_pair(model, first, second, dt, slack, own.current(), pair.memory, own);
+}
 
 void release_ends(const Model& model, State& state, std::uint32_t joint) {
   const JointDescription& ends = model.scene.joints[joint];
@@ -114,6 +132,7 @@ Model::Model(const SceneDescription& description) : RigidModel(description) {
 State initial_state(const Model& model, const StoredState& start) {
   const std::size_t count = model.scene.bodies.size();
   State state;
+  state.bodies.reserve(count), state.placements.reserve(count);
   for (BodyId id = 0; id < count; ++id) state.bodies.push_back(initial_body(model, id));
   for (const StoredBody& stored : start.bodies) restore_body(model, stored, state.bodies[stored.body]);
 
@@ -139,7 +158,8 @@ State initial_state(const Model& model, const StoredState& start) {
   for (const BodyId id : model.movers) state.odometers[id].horizon = kInfinity;
   // Room that is never used takes no memory, whereas growing would hold two copies for a moment.
   constexpr std::size_t kPairsForEachBody = 16, kMostReserved = 1 << 22;
-  state.pairs.reserve(std::min(kPairsForEachBody * state.awake.size(), kMostReserved));
+  state.pairs.reserve(std::min(kPairsForEachBody * movable.size(), kMostReserved));
+  state.apart_until.reserve(state.pairs.capacity());
   state.broad_phase.reset(std::move(proxies));
   for (BodyId id = 0; id < count; ++id) {
     const Placement& body = state.placements[id];
@@ -216,12 +236,11 @@ void update_bounds(const Model& model, State& state, std::span<const BodyId> bod
       state.broad_phase.move(moves, [&](BodyId a, BodyId b) { return model.may_collide(a, b); });
   state.pairs.resize(state.broad_phase.pair_capacity());
   state.apart_until.resize(state.pairs.size());
-  for (const PairId pair : added) {
-    state.apart_until[pair] = 0;
-    const auto [a, b] = state.broad_phase.bodies_of(pair);
-    state.pairs[pair] = {
-        .surface = model.surface_of(a, b), .scale = model.scale_of(a, b), .jointed = are_jointed(model, state, a, b)};
-  }
+  parallel_for(added.size(), kChunk, [&](std::size_t i) {
+    const auto [a, b] = state.broad_phase.bodies_of(added[i]);
+    state.pairs[added[i]] = {.jointed = !state.joints.empty() && are_jointed(model, state, a, b)};
+    state.apart_until[added[i]] = 0;
+  });
 }
 
 void wake(State& state, BodyId body, StepLog& log) {

@@ -30,6 +30,16 @@ struct Odometer {
   double horizon = 0;  // that, and all of the coming step's search; infinite if the body is moved from outside
 };
 
+// Two bodies whose loose bounds meet. Most such pairs are not near, and take no more room than this.
+struct alignas(64) LoosePair {
+  PairMemory memory;
+  Boxed<PairState> near;
+  bool jointed = false;  // by something that keeps the two from colliding
+
+  // Its contacts as the last step left them.
+  const ContactSet& current() const;
+};
+
 struct State {
   double time = 0;
   std::vector<BodyState> bodies;
@@ -38,7 +48,7 @@ struct State {
   std::vector<Odometer> odometers;  // as of the placements
   std::vector<BodyId> awake;        // rising
   BroadPhase broad_phase;
-  std::vector<PairState> pairs;     // by PairId
+  std::vector<LoosePair> pairs;     // by PairId
   std::vector<double> apart_until;  // by PairId: the least sum of travels at which it could touch
   std::vector<JointState> joints;
   std::vector<Vec3> joint_forces;  // by block
@@ -64,6 +74,9 @@ void for_partners(const Model& model, const State& state, BodyId body, const Vis
     if (other != kNone) visit(other);
   });
 }
+
+// Finds the pair's working contacts. One that has no state of its own uses `spare`, whose current contacts are empty.
+Nearness collide_loose_pair(const Model& model, State& state, PairId id, double dt, double slack, PairState& spare);
 
 // Lets the ends of a joint that has just broken collide again.
 void release_ends(const Model& model, State& state, std::uint32_t joint);

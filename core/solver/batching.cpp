@@ -49,12 +49,17 @@ void Batcher::form_teams(const Problem& problem, std::span<const std::uint32_t> 
   }
 }
 
-std::uint32_t Batcher::fill(const Problem& problem, std::span<const std::uint32_t> groups, std::uint32_t spare,
-                            std::vector<Batch>& batches) {
+Batcher::Room Batcher::plan(const Problem& problem, std::span<const std::uint32_t> groups) {
   form_teams(problem, groups);
-  std::size_t count = 0;
-  for (const Team& team : teams_) count += team.size > kLanes ? 2 : 1;
-  batches.resize(count);
+  Room room;
+  for (const Team& team : teams_) {
+    const std::size_t batches = team.size > kLanes ? 2 : 1;
+    room.batches += batches, room.blocks += batches * team.count;
+  }
+  return room;
+}
+
+void Batcher::fill(const Problem& problem, std::uint32_t spare, std::span<Batch> batches) const {
   Batch* batch = batches.data();
   std::uint32_t blocks = 0;
   for (const Team& team : teams_) {
@@ -72,7 +77,6 @@ std::uint32_t Batcher::fill(const Problem& problem, std::span<const std::uint32_
       }
     }
   }
-  return blocks;
 }
 
 }  // namespace kiln

@@ -7,10 +7,16 @@ namespace kiln {
 
 class Batcher {
  public:
-  // Sets all of each batch but its lanes of doubles, and returns the number of blocks. Immovable sides and unused lanes
-  // get the node `spare`, which stays at rest.
-  std::uint32_t fill(const Problem& problem, std::span<const std::uint32_t> groups, std::uint32_t spare,
-                     std::vector<Batch>& batches);
+  struct Room {
+    std::size_t batches = 0, blocks = 0;
+  };
+
+  // Decides which groups go together, and returns the room that they take.
+  Room plan(const Problem& problem, std::span<const std::uint32_t> groups);
+
+  // Sets all of each planned batch but its lanes of doubles. Immovable sides and unused lanes get the node `spare`,
+  // which stays at rest.
+  void fill(const Problem& problem, std::uint32_t spare, std::span<Batch> batches) const;
 
  private:
   // The groups of a batch and its twin.

@@ -10,7 +10,6 @@ namespace {
 
 // Smaller regions cost more to hand to a thread than they save. The first cut is worth the most.
 constexpr std::size_t kLeastRegionNodes = 200, kLeastDividedNodes = 128;
-constexpr std::size_t kSpareBlocks = 64;
 
 }  // namespace
 
@@ -40,6 +39,20 @@ void Sweeper::divide(const Problem& problem, std::size_t region, std::size_t fir
   parallel_tasks(2, [&](std::size_t half) { divide(problem, 2 * region + half, cuts[half], cuts[half + 1]); });
 }
 
+void Sweeper::share_out_room(const Problem& problem) {
+  const std::span regions = std::span(regions_).subspan(1, 2 * leaf_count_ - 1);
+  parallel_for(regions.size(), 1,
+               [&](std::size_t i) { regions[i].room = regions[i].batcher.plan(problem, regions[i].groups); });
+  Batcher::Room all;
+  for (const Region& region : regions) all.batches += region.room.batches, all.blocks += region.room.blocks;
+  std::span<Batch> batches = batches_.take(all.batches);
+  std::span<BlockLanes> blocks = blocks_.take(all.blocks);
+  for (Region& region : regions) {
+    region.batches = batches.first(region.room.batches), batches = batches.subspan(region.room.batches);
+    region.blocks = blocks.first(region.room.blocks), blocks = blocks.subspan(region.room.blocks);
+  }
+}
+
 void Sweeper::begin(Problem& problem) {
   const std::size_t nodes = problem.free_velocities.size();
   for (leaf_count_ = nodes < kLeastDividedNodes ? 1 : 2; nodes >= 2 * leaf_count_ * kLeastRegionNodes;)
@@ -57,6 +70,7 @@ void Sweeper::begin(Problem& problem) {
     regions_[a].groups.push_back(index);
   }
 
+  share_out_room(problem);
   problem.velocities.resize(nodes + 2 * leaf_count_);
   last_velocities_.resize(nodes);
   for_regions(1, [&](std::size_t region) {
@@ -65,11 +79,7 @@ void Sweeper::begin(Problem& problem) {
       problem.velocities[node_order_[i]] = problem.free_velocities[node_order_[i]];
     }
     problem.velocities[nodes + region] = {};
-    const std::uint32_t blocks = own.batcher.fill(problem, own.groups, nodes + region, own.batches);
-    // As an island grows, a region hands most of its blocks down to its new halves.
-    if (own.blocks.size() < blocks || own.blocks.size() > kSpareBlocks + 2 * blocks) {
-      own.blocks = std::vector<BlockLanes>(blocks + blocks / 8);
-    }
+    own.batcher.fill(problem, nodes + region, own.batches);
     pack_batches(problem, own.batches, own.blocks.data());
   });
   momentum_ = last_energy_ = 0;

@@ -4,6 +4,7 @@
 // time, and then those that join the halves. The regions depend on the problem alone, so threads change nothing.
 #pragma once
 
+#include "core/base/scratch_array.h"
 #include "core/solver/batching.h"
 
 namespace kiln {
@@ -24,18 +25,22 @@ class Sweeper {
   struct alignas(64) Region {
     std::vector<std::uint32_t> groups;
     Batcher batcher;
-    std::vector<Batch> batches;
-    std::vector<BlockLanes> blocks;
+    Batcher::Room room;
+    std::span<Batch> batches;
+    std::span<BlockLanes> blocks;
     std::size_t first_node = 0, end_node = 0;  // into node_order_
     SweepChange change;
   };
 
   void divide(const Problem& problem, std::size_t region, std::size_t first, std::size_t end);
+  void share_out_room(const Problem& problem);
   void sweep_region(Problem& problem, std::size_t region);
   template <class Visit>
   void for_regions(std::size_t region, const Visit& visit);
 
   std::vector<Region> regions_;
+  ScratchArray<Batch> batches_;
+  ScratchArray<BlockLanes> blocks_;
   std::size_t leaf_count_ = 1;
   std::vector<std::uint32_t> node_order_, leaf_of_;
   std::vector<NodeVelocity> last_velocities_;

@@ -34,6 +34,10 @@ std::string run_after(Chunk chunk, ChunkReader& chunks) {
 }  // namespace
 
 void write_checkpoint(AtomicFile& file, const Checkpoint& checkpoint) {
+  write_checkpoint(file, checkpoint, [&](const ByteSink& sink) { sink(checkpoint.run); });
+}
+
+void write_checkpoint(AtomicFile& file, const Checkpoint& checkpoint, const std::function<void(const ByteSink&)>& run) {
   Record record;
   FieldWriter writer(record);
   checkpoint_fields(writer, checkpoint);
@@ -41,9 +45,10 @@ void write_checkpoint(AtomicFile& file, const Checkpoint& checkpoint) {
   record.append_to(head);
   write_signature(file, kCheckpointFormat);
   write_chunk(file, ChunkKind::kCheckpoint, 0, head);
-  for (std::size_t at = 0; at < checkpoint.run.size(); at += kRunChunkBytes) {
-    write_chunk(file, ChunkKind::kRun, 0, std::string_view(checkpoint.run).substr(at, kRunChunkBytes));
-  }
+  run([&](std::string_view part) {
+    for (std::size_t at = 0; at < part.size(); at += kRunChunkBytes)
+      write_chunk(file, ChunkKind::kRun, 0, part.substr(at, kRunChunkBytes));
+  });
   write_chunk(file, ChunkKind::kEnd, 0, {});
 }
 

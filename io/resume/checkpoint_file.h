@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/frame/fingerprint.h"
+#include "core/sim/saved_run.h"
 #include "io/cache/chunks.h"
 
 namespace kiln {
@@ -19,6 +20,8 @@ struct Checkpoint {
 };
 
 void write_checkpoint(AtomicFile& file, const Checkpoint& checkpoint);
+// The same with a run that is handed over in parts, in place of the checkpoint's own.
+void write_checkpoint(AtomicFile& file, const Checkpoint& checkpoint, const std::function<void(const ByteSink&)>& run);
 
 // Throws InputError if the file is damaged or of another kind. Without `with_run`, only its start is read.
 Checkpoint read_checkpoint(const std::filesystem::path& path, bool with_run = true);

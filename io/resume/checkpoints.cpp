@@ -41,8 +41,8 @@ void CheckpointWriter::begin(const Shot& shot) {
 
 void CheckpointWriter::save(const Pause& pause) {
   AtomicFile file(path_);
-  write_checkpoint(file, {head_.fingerprint, head_.first_frame, pause.samples, pause.simulated_seconds, pause.is_last,
-                          pause.save()});
+  write_checkpoint(file, {head_.fingerprint, head_.first_frame, pause.samples, pause.simulated_seconds, pause.is_last},
+                   pause.save_in_parts);
   file.close();
   frames_.flush();
   frames_file_.sync();
