@@ -63,14 +63,7 @@ class Carver {
 
   SolidMesh mesh() const {
     SolidMesh mesh{.tetrahedra = kept_tetrahedra()};
-    std::map<std::uint32_t, std::uint32_t> numbers;
-    for (const Tetrahedron& at : mesh.tetrahedra) {
-      for (const std::uint32_t point : at) numbers[point];
-    }
-    for (auto& [point, number] : numbers) number = mesh.points.size(), mesh.points.push_back(lattice_.position(point));
-    for (Tetrahedron& at : mesh.tetrahedra) {
-      for (std::uint32_t& point : at) point = numbers[point];
-    }
+    for (const std::uint32_t point : renumber_points(mesh.tetrahedra)) mesh.points.push_back(lattice_.position(point));
     for (std::uint32_t index = 0; index < inside_.size(); ++index) {
       if (inside_[index] > 0) mesh.wanted_volume += volume_of(lattice_.corners(index)) * inside_[index] / kProbes;
     }

@@ -24,12 +24,22 @@ std::array<double, 4> weights_in(const TetrahedronCorners& corners, const Vec3& 
   return {1 - rest.x - rest.y - rest.z, rest.x, rest.y, rest.z};
 }
 
+std::vector<std::uint32_t> renumber_points(std::span<Tetrahedron> tetrahedra) {
+  std::vector<std::uint32_t> used;
+  for (const Tetrahedron& at : tetrahedra) used.insert(used.end(), at.begin(), at.end());
+  std::ranges::sort(used);
+  used.erase(std::unique(used.begin(), used.end()), used.end());
+  for (Tetrahedron& at : tetrahedra) {
+    for (std::uint32_t& point : at) point = std::ranges::lower_bound(used, point) - used.begin();
+  }
+  return used;
+}
+
 std::vector<Triangle> boundary_of(std::span<const Tetrahedron> tetrahedra) {
   std::vector<std::pair<Triangle, Triangle>> faces;  // its corners in rising order, and as wound
   faces.reserve(4 * tetrahedra.size());
-  for (const auto& [a, b, c, d] : tetrahedra) {
-    for (const Triangle& face : {Triangle{a, c, b}, Triangle{a, b, d}, Triangle{b, c, d}, Triangle{c, a, d}})
-      std::ranges::sort(faces.emplace_back(face, face).first);
+  for (const Tetrahedron& at : tetrahedra) {
+    for (const Triangle& face : faces_of(at)) std::ranges::sort(faces.emplace_back(face, face).first);
   }
   std::ranges::sort(faces);
   std::vector<Triangle> boundary;

@@ -30,6 +30,15 @@ double quality_of(const TetrahedronCorners& corners);
 // The weights of the corners that give the point.
 std::array<double, 4> weights_in(const TetrahedronCorners& corners, const Vec3& point);
 
+// Each is across from the corner of the same number, and wound outward.
+inline std::array<Triangle, 4> faces_of(const Tetrahedron& at) {
+  const auto [a, b, c, d] = at;
+  return {{{b, c, d}, {c, a, d}, {a, b, d}, {a, c, b}}};
+}
+
+// Numbers the points that are in use from 0, in the same order. Returns the former number of each.
+std::vector<std::uint32_t> renumber_points(std::span<Tetrahedron> tetrahedra);
+
 // The faces that only one tetrahedron has, wound outward.
 std::vector<Triangle> boundary_of(std::span<const Tetrahedron> tetrahedra);
 

@@ -9,12 +9,13 @@
 #include <utility>
 
 #include "core/collision/bvh.h"
+#include "core/mesh/tetrahedra/peeling.h"
 
 namespace kiln {
 namespace {
 
 constexpr double kLeastQuality = 0.2;
-constexpr int kFitRounds = 12, kSweepsInARound = 3;
+constexpr int kFitRounds = 12, kSweepsInARound = 2, kMostPeelings = 3;
 constexpr double kPlaneWeight = 400;  // the cost of being one cell away, once it has risen over the first rounds
 constexpr double kFacingWeight = 20;  // of a square cell that stands at right angles to the surface
 
@@ -70,10 +71,9 @@ class SurfaceFit {
     for (std::uint32_t face = 0; face < boundary_.size(); ++face) {
       for (const std::uint32_t point : boundary_[face]) faces_at_[point].push_back(face);
     }
-    // Each is turned, with its handedness kept, so that the point comes last.
-    for (const auto& [a, b, c, d] : mesh.tetrahedra) {
-      around_[a].push_back({b, d, c}), around_[b].push_back({a, c, d});
-      around_[c].push_back({a, d, b}), around_[d].push_back({a, b, c});
+    for (const Tetrahedron& at : mesh.tetrahedra) {
+      const std::array<Triangle, 4> faces = faces_of(at);
+      for (int i = 0; i < 4; ++i) around_[at[i]].push_back({faces[i][0], faces[i][2], faces[i][1]});
     }
   }
 
@@ -208,7 +208,7 @@ class SurfaceFit {
   FacingPoints sample_tree_;
   SolidMesh& mesh_;
   std::vector<Triangle> boundary_;
-  std::vector<std::vector<Triangle>> around_;         // by point: the faces across from it
+  std::vector<std::vector<Triangle>> around_;         // by point: the faces across from it, wound towards it
   std::vector<std::vector<std::uint32_t>> faces_at_;  // by point, into the boundary
   std::vector<Vec3> wanted_normals_;                  // by outer face
   double plane_weight_ = 0;
@@ -226,7 +226,9 @@ bool fits_already(const SurfaceIndex& surface, const SolidMesh& mesh) {
 }  // namespace
 
 void fit_to_surface(std::span<const SurfaceSample> samples, const SurfaceIndex& surface, SolidMesh& mesh) {
-  if (!fits_already(surface, mesh)) SurfaceFit(samples, mesh).run();
+  if (fits_already(surface, mesh)) return;
+  SurfaceFit(samples, mesh).run();
+  for (int pass = 0; pass < kMostPeelings && peel_flat_tetrahedra(mesh); ++pass) SurfaceFit(samples, mesh).run();
 }
 
 }  // namespace kiln

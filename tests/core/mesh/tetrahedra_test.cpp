@@ -81,7 +81,7 @@ TEST(Tetrahedra, FollowRoundAndTiltedSolidsWithFewCells) {
     expect_sound(mesh);
     EXPECT_LT(mesh.tetrahedra.size(), 1400U);
     EXPECT_NEAR(volume_of(mesh) / enclosed_mass_properties(surface).volume, 1, 0.005);
-    EXPECT_LT(misfit_of(mesh, surface), 0.5);
+    EXPECT_LT(misfit_of(mesh, surface), 0.35);
   }
 }
 
