@@ -5,6 +5,7 @@
 #include "core/rigid/inertia.h"
 #include "io/base/text.h"
 #include "io/check/advice.h"
+#include "io/check/object_facts.h"
 #include "io/json/json_text.h"
 #include "io/scene/keywords.h"
 
@@ -43,9 +44,22 @@ std::string body_table(const SceneDescription& scene) {
   return table_text(rows);
 }
 
+std::string object_table(const std::vector<ObjectFacts>& objects, LengthUnit unit) {
+  std::vector<std::vector<std::string>> rows{
+      {"object", "type", "size (" + word_for(unit, kUnitWords) + ")", "mass (kg)", "made of"}};
+  for (const ObjectFacts& object : objects) {
+    rows.push_back({in_quotes(object.name), object.type, object.size ? extent_text(*object.size) : "-",
+                    object.mass ? rounded_text(*object.mass, 6) : "-", object.detail.empty() ? "-" : object.detail});
+  }
+  return table_text(rows);
+}
+
 std::string as_text(const std::string& file, const LoadedScene& loaded, const std::vector<Advice>& advice) {
-  std::string text =
-      file + ": a valid scene of " + census_text(loaded.scene.bodies) + "\n\n" + body_table(loaded.scene) + "\n";
+  const std::vector<ObjectFacts> objects = object_facts(loaded.scene);
+  std::string text = file + ": a valid scene of " + census_text(loaded.scene.bodies) +
+                     (objects.empty() ? "" : " and " + counted(std::ssize(objects), "other object")) + "\n\n";
+  if (objects.empty() || !loaded.scene.bodies.empty()) text += body_table(loaded.scene) + "\n";
+  if (!objects.empty()) text += object_table(objects, loaded.scene.unit) + "\n";
   for (const MeshUse& use : loaded.meshes)
     text += describe(use) + (use.repairs.empty() ? "" : "; " + use.repairs) + "\n";
   if (!loaded.meshes.empty()) text += "\n";
@@ -59,6 +73,16 @@ JsonLine json_of(const BodyFacts& facts) {
   if (facts.size) line.vec3("size", *facts.size);
   if (facts.inertia.mass > 0)
     line.number("mass", facts.inertia.mass).vec3("centre_of_mass", facts.inertia.frame.position);
+  return line;
+}
+
+JsonLine json_of(const ObjectFacts& object) {
+  JsonLine line;
+  line.text("name", object.name).text("type", object.type);
+  if (object.size) line.vec3("size", *object.size);
+  if (object.mass) line.number("mass", *object.mass);
+  if (object.points) line.number("points", static_cast<double>(*object.points));
+  if (object.pinned) line.number("pinned", static_cast<double>(*object.pinned));
   return line;
 }
 
@@ -77,6 +101,7 @@ JsonLine json_of(const Advice& advice, const SceneDescription& scene) {
   JsonLine line;
   line.text("kind", advice.kind);
   if (advice.a != kNone) line.text("body", scene.bodies[advice.a].name);
+  if (!advice.object.empty()) line.text("object", advice.object);
   if (advice.b != kNone) line.text("other", scene.bodies[advice.b].name);
   return line.text("message", advice.message);
 }
@@ -89,10 +114,11 @@ std::string json_list(std::string_view key, const std::vector<Item>& items, cons
 }
 
 std::string as_json(const LoadedScene& loaded, const std::vector<Advice>& advice) {
+  const std::vector<ObjectFacts> objects = object_facts(loaded.scene);
   return "{\"kiln_check\": " + std::to_string(kCheckVersion) +
          ", \"units\": " + in_quotes(word_for(loaded.scene.unit, kUnitWords)) +
-         json_list("bodies", facts_of(loaded.scene)) + json_list("meshes", loaded.meshes) +
-         json_list("advice", advice, loaded.scene) + "}\n";
+         json_list("bodies", facts_of(loaded.scene)) + (objects.empty() ? "" : json_list("objects", objects)) +
+         json_list("meshes", loaded.meshes) + json_list("advice", advice, loaded.scene) + "}\n";
 }
 
 }  // namespace

@@ -28,7 +28,7 @@ void log_findings(const Findings& findings, const SceneDescription& scene) {
   const auto name = [&](BodyId body) { return in_quotes(scene.bodies[body].name); };
   log_info("these need a look, and --report lists them all:");
   log_finding("still moving", restless, [&](const RestlessBody& body) {
-    return name(body.body) + " at " + length_text(body.speed, scene.unit) + "/s";
+    return in_quotes(name_of(body, scene)) + " at " + length_text(body.speed, scene.unit) + "/s";
   });
   log_finding("fell out", fell_out, name);
   log_finding("stuck", stuck, [&](const StuckBody& body) {

@@ -82,6 +82,7 @@ std::string describe_state(const std::string& file) {
   if (state.absent < state.bodies) {
     text += row("pivots", "from " + point_text(state.pivots.low) + " to " + point_text(state.pivots.high));
   }
+  if (state.deformables > 0) text += row("deformables", std::to_string(state.deformables));
   return text + row("contacts", std::to_string(state.contacts));
 }
 

@@ -5,6 +5,7 @@
 #include "core/base/error.h"
 #include "core/geometry/mass_properties.h"
 #include "core/scene/accuracy.h"
+#include "core/scene/deformables.h"
 #include "io/base/text.h"
 #include "io/cache/fingerprint.h"
 #include "io/json/json_document.h"
@@ -69,11 +70,22 @@ void warn_of_drift(const Drift& drift, const SceneDescription& scene, Report& re
                              static_cast<double>(scene.timing.start_frame), drift.body});
 }
 
+void warn_of_deformable_drift(const Drift& drift, const SceneDescription& scene, Report& report) {
+  constexpr double kNoticeableDrift = 0.01;  // of its size
+  if (drift.deformable == kNone) return;
+  const DeformableDescription& item = scene.deformables->items[drift.deformable];
+  if (drift.deformable_distance <= kNoticeableDrift * length(bounds_of(item.points).size())) return;
+  Warning& warning = report.warnings.emplace_back();
+  warning.kind = "drift", warning.object = item.name, warning.frame = static_cast<double>(scene.timing.start_frame);
+  warning.message = in_quotes(item.name) + " moves " + length_text(drift.deformable_distance, scene.unit) +
+                    " when the state is woken; settle again from this state, at a higher --quality";
+}
+
 std::string unsettled_text(const std::vector<RestlessBody>& restless, const SceneDescription& scene, bool written) {
   std::string text = "the scene did not settle in " + number_text(scene.timing.duration) +
                      (written ? " s" : " s, so no state was written") + ". Still awake, fastest first:\n";
   for (std::size_t i = 0; i < std::min(restless.size(), kMostNamed); ++i) {
-    const std::string name = in_quotes(scene.bodies[restless[i].body].name);
+    const std::string name = in_quotes(name_of(restless[i], scene));
     text += table_row(name, length_text(restless[i].speed, scene.unit) + "/s") + "\n";
   }
   if (restless.size() > kMostNamed) {
@@ -95,8 +107,11 @@ ExitStatus run_settle(const RunArguments& arguments, const OutputArguments& outp
   AtomicFile* const file = open_state(run, arguments, pictures);
   OutputSinks sinks(pictures, run.files());
   const AtomicFile* const report = arguments.report ? &run.open_report(*arguments.report) : nullptr;
-  log_info("settling " + arguments.scene + ": " + census_text(scene.bodies) + ", for at most " +
-           number_text(scene.timing.duration) + " s");
+  log_info("settling " + arguments.scene + ": " + census_text(scene.bodies) +
+           (scene.deformables ? " and " + counted(std::ssize(scene.deformables->items), "deformable") : "") +
+           ", for at most " + number_text(scene.timing.duration) + " s");
+  if (scene.particles || scene.liquids)
+    log_info("particles and liquids are left out: a state does not hold them, and a bake starts them afresh");
   ProgressMeter meter("settling", /*may_end_early=*/true);
   RunOptions options = run.options(meter);
   options.start = std::move(earlier.state);
@@ -109,6 +124,7 @@ ExitStatus run_settle(const RunArguments& arguments, const OutputArguments& outp
   if (at_rest) {
     outcome.drift = prove(run, text, settled.stuck);
     warn_of_drift(*outcome.drift, scene, settled.report);
+    warn_of_deformable_drift(*outcome.drift, scene, settled.report);
   }
   if (at_rest || write_unsettled) {
     if (file != nullptr) file->write(text);

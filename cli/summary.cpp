@@ -5,6 +5,7 @@
 #include "cli/console.h"
 #include "cli/findings.h"
 #include "cli/progress.h"
+#include "core/scene/deformables.h"
 #include "io/base/text.h"
 #include "io/scene/keywords.h"
 
@@ -47,9 +48,13 @@ std::string time_text(const RunRecord& record) {
 }
 
 std::string drift_text(const Drift& drift, const SceneDescription& scene) {
-  return length_text(drift.distance, scene.unit) +
-         (drift.body == kNone ? "" : " (" + bodies_text(drift.body, kNone, scene) + ")") + " in " +
-         rounded_text(drift.seconds) + " s, with the state reloaded and everything woken";
+  const bool of_deformable = drift.deformable_distance > drift.distance;
+  const std::string who = of_deformable         ? in_quotes(scene.deformables->items[drift.deformable].name)
+                          : drift.body == kNone ? ""
+                                                : bodies_text(drift.body, kNone, scene);
+  return length_text(std::max(drift.distance, drift.deformable_distance), scene.unit) +
+         (who.empty() ? "" : " (" + who + ")") + " in " + rounded_text(drift.seconds) +
+         " s, with the state reloaded and everything woken";
 }
 
 std::string warning_text(const Warning& warning, const SceneDescription& scene) {

@@ -4,6 +4,7 @@
 #include "core/geometry/mesh_animation.h"
 #include "core/rigid/inertia.h"
 #include "core/rigid/keyframes.h"
+#include "core/scene/deformables.h"
 
 namespace kiln {
 namespace {
@@ -66,12 +67,43 @@ struct Thickener {
   }
 };
 
+// A pin that will let go holds as it does until then, which is not quite as one that never does.
+DeformableScene with_pins_held(DeformableScene scene) {
+  for (DeformableDescription& item : scene.items) {
+    for (Pin& pin : item.pins) {
+      pin.keys.clear();
+      if (pin.release_time > 0 && pin.release_time < kInfinity) pin.release_time = std::numeric_limits<double>::max();
+    }
+  }
+  return scene;
+}
+
+// A pin holds its points where they start in its body's frame, so they must start wherever that body is put.
+void carry_pinned_points(BodyId body, const Pose& move, SceneDescription& scene) {
+  const auto is_held = [&](const DeformableDescription& item) {
+    return std::ranges::count(item.pins, body, &Pin::body) > 0;
+  };
+  if (!scene.deformables || std::ranges::none_of(scene.deformables->items, is_held)) return;
+  DeformableScene moved = *scene.deformables;
+  for (DeformableDescription& item : moved.items) {
+    for (const Pin& pin : item.pins) {
+      if (pin.body != body) continue;
+      if (item.start_points.empty()) item.start_points = item.points;
+      for (const std::uint32_t point : pin.points) item.start_points[point] = to_parent(move, item.start_points[point]);
+    }
+  }
+  scene.deformables = std::make_shared<const DeformableScene>(std::move(moved));
+}
+
 }  // namespace
 
 SceneDescription held_at_start(SceneDescription scene, bool sleep_enabled) {
   scene.sleep_enabled = sleep_enabled;
   scene.timing.pre_roll = 0, scene.timing.time_scale = 1, scene.timing.samples_per_frame = 1;
   scene.forces = steady_forces(scene.forces);
+  scene.particles.reset(), scene.liquids.reset();
+  if (scene.deformables)
+    scene.deformables = std::make_shared<const DeformableScene>(with_pins_held(*scene.deformables));
   for (BodyDescription& body : scene.bodies) {
     if (!body.keys.empty()) body.pose = keyed_motion(body, {}, 0, Side::kAfter).pose;
     body.keys.clear();
@@ -122,7 +154,9 @@ void pin(std::span<const BodyId> bodies, SceneDescription& scene, StoredState& s
   const auto is_pinned = [&](BodyId id) { return scene.bodies[id].type != BodyType::kDynamic; };
   for (const StoredBody& stored : state.bodies) {
     if (!is_pinned(stored.body)) continue;
-    scene.bodies[stored.body].pose = stored.pose;
+    Pose& pose = scene.bodies[stored.body].pose;
+    if (pose != stored.pose) carry_pinned_points(stored.body, stored.pose * inverse(pose), scene);
+    pose = stored.pose;
     if (!stored.present) scene.bodies[stored.body].appear_time = kInfinity;
   }
   std::erase_if(state.bodies, [&](const StoredBody& stored) { return is_pinned(stored.body); });

@@ -8,7 +8,7 @@
 
 namespace kiln {
 
-// The scene as it is at time 0, for ever.
+// The scene as it is at time 0, for ever, without its particles and liquids.
 SceneDescription held_at_start(SceneDescription scene, bool sleep_enabled);
 
 // Dynamic bodies are thicker all round by `offset`, and keep their mass. Throws InputError if one is a triangle mesh.

@@ -3,6 +3,7 @@
 #include <map>
 #include <numbers>
 
+#include "core/scene/deformables.h"
 #include "core/sim/held_scene.h"
 #include "core/sim/settling.h"
 #include "core/sim/state_survey.h"
@@ -17,7 +18,10 @@ constexpr double kLeaningSeconds = 2;  // at most, each way
 constexpr double kGivesWay = 0.01;     // a move, as a share of the body's size
 constexpr double kUnmoved = 0.25;      // a move, as a share of the overlap that the quality allows
 
-bool is_restless(const StoredBody& body) { return body.present && !body.asleep; }
+bool is_at_rest(const StoredState& state) {
+  return std::ranges::all_of(state.bodies, [](const StoredBody& body) { return body.asleep || !body.present; }) &&
+         std::ranges::all_of(state.deformables, &StoredDeformable::asleep);
+}
 
 void wake_what_changed(Settling& settling, const SettleSettings& settings, const History& history) {
   for (const BodyId body : settings.locked) settling.pin_in_place(body);
@@ -55,7 +59,7 @@ std::set<BodyId> lean(Settling& settling, double degrees) {
       rest(rotate(about_axis(axis, degrees * std::numbers::pi / 180), gravity), kLeaningSeconds);
     rest(gravity, model.scene.timing.duration);
     doubtful = std::move(gave_way);
-    if (std::ranges::any_of(settling.state().bodies, is_restless)) return {};
+    if (!is_at_rest(settling.state())) return {};
   }
   return doubtful;
 }
@@ -114,11 +118,30 @@ void list_by_body(const Model& model, const SettleSettings& settings, const std:
     if (distance > far) settled.moved_far.push_back({id, distance});
     if (unstable.contains(id)) settled.unstable.push_back(id);
   }
+  for (const StoredDeformable& stored : settled.state.deformables) {
+    double fastest = 0;
+    for (const Vec3& velocity : stored.velocities) fastest = std::max(fastest, length(velocity));
+    if (!stored.asleep) settled.restless.push_back({kNone, fastest, stored.item});
+  }
   std::ranges::stable_sort(settled.restless, std::greater(), &RestlessBody::speed);
   std::ranges::stable_sort(settled.moved_far, std::greater(), &MovedBody::distance);
 }
 
+void note_deformable_drift(std::span<const StoredDeformable> start, std::span<const StoredDeformable> now,
+                           Drift& drift) {
+  for (std::size_t i = 0; i < start.size(); ++i) {
+    for (std::size_t point = 0; point < start[i].points.size(); ++point) {
+      const double distance = length(now[i].points[point] - start[i].points[point]);
+      if (distance > drift.deformable_distance) drift.deformable_distance = distance, drift.deformable = start[i].item;
+    }
+  }
+}
+
 }  // namespace
+
+const std::string& name_of(const RestlessBody& restless, const SceneDescription& scene) {
+  return restless.body != kNone ? scene.bodies[restless.body].name : scene.deformables->items[restless.deformable].name;
+}
 
 Settled settle(const SceneDescription& scene, const RunOptions& options, const SettleSettings& settings,
                const History& history) {
@@ -130,8 +153,7 @@ Settled settle(const SceneDescription& scene, const RunOptions& options, const S
     wake_what_changed(settling, settings, history);
     settling.rest(held.gravity, held.timing.duration);
     std::set<BodyId> unstable;
-    if (settings.stability_margin > 0 && held.gravity != Vec3{} &&
-        std::ranges::none_of(settling.state().bodies, is_restless))
+    if (settings.stability_margin > 0 && held.gravity != Vec3{} && is_at_rest(settling.state()))
       unstable = lean(settling, settings.stability_margin);
     for (const BodyId body : history.unstable) {
       if (!settling.woken().contains(body)) unstable.insert(body);
@@ -162,8 +184,10 @@ Drift measure_drift(const SceneDescription& scene, const RunOptions& options, co
   run_with_threads(options.threads, [&] {
     Run run(held, proof, kProofSeconds);
     const std::vector<BodyState> start = run.state().bodies;
+    const std::vector<StoredDeformable> first_forms = stored_deformables(run);
     while (run.state().time < kProofSeconds) {
       run.step();
+      note_deformable_drift(first_forms, stored_deformables(run), drift);
       for (const BodyId body : run.state().awake) {
         const double distance =
             distance_between(run.model(), body, start[body].motion.pose, run.state().bodies[body].motion.pose);

@@ -7,8 +7,11 @@ namespace kiln {
 
 struct RestlessBody {
   BodyId body = kNone;
-  double speed = 0;  // of its fastest point
+  double speed = 0;                  // of its fastest point
+  std::uint32_t deformable = kNone;  // if it is no body
 };
+
+const std::string& name_of(const RestlessBody& restless, const SceneDescription& scene);
 
 struct StuckBody {
   BodyId body = kNone, other = kNone;  // `other` is what it is deepest in
@@ -36,7 +39,7 @@ struct History {
 };
 
 struct Settled : Findings {
-  StoredState state;            // every dynamic body, as the run left it
+  StoredState state;            // every dynamic body and deformable, as the run left it
   std::vector<BodyId> islands;  // by body: the first of those that it leans on or is tied to, directly or not
   std::int64_t woken = 0;       // bodies that were simulated
   std::int64_t kept = 0;        // bodies that have the very pose of the starting state
@@ -45,7 +48,7 @@ struct Settled : Findings {
 
 // Simulates until everything sleeps, for the scene's duration at most. The state is one for the shot to start from,
 // so keyframed bodies hold their pose of time 0, and cues and timed forces wait. Sleepers of `options.start` keep their
-// very numbers, unless something disturbs them.
+// very numbers, unless something disturbs them. Particles and liquids are left out.
 Settled settle(const SceneDescription& scene, const RunOptions& options, const SettleSettings& settings = {},
                const History& history = {});
 
@@ -53,6 +56,8 @@ struct Drift {
   double seconds = 0;   // simulated
   double distance = 0;  // the farthest that any point of any body moved
   BodyId body = kNone;
+  double deformable_distance = 0;  // the same of deformables
+  std::uint32_t deformable = kNone;
 };
 
 // The proof of a state: wakes everything in `options.start` that is not locked, and measures how far it moves with

@@ -11,14 +11,35 @@ constexpr double kSecondsBetweenLooks = 0.25;
 constexpr double kSway = 0.25;       // of a body's size
 constexpr double kLongestSwing = 1;  // s
 
+// A deformable that hangs free swings for very long too. It is stopped after this many seconds, and a share more of
+// those that have gone by, so that what only needs time to come to rest is given it.
+constexpr double kFirstFreeSwing = 3, kFreeSwingGrowth = 0.15;
+
+bool has_awake_deformables(const Run& run) {
+  return std::ranges::any_of(run.siblings().members(), [](const Sibling* one) { return one->sample().awake > 0; });
+}
+
+double spin_measure(const Run& run) {
+  double sum = 0;
+  for (const BodyId body : run.state().awake) sum += length_squared(run.state().bodies[body].motion.velocity.angular);
+  return sum;
+}
+
+double energy_of_travel(const Run& run) {
+  double sum = 0;
+  for (const BodyId body : run.state().awake)
+    sum += run.model().inertias[body].mass * length_squared(run.state().bodies[body].motion.velocity.linear) / 2;
+  for (const Sibling* sibling : run.siblings().members()) sum += sibling->sample().kinetic_energy;
+  return sum;
+}
+
 SampleTime now_of(Run& run) { return {run.monitor().frame_at(run.state().time), run.state().time, run.state().time}; }
 
 // Stopping a swing at its fastest leaves it at the bottom, with no energy.
-void run_to_peak_speed(Run& run, double until) {
+void run_to_peak(Run& run, double (*measure)(const Run&), double until) {
   double last = kInfinity;
   for (bool rose = false; run.state().time < until;) {
-    double sum = 0;
-    for (const BodyId body : run.state().awake) sum += length_squared(run.state().bodies[body].motion.velocity.angular);
+    const double sum = measure(run);
     if (rose && sum <= last) return;
     rose = sum > last, last = sum;
     run.step();
@@ -27,8 +48,16 @@ void run_to_peak_speed(Run& run, double until) {
 
 }  // namespace
 
+std::vector<StoredDeformable> stored_deformables(const Run& run) {
+  StoredState state;
+  for (const Sibling* sibling : run.siblings().members()) sibling->store(state);
+  return std::move(state.deformables);
+}
+
 Settling::Settling(const Model& model, const RunOptions& options)
-    : model_(model), options_(options), state_{{}, options.start.contacts, options.start.joints} {
+    : model_(model),
+      options_(options),
+      state_{{}, options.start.contacts, options.start.joints, options.start.deformables} {
   places_.resize(model.scene.bodies.size(), kNone);
   for (BodyId id = 0; id < places_.size(); ++id) {
     const BodyDescription& body = model.scene.bodies[id];
@@ -94,30 +123,40 @@ bool Settling::run_once(const Vec3& gravity, double seconds) {
   run.frame_at(now_of(run));
   OverlapWatch overlaps;
   StayWatch trembling(model_.accuracy.overlap_limit), swaying(kSway);
-  bool only_trembles = false, only_sways = false;
+  bool only_trembles = false, only_sways = false, swings = false;
   std::vector<BodyId> stuck;
-  for (double next_look = kSecondsBetweenLooks; !run.state().awake.empty() &&
-                                                run.state().time < seconds - model_.instant() && stuck.empty() &&
-                                                !only_trembles && !only_sways;) {
+  const auto is_awake = [&] { return !run.state().awake.empty() || has_awake_deformables(run); };
+  for (double next_look = kSecondsBetweenLooks; is_awake() && run.state().time < seconds - model_.instant() &&
+                                                stuck.empty() && !only_trembles && !only_sways && !swings;) {
     run.step();
-    if (run.state().time < next_look && !run.state().awake.empty()) continue;
+    if (run.state().time < next_look && is_awake()) continue;
     next_look += kSecondsBetweenLooks;
     stuck = overlaps.look(run.model(), run.state());
     only_trembles = trembling.look(run.model(), run.state());
     only_sways = swaying.look(run.model(), run.state());
+    if (!has_awake_deformables(run)) continue;
+    only_trembles = only_sways = false;
+    swings =
+        run.state().time >= kFirstFreeSwing + kFreeSwingGrowth * before && run.state().time + kLongestSwing < seconds;
   }
-  if (only_sways && !only_trembles) run_to_peak_speed(run, std::min(seconds, run.state().time + kLongestSwing));
+  const double latest = std::min(seconds, run.state().time + kLongestSwing);
+  if (swings) run_to_peak(run, energy_of_travel, latest);
+  if (only_sways && !only_trembles) run_to_peak(run, spin_measure, latest);
+  state_.deformables = stored_deformables(run);  // before the frame, which looks a step ahead
   run.frame_at(now_of(run));
   take_result(run);
   // A body that hangs between two points swings for ever, so it is stopped and let go again.
   for (StoredBody& body : state_.bodies) {
-    if (only_sways) body.velocity = body.angular_velocity = {};
+    if (only_sways || swings) body.velocity = body.angular_velocity = {};
     if (only_trembles && body.present) body = {.body = body.body, .pose = body.pose, .asleep = true};
+  }
+  for (StoredDeformable& stored : state_.deformables) {
+    if (swings) stored.velocities.clear();
   }
   for (const BodyId body : stuck) lift_out_or_pin(run, body);
   add_report(run.finish());
   if (only_trembles) report_.awake_at_end = 0;
-  return stuck.empty() && (only_trembles || !only_sways);
+  return stuck.empty() && !swings && (only_trembles || !only_sways);
 }
 
 void Settling::take_result(const Run& run) {

@@ -21,7 +21,8 @@ class Settling {
   void pin_in_place(BodyId body);
 
   const Model& model() const { return model_; }
-  // It has every dynamic body. One that is not woken keeps its very numbers, and so do its contacts.
+  // It has every dynamic body, and after a run every deformable. One that is not woken keeps its very numbers, and so
+  // do its contacts.
   const StoredState& state() const { return state_; }
   const StoredBody& body(BodyId id) const { return state_.bodies[places_[id]]; }
   const std::set<BodyId>& pinned() const { return pinned_; }
@@ -29,7 +30,7 @@ class Settling {
   const Report& report() const { return report_; }  // of all the runs
 
  private:
-  // Returns false if it ended early, to deal with bodies that were stuck or swaying.
+  // Returns false if it ended early, to deal with what was stuck or swaying.
   bool run_once(const Vec3& gravity, double seconds);
   void lift_out_or_pin(const Run& run, BodyId body);
   void take_result(const Run& run);
@@ -42,6 +43,9 @@ class Settling {
   std::set<BodyId> pinned_, woken_, lifted_;
   Report report_;
 };
+
+// As the run has them now.
+std::vector<StoredDeformable> stored_deformables(const Run& run);
 
 // The farthest that a point of the body lies from where it was, or a little more. The poses are of its principal frame.
 inline double distance_between(const Model& model, BodyId body, const Pose& from, const Pose& to) {

@@ -36,6 +36,7 @@ std::vector<Advice> advise(const LoadedScene& loaded) {
   advise_on_gravity(loaded.scene, advice);
   advise_on_shapes(loaded.scene, advice);
   advise_on_placement(loaded.scene, advice);
+  advise_on_deformables(loaded.scene, advice);
   return advice;
 }
 

@@ -9,6 +9,7 @@ struct Advice {
   std::string kind;     // a stable word for scripts
   std::string message;  // what is wrong, and then the fix
   BodyId a = kNone, b = kNone;
+  std::string object;  // the deformable that it is about
 };
 
 std::vector<Advice> advise(const LoadedScene& loaded);
@@ -16,6 +17,7 @@ std::vector<Advice> advise(const LoadedScene& loaded);
 // The parts of `advise`. Advice on a shape is given once, for the first body that has it.
 void advise_on_shapes(const SceneDescription& scene, std::vector<Advice>& advice);
 void advise_on_placement(const SceneDescription& scene, std::vector<Advice>& advice);
+void advise_on_deformables(const SceneDescription& scene, std::vector<Advice>& advice);
 
 inline bool is_ever_dynamic(const BodyDescription& body) {
   return body.type == BodyType::kDynamic || body.release_time < kInfinity;

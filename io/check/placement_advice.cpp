@@ -5,6 +5,7 @@
 #include "core/sim/survey.h"
 #include "io/base/text.h"
 #include "io/check/advice.h"
+#include "io/deformable/deformable_facts.h"
 
 namespace kiln {
 namespace {
@@ -77,6 +78,11 @@ class PlacementAdviser {
     };
     for (const SpringDescription& spring : scene_.springs) link(spring.a, spring.b);
     for (const JointDescription& joint : scene_.joints) link(joint.a, joint.b);
+    for (const DeformableDescription& item : deformables_of(scene_)) {
+      for (const Pin& pin : item.pins) {
+        if (pin.body != kNone) pending.push_back(pin.body);
+      }
+    }
     for (BodyId id = 0; id < scene_.bodies.size(); ++id) {
       if (scene_.bodies[id].type != BodyType::kDynamic) pending.push_back(id);
     }

@@ -1,5 +1,7 @@
 #include "io/deformable/deformable_digest.h"
 
+#include <utility>
+
 #include "io/cache/scene_hasher.h"
 #include "io/scene/object_sections.h"
 
@@ -17,12 +19,23 @@ KILN_HASH_MEMBERS(DeformableDescription, name, form, material, points, start_poi
 
 std::string digest_of(const DeformableScene& scene) { return SceneHasher::hash(scene.items); }
 
-std::string connections_digest(const DeformableDescription& item) {
-  const std::uint64_t kind = item.form.index();
-  if (const auto* rope = std::get_if<Rope>(&item.form)) return SceneHasher::hash(kind, rope->strand_starts);
-  if (const auto* cloth = std::get_if<Cloth>(&item.form)) return SceneHasher::hash(kind, cloth->triangles);
-  if (const auto* solid = std::get_if<SoftSolid>(&item.form)) return SceneHasher::hash(kind, solid->tetrahedra);
-  return SceneHasher::hash(kind, std::get<Shell>(item.form).triangles);
+std::string placing_digest(const DeformableDescription& item) {
+  const std::string points = SceneHasher::hash(std::uint64_t{item.form.index()}, item.points, item.start_points);
+  if (const auto* rope = std::get_if<Rope>(&item.form)) return SceneHasher::hash(points, rope->strand_starts);
+  if (const auto* cloth = std::get_if<Cloth>(&item.form)) return SceneHasher::hash(points, cloth->triangles);
+  if (const auto* solid = std::get_if<SoftSolid>(&item.form)) return SceneHasher::hash(points, solid->tetrahedra);
+  return SceneHasher::hash(points, std::get<Shell>(item.form).triangles);
+}
+
+std::string substance_digest(const DeformableDescription& item, const SceneDescription& scene) {
+  DeformableDescription bare = item;
+  Material material = scene.materials[std::exchange(bare.material, 0)];
+  material.name.clear(), material.colour.reset();
+  std::vector<std::string> holders;  // stand for the indices, which change when any body is added
+  for (Pin& pin : bare.pins) {
+    if (pin.body != kNone) holders.push_back(scene.bodies[std::exchange(pin.body, 0)].name);
+  }
+  return SceneHasher::hash(bare, material, holders);
 }
 
 }  // namespace kiln

@@ -4,7 +4,10 @@
 
 namespace kiln {
 
-// Of how an item's points are numbered and joined. A stored state can only be given to an item with the same.
-std::string connections_digest(const DeformableDescription& item);
+// Of where the scene puts an item's points, and how they are joined.
+std::string placing_digest(const DeformableDescription& item);
+
+// Of all that bears on how it rests. Other objects make no difference to it.
+std::string substance_digest(const DeformableDescription& item, const SceneDescription& scene);
 
 }  // namespace kiln

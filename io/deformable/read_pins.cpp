@@ -2,6 +2,7 @@
 
 #include "core/forces/region.h"
 #include "io/base/text.h"
+#include "io/deformable/deformable_facts.h"
 #include "io/deformable/draft.h"
 #include "io/scene/limits.h"
 #include "io/scene/read_force_scope.h"
@@ -42,7 +43,7 @@ std::vector<std::uint32_t> points_within(const JsonValue& given, const Draft& dr
   const double slack = 1e-6 * draft.spacing;  // a region that ends on a face takes that face's points
   region.box = grown(region.box, slack), region.radius += slack;
   const DeformableDescription& item = draft.item;
-  const std::vector<Vec3>& start = item.start_points.empty() ? item.points : item.start_points;
+  const std::vector<Vec3>& start = first_points(item);
   std::vector<std::uint32_t> points;
   Aabb bounds;
   for (std::uint32_t i = 0; i < start.size(); ++i) {

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/scene/deformables.h"
 #include "io/export/points/kinds.h"
 #include "io/scene/keywords.h"
 
@@ -66,6 +67,7 @@ Json settle_section(const SettleOutcome& outcome, const SceneDescription& scene)
        drift;
   for (const RestlessBody& body : outcome.restless) {
     restless.push_back({{"body", name_of(body.body, scene)}, {"speed", body.speed}});
+    if (body.deformable != kNone) restless.back()["object"] = name_of(body, scene);
   }
   for (const BodyId body : outcome.fell_out) fell_out.push_back({{"body", name_of(body, scene)}});
   for (const StuckBody& body : outcome.stuck) {
@@ -80,6 +82,10 @@ Json settle_section(const SettleOutcome& outcome, const SceneDescription& scene)
     drift = {{"distance", outcome.drift->distance},
              {"body", name_of(outcome.drift->body, scene)},
              {"seconds", outcome.drift->seconds}};
+    if (const std::uint32_t item = outcome.drift->deformable; item != kNone) {
+      drift["object"] = scene.deformables->items[item].name;
+      drift["object_distance"] = outcome.drift->deformable_distance;
+    }
   }
   return {{"settled", outcome.restless.empty()},
           {"drift", std::move(drift)},

@@ -4,6 +4,7 @@
 #include "io/scene/keywords.h"
 #include "io/scene/scene_context.h"
 #include "io/state/state_file.h"
+#include "io/state/stored_deformables.h"
 #include "io/state/stored_joints.h"
 
 namespace kiln {
@@ -16,7 +17,7 @@ void check_is_state(const JsonValue& root) {
   if (!root.is_object() || !root.has("kiln_state")) root.fail(R"(this is not a stored state: it has no "kiln_state")");
   check_format_version(root.at("kiln_state"), kStateVersion);
   root.allow_keys({"kiln_state", "units", "up", "bodies", "contacts", "joints", "scenery", "rest_offset",
-                   "stability_margin", "digest"});
+                   "stability_margin", "digest", "deformables"});
 }
 
 void check_same(const JsonValue& root, std::string_view key, Words words, std::size_t in_scene) {
@@ -131,6 +132,7 @@ StoredState read_state(const JsonValue& root, const SceneDescription& scene, std
   if (const auto contacts = root.find("contacts")) read_contacts(*contacts, scene, state, misfits);
   if (const auto joints = root.find("joints")) state.joints = read_stored_joints(*joints, scene, warnings);
   warn_of_unlisted(root.at("bodies"), state, scene, misfits);
+  read_stored_deformables(root, scene, fit, state, misfits);
   if (fit == StateFit::kExact) std::ranges::move(misfits, std::back_inserter(warnings));
   return state;
 }
@@ -141,6 +143,7 @@ StateSummary summarise_state(const JsonValue& root) {
   if (const auto units = root.find("units")) summary.unit = units->keyword<LengthUnit>(kUnitWords);
   if (const auto up = root.find("up")) summary.up = up->keyword<UpAxis>(kUpWords);
   if (const auto contacts = root.find("contacts")) summary.contacts = static_cast<std::int64_t>(contacts->size());
+  if (const auto list = root.find("deformables")) summary.deformables = static_cast<std::int64_t>(list->size());
   for (const JsonValue& value : root.at("bodies").items()) {
     const StoredBody body = read_body(value, {});
     summary.bodies += 1;

@@ -28,7 +28,7 @@ StoredState read_state(const JsonValue& root, const SceneDescription& scene, std
 struct StateSummary {
   std::optional<LengthUnit> unit;
   std::optional<UpAxis> up;
-  std::int64_t bodies = 0, asleep = 0, absent = 0, contacts = 0;
+  std::int64_t bodies = 0, asleep = 0, absent = 0, contacts = 0, deformables = 0;
   Aabb pivots;  // the bounds of those that are present
 };
 

@@ -3,6 +3,7 @@
 #include "io/scene/keywords.h"
 #include "io/state/state_file.h"
 #include "io/state/state_notes.h"
+#include "io/state/stored_deformables.h"
 #include "io/state/stored_joints.h"
 
 namespace kiln {
@@ -72,6 +73,7 @@ std::string state_text(const StoredState& state, const SceneDescription& scene, 
   if (!scenery.empty()) add("scenery", list_text(scenery));
   add("contacts", list_text(lines_for(state.contacts, scene)));
   if (!state.joints.empty()) add("joints", list_text(lines_for(state.joints, scene)));
+  if (!state.deformables.empty()) add("deformables", list_text(deformable_lines(state, scene)));
   return text + "\n}\n";
 }
 

@@ -1,0 +1,70 @@
+#include "io/state/neighbourhoods.h"
+
+#include "core/geometry/shape_extent.h"
+#include "io/cache/fingerprint.h"
+#include "io/cache/scene_hasher.h"
+#include "io/deformable/deformable_digest.h"
+#include "io/deformable/deformable_facts.h"
+
+namespace kiln {
+namespace {
+
+// Adding 0 makes -0 into 0, as some JSON tools do.
+Vec3 plain(const Vec3& v) { return v + Vec3{}; }
+Pose plain(const Pose& pose) {
+  return {plain(pose.position), make_quat(plain(pose.rotation.vector()), pose.rotation.w + 0.0)};
+}
+
+// Contact keeps a gap, which this is taken to cover.
+Aabb with_gap(const Aabb& box) { return grown(box, 0.05 * length(box.size())); }
+
+}  // namespace
+
+Neighbourhoods::Neighbourhoods(const SceneDescription& scene, const StoredState& state)
+    : scene_(scene), items_(deformables_of(scene).size()) {
+  std::vector<Pose> poses;
+  for (const BodyDescription& body : scene.bodies) poses.push_back(body.pose);
+  for (const StoredBody& body : state.bodies) poses[body.body] = body.pose;
+  std::vector<std::optional<Aabb>> shapes;  // none for one that is endless
+  for (const Shape& shape : scene.shapes) {
+    const auto is_plane = [](const Part& part) { return std::holds_alternative<Plane>(part.primitive); };
+    shapes.push_back(std::ranges::any_of(shape.parts, is_plane) ? std::nullopt : std::optional(bounds_of(shape)));
+  }
+  for (const std::string& form : body_digests(scene)) {
+    const BodyDescription& body = scene.bodies[bodies_.size()];
+    const Pose& pose = poses[bodies_.size()];
+    const std::optional<Aabb>& own = shapes[body.shape];
+    bodies_.push_back({own ? transformed(*own, to_matrix(pose.rotation), pose.position) : kEverywhere,
+                       SceneHasher::hash(form, body.pose, plain(pose))});
+  }
+  for (const StoredDeformable& stored : state.deformables) {
+    std::vector<Vec3> points = stored.points;
+    for (Vec3& point : points) point = plain(point);
+    items_[stored.item] = {bounds_of(points),
+                           SceneHasher::hash(substance_digest(scene.deformables->items[stored.item], scene), points)};
+  }
+}
+
+std::vector<BodyId> Neighbourhoods::bodies_near(const Aabb& box) const {
+  const Aabb reach = with_gap(box);
+  std::vector<BodyId> near;
+  for (BodyId id = 0; id < bodies_.size(); ++id) {
+    if (overlaps(bodies_[id].box, reach)) near.push_back(id);
+  }
+  return near;
+}
+
+std::string Neighbourhoods::digest(std::uint32_t item) const {
+  std::string all;
+  for (const BodyId body : bodies_near(items_[item].box)) all += bodies_[body].digest;
+  for (const Pin& pin : scene_.deformables->items[item].pins) {
+    if (pin.body != kNone) all += bodies_[pin.body].digest;
+  }
+  const Aabb reach = with_gap(items_[item].box);
+  for (const Neighbour& other : items_) {
+    if (overlaps(other.box, reach)) all += other.digest;
+  }
+  return SceneHasher::hash(all);
+}
+
+}  // namespace kiln

@@ -1,0 +1,92 @@
+#include "io/state/stored_deformables.h"
+
+#include "io/base/text.h"
+#include "io/deformable/deformable_digest.h"
+#include "io/deformable/deformable_facts.h"
+#include "io/state/deformable_entry.h"
+#include "io/state/neighbourhoods.h"
+
+namespace kiln {
+namespace {
+
+constexpr std::size_t kShownDigits = 10;
+
+std::string placed_text(const DeformableDescription& item) { return placing_digest(item).substr(0, kShownDigits); }
+
+bool differs(const JsonValue& entry, std::string_view key, const std::string& digest) {
+  return entry.has(key) && entry.at(key).text() != digest.substr(0, kShownDigits);
+}
+
+void wake_bodies_near(const Aabb& box, const Neighbourhoods& neighbourhoods, StoredState& state) {
+  const std::vector<BodyId> near = neighbourhoods.bodies_near(box);
+  for (StoredBody& body : state.bodies) body.asleep = body.asleep && !std::ranges::binary_search(near, body.body);
+}
+
+}  // namespace
+
+std::vector<JsonLine> deformable_lines(const StoredState& state, const SceneDescription& scene) {
+  if (state.deformables.empty()) return {};
+  const Neighbourhoods neighbourhoods(scene, state);
+  std::vector<JsonLine> lines;
+  for (const StoredDeformable& stored : state.deformables) {
+    const DeformableDescription& item = scene.deformables->items[stored.item];
+    JsonLine& line = lines.emplace_back();
+    line.text("name", item.name).boolean("asleep", stored.asleep).text("placed", placed_text(item));
+    line.text("digest", neighbourhoods.digest(stored.item).substr(0, kShownDigits));
+    add_deformable_lists(stored, line);
+  }
+  return lines;
+}
+
+void read_stored_deformables(const JsonValue& root, const SceneDescription& scene, StateFit fit, StoredState& state,
+                             std::vector<std::string>& misfits) {
+  const std::span<const DeformableDescription> items = deformables_of(scene);
+  const auto list = root.find("deformables");
+  if (!list && items.empty()) return;
+  std::vector<std::optional<JsonValue>> entries(items.size());
+  std::vector<Aabb> vacated;
+  for (const JsonValue& entry : list ? list->items() : std::vector<JsonValue>()) {
+    entry.allow_keys(
+        {"name", "asleep", "placed", "digest", "points", "velocities", "splits", "frames", "plastic_forms"});
+    const JsonValue name = entry.at("name");
+    const auto item = std::ranges::lower_bound(items, name.text(), {}, &DeformableDescription::name);
+    const bool is_gone = item == items.end() || item->name != name.text();
+    if (is_gone || differs(entry, "placed", placed_text(*item))) {
+      if (!is_gone && fit == StateFit::kExact) {
+        name.fail("the scene has moved " + in_quotes(name.text()) +
+                  " or changed its points since this state was stored; settle this scene again");
+      }
+      misfits.push_back(name.where() + ": " + in_quotes(name.text()) +
+                        " is not in the scene, so what touched it starts awake");
+      vacated.push_back(bounds_of(read_stored_points(entry)));
+      continue;
+    }
+    const auto index = static_cast<std::uint32_t>(item - items.begin());
+    if (entries[index]) name.fail(in_quotes(name.text()) + " is listed twice; keep only one");
+    entries[index] = entry;
+    state.deformables.push_back(read_deformable_entry(entry, *item));
+    state.deformables.back().item = index;
+  }
+  std::ranges::sort(state.deformables, {}, &StoredDeformable::item);
+
+  const Neighbourhoods neighbourhoods(scene, state);
+  for (const Aabb& box : vacated) wake_bodies_near(box, neighbourhoods, state);
+  for (StoredDeformable& stored : state.deformables) {
+    const JsonValue& entry = *entries[stored.item];
+    const bool is_vouched_for = entry.has("digest") || fit == StateFit::kExact;
+    if (is_vouched_for && !differs(entry, "digest", neighbourhoods.digest(stored.item))) continue;
+    if (stored.asleep) {
+      misfits.push_back(entry.where() + ": " + in_quotes(items[stored.item].name) +
+                        " or something near it has changed since this state was stored, so it starts awake");
+    }
+    stored.asleep = false;
+    wake_bodies_near(bounds_of(stored.points), neighbourhoods, state);
+  }
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    if (entries[i]) continue;
+    misfits.push_back(list.value_or(root).where() + ": " + in_quotes(items[i].name) +
+                      " is not in the state, and starts where the scene puts it");
+  }
+}
+
+}  // namespace kiln
