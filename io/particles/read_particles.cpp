@@ -1,9 +1,9 @@
 #include "core/base/random.h"
 #include "io/base/text.h"
 #include "io/particles/particle_presets.h"
-#include "io/particles/particle_tables.h"
 #include "io/particles/read_emitter.h"
 #include "io/scene/object_sections.h"
+#include "io/scene/scene_tables.h"
 
 namespace kiln {
 namespace {
@@ -86,7 +86,7 @@ double particles_alive(const ParticleSystemDescription& system, const Timing& ti
 
 class ParticleReader {
  public:
-  ParticleReader(const SceneFiles& files, SceneContext& context) : context_(context), tables_(files, context) {}
+  ParticleReader(SceneTables& tables, SceneContext& context) : context_(context), tables_(tables) {}
 
   ParticleSystemDescription read(const std::string& name, const JsonValue& value, const SceneFiles::File& file) {
     const auto type = value.find("type");
@@ -98,8 +98,8 @@ class ParticleReader {
         preset_particles(preset, size ? *size * context_.metres() : kUsualPlumeSize, context_.scene);
     system.name = name;
     system.seed = read_particle_seed(value, name, context_);
-    system.material = value.has("material") ? tables_.material(value.at("material")) : material_of(preset);
-    read_emitter(value, file, tables_.shapes(), context_, system.emitter);
+    system.material = value.has("material") ? tables_.materials.find(value.at("material")) : material_of(preset);
+    read_emitter(value, file, tables_.shapes, context_, system.emitter);
     system.lifetime = read_particle_range(value, "lifetime", system.lifetime, kParticleSpanRange);
     system.width = read_particle_range(value, "width", system.width, kSizeRange);
     system.growth = value.number_or("growth", system.growth, kNonNegative);
@@ -107,8 +107,8 @@ class ParticleReader {
     read_particle_motion(value, file, context_, system);
     if (const auto word = value.find("on_contact"))
       system.on_contact = word->keyword<ParticleContact>(kParticleContactWords);
-    if (const auto names = value.find("groups")) system.groups = tables_.groups().declare(*names);
-    if (const auto names = value.find("collides_with")) system.collides_with = tables_.groups().bits_of(*names);
+    if (const auto names = value.find("groups")) system.groups = tables_.groups.bits_of(*names);
+    if (const auto names = value.find("collides_with")) system.collides_with = tables_.groups.bits_of(*names);
     alive_ += particles_alive(system, context_.scene.timing);
     if (alive_ > static_cast<double>(kMostParticles)) {
       value.fail("about " + rounded_text(alive_) + " particles would be alive at once, and the limit is " +
@@ -128,13 +128,13 @@ class ParticleReader {
   }
 
   SceneContext& context_;
-  ParticleTables tables_;
+  SceneTables& tables_;
   double alive_ = 0;
 };
 
 }  // namespace
 
-void read_particles(const SceneFiles& files, SceneContext& context) {
+void read_particles(const SceneFiles& files, SceneTables& tables, SceneContext& context) {
   struct Entry {
     std::string name;
     JsonValue value;
@@ -157,7 +157,7 @@ void read_particles(const SceneFiles& files, SceneContext& context) {
   }
   if (entries.empty()) return;
   std::ranges::sort(entries, {}, &Entry::name);
-  ParticleReader reader(files, context);
+  ParticleReader reader(tables, context);
   auto scene = std::make_shared<ParticleScene>();
   for (const Entry& entry : entries) scene->systems.push_back(reader.read(entry.name, entry.value, *entry.file));
   context.scene.particles = std::move(scene);

@@ -10,7 +10,7 @@ struct SceneTables;
 
 // They run after the bodies are read, and before the forces.
 void read_deformables(const SceneFiles& files, SceneTables& tables, SceneContext& context);
-void read_particles(const SceneFiles& files, SceneContext& context);
+void read_particles(const SceneFiles& files, SceneTables& tables, SceneContext& context);
 void read_liquids(const SceneFiles& files, SceneContext& context);
 
 std::string digest_of(const DeformableScene& scene);

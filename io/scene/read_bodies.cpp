@@ -95,15 +95,17 @@ std::vector<NamedBody> sorted_entries(const SceneFiles& files) {
   return entries;
 }
 
-// The groups of deformables are declared here too, since a body may name them.
+// The groups of other objects are declared here too, since a body may name them.
 void read_groups(const SceneFiles& files, const std::vector<JsonValue>& sources, CollisionGroups& groups,
                  std::vector<BodyDescription>& bodies) {
   for (std::size_t i = 0; i < bodies.size(); ++i) {
     if (const auto names = sources[i].find("groups")) bodies[i].groups = groups.declare(*names);
   }
-  for (const JsonValue& section : files.sections("deformables")) {
-    for (const JsonValue& item : section.items()) {
-      if (const auto names = item.find("groups")) groups.declare(*names);
+  for (const std::string_view key : {"deformables", "particles"}) {
+    for (const JsonValue& section : files.sections(key)) {
+      for (const JsonValue& item : section.items()) {
+        if (const auto names = item.find("groups")) groups.declare(*names);
+      }
     }
   }
   for (std::size_t i = 0; i < bodies.size(); ++i) {

@@ -62,7 +62,7 @@ LoadedScene read_scene(JsonDocument& document, const SceneOptions& options) {
   SceneTables tables(files, context);
   const std::vector<FractureGlue> glue = read_bodies(files, tables, context);
   read_deformables(files, tables, context);
-  read_particles(files, context);
+  read_particles(files, tables, context);
   read_liquids(files, context);
   read_connections(files, context);
   read_glue(files, glue, context);
