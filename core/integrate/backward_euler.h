@@ -31,6 +31,7 @@ class BackwardEuler {
     if (!is_finite(y_)) return false;
     int done = 0, ticks = kTicks;
     for (int attempt = 0; attempt < kMostAttempts && done < kTicks && ticks > 0; ++attempt) {
+      if (attempt >= kTrialAttempts && done < kTicks / kHopelessAttempts * attempt) break;
       h_ = dt * ticks / kTicks;
       end_time_ = time + dt * (done + ticks) / kTicks;
       if (!find_root() || gains_energy()) {
@@ -49,6 +50,8 @@ class BackwardEuler {
  private:
   static constexpr int kTicks = 1 << 28;  // the shortest steps in a whole one
   static constexpr int kMostAttempts = 2000;
+  // After the trial, a pace that would need this many attempts is given up at once.
+  static constexpr int kTrialAttempts = 200, kHopelessAttempts = 10 * kMostAttempts;
   static constexpr int kMostIterations = 30, kMostStalls = 4;
   static constexpr int kMostDirections = 12;
   // Sizes of a change of velocity, as parts of the speed plus the scale in a step.
