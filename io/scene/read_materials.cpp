@@ -37,17 +37,6 @@ Material preset_material(std::size_t index, const SceneContext& context) {
           .colour = preset.colour};
 }
 
-Vec3 read_colour(const JsonValue& value) {
-  if (value.is_list()) return value.vec3(kZeroToOne);
-  const std::string_view text = value.is_text() ? value.text() : std::string_view();
-  unsigned bits = 0;
-  if (text.size() != 7 || text[0] != '#' || std::from_chars(&text[1], &text[6] + 1, bits, 16).ptr != &text[6] + 1) {
-    value.fail_expecting(R"("#rrggbb", or [r, g, b] from 0 to 1)");
-  }
-  const auto channel = [&](int shift) { return ((bits >> shift) & 0xff) / 255.0; };
-  return {channel(16), channel(8), channel(0)};
-}
-
 // `surface`, changed by the keys that `value` has.
 Surface read_surface(const JsonValue& value, Surface surface) {
   if (const auto friction = value.optional_number("friction", kFrictionRange)) {
@@ -84,6 +73,17 @@ Material read_material(const JsonValue& value, std::string name, const SceneCont
 }
 
 }  // namespace
+
+Vec3 read_colour(const JsonValue& value) {
+  if (value.is_list()) return value.vec3(kZeroToOne);
+  const std::string_view text = value.is_text() ? value.text() : std::string_view();
+  unsigned bits = 0;
+  if (text.size() != 7 || text[0] != '#' || std::from_chars(&text[1], &text[6] + 1, bits, 16).ptr != &text[6] + 1) {
+    value.fail_expecting(R"("#rrggbb", or [r, g, b] from 0 to 1)");
+  }
+  const auto channel = [&](int shift) { return ((bits >> shift) & 0xff) / 255.0; };
+  return {channel(16), channel(8), channel(0)};
+}
 
 MaterialTable::MaterialTable(const SceneFiles& files, SceneContext& context) : context_(context) {
   for (const auto& [key, member] : files.named("materials")) {

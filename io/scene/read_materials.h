@@ -6,6 +6,8 @@
 
 namespace kiln {
 
+Vec3 read_colour(const JsonValue& value);
+
 // Fills the scene's materials: the named ones and their pairs at once, and the rest as bodies ask for them.
 class MaterialTable {
  public:

@@ -1,0 +1,20 @@
+// The triangles of marching cubes, for each way that a cube's corners can lie within a surface.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+namespace kiln::liquid {
+
+// Bit k of a corner's number is its place along axis k.
+struct CubeEdge {
+  std::uint8_t corner = 0, axis = 0;  // from that corner, up the axis
+};
+
+using CubeTriangles = std::vector<std::array<CubeEdge, 3>>;
+
+// Bit c of `inside` is set if corner c is within. Neighbouring cubes agree on their shared face.
+const CubeTriangles& cube_triangles(unsigned inside);
+
+}  // namespace kiln::liquid

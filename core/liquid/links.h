@@ -1,0 +1,51 @@
+// Each particle's neighbours.
+#pragma once
+
+#include <array>
+#include <span>
+
+#include "core/liquid/cells.h"
+#include "core/liquid/kernel.h"
+
+namespace kiln::liquid {
+
+// Four neighbours of one particle. A lane that is spare, or has been cut, is out of the kernel's reach.
+struct LinkBlock {
+  Int4 others;
+  Vectors4 toward;  // the offsets in spacings; once weighed, the gradients of the kernel, which point the same way
+  Float4 shear;     // once weighed, 1 / (the gradient's length times the distance)
+
+  // Once weighed: the length of each gradient over the distance.
+  Float4 weights() const { return toward.dot(toward) * shear; }
+  void cut(int lane) { toward.x[lane] = kSupport, toward.y[lane] = 0, toward.z[lane] = 0; }
+};
+
+class Links {
+ public:
+  void resize(std::size_t particles) { chunks_.resize(chunk_count(particles, kChunk)); }
+
+  // For one chunk of particles that are sorted into cells as wide as the kernel's support.
+  void find(std::size_t chunk, const Particles& particles, const std::vector<CellKey>& keys, double spacing);
+
+  std::span<LinkBlock> of(std::size_t particle) { return blocks_of(chunks_[particle / kChunk], particle % kChunk); }
+  std::span<const LinkBlock> of(std::size_t particle) const {
+    return blocks_of(chunks_[particle / kChunk], particle % kChunk);
+  }
+
+  // In both directions, before they are weighed.
+  void cut(std::uint32_t first, std::uint32_t second);
+
+ private:
+  struct Chunk {
+    std::vector<LinkBlock> blocks;
+    std::array<std::uint32_t, kChunk + 1> starts{};
+  };
+
+  static auto blocks_of(auto& chunk, std::size_t i) -> decltype(std::span(chunk.blocks)) {
+    return {chunk.blocks.data() + chunk.starts[i], chunk.blocks.data() + chunk.starts[i + 1]};
+  }
+
+  std::vector<Chunk> chunks_;
+};
+
+}  // namespace kiln::liquid

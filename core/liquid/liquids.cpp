@@ -1,0 +1,184 @@
+#include "core/liquid/liquids.h"
+
+#include "core/base/error.h"
+
+namespace kiln::liquid {
+namespace {
+
+constexpr double kLongestMove = 0.5;      // of a particle or a wall in a substep, in spacings
+constexpr double kMostSubsteps = 10'000;  // in a step
+
+}  // namespace
+
+struct Liquids::Survey {
+  Aabb bounds;
+  double top_speed = 0;
+  double mean_pressure = 0;   // over the density and the squared spacing
+  std::uint32_t fastest = 0;  // its liquid
+};
+
+Liquids::Liquids(const SceneDescription& scene, Particles particles)
+    : scene_(scene), own_(*scene.liquids), substepper_(scene), state_{std::move(particles)} {
+  for (Particle& particle : state_.particles) particle.id = state_.next_id++;
+  for (std::uint32_t liquid = 0; liquid < own_.liquids.size(); ++liquid) {
+    for (const LiquidInflow& inflow : own_.liquids[liquid].inflows) inflows_.emplace_back(inflow, own_.spacing, liquid);
+  }
+  state_.layers_poured.resize(inflows_.size());
+}
+
+Liquids::Survey Liquids::survey(const SiblingStep& step) const {
+  Survey survey;
+  double top = 0;
+  for (const Particle& particle : state_.particles) {
+    survey.bounds = merged(survey.bounds, particle.position);
+    survey.mean_pressure += particle.pressure / own_.liquids[particle.liquid].density;
+    const double squared = length_squared(particle.velocity);
+    if (squared > top || std::isnan(squared)) top = squared, survey.fastest = particle.liquid;
+  }
+  survey.top_speed = std::sqrt(top);
+  survey.mean_pressure *= own_.liquids[0].density / std::max(1.0, static_cast<double>(state_.particles.size()));
+  for (const Inflow& inflow : inflows_) {
+    if (!inflow.runs_during(step.start - step.dt, step.start + step.dt)) continue;
+    survey.bounds = merged(survey.bounds, inflow.bounds());
+    survey.top_speed = std::max(survey.top_speed, inflow.speed());
+  }
+  return survey;
+}
+
+// Besides how far things move, pressure and surface tension each stiffen the particles' pattern, with a period that a
+// substep must stay short of.
+double Liquids::longest_substep(const Survey& survey, const Solids& solids) const {
+  const double spacing = own_.spacing;
+  double stiffness = 4 * survey.mean_pressure + 8 * length(scene_.gravity) / spacing;
+  for (const LiquidDescription& liquid : own_.liquids)
+    stiffness = std::max(stiffness, 40 * liquid.surface_tension / (liquid.density * spacing * spacing * spacing));
+  return 1 / std::max(std::max(survey.top_speed, solids.top_speed()) / (kLongestMove * spacing), std::sqrt(stiffness));
+}
+
+Substepper::Forces Liquids::forces_of(const SiblingStep& step) const {
+  if (step.forces.empty()) return {};
+  std::vector<PointForces> forces(own_.liquids.size());
+  std::vector<double> masses(own_.liquids.size());
+  for (std::size_t i = 0; i < forces.size(); ++i) forces[i] = step.forces.on(own_.liquids[i].name);
+  const double volume = own_.spacing * own_.spacing * own_.spacing;
+  for (const Particle& particle : state_.particles)
+    masses[particle.liquid] += own_.liquids[particle.liquid].density * volume;
+  return [this, forces, masses, volume](const Particle& particle, double packing) {
+    const double density = own_.liquids[particle.liquid].density;
+    const PointForces& own = forces[particle.liquid];
+    Vec3 acceleration = own.acceleration(particle.position, particle.velocity,
+                                         std::max(masses[particle.liquid], density * volume), density);
+    // Air drags a lone particle as a ball of its volume, and others as far as they lack neighbours.
+    constexpr double kBallDrag = 0.5 * 0.47 * 1.21;
+    const double exposure = (1 - packing) / (1 - kOwnDensity);
+    if (const auto wind = exposure > 0.01 ? own.wind(particle.position) : std::nullopt) {
+      const Vec3 flow = *wind - particle.velocity;
+      acceleration +=
+          flow * (exposure * kBallDrag * air_density(scene_.unit) * length(flow) / (density * own_.spacing));
+    }
+    return acceleration;
+  };
+}
+
+void Liquids::pour(double time, const Solids& solids) {
+  WallFinder finder(solids, own_.spacing);
+  for (std::size_t i = 0; i < inflows_.size(); ++i) {
+    for (Particle particle : inflows_[i].pour(time, state_.layers_poured[i])) {
+      if (!finder.has_room_at(particle.position)) continue;
+      if (state_.particles.size() == kMostLiquidParticles) {
+        throw RunError("the liquid \"" + own_.liquids[particle.liquid].name + "\" has passed the limit of " +
+                       std::to_string(kMostLiquidParticles) +
+                       " particles; widen its spacing, end its inflow sooner, or drain it with kill_bounds");
+      }
+      particle.id = state_.next_id++;
+      state_.particles.push_back(particle);
+    }
+  }
+}
+
+// The liquids are solved together, so what goes wrong is put down to the first.
+void Liquids::report(const SubstepOutcome& outcome, SiblingLog& log) const {
+  const auto tell = [&](const char* kind, std::uint32_t liquid, const std::string& rest, BodyId body = kNone) {
+    const std::string& name = own_.liquids[liquid].name;
+    if (std::ranges::find(log.troubles, kind, &SiblingTrouble::kind) == log.troubles.end())
+      log.troubles.push_back({kind, name, "the liquid \"" + name + "\" " + rest, body});
+  };
+  if (!outcome.pressure.converged || !outcome.density.converged) {
+    tell("liquid_pressure", 0,
+         "was compressed, since its pressure did not converge; look for a body or an inflow that leaves it no room");
+  }
+  if (!outcome.viscosity_converged)
+    tell("liquid_viscosity", 0, "flowed too freely, since its viscosity did not converge; raise the step rate");
+  if (outcome.pinched != kNone) {
+    tell("liquid_pinched", outcome.pinched,
+         "passed through \"" + scene_.bodies[outcome.pinched_by].name +
+             "\", which pinched it against another body; leave a gap, or give that wall a thickness",
+         outcome.pinched_by);
+  }
+}
+
+void Liquids::step(const SiblingStep& step, SiblingLog& log) {
+  Solids solids(step.obstacles_in, step.dt, std::move(state_.last_seen));
+  const Substepper::Forces forces = forces_of(step);
+  for (double left = step.dt;;) {
+    const Survey now = survey(step);
+    const std::string& fastest = own_.liquids[now.fastest].name;
+    if (!std::isfinite(now.top_speed + now.mean_pressure)) return void(log.not_finite = fastest);
+    if (left == 0 || now.bounds == Aabb{}) break;
+    solids.cover(grown(now.bounds, kSupport * own_.spacing));
+    const double longest = longest_substep(now, solids);
+    if (step.dt > kMostSubsteps * longest) {
+      throw RunError("the liquid \"" + fastest + "\" needs more than 10000 substeps in a step; look for a body that " +
+                     "crushes it or an extreme speed or force, or else raise the step rate");
+    }
+    const double length = left / std::max(1.0, std::ceil(left / longest));
+    solids.begin_substep(length);
+    pour(step.start + (step.dt - left), solids);
+    if (state_.particles.empty()) {
+      solids.aim();
+    } else {
+      report(substepper_.take(state_.particles, solids, forces, length), log);
+    }
+    left -= length;
+  }
+  if (scene_.kill_bounds)
+    std::erase_if(state_.particles, [&](const Particle& one) { return !contains(*scene_.kill_bounds, one.position); });
+  log.reactions = solids.reactions();
+  state_.last_seen = solids.poses();
+}
+
+SiblingSample Liquids::sample() const {
+  std::vector<std::pair<std::uint64_t, std::size_t>> order(state_.particles.size());
+  for (std::size_t i = 0; i < order.size(); ++i) order[i] = {state_.particles[i].id, i};
+  std::sort(order.begin(), order.end());
+  SiblingSample sample;
+  sample.particles.resize(own_.liquids.size());
+  for (const auto& [id, index] : order) {
+    const Particle& particle = state_.particles[index];
+    ParticleSample& own = sample.particles[particle.liquid];
+    own.ids.push_back(id), own.positions.push_back(particle.position), own.velocities.push_back(particle.velocity);
+    const double mass = own_.liquids[particle.liquid].density * own_.spacing * own_.spacing * own_.spacing;
+    sample.kinetic_energy += mass * length_squared(particle.velocity) / 2;
+    sample.potential_energy -= mass * dot(scene_.gravity, particle.position);
+  }
+  for (ParticleSample& own : sample.particles)
+    own.widths.assign(own.ids.size(), own_.spacing), own.ages.resize(own.ids.size());
+  return sample;
+}
+
+Fields Liquids::fields(const Solids::Finder& finder) const {
+  Solids solids(finder, 1, state_.last_seen);
+  Aabb bounds;
+  for (const Particle& particle : state_.particles) bounds = merged(bounds, particle.position);
+  if (!state_.particles.empty()) solids.cover(grown(bounds, kSupport * own_.spacing));
+  return {state_.particles, solids, own_};
+}
+
+bool Liquids::fits(const LiquidState& state) const {
+  return state.layers_poured.size() == inflows_.size() &&
+         std::ranges::all_of(state.particles, [&](const Particle& one) {
+           return one.liquid < own_.liquids.size() && is_finite(one.position);
+         });
+}
+
+}  // namespace kiln::liquid

@@ -1,0 +1,49 @@
+// Finds pressures p >= 0 that leave no particle compressed, and are 0 wherever a particle has room to spare:
+//   0 <= p  _|_  excess - J M^-1 J' p <= 0.
+// The solids' own response is part of M^-1, so a light body is as stable as a heavy one.
+#pragma once
+
+#include "core/liquid/stencil.h"
+
+namespace kiln::liquid {
+
+// The errors are shares of the density at rest.
+struct PressureGoal {
+  double mean_error = 0, worst_error = 0;  // that must be met
+  double reduction = 1;                    // of the first mean error, which is sought too,
+  double fine_enough = 0;                  // but not below this
+  bool solids_yield = true;
+};
+
+struct PressureOutcome {
+  int iterations = 0;
+  double mean_error = 0;
+  bool converged = false;
+};
+
+// Conjugate gradients, with each step projected onto p >= 0 and then shortened if that spoilt it.
+class PressureSolver {
+ public:
+  // `excess` is the compression with `pressures` as they come in. `change` gets the flow that their change causes.
+  PressureOutcome solve(const Stencil& stencil, const std::vector<float>& excess, const PressureGoal& goal,
+                        std::vector<float>& pressures, Flow& change);
+
+  // The compression that the last solve left.
+  const std::vector<float>& residuals() const { return residuals_; }
+
+ private:
+  struct Measure;
+  struct Clip {
+    std::uint32_t particle;
+    float amount;
+  };
+
+  Measure measure(const Stencil& stencil, const std::vector<float>& pressures, const Flow* change);
+  bool advance(const Stencil& stencil, bool solids_yield, float carry, std::vector<float>& pressures, Flow& change);
+
+  std::vector<float> unresisted_, residuals_, descent_, direction_;
+  std::vector<std::vector<Clip>> clips_;  // by chunk
+  Flow response_;                         // to the direction
+};
+
+}  // namespace kiln::liquid

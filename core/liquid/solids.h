@@ -1,0 +1,83 @@
+// The bodies near a liquid, through the substeps of one step. The bodies have already taken that step, so each follows
+// its known path, and a dynamic one is turned aside by whatever the liquid does that its step did not assume.
+#pragma once
+
+#include <map>
+
+#include "core/liquid/piece.h"
+#include "core/sibling/sibling.h"
+
+namespace kiln::liquid {
+
+using BodyPoses = std::map<BodyId, Pose>;
+
+// The two ends of a substep.
+enum class Moment : std::uint8_t { kStart, kEnd };
+
+struct Solid {
+  Obstacle obstacle;
+  Twist path_velocity;  // that takes it from one end of the step to the other
+  Twist gained;         // the velocity that the liquid has given it in this step
+  Twist strayed;        // the move off its path so far
+  Twist lag;            // from where its path starts to where the liquid last saw it; made up over the step
+  Mat3 inverse_inertia;
+  double vertex_speed = 0;  // the greatest, if it deforms
+
+  std::array<Vec3, 2> positions;  // by Moment
+  std::array<Mat3, 2> axes;
+  Twist velocity;  // in the substep
+
+  bool is_dynamic() const { return obstacle.mass > 0; }
+};
+
+class Solids {
+ public:
+  using Finder = std::function<std::vector<Obstacle>(const Aabb&)>;
+
+  // `last_seen` is what `poses` gave at the end of the last step.
+  Solids(Finder finder, double dt, BodyPoses last_seen);
+
+  // Makes sure that all bodies which may reach into the box are known. Those that were known keep their indices.
+  void cover(const Aabb& box);
+
+  // Of any surface in the box that was last covered.
+  double top_speed() const;
+  double farthest_move() const;  // in the substep
+
+  // A substep begins where the last one ended. `aim` follows any pushes, and fixes where it ends.
+  void begin_substep(double length);
+  void push(std::uint32_t solid, const Twist& change);
+  void aim();
+
+  std::size_t size() const { return solids_.size(); }
+  const Solid& operator[](std::size_t solid) const { return solids_[solid]; }
+
+  // Those that may touch the box at the start of the substep.
+  void find_pieces(const Aabb& box, std::vector<Piece>& pieces) const;
+  Piece piece_at(Moment moment, std::uint32_t solid, std::uint32_t index) const;
+
+  // Of a point of a piece's surface.
+  Vec3 velocity_at(const Piece& piece, const Vec3& point, const Vec3& normal) const;
+
+  std::vector<Reaction> reactions() const;
+  BodyPoses poses() const;  // of the dynamic ones
+
+ private:
+  void add(const Obstacle& obstacle);
+  void place(Solid& solid, Moment moment, const Twist& strayed) const;
+  void index_bounds();
+  Pose pose_of(const Solid& solid, double time, const Twist& strayed) const;
+  double time_of(Moment moment) const { return moment == Moment::kStart ? start_ : end_; }
+  double surface_speed(const Solid& solid, const Twist& velocity) const;
+
+  Finder finder_;
+  double dt_;
+  BodyPoses last_seen_;
+  double start_ = 0, end_ = 0;  // of the substep, from the start of the step
+  Aabb searched_, covered_;
+  std::vector<Solid> solids_;
+  std::vector<std::uint32_t> bounded_, unbounded_;  // those with pieces in a tree, and those with planes
+  Bvh tree_;                                        // over bounded_
+};
+
+}  // namespace kiln::liquid

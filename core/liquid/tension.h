@@ -1,0 +1,15 @@
+// Surface tension, as a gentle pull between particles up to four spacings apart, which keeps energy and momentum. One
+// of shorter range would freeze them into a crystal.
+#pragma once
+
+#include "core/liquid/nearby.h"
+#include "core/scene/liquids.h"
+
+namespace kiln::liquid {
+
+// By particle: the force, and in the last lane the pressure that only balances the pull. They are in the stencil's
+// units. The particles are sorted into cells. It is left empty if no liquid has any tension.
+void find_cohesion(const Particles& particles, const std::vector<CellKey>& keys, const LiquidScene& scene,
+                   double substep, std::vector<Float4>& cohesions);
+
+}  // namespace kiln::liquid

@@ -1,0 +1,131 @@
+#include "core/liquid/viscosity.h"
+
+namespace kiln::liquid {
+namespace {
+
+constexpr float kLinkFactor = 10;        // 2 (d + 2) in d dimensions
+constexpr double kFastestDecay = 15;     // of any motion, for a unit of kinematic viscosity
+constexpr double kSkinFriction = 0.005;  // of a turbulent boundary layer, which is far thinner than a particle
+constexpr double kViscousTolerance = 1e-3;
+constexpr int kMostViscousIterations = 1000;
+
+struct Greatest {
+  double value = 0;
+
+  void operator+=(const Greatest& other) { value = std::max(value, other.value); }
+};
+
+Vec3 slip_of(const Contact& contact, const Flow& flow, bool with_walls_own) {
+  const Vec3 wall = flow.solids[contact.solid].at(contact.arm) + (with_walls_own ? contact.velocity : Vec3{});
+  return reject(to_vec3(flow.particles[contact.particle]) - wall, contact.normal);
+}
+
+// to = keep * to + factor * from
+void combine(Flow& to, double keep, const Flow& from, double factor) {
+  const auto a = static_cast<float>(keep), b = static_cast<float>(factor);
+  parallel_for(to.particles.size(), 8 * kChunk,
+               [&](std::size_t i) { to.particles[i] = to.particles[i] * a + from.particles[i] * b; });
+  for (std::size_t s = 0; s < to.solids.size(); ++s) to.solids[s] = to.solids[s] * keep + from.solids[s] * factor;
+}
+
+// a' M b
+double mass_product(const Stencil& stencil, const Flow& a, const Flow& b) {
+  double sum = sum_over_chunks(stencil.size(), [&](std::size_t /*chunk*/, std::size_t begin, std::size_t end) {
+    Float4 own{};
+    for (std::size_t i = begin; i < end; ++i) own += a.particles[i] * b.particles[i] / stencil.inverse_masses[i];
+    return double{lane_sum(own)};
+  });
+  for (std::size_t s = 0; s < a.solids.size(); ++s) {
+    const auto& [inverse_mass, inverse_inertia] = stencil.mobilities[s];
+    if (inverse_mass > 0)
+      sum += dot(a.solids[s], {b.solids[s].linear / inverse_mass, inverse(inverse_inertia) * b.solids[s].angular});
+  }
+  return sum;
+}
+
+}  // namespace
+
+// Returns whether an explicit step would come near overshooting.
+bool ViscositySolver::prepare(const Stencil& stencil, const std::vector<float>& viscosities, const Flow& flow) {
+  between_.resize(stencil.size()), grips_.resize(stencil.contacts.size());
+  const Greatest thickest = sum_over_chunks(stencil.size(), [&](std::size_t chunk, std::size_t begin, std::size_t end) {
+    float most = 0;
+    for (std::size_t i = begin; i < end; ++i) {
+      const float viscosity = viscosities[i];
+      between_[i] = viscosity * (kLinkFactor / 2), most = std::max(most, viscosity);
+    }
+    grips_[chunk].clear();
+    for (const Contact& contact : stencil.contacts[chunk]) {
+      // The wall is half a spacing away, and the density's fall is the area of it that the particle covers.
+      const double turbulent = kSkinFriction / 2 * length(slip_of(contact, flow, true));
+      const double grip =
+          std::max(2.0 * viscosities[contact.particle], turbulent / stencil.inverse_masses[contact.particle]);
+      grips_[chunk].push_back(grip * std::min(contact.fall, 2.0));
+    }
+    return Greatest{most};
+  });
+  double decay = kFastestDecay * thickest.value * *std::ranges::max_element(stencil.inverse_masses);
+  std::vector<double> of_solids(stencil.mobilities.size());
+  for (const Contact* contact : stencil.yielding) {
+    const auto& [inverse_mass, turning] = stencil.mobilities[contact->solid];
+    const std::size_t chunk = contact->particle / kChunk;
+    of_solids[contact->solid] +=
+        grips_[chunk][contact - stencil.contacts[chunk].data()] *
+        (inverse_mass + length_squared(contact->arm) * (turning.x.x + turning.y.y + turning.z.z));
+    decay = std::max(decay, of_solids[contact->solid]);
+  }
+  return decay > 0.5;
+}
+
+void ViscositySolver::find_drag(const Stencil& stencil, const Flow& flow, bool with_walls_own) {
+  drag_.particles.resize(stencil.size());
+  const auto impulse_on_wall = [&](const Contact& contact) {
+    const std::size_t chunk = contact.particle / kChunk;
+    return slip_of(contact, flow, with_walls_own) * grips_[chunk][&contact - stencil.contacts[chunk].data()];
+  };
+  parallel_chunks(stencil.size(), kChunk, [&](std::size_t chunk, std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i) {
+      const Float4 own = flow.particles[i];
+      Vectors4 sum;
+      for (const auto& [others, toward, shear] : stencil.links.of(i)) {
+        const Vectors4 other = gather(flow.particles.data(), others);
+        const Float4 parting = toward.dot({other.x - own[0], other.y - own[1], other.z - own[2]});
+        sum.add(toward, parting * shear * (gather(between_.data(), others) + between_[i]));
+      }
+      drag_.particles[i] = sum.sum() * stencil.inverse_masses[i];
+    }
+    for (const Contact& contact : stencil.contacts[chunk])
+      drag_.particles[contact.particle] -=
+          to_float4(impulse_on_wall(contact)) * stencil.inverse_masses[contact.particle];
+  });
+  drag_.solids = stencil.impulses_on_solids(impulse_on_wall);
+  for (std::size_t s = 0; s < drag_.solids.size(); ++s) drag_.solids[s] = stencil.mobilities[s](drag_.solids[s]);
+}
+
+// Backward Euler, by conjugate gradients. The drag is symmetric in the product that is weighted by mass.
+bool ViscositySolver::solve_implicitly(const Stencil& stencil, Flow& flow) {
+  residual_ = direction_ = drag_;
+  double error = mass_product(stencil, residual_, residual_);
+  const double sought = square(kViscousTolerance) * error;
+  for (int iteration = 0; error > sought; ++iteration) {
+    if (iteration == kMostViscousIterations) return false;
+    find_drag(stencil, direction_, false);
+    combine(drag_, -1, direction_, 1);
+    const double curvature = mass_product(stencil, direction_, drag_), last_error = error;
+    if (!(curvature > 0)) break;
+    combine(flow, 1, direction_, error / curvature), combine(residual_, 1, drag_, -error / curvature);
+    error = mass_product(stencil, residual_, residual_);
+    combine(direction_, error / last_error, residual_, 1);
+  }
+  return true;
+}
+
+bool ViscositySolver::apply(const Stencil& stencil, const std::vector<float>& viscosities, Flow& flow) {
+  const bool is_stiff = prepare(stencil, viscosities, flow);
+  find_drag(stencil, flow, true);
+  if (is_stiff) return solve_implicitly(stencil, flow);
+  combine(flow, 1, drag_, 1);
+  return true;
+}
+
+}  // namespace kiln::liquid
