@@ -7,8 +7,8 @@
 namespace kiln {
 namespace {
 
-struct ParticleFields {
-  KILN_SAVE_ALL(Vec3, x, y, z)
+struct ParticleFields : CommonFields {
+  using CommonFields::fields;
   KILN_SAVE_ALL(ParticleAnchor, coordinates, triangle)
   KILN_SAVE_ALL(Particle, id, position, velocity, born, dies, width, heat, support, anchor)
   KILN_SAVE_ALL(EmitterProgress, next_id, streamed, has_burst)

@@ -1,0 +1,47 @@
+// All of a scene's deformables. Each step, those that may reach each other or the same dynamic body form an island.
+#pragma once
+
+#include <deque>
+
+#include "core/deformable/island_solver.h"
+
+namespace kiln {
+
+class DeformableSet {
+ public:
+  // The scene must outlive it.
+  DeformableSet(const SceneDescription& scene, PinGuide guide);
+
+  void step(const SiblingStep& step, SiblingLog& log);
+  SiblingSample sample() const;
+
+  // With `histories`, they are all its state.
+  std::deque<Item> items;
+  BodyHistories histories;
+
+ private:
+  struct Reach {
+    Aabb box;
+    std::vector<Obstacle> bodies;
+    bool is_new = true;  // it has not been solved with this box
+  };
+  struct Island {
+    std::unique_ptr<IslandSolver> solver;  // made when it is first needed
+    std::vector<Obstacle> bodies;
+    bool driven = false, asleep = false;
+  };
+  using Members = std::vector<std::uint32_t>;  // indices of items, rising
+
+  void set_reach(const Item& item, const Aabb& swept, const SiblingStep& step);
+  void form_islands();
+  void solve(const Members& members, Island& island, const SiblingStep& step);
+  bool widen_reaches(const SiblingStep& step);
+  void finish(const Members& members, Island& island, double dt, SiblingLog& log);
+
+  PinGuide guide_;
+  double tolerance_;
+  std::vector<Reach> reaches_;  // by item
+  std::map<Members, Island> islands_;
+};
+
+}  // namespace kiln

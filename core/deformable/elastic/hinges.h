@@ -1,0 +1,46 @@
+#pragma once
+
+#include "core/deformable/elastic/edges.h"
+#include "core/deformable/elastic/elastic.h"
+
+namespace kiln {
+
+// The bending of a sheet. A triangle of area A takes a share s of the angle at each edge, in proportion to its area,
+// and so has the curvature S = sum of s e n n' / A, for edges of length e and outward direction n. It stores A B |S|^2
+// / 2. Springs on the angles alone would be up to a third too soft, by the pattern of the mesh.
+class Hinges : public Elastic {
+ public:
+  // A triangle whose corners are all `pinned` is a clamp: all the bending at its edges is on the other side.
+  Hinges(std::span<const Vec3> rest, std::span<const Triangle> triangles, std::span<const SheetEdge> edges,
+         const std::vector<bool>& pinned, double stiffness, bool rests_flat, double damping_time);
+
+  double begin(const ItemState& state) override;
+  void add_terms(const ItemState& state, const Trial& trial, const Terms& terms) const override;
+
+ private:
+  struct Hinge {
+    Tetrahedron points{};  // the edge, then the wings
+    double rest_angle = 0, start_strain = 0;
+    double least_normal = 0;  // squared; it keeps the forces of a crushed triangle finite
+  };
+  // A triangle with its neighbours. Side k runs from corner k to the next.
+  struct Patch {
+    std::array<std::uint32_t, 6> points{};  // the corners, then the far corner beyond each side
+    std::array<std::uint32_t, 3> hinges{kNone, kNone, kNone};
+    std::array<std::array<std::uint8_t, 4>, 3> places{};  // of each hinge's points among these
+    Mat3 stiffness;                                       // between the angles of the hinges
+  };
+  struct Bent {
+    double strain = 0;
+    std::array<Vec3, 4> gradient;
+  };
+
+  void add_hessian(const Patch& patch, double stiffer, const Terms& terms) const;
+
+  std::vector<Hinge> hinges_;
+  std::vector<Patch> patches_;
+  mutable std::vector<Bent> bent_;  // by hinge, during add_terms
+  double damping_time_;
+};
+
+}  // namespace kiln

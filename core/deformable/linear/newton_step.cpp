@@ -1,0 +1,97 @@
+#include "core/deformable/linear/newton_step.h"
+
+#include "core/math/elementary.h"
+
+namespace kiln {
+namespace {
+
+// A chain has 2 couplings for a node, and takes about 500 operations. Past these, iteration is quicker.
+constexpr double kMostCouplings = 3, kSmallSystem = 3000, kMostFlops = 3e4;
+
+void add_quarter(Block6& block, std::uint32_t row_seat, std::uint32_t column_seat, const Mat3& value) {
+  for (int i = 0; i < 3; ++i) {
+    for (int j = 0; j < 3; ++j) block[row_seat % 2 * 3 + i][column_seat % 2 * 3 + j] += value.column(j)[i];
+  }
+}
+
+}  // namespace
+
+bool NewtonStep::solve_by_factors(const NodeSystem& system, std::span<const NodeRole> roles) {
+  std::vector<NodePair> pairs;
+  std::uint32_t blocks = 0;
+  for (std::size_t row = 0; row < roles.size(); ++row) {
+    const std::uint32_t own = roles[row].seat / 2;
+    blocks = std::max(blocks, own + 1);
+    for (const NodeSystem::Block& block : system.lower[row]) {
+      if (const std::uint32_t other = roles[block.column].seat / 2; other != own) pairs.push_back({own, other});
+    }
+  }
+  const auto nodes = static_cast<double>(roles.size());
+  if (static_cast<double>(pairs.size()) > kMostCouplings * std::max(nodes, kSmallSystem)) return false;
+  if (pairs != pairs_ || blocks != seated_.size()) factors_.analyse(blocks, pairs_ = std::move(pairs));
+  seated_.assign(blocks, Vec6{});
+  if (factors_.factor_flops() > kMostFlops * nodes) return false;
+
+  factors_.clear();
+  for (std::size_t row = 0, pair = 0; row < roles.size(); ++row) {
+    const std::uint32_t seat = roles[row].seat;
+    add_quarter(factors_.diagonal(seat / 2), seat, seat, system.diagonal[row]);
+    for (int i = 0; i < 3; ++i) seated_[seat / 2][seat % 2 * 3 + i] = -system.gradient[row][i];
+    for (const auto& [column, value] : system.lower[row]) {
+      const std::uint32_t other = roles[column].seat;
+      if (other / 2 == seat / 2) {
+        add_quarter(factors_.diagonal(seat / 2), seat, other, value);
+        add_quarter(factors_.diagonal(seat / 2), other, seat, transposed(value));
+      } else {
+        Block6 coupling{};
+        add_quarter(coupling, seat, other, value);
+        factors_.add_coupling(pair++, coupling);
+      }
+    }
+  }
+  for (std::uint32_t block = 0; block < blocks; ++block) {
+    Block6& pivot = factors_.diagonal(block);
+    if (pivot[3][3] == 0) add_quarter(pivot, 1, 1, kIdentity);  // an empty seat
+  }
+  if (!factors_.factorise()) return false;
+  factors_.solve(seated_);
+  for (std::size_t row = 0; row < roles.size(); ++row) {
+    for (int i = 0; i < 3; ++i) step_[row][i] = seated_[roles[row].seat / 2][roles[row].seat % 2 * 3 + i];
+  }
+  return true;
+}
+
+// Adds the translation of all the joined nodes that leaves no net force, so that an unfinished solve loses no momentum.
+void NewtonStep::balance_momentum(const NodeSystem& system, std::span<const NodeRole> roles) {
+  std::vector<bool> joined(roles.size());
+  Mat3 stiffness;
+  Vec3 force;
+  for (std::size_t row = 0; row < roles.size(); ++row) {
+    for (const auto& [column, value] : system.lower[row]) {
+      joined[row] = joined[column] = true;
+      if (!roles[row].turns) force -= value * step_[column];
+      if (!roles[column].turns) force -= transposed_times(value, step_[row]);
+      if (!roles[row].turns && !roles[column].turns) stiffness = stiffness + (value + transposed(value));
+    }
+  }
+  for (std::size_t row = 0; row < roles.size(); ++row) {
+    joined[row] = joined[row] && !roles[row].turns;
+    if (!joined[row]) continue;
+    force -= system.gradient[row] + system.diagonal[row] * step_[row];
+    stiffness = stiffness + system.diagonal[row];
+  }
+  if (!(determinant(stiffness) > 0)) return;
+  const Vec3 shift = inverse(stiffness) * force;
+  for (std::size_t row = 0; row < roles.size(); ++row) step_[row] += joined[row] ? shift : Vec3{};
+}
+
+const std::vector<Vec3>& NewtonStep::solve(const NodeSystem& system, std::span<const NodeRole> roles,
+                                           bool prefers_factors, double allowed) {
+  step_.resize(roles.size());
+  if (prefers_factors && system.rank_ones.empty() && solve_by_factors(system, roles)) return step_;
+  iterative_.solve(system, allowed, step_);
+  balance_momentum(system, roles);
+  return step_;
+}
+
+}  // namespace kiln

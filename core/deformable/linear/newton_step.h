@@ -1,0 +1,31 @@
+// One step of Newton's method: by factorisation where that is cheap and needed, and otherwise by iteration.
+#pragma once
+
+#include "core/deformable/linear/conjugate_gradients.h"
+#include "core/math/block_cholesky.h"
+
+namespace kiln {
+
+struct NodeRole {
+  bool turns = false;      // its unknowns are a rotation vector, not a displacement
+  std::uint32_t seat = 0;  // a factorisation takes nodes in pairs: seats 2n and 2n + 1 share a block
+};
+
+class NewtonStep {
+ public:
+  // `allowed` is as in ConjugateGradients. Thin stiff things such as ropes are better factorised.
+  const std::vector<Vec3>& solve(const NodeSystem& system, std::span<const NodeRole> roles, bool prefers_factors,
+                                 double allowed);
+
+ private:
+  bool solve_by_factors(const NodeSystem& system, std::span<const NodeRole> roles);
+  void balance_momentum(const NodeSystem& system, std::span<const NodeRole> roles);
+
+  std::vector<Vec3> step_;
+  ConjugateGradients iterative_;
+  BlockCholesky factors_;
+  std::vector<NodePair> pairs_;
+  std::vector<Vec6> seated_;
+};
+
+}  // namespace kiln
