@@ -23,10 +23,11 @@ Aabb coasting_box(const Item& item, double dt) {
   return box;
 }
 
-void sort_bodies(std::vector<Obstacle>& bodies) {
-  std::ranges::sort(bodies, {}, &Obstacle::body);
-  const auto same = [](const Obstacle& a, const Obstacle& b) { return a.body == b.body; };
-  bodies.erase(std::unique(bodies.begin(), bodies.end(), same), bodies.end());
+template <class T, class Key>
+void sort_without_repeats(std::vector<T>& list, const Key& key_of) {
+  std::ranges::sort(list, {}, key_of);
+  const auto same = [&](const T& a, const T& b) { return std::invoke(key_of, a) == std::invoke(key_of, b); };
+  list.erase(std::unique(list.begin(), list.end(), same), list.end());
 }
 
 // The bodies that a sleeper may be resting on. One that has since gone, or woken, wakes it.
@@ -52,6 +53,7 @@ void DeformableSet::set_reach(const Item& item, const Aabb& swept, const Sibling
   for (const Pin& pin : item.description.pins) {
     if (const auto body = pin.body != kNone ? step.obstacle(pin.body) : std::nullopt) reach.bodies.push_back(*body);
   }
+  reach.restraints = add_supporters(item, step, histories, reach.bodies);
 }
 
 void DeformableSet::form_islands() {
@@ -76,19 +78,21 @@ void DeformableSet::form_islands() {
 
 void DeformableSet::solve(const Members& members, Island& island, const SiblingStep& step) {
   std::vector<Item*> own;
+  std::vector<Restraint> restraints;
   island.bodies.clear();
   for (const std::uint32_t index : members) {
     own.push_back(&items[index]), reaches_[index].is_new = false;
     island.bodies.insert(island.bodies.end(), reaches_[index].bodies.begin(), reaches_[index].bodies.end());
+    restraints.insert(restraints.end(), reaches_[index].restraints.begin(), reaches_[index].restraints.end());
   }
-  sort_bodies(island.bodies);
+  sort_without_repeats(island.bodies, &Obstacle::body), sort_without_repeats(restraints, &Restraint::place);
   island.driven = is_driven(own, island.bodies, step, guide_);
   island.asleep = !island.driven && std::ranges::all_of(own, [&](const Item* item) {
     return is_left_alone(*item, step);
   }) && std::ranges::all_of(island.bodies, [](const Obstacle& body) { return body.mass == 0 || body.asleep; });
   if (island.asleep) return;
   if (!island.solver) island.solver = std::make_unique<IslandSolver>(own);
-  island.solver->solve({step, guide_, histories, tolerance_, calming_of(own)}, island.bodies);
+  island.solver->solve({step, guide_, histories, restraints, tolerance_, calming_of(own)}, island.bodies);
 }
 
 // An item that was thrown out of its reach may have missed something there, so its step is solved again.

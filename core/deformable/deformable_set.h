@@ -23,6 +23,7 @@ class DeformableSet {
   struct Reach {
     Aabb box;
     std::vector<Obstacle> bodies;
+    std::vector<Restraint> restraints;
     bool is_new = true;  // it has not been solved with this box
   };
   struct Island {

@@ -105,6 +105,15 @@ void Inertia::begin(const Layout& layout, std::span<const NearBody> bodies, cons
   }
 }
 
+// A rope's frame counts as a ball as wide as its segment is long, or it would be free to twist.
+void Inertia::add_caution(const Layout& layout, double share, NodeSystem& system) const {
+  for (std::uint32_t node = 0; node < layout.nodes(); ++node) {
+    const Item& item = layout.item_at(node);
+    const double scale = layout.own(node) < item.points() ? 1 : square(item.mean_edge / item.radius);
+    system.add(node, node, springs_[node].stiffness * (share * scale));
+  }
+}
+
 void Inertia::add_terms(std::span<const Vec3> moves, NodeSystem& system) const {
   for (std::size_t node = 0; node < springs_.size(); ++node) {
     const Vec3 away = moves[node] - springs_[node].rest;

@@ -26,6 +26,13 @@ class Inertia {
 
   void add_terms(std::span<const Vec3> moves, NodeSystem& system) const;
 
+  // Makes each point seem heavier to the next solve by this share, which shortens a step and leaves the answer as it
+  // is.
+  void add_caution(const Layout& layout, double share, NodeSystem& system) const;
+
+  // It is 1 + m.
+  double weight() const { return weight_; }
+
  private:
   // Together they are one spring.
   struct Spring {

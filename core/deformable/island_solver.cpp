@@ -7,10 +7,15 @@
 namespace kiln {
 namespace {
 
-// The first iterations take whole steps, which find the contacts that bear a load much sooner than a line search would.
-constexpr int kWholeSteps = 10, kMostIterations = 60;
-constexpr int kMostHalvings = 8;
+constexpr int kMostIterations = 60;
 constexpr double kAlarmingResidual = 30;  // times the tolerance
+constexpr double kGreatestTurn = 0.7;     // rad, in one iteration
+constexpr int kBoldIterations = 3;        // after these, the solve grows careful and less demanding
+
+// The inertia to add to the Hessian, in units of the real one. It grows while the steps fail to shrink.
+double next_caution(double caution, double gain, double last_gain) {
+  return gain > 0.8 * last_gain ? std::min(3 * caution + 1, 100.0) : caution / 2;
+}
 
 }  // namespace
 
@@ -44,6 +49,7 @@ void IslandSolver::set_up(const IslandTask& task, std::span<const Obstacle> obst
     roles_.push_back({false, seat++}), roles_.push_back({true, seat++});
   }
   inertia_.begin(layout_, bodies_, task.histories, task.step, task.calming, paths_.moves);
+  supports_.begin(task.restraints, layout_, bodies_, inertia_.weight(), paths_);
   pins_.begin(task.guide, bodies_, task.step.start, paths_);
   contacts_.begin(bodies_, dt);
   longest_move_ = edge + 2 * farthest;
@@ -83,6 +89,7 @@ void IslandSolver::evaluate(bool with_hessian) {
   }
   contacts_.add_terms(paths_.moves, system_);
   pins_.add_terms(paths_, system_);
+  supports_.add_terms(paths_.moves, system_);
 }
 
 // The share of a step for which the linear model holds: nothing turns by much. A wild step would also make the search
@@ -103,27 +110,22 @@ double IslandSolver::trusted_share(std::span<const Vec3> step) const {
       turned = std::max(turned, length_squared(own[edge.to] - own[edge.from]) / span);
     }
   }
-  return std::min({1.0, (longest_move_ + 2 * std::sqrt(moved)) / std::sqrt(longest), 0.7 / std::sqrt(turned)});
+  return std::min(
+      {1.0, (longest_move_ + 2 * std::sqrt(moved)) / std::sqrt(longest), kGreatestTurn / std::sqrt(turned)});
 }
 
 // Returns the share of the step that it took.
-double IslandSolver::advance(std::span<const Vec3> step, bool must_descend) {
-  const std::vector<Vec3>& before = paths_.earlier = paths_.moves;
-  const double energy = system_.energy;
-  double share = trusted_share(step);
-  for (int halving = 0;; ++halving, share /= 2) {
-    for (std::size_t node = 0; node < step.size(); ++node) {
-      paths_.moves[node] =
-          roles_[node].turns
-              ? to_rotation_vector(from_rotation_vector(step[node] * share) * from_rotation_vector(before[node]))
-              : before[node] + step[node] * share;
-    }
-    place_points();
-    if (!must_descend || halving == kMostHalvings) return share;
-    if (0) contacts_.release(paths_.moves);
-    evaluate(false);
-    if (system_.energy <= energy) return share;
+double IslandSolver::advance(std::span<const Vec3> step) {
+  const double share = trusted_share(step);
+  paths_.earlier = paths_.moves;
+  for (std::size_t node = 0; node < step.size(); ++node) {
+    Vec3& move = paths_.moves[node];
+    move = roles_[node].turns
+               ? to_rotation_vector(from_rotation_vector(step[node] * share) * from_rotation_vector(move))
+               : move + step[node] * share;
   }
+  place_points();
+  return share;
 }
 
 bool IslandSolver::stiffen() {
@@ -181,15 +183,21 @@ void IslandSolver::solve(const IslandTask& task, std::span<const Obstacle> obsta
   place_points();
   if (!is_finite_) return;
   find_contacts();
+  double caution = 0, last_gain = kInfinity;
   for (int iteration = 0; iteration < kMostIterations; ++iteration) {
     evaluate(true);
+    if (caution > 0) inertia_.add_caution(layout_, caution, system_);
     const std::vector<Vec3>& step = newton_.solve(system_, roles_, has_rope, square(task.tolerance / 2) * unit_error_);
     double gain = 0;
     for (std::size_t node = 0; node < step.size(); ++node) gain -= dot(step[node], system_.gradient[node]);
-    const double share = advance(step, iteration >= 100);
+    if (iteration >= kBoldIterations) caution = next_caution(caution, gain, last_gain);
+    last_gain = gain;
+    const double share = advance(step);
     if (!is_finite_) return;
-    const double tolerance = task.tolerance * (1 + 0.5 * std::max(iteration - 2, 0));
-    const bool settled = contacts_.weigh(paths_.moves, weight_, share == 1) < tolerance / 2;
+    const double tolerance = task.tolerance * (1 + 0.5 * std::max(iteration + 1 - kBoldIterations, 0));
+    const double unborne = supports_.weigh(paths_.moves);
+    const bool settled =
+        contacts_.weigh(paths_.moves, weight_, share == 1) < tolerance / 2 && unborne < tolerance * weight_;
     find_contacts();
     if (!settled || !contacts_.are_safe(paths_.moves)) continue;
     // A rope is so stiff that no node alone could gain much, so it takes a small step to show that it is solved.
@@ -270,9 +278,14 @@ void IslandSolver::finish(SiblingLog& log) {
   contacts_.finish(paths_.moves);
   for (std::uint32_t slot = 0; slot < layout_.items.size(); ++slot) move_item(slot);
   for (const NearBody& body : bodies_) {
-    if (body.node == kNone || !touches(body)) continue;
-    const Twist change{paths_.moves[body.node], paths_.moves[body.node + 1]};
-    log.reactions.push_back({body.body, body.assumed + change * (1 / square(paths_.dt))});
+    if (body.node == kNone) continue;
+    const Twist change = Twist{paths_.moves[body.node], paths_.moves[body.node + 1]} * (1 / square(paths_.dt));
+    if (touches(body)) {
+      const Twist borne = supports_.borne(body);
+      log.reactions.push_back({body.body, body.assumed + change - borne, borne});
+    } else if (supports_.borne(body) != Twist{}) {
+      log.reactions.push_back({body.body, {}, body.assumed + change});
+    }
   }
 }
 

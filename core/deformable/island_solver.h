@@ -2,9 +2,9 @@
 // minimises the step's energy, and contacts are found again along the paths of each guess.
 #pragma once
 
-#include "core/deformable/inertia.h"
 #include "core/deformable/linear/newton_step.h"
 #include "core/deformable/pins.h"
+#include "core/deformable/supports.h"
 #include "core/deformable/touch/contact_forces.h"
 #include "core/deformable/touch/near_features.h"
 
@@ -14,6 +14,7 @@ struct IslandTask {
   const SiblingStep& step;
   const PinGuide& guide;
   const BodyHistories& histories;
+  std::span<const Restraint> restraints;
   double tolerance = 0;  // an error of speed, over the speed that gravity adds in a step
   double calming = 0;    // 1/s
 };
@@ -43,7 +44,7 @@ class IslandSolver {
   Trial trial_of(std::uint32_t slot) const;
   void evaluate(bool with_hessian);
   double trusted_share(std::span<const Vec3> step) const;
-  double advance(std::span<const Vec3> step, bool must_descend);
+  double advance(std::span<const Vec3> step);
   bool stiffen();
   double residual() const;
   void stop_crossings();
@@ -55,6 +56,7 @@ class IslandSolver {
   NearFeatures near_;
   ContactForces contacts_;
   Pins pins_;
+  Supports supports_;
   Inertia inertia_;
   NodeSystem system_;
   NewtonStep newton_;

@@ -168,12 +168,13 @@ void Item::weigh() {
 
 void Item::make_elastics() {
   const double damping = description.damping_time;
-  const auto add_hinges = [&](double stiffness, bool rests_flat) {
+  const auto add_hinges = [&](double stiffness, double mass_per_area, bool rests_flat) {
     std::vector<bool> clamped(points());
     for (std::uint32_t point = 0; point < points(); ++point)
       clamped[point] = pin_of[point] != kNone && description.pins[pin_of[point]].release_time == kInfinity;
     if (stiffness > 0)
-      elastics.push_back(std::make_unique<Hinges>(rest, triangles, edges, clamped, stiffness, rests_flat, damping));
+      elastics.push_back(
+          std::make_unique<Hinges>(rest, triangles, edges, clamped, stiffness, mass_per_area, rests_flat, damping));
   };
   elastics.clear();
   density = material().density;
@@ -181,12 +182,12 @@ void Item::make_elastics() {
     elastics.push_back(std::make_unique<Rod>(*rope, rest, gravity, damping));
   } else if (const auto* cloth = std::get_if<Cloth>(&description.form)) {
     elastics.push_back(std::make_unique<Weave>(*cloth, rest, triangles, damping));
-    add_hinges(cloth->bend_stiffness, cloth->rests_flat);
+    add_hinges(cloth->bend_stiffness, cloth->mass_per_area, cloth->rests_flat);
   } else if (const auto* shell = std::get_if<Shell>(&description.form)) {
     auto balloon = std::make_unique<Balloon>(*shell, rest, edges, air_pressure(scene.unit), damping);
     density = mass / balloon->rest_volume();
     elastics.push_back(std::move(balloon));
-    add_hinges(shell->bend_stiffness, false);
+    add_hinges(shell->bend_stiffness, shell->mass_per_area, false);
   } else {
     auto solid = std::make_unique<Solid>(std::get<SoftSolid>(description.form), rest, damping);
     crushed_ = &solid->crushed();

@@ -9,6 +9,7 @@
 #include "core/scene/stored_state.h"
 #include "core/sibling/obstacle.h"
 #include "core/sibling/point_forces.h"
+#include "core/sibling/restraint.h"
 
 namespace kiln {
 
@@ -23,6 +24,8 @@ struct SiblingStep {
   std::function<std::vector<Obstacle>(const Aabb&)> obstacles_in;
   // Nothing if the body is absent.
   std::function<std::optional<Obstacle>(BodyId)> obstacle;
+  // Of a dynamic body. A restraint between two such bodies is listed for both.
+  std::function<std::vector<Restraint>(BodyId)> restraints_on;
 };
 
 // The mean acceleration that a sibling gave a dynamic body in a step. The body is moved by dt^2 times the difference
@@ -30,6 +33,7 @@ struct SiblingStep {
 struct Reaction {
   BodyId body = kNone;
   Twist acceleration;
+  Twist borne;  // what its restraints gave in answer, if the sibling solved for that; it also moves the body
 };
 
 // It becomes a Warning, once for each kind and object. The message names the object.

@@ -4,6 +4,7 @@
 #include "core/sibling/blend.h"
 #include "core/sibling/steady_part.h"
 #include "core/sim/siblings/makers.h"
+#include "core/sim/siblings/restraints.h"
 
 namespace kiln {
 namespace {
@@ -28,11 +29,10 @@ PointForces forces_during(const Model& model, double start, double dt) {
   return {std::move(acting), model.scene.gravity, up_vector(model.scene.up), start, dt};
 }
 
-// The bodies' own contacts may already have stopped a body that a sibling then pushes back, as when a ball lands on a
-// cloth on the floor. So a push adds no more speed along itself than the body's whole move in the step had.
-Vec3 speed_gained(const Vec3& push, const Vec3& velocity, const Vec3& earned) {
-  const double size = length_squared(push);
-  return size > 0 ? push * std::clamp(dot(earned - velocity, push) / size, 0.0, 1.0) : Vec3{};
+// Of `whole`, from 0 to 1.
+double share_along(const Vec3& part, const Vec3& whole) {
+  const double size = length_squared(whole);
+  return size > 0 ? std::clamp(dot(part, whole) / size, 0.0, 1.0) : 0;
 }
 
 }  // namespace
@@ -106,17 +106,13 @@ std::vector<Obstacle> Siblings::obstacles_in(const State& state, const Member& m
 }
 
 // A body's velocity is its last move over dt, plus half a step of the acceleration that it is assumed to have.
-void Siblings::react(State& state, BodyId id, const Twist& acceleration, Burden& burden, StepLog& log) const {
+void Siblings::react(State& state, const Reaction& reaction, Burden& burden) const {
+  const auto& [id, acceleration, borne] = reaction;
   const double dt = state.time - start_;
   BodyState& body = state.bodies[id];
-  const Twist change = acceleration - burden.assumed;
+  const Twist push = acceleration - burden.assumed, change = push + borne;
   const Twist steady{steady_part(acceleration.linear, burden.last.linear),
                      steady_part(acceleration.angular, burden.last.angular)};
-  if (body.role == Role::kAsleep && surface_speed(model_, id, change) > kWakingChange * model_.typical_acceleration) {
-    wake(state, id, log);
-    std::ranges::sort(state.awake);
-    body.stillness = {};
-  }
   burden.last = acceleration;
   if (body.role != Role::kAwake) return;
 
@@ -124,22 +120,38 @@ void Siblings::react(State& state, BodyId id, const Twist& acceleration, Burden&
   displace(motion.pose, change * (dt * dt));
   Twist gained = change * dt;
   if (body.support != Twist{}) {
+    // Its own contacts may already have stopped a body that a sibling then pushes back, as when a ball lands on a cloth
+    // on the floor. So a push adds no more speed along itself than the body's whole move in the step had.
     const Vec3 earned = (motion.pose.position - start_poses_[id].position) / dt +
                         (model_.scene.gravity + burden.assumed.linear) * (dt / 2);
-    gained.linear = speed_gained(gained.linear, motion.velocity.linear, earned);
+    gained.linear *= share_along(earned - motion.velocity.linear, gained.linear);
   }
-  gained = gained + (steady - burden.assumed) * (dt * model_.lead);
+  Twist lasting = steady - burden.assumed;
+  if (borne != Twist{}) {
+    lasting.linear *= share_along(change.linear, push.linear);
+    lasting.angular *= share_along(change.angular, push.angular);
+  }
+  gained = gained + lasting * (dt * model_.lead);
   motion.velocity = motion.velocity + gained, body.expected = body.expected + gained;
   burden.assumed = steady;
 }
 
 void Siblings::take_reactions(State& state, Member& member, std::span<const Reaction> reactions, StepLog& log) {
-  std::map<BodyId, Twist> accelerations;
-  for (const auto& [body, burden] : member.burdens) accelerations[body] = {};
-  for (const Reaction& reaction : reactions) accelerations[reaction.body] = reaction.acceleration;
-  for (const auto& [body, acceleration] : accelerations) {
+  std::map<BodyId, Reaction> felt;
+  for (const auto& [body, burden] : member.burdens) felt[body] = {body};
+  for (const Reaction& reaction : reactions) felt[reaction.body] = reaction;
+  for (const auto& [body, reaction] : felt) {
     Burden& burden = member.burdens[body];
-    react(state, body, acceleration, burden, log);
+    const auto is_large = [&, id = body](const Twist& change) {
+      return surface_speed(model_, id, change) > kWakingChange * model_.typical_acceleration;
+    };
+    const Twist push = reaction.acceleration - burden.assumed;
+    if (state.bodies[body].role == Role::kAsleep && (is_large(push) || is_large(push + reaction.borne))) {
+      wake(state, body, log);
+      std::ranges::sort(state.awake);
+      state.bodies[body].stillness = {};
+    }
+    react(state, reaction, burden);
     if (burden.assumed != Twist{} || burden.last != Twist{}) continue;
     member.burdens.erase(body);
     tell_burden(state, body);
@@ -150,6 +162,7 @@ void Siblings::after_step(State& state, std::int64_t index, StepLog& log, Monito
   if (empty()) return;
   const std::vector<Event> events = log.events;
   SiblingStep step{index, start_, model_.step, forces_during(model_, start_, model_.step), events};
+  step.restraints_on = [&](BodyId body) { return restraints_on(model_, state, body); };
   for (Member& member : members_) {
     step.obstacle = [&](BodyId body) { return obstacle(state, member, body); };
     step.obstacles_in = [&](const Aabb& box) { return obstacles_in(state, member, box); };

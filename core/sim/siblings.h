@@ -43,7 +43,7 @@ class Siblings {
 
   std::optional<Obstacle> obstacle(const State& state, const Member& member, BodyId body) const;
   std::vector<Obstacle> obstacles_in(const State& state, const Member& member, const Aabb& box) const;
-  void react(State& state, BodyId body, const Twist& acceleration, Burden& burden, StepLog& log) const;
+  void react(State& state, const Reaction& reaction, Burden& burden) const;
   void take_reactions(State& state, Member& member, std::span<const Reaction> reactions, StepLog& log);
   void tell_burden(const State& state, BodyId body);
 

@@ -32,7 +32,7 @@ struct Terms {
   std::uint32_t first = 0;
 
   void pull(std::uint32_t node, const Vec3& gradient) const { system.gradient[first + node] += gradient; }
-  void couple(std::uint32_t row, std::uint32_t column, const Mat3& block) const {
+  [[gnu::always_inline]] void couple(std::uint32_t row, std::uint32_t column, const Mat3& block) const {
     system.add(first + row, first + column, block);
   }
 };

@@ -54,7 +54,8 @@ Mat3 side_stiffness(std::span<const Vec3> rest, const Triangle& at, const std::a
 }  // namespace
 
 Hinges::Hinges(std::span<const Vec3> rest, std::span<const Triangle> triangles, std::span<const SheetEdge> edges,
-               const std::vector<bool>& pinned, double stiffness, bool rests_flat, double damping_time)
+               const std::vector<bool>& pinned, double stiffness, double mass_per_area, bool rests_flat,
+               double damping_time)
     : patches_(triangles.size()), damping_time_(damping_time) {
   const auto free_area = [&](std::uint32_t triangle) {
     const auto [a, b, c] = triangles[triangle];
@@ -84,6 +85,7 @@ Hinges::Hinges(std::span<const Vec3> rest, std::span<const Triangle> triangles, 
   for (std::size_t t = 0; t < triangles.size(); ++t) {
     Patch& patch = patches_[t];
     std::ranges::copy(triangles[t], patch.points.begin());
+    patch.mass = mass_per_area * area_of(rest, triangles[t][0], triangles[t][1], triangles[t][2]);
     patch.stiffness =
         diagonal(shares[t] * stiffness) * side_stiffness(rest, triangles[t], patch.hinges) * diagonal(shares[t]);
   }
@@ -99,6 +101,17 @@ double Hinges::begin(const ItemState& state) {
     energy += dot(patch.stiffness * strains, strains) / 2;
   }
   return energy;
+}
+
+// Of the fastest wrinkle in a sheet of such patches. The stencil of a plate on a grid gives the factor.
+double Hinges::swing_rate_squared(const Patch& patch) const {
+  double trace = 0;
+  for (int side = 0; side < 3; ++side) {
+    if (patch.hinges[side] == kNone) continue;
+    for (const Vec3& slope : bent_[patch.hinges[side]].gradient)
+      trace += patch.stiffness.column(side)[side] * length_squared(slope);
+  }
+  return 3.2 * trace / patch.mass;
 }
 
 void Hinges::add_hessian(const Patch& patch, double stiffer, const Terms& terms) const {
@@ -132,19 +145,20 @@ void Hinges::add_terms(const ItemState& /*state*/, const Trial& trial, const Ter
     bent_[h] = {fold.angle() - hinge.rest_angle - viscosity.retained * hinge.start_strain,
                 fold.gradient(hinge.least_normal)};
   }
-  std::vector<double> moments(hinges_.size());
+  const double slow = 0.7 / (viscosity.stiffer * square(trial.dt));
   for (const Patch& patch : patches_) {
     Vec3 strains;
     for (int k = 0; k < 3; ++k) strains[k] = patch.hinges[k] == kNone ? 0 : bent_[patch.hinges[k]].strain;
     const Vec3 own = patch.stiffness * strains * viscosity.stiffer;
     terms.system.energy += dot(own, strains) / 2;
     for (int k = 0; k < 3; ++k) {
-      if (patch.hinges[k] != kNone) moments[patch.hinges[k]] += own[k];
+      if (patch.hinges[k] != kNone) bent_[patch.hinges[k]].moment += own[k];
     }
-    if (terms.system.wants_hessian) add_hessian(patch, viscosity.stiffer, terms);
+    // Where inertia outweighs bending, Newton's method does as well without it, on a third of the matrix.
+    if (terms.system.wants_hessian && swing_rate_squared(patch) > slow) add_hessian(patch, viscosity.stiffer, terms);
   }
   for (std::size_t h = 0; h < hinges_.size(); ++h) {
-    for (int i = 0; i < 4; ++i) terms.pull(hinges_[h].points[i], bent_[h].gradient[i] * moments[h]);
+    for (int i = 0; i < 4; ++i) terms.pull(hinges_[h].points[i], bent_[h].gradient[i] * bent_[h].moment);
   }
 }
 

@@ -12,7 +12,7 @@ class Hinges : public Elastic {
  public:
   // A triangle whose corners are all `pinned` is a clamp: all the bending at its edges is on the other side.
   Hinges(std::span<const Vec3> rest, std::span<const Triangle> triangles, std::span<const SheetEdge> edges,
-         const std::vector<bool>& pinned, double stiffness, bool rests_flat, double damping_time);
+         const std::vector<bool>& pinned, double stiffness, double mass_per_area, bool rests_flat, double damping_time);
 
   double begin(const ItemState& state) override;
   void add_terms(const ItemState& state, const Trial& trial, const Terms& terms) const override;
@@ -29,12 +29,15 @@ class Hinges : public Elastic {
     std::array<std::uint32_t, 3> hinges{kNone, kNone, kNone};
     std::array<std::array<std::uint8_t, 4>, 3> places{};  // of each hinge's points among these
     Mat3 stiffness;                                       // between the angles of the hinges
+    double mass = 0;
   };
   struct Bent {
     double strain = 0;
     std::array<Vec3, 4> gradient;
+    double moment = 0;
   };
 
+  double swing_rate_squared(const Patch& patch) const;
   void add_hessian(const Patch& patch, double stiffer, const Terms& terms) const;
 
   std::vector<Hinge> hinges_;

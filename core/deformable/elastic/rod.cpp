@@ -46,6 +46,7 @@ Bend::Bend(const Quat& first, const Quat& second, const Vec3& rest, const Vec3& 
   energy = dot(moment, turn - rest) / 2;
   gradient = transposed_times(slope, moment);
   hessian = transposed(slope) * diagonal(stiffness) * slope;
+  swivel = 2 * dot(moment, turn - rest);
 }
 
 Rod::Rod(const Rope& rope, std::span<const Vec3> rest, double gravity, double damping_time)
@@ -112,7 +113,8 @@ void Rod::add_terms(const ItemState& state, const Trial& trial, const Terms& ter
       terms.system.energy += bend.energy;
       terms.pull(node, bend.gradient), terms.pull(node - 1, -bend.gradient);
       if (terms.system.wants_hessian) {
-        terms.couple(node, node, bend.hessian), terms.couple(node - 1, node - 1, bend.hessian);
+        const Mat3 own = plus_diagonal(bend.hessian, bend.swivel);
+        terms.couple(node, node, own), terms.couple(node - 1, node - 1, own);
         terms.couple(node, node - 1, bend.hessian * -1);
       }
     }

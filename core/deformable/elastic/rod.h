@@ -21,6 +21,7 @@ struct Bend {
   double energy = 0;
   Vec3 gradient;  // for turns of the second frame about world axes; the first has its opposite
   Mat3 hessian;
+  double swivel = 0;  // a stiffness for each frame, in place of the terms by which a moment couples twist to bending
 
   Bend(const Quat& first, const Quat& second, const Vec3& rest, const Vec3& stiffness);
 };

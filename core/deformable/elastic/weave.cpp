@@ -59,10 +59,10 @@ void Weave::add_terms(const ItemState& /*state*/, const Trial& trial, const Term
     if (!terms.system.wants_hessian) continue;
 
     // A thread in tension resists a push from the side, and so does the diagonal that shear stretches.
-    Vec3 tension = times(stiffness, foreseen_strain(t, warp, weft, trial) - start_strains_[t] * viscosity.retained);
-    const auto taut_of = [](double pull) { return std::max(pull, -1 * pull); };
-    const double warp_taut = taut_of(tension.x) / std::max(warp_length, 1.0);
-    const double weft_taut = taut_of(tension.y) / std::max(weft_length, 1.0);
+    const Vec3 tension =
+        times(stiffness, foreseen_strain(t, warp, weft, trial) - start_strains_[t] * viscosity.retained);
+    const double warp_taut = std::abs(tension.x) / std::max(warp_length, 1.0);
+    const double weft_taut = std::abs(tension.y) / std::max(weft_length, 1.0);
     const Vec3 bias = tension.z < 0 ? u - v : u + v;
     const Mat3 along_warp = outer(warp * (std::max(stiffness.x - warp_taut, 0.0) / square(warp_length)), warp);
     const Mat3 along_weft = outer(weft * (std::max(stiffness.y - weft_taut, 0.0) / square(weft_length)), weft);

@@ -47,7 +47,7 @@ struct NodeSystem {
   }
 
   // Adds a block, and off the diagonal its transpose opposite.
-  void add(std::uint32_t row, std::uint32_t column, const Mat3& block) {
+  [[gnu::always_inline]] void add(std::uint32_t row, std::uint32_t column, const Mat3& block) {
     Mat3& sum = row == column ? diagonal[row] : lower_block(std::max(row, column), std::min(row, column));
     sum = sum + (row < column ? transposed(block) : block);
   }

@@ -124,6 +124,7 @@ class BodySearch {
     }
     if (end.distance > reach) return;
     PointContact contact{.normal = to_axes_ * end.normal, .start_depth = item.radius - start, .skin = item.skin};
+    if (piece.kind != ConvexKind::kPlane) contact.skin = std::min(item.skin, item.radius + deep);
     contact.add_node(node, 1);
     contact.pair = scramble(id ^ node), contact.is_solid = true, contact.blocked = share <= 1;
     add(contact, item.radius - end.distance, id);

@@ -10,6 +10,10 @@ constexpr double kHardnessFading = 10;        // 1/s
 constexpr double kContactDampingTime = 0.01;  // s
 constexpr double kPartingSpeed = 0.2;         // m/s, of things that start overlapping
 constexpr double kDeepestUsual = 1e-3;        // m
+constexpr double kMostTimesFabric = 100;      // a contact's stiffness, over that of what it pushes on
+constexpr double kMostGuessedHardness = 30;   // before a solve has shown what a contact bears
+constexpr int kFreeSolves = 2;                // after these, contacts let go and change their loads by degrees
+constexpr double kFirmnessKept = 0.2;         // in each solve, by a contact that has let go
 
 using Place = std::pair<std::uint32_t, std::uint64_t>;
 Place place_of(const PointContact& contact) { return {contact.nodes[0], contact.key}; }
@@ -56,7 +60,7 @@ void ContactForces::begin(std::span<const NearBody> bodies, double dt) {
     most_stiffness_ += kLeastStiffness * item->mass / square(dt);
     const auto* rope = std::get_if<Rope>(&item->description.form);
     if (rope == nullptr || rope->stretch_stiffness < kInfinity)
-      most_stiffness_ += 4 * item->elastics[0]->link_stiffness(item->state);
+      most_stiffness_ += kMostTimesFabric * item->elastics[0]->link_stiffness(item->state);
     for (const Grip& grip : item->state.grips) grips_.emplace_back(grip).node += hardness_.size();
     hardness_.insert(hardness_.end(), item->state.hardness.begin(), item->state.hardness.end());
     loads_.insert(loads_.end(), item->state.loads.begin(), item->state.loads.end());
@@ -107,7 +111,8 @@ void ContactForces::prepare(Held& contact, std::span<const Vec3> moves) {
   // It must at least stop its own nodes.
   const double depth = contact.depth(moves);
   if (depth <= contact.allowed) return;
-  const double needed = std::min((depth - contact.target) / (2 * (contact.allowed - contact.target)), 30);
+  const double needed =
+      std::min((depth - contact.target) / (2 * (contact.allowed - contact.target)), kMostGuessedHardness);
   for (std::uint32_t i = 0; i < contact.count; ++i)
     hardness_[contact.nodes[i]] = std::max(hardness_[contact.nodes[i]], needed);
 }
@@ -123,12 +128,13 @@ void ContactForces::take(std::vector<PointContact>& found, std::span<const Vec3>
       contact.start_friction = reject(grip->friction, contact.normal), contact.was_stuck = grip->sticks;
     contact.stiffness = stiffness_of(contact);
     if (last != nullptr)
-      contact.lift = std::max(0.0, last->push - contact.stiffness * (contact.allowed - contact.target) * 0.5);
+      contact.lift = std::max(0.0, last->push - contact.stiffness * (contact.allowed - contact.target) / 2);
     // The first solve takes it that what bore a load still does, whatever the noise in the guess says.
     const bool was_loaded = grip != nullptr && solves_ == 0;
     const double push = contact.push_at(contact.depth(moves));
     contact.pushes = was_loaded || push > 0;
-    contact.firmness = contact.pushes ? 1 : last != nullptr && solves_ >= 2 ? last->firmness * 0.2 : 0;
+    const bool lingers = last != nullptr && solves_ >= kFreeSolves;
+    contact.firmness = contact.pushes ? 1 : lingers ? last->firmness * kFirmnessKept : 0;
     contact.push = last != nullptr ? last->push : 0;
     if (last != nullptr || was_loaded) {
       contact.load = last != nullptr ? last->load : grip->load;
@@ -149,10 +155,6 @@ ContactForces::Rub ContactForces::rub_of(const Held& contact, const Vec3& move, 
   const double size = length(pull);
   if (size <= bound) return {pull, square(size) / (2 * stiffness), stiffness};
   return {pull * (bound / size), bound * (size - bound / 2) / stiffness, stiffness * bound / size, false};
-}
-
-void ContactForces::release(std::span<const Vec3> moves) {
-  for (Held& contact : held_) contact.pushes = contact.push_at(contact.depth(moves)) > 0;
 }
 
 void ContactForces::add_terms(std::span<const Vec3> moves, NodeSystem& system) const {
@@ -194,10 +196,10 @@ double ContactForces::weigh(std::span<const Vec3> moves, double weight, bool is_
     contact.push = contact.pushes ? std::max(contact.push_at(depth), 0.0) : 0;
     if (contact.push == 0 && contact.load == 0) continue;
     change -= length(rub_of(contact, move, contact.stiffness).force);
-    weight += contact.load += (contact.push - contact.load) * (solves_ > 2 ? 0.5 : 1);
+    weight += contact.load += (contact.push - contact.load) * (solves_ > kFreeSolves ? 0.5 : 1);
     change += length(rub_of(contact, move, contact.stiffness).force);
     const double needed =
-        contact.stiffness * std::clamp(2 * (depth - contact.target) / (contact.allowed - contact.target), 2.0, 4);
+        contact.stiffness * std::clamp(2 * (depth - contact.target) / (contact.allowed - contact.target), 2.0, 4.0);
     for (std::uint32_t i = 0; i < contact.count; ++i) {
       const std::uint32_t node = contact.nodes[i];
       loads_[node] += contact.load * std::abs(contact.weights[i]);

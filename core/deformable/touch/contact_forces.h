@@ -15,9 +15,6 @@ class ContactForces {
   // Takes the contacts of a new guess in place of the last one's.
   void take(std::vector<PointContact>& found, std::span<const Vec3> moves);
 
-  // Lets only those push that are deep enough at these moves.
-  void release(std::span<const Vec3> moves);
-
   void add_terms(std::span<const Vec3> moves, NodeSystem& system) const;
 
   // After a solve: notes the loads, and hardens what gave way. Returns by how much the friction, in all, differs from

@@ -8,7 +8,7 @@
 namespace kiln {
 namespace {
 
-Corners corners_at(std::span<const Vec3> points, const Tetrahedron& nodes) {
+[[gnu::always_inline]] inline Corners corners_at(std::span<const Vec3> points, const Tetrahedron& nodes) {
   return {points[nodes[0]], points[nodes[1]], points[nodes[2]], points[nodes[3]]};
 }
 
@@ -148,12 +148,19 @@ std::optional<PointContact> NearFeatures::contact_of(const Pair& pair, const Pat
   return contact;
 }
 
-void NearFeatures::add_contacts(const Paths& paths, std::vector<PointContact>& contacts) const {
+void NearFeatures::add_contacts(const Paths& paths, std::vector<PointContact>& contacts) {
   constexpr std::size_t kPairsInATask = 4096;
   std::vector<std::vector<PointContact>> found(chunk_count(pairs_.size(), kPairsInATask));
   parallel_chunks(pairs_.size(), kPairsInATask, [&](std::size_t chunk, std::size_t begin, std::size_t end) {
     for (std::size_t p = begin; p < end; ++p) {
-      if (const std::optional<PointContact> contact = contact_of(pairs_[p], paths)) found[chunk].push_back(*contact);
+      Pair& pair = pairs_[p];
+      const Corners from = corners_at(paths.from, pair.nodes), to = corners_at(paths.to, pair.nodes);
+      if (stay_clear(from, to, pair.features, pair.parting, pair.skin)) continue;
+      if (const std::optional<PointContact> contact = contact_of(pair, paths)) {
+        found[chunk].push_back(*contact), pair.parting = {};
+      } else {
+        pair.parting = normalized_or(nearest_of(to, pair.features).offset, {});
+      }
     }
   });
   for (const std::vector<PointContact>& some : found) contacts.insert(contacts.end(), some.begin(), some.end());

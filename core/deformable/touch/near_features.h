@@ -15,13 +15,14 @@ class NearFeatures {
   // Must follow each time that the tree takes new paths.
   void search();
 
-  void add_contacts(const Paths& paths, std::vector<PointContact>& contacts) const;
+  void add_contacts(const Paths& paths, std::vector<PointContact>& contacts);
 
  private:
   struct Pair {
     Tetrahedron nodes{};
     Features features = Features::kTwoEdges;
     double skin = 0;
+    Vec3 parting;  // a direction along which they were clear of each other
   };
   using Branches = std::pair<std::uint32_t, std::uint32_t>;  // of the tree; one twice, to search within it
 

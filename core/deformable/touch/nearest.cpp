@@ -46,12 +46,6 @@ Nearest nearest_on_edges(const Corners& x) {
   return {{1 - s, s, t - 1, -t}, offset, length(offset)};
 }
 
-// No more than the distance.
-double gap_between(const Corners& x, Features features, const Vec3& normal) {
-  const double b = dot(x[1] - x[0], normal), c = dot(x[2] - x[0], normal), d = dot(x[3] - x[0], normal);
-  return features == Features::kTwoEdges ? std::min(0.0, b) - std::max(c, d) : -std::max({b, c, d});
-}
-
 }  // namespace
 
 Nearest nearest_of(const Corners& corners, Features features) {

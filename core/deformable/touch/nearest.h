@@ -33,6 +33,18 @@ std::optional<Nearest> first_approach(const Corners& from, const Corners& to, Fe
 // Contact is looked for this much beyond the skin, as a share of it.
 inline constexpr double kSkinMargin = 0.25;
 
+// No more than the distance, for a unit normal that points toward the first feature.
+inline double gap_between(const Corners& x, Features features, const Vec3& normal) {
+  const double b = dot(x[1] - x[0], normal), c = dot(x[2] - x[0], normal), d = dot(x[3] - x[0], normal);
+  return features == Features::kTwoEdges ? std::min(0.0, b) - std::max(c, d) : -std::max({b, c, d});
+}
+
+// A quick proof that they do not meet, if the normal is well chosen.
+inline bool stay_clear(const Corners& from, const Corners& to, Features features, const Vec3& normal, double skin) {
+  return gap_between(to, features, normal) > 1.001 * (1 + kSkinMargin) * skin &&
+         gap_between(from, features, normal) > skin / 2;
+}
+
 struct Meeting {
   std::array<double, 4> weights{};
   Vec3 normal;

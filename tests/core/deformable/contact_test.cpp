@@ -7,13 +7,6 @@
 namespace kiln::testing {
 namespace {
 
-std::string warnings_of(const Baked& baked) {
-  std::string text;
-  for (const Warning& warning : baked.report.warnings)
-    text += warning.message + " in frame " + std::to_string(warning.frame) + "\n";
-  return text;
-}
-
 TEST(CrossingCount, IsExact) {
   const auto count = [](double height) {
     return count_crossings(
@@ -84,7 +77,7 @@ SoftScene ball_in_hammock(double duration) {
 
 TEST(Hammock, PassesTheBallsMomentumToItsPins) {
   SoftScene scene = ball_in_hammock(0.6);
-  scene.timing.fps = {120, 1};
+  scene.timing.fps = {120, 1}, scene.solver.step_rate = 600;
   const Baked baked = scene.bake();
   double impulse = 0;
   for (std::size_t f = 1; f < baked.frames.size(); ++f)
@@ -103,7 +96,9 @@ TEST(Hammock, ComesToRestWithItsPinsBearingTheWeight) {
   const DeformableSample& cloth = baked.frames.back().deformables[0];
   EXPECT_TRUE(cloth.asleep && baked.last("ball").asleep);
   EXPECT_LT(length(cloth.pin_force + kUnitY * (5.2 * kGravity)), 0.01 * 5.2 * kGravity);
-  EXPECT_NEAR(baked.last("ball").pose.position.y - cloth.points[60].y, 0.121, 0.02);
+  double nearest = kInfinity;  // a little more than the radius, if the ball lies between points
+  for (const Vec3& point : cloth.points) nearest = std::min(nearest, length(baked.last("ball").pose.position - point));
+  EXPECT_TRUE(nearest > 0.12 && nearest < std::hypot(0.121, 0.05)) << nearest;
   EXPECT_EQ(warnings_of(baked), "");
 }
 

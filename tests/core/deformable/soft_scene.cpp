@@ -100,6 +100,13 @@ Pin pin_where(const DeformableDescription& item, const std::function<bool(const 
   return pin;
 }
 
+std::string warnings_of(const Baked& baked) {
+  std::string text;
+  for (const Warning& warning : baked.report.warnings)
+    text += warning.message + " in frame " + std::to_string(warning.frame) + "\n";
+  return text;
+}
+
 Aabb bounds_around(const std::vector<Vec3>& points) {
   Aabb box;
   for (const Vec3& point : points) box = merged(box, point);
@@ -133,6 +140,9 @@ int side_of(const Vec3& a, const Vec3& b, const Vec3& c, const Vec3& d) {
   const double rough = determinant({b - a, c - a, d - a});
   if (square(rough) > 1e-26 * length_squared(b - a) * length_squared(c - a) * length_squared(d - a))
     return rough > 0 ? 1 : -1;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (a[axis] == b[axis] && a[axis] == c[axis] && a[axis] == d[axis]) return 0;
+  }
   ExactSum sum;
   for (const Mat3& m : {Mat3{b, c, d}, Mat3{c, a, d}, Mat3{a, b, d}, Mat3{b, a, c}}) {
     for (int i = 0; i < 3; ++i) {
@@ -150,6 +160,7 @@ int edges_through(const std::vector<Vec3>& x, const Triangle& edges, const Trian
     if (from == face[0] || from == face[1] || from == face[2] || to == face[0] || to == face[1] || to == face[2])
       continue;
     const Vec3 &p = x[from], &q = x[to], &a = x[face[0]], &b = x[face[1]], &c = x[face[2]];
+    if (!overlaps(merged(Aabb{p, p}, q), merged(merged(Aabb{a, a}, b), c))) continue;
     if (side_of(a, b, c, p) * side_of(a, b, c, q) >= 0) continue;
     const auto [least, most] = std::minmax({side_of(p, q, a, b), side_of(p, q, b, c), side_of(p, q, c, a)});
     count += least >= 0 || most <= 0 ? 1 : 0;

@@ -1,0 +1,136 @@
+#include "core/deformable/supports.h"
+
+#include <set>
+#include <utility>
+
+namespace kiln {
+namespace {
+
+constexpr double kStirringShare = 0.25;      // of a body's mass or weight
+constexpr std::size_t kMostSupporters = 64;  // those beyond are taken to be fixed
+constexpr double kSupportStiffness = 30;     // times the mass of the island over dt^2
+
+bool can_stir(const Item& item, const Obstacle& body, const BodyHistories& histories) {
+  const auto history = histories.find(body.body);
+  return item.mass > kStirringShare * body.mass ||
+         std::ranges::any_of(item.description.pins, [&](const Pin& pin) { return pin.body == body.body; }) ||
+         (history != histories.end() && length(history->second.last.linear) > kStirringShare * item.gravity);
+}
+
+}  // namespace
+
+std::vector<Restraint> add_supporters(const Item& item, const SiblingStep& step, const BodyHistories& histories,
+                                      std::vector<Obstacle>& bodies) {
+  std::vector<BodyId> queue;
+  std::set<BodyId> met{kNone};
+  for (const Obstacle& body : bodies) {
+    if (body.mass > 0 && can_stir(item, body, histories) && met.insert(body.body).second) queue.push_back(body.body);
+  }
+  const std::size_t most = queue.size() + kMostSupporters;
+  std::vector<Restraint> restraints;
+  for (std::size_t next = 0; next < queue.size(); ++next) {
+    for (const Restraint& restraint : step.restraints_on(queue[next])) {
+      restraints.push_back(restraint);
+      const BodyId other = restraint.a == queue[next] ? restraint.b : restraint.a;
+      if (queue.size() == most || !met.insert(other).second) continue;
+      if (const std::optional<Obstacle> body = step.obstacle(other); body && body->mass > 0)
+        queue.push_back(other), bodies.push_back(*body);
+    }
+  }
+  return restraints;
+}
+
+double Supports::Row::wanted_change(std::span<const Vec3> moves) const {
+  double opening = gap;
+  for (const int end : {0, 1}) {
+    const Twist& on = end == 0 ? on_a : on_b;
+    if (nodes[end] != kNone) opening += dot(on.linear, moves[nodes[end]]) + dot(on.angular, moves[nodes[end] + 1]);
+  }
+  return -stiffness * opening;
+}
+
+void Supports::begin(std::span<const Restraint> restraints, const Layout& layout, std::span<const NearBody> bodies,
+                     double weight, Paths& paths) {
+  rows_.clear(), weight_ = weight;
+  pushes_.assign(restraints.empty() ? 0 : paths.moves.size(), Twist{});
+  double mass = 0;
+  for (const Item* item : layout.items) mass += item->mass;
+  for (const NearBody& body : bodies) mass += body.mass;
+  for (const Restraint& restraint : restraints) {
+    Row& row = rows_.emplace_back(Row{restraint, {kNone, kNone}});
+    double lever = 0;
+    for (const int end : {0, 1}) {
+      const BodyId id = end == 0 ? row.a : row.b;
+      const auto body = std::ranges::lower_bound(bodies, id, {}, &NearBody::body);
+      if (body == bodies.end() || body->body != id || body->node == kNone) continue;
+      row.nodes[end] = body->node, lever = std::max(lever, body->collider->radius);
+      paths.moves[body->node] = paths.moves[body->node + 1] = {};
+    }
+    row.stiffness = kSupportStiffness * mass / square(paths.dt) * (row.on_b.linear == Vec3{} ? square(lever) : 1);
+    row.yields = row.gap > 0 || (row.least != 0 && std::abs(row.load) >= 0.999 * row.most);
+  }
+  find_tautness();
+}
+
+void Supports::find_tautness() {
+  tautness_.assign(pushes_.size(), 0);
+  for (const Row& row : rows_) {
+    if (row.nodes[0] != kNone) tautness_[row.nodes[0] + 1] += (row.load + row.change) * dot(row.on_a.linear, row.arm_a);
+    if (row.nodes[1] != kNone) tautness_[row.nodes[1] + 1] += (row.load + row.change) * dot(row.on_b.linear, row.arm_b);
+  }
+}
+
+void Supports::add_terms(std::span<const Vec3> moves, NodeSystem& system) const {
+  for (std::uint32_t node = 0; node < tautness_.size(); ++node) {
+    if (tautness_[node] <= 0) continue;
+    system.gradient[node] += moves[node] * (weight_ * tautness_[node]);
+    if (system.wants_hessian) system.add(node, node, kIdentity * (weight_ * tautness_[node]));
+  }
+  for (const Row& row : rows_) {
+    const double change = weight_ * (row.yields ? row.change : row.wanted_change(moves));
+    InlineVector<std::pair<std::uint32_t, Vec3>, 4> parts;
+    for (const int end : {0, 1}) {
+      const Twist& on = end == 0 ? row.on_a : row.on_b;
+      if (row.nodes[end] != kNone)
+        parts.push_back({row.nodes[end], on.linear}), parts.push_back({row.nodes[end] + 1, on.angular});
+    }
+    for (std::size_t i = 0; i < parts.size(); ++i) {
+      system.gradient[parts[i].first] -= parts[i].second * change;
+      for (std::size_t j = 0; j <= i && system.wants_hessian && !row.yields; ++j)
+        system.add(parts[i].first, parts[j].first, outer(parts[i].second * (weight_ * row.stiffness), parts[j].second));
+    }
+  }
+}
+
+// Friction that has given way stays so for the step, as does a stop that has closed. So the rows cannot chatter, and
+// the bodies' next step mends what that leaves.
+double Supports::weigh(std::span<const Vec3> moves) {
+  std::ranges::fill(pushes_, Twist{});
+  for (std::uint32_t node = 0; node < tautness_.size(); ++node) {
+    if (tautness_[node] > 0) pushes_[node - 1].angular = moves[node] * -tautness_[node];
+  }
+  double excess = 0, pressing = 0;
+  for (Row& row : rows_) {
+    const double wanted = row.wanted_change(moves), assumed = row.yields ? row.change : wanted;
+    if (row.nodes[0] != kNone) pushes_[row.nodes[0]] = pushes_[row.nodes[0]] + row.on_a * assumed;
+    if (row.nodes[1] != kNone) pushes_[row.nodes[1]] = pushes_[row.nodes[1]] + row.on_b * assumed;
+    row.change = assumed;
+    if (!row.is_decided) {
+      if (row.friction > 0) row.most = row.friction * pressing, row.least = -row.most;
+      row.change = std::clamp(wanted, row.least - row.load, row.most - row.load);
+      const bool yielded = std::exchange(row.yields, row.change != wanted);
+      row.is_decided = row.friction > 0 ? row.yields : yielded && !row.yields;
+      excess += std::abs(row.change - assumed);
+    }
+    if (row.friction == 0) pressing = std::max(row.load + row.change, 0.0);
+  }
+  find_tautness();
+  return excess;
+}
+
+Twist Supports::borne(const NearBody& body) const {
+  if (pushes_.empty() || pushes_[body.node] == Twist{}) return {};
+  return {pushes_[body.node].linear / body.mass, inverse(body.inertia()) * pushes_[body.node].angular};
+}
+
+}  // namespace kiln
