@@ -10,6 +10,8 @@
 namespace kiln {
 namespace {
 
+constexpr double kRestingTolerance = 0.05;  // of the usual one, whose error would keep bodies trembling
+
 // 0.3 at draft, 0.1 at film and 0.01 at reference.
 double tolerance_of(const SceneDescription& scene) {
   return std::min(1.0, 30 * std::sqrt(accuracy_of(scene.solver, scene.timing.fps).tolerance));
@@ -92,7 +94,8 @@ void DeformableSet::solve(const Members& members, Island& island, const SiblingS
   }) && std::ranges::all_of(island.bodies, [](const Obstacle& body) { return body.mass == 0 || body.asleep; });
   if (island.asleep) return;
   if (!island.solver) island.solver = std::make_unique<IslandSolver>(own);
-  island.solver->solve({step, guide_, histories, restraints, tolerance_, calming_of(own)}, island.bodies);
+  const double calming = calming_of(own), tolerance = tolerance_ * (calming > 0 ? kRestingTolerance : 1);
+  island.solver->solve({step, guide_, histories, restraints, tolerance, calming}, island.bodies);
 }
 
 // An item that was thrown out of its reach may have missed something there, so its step is solved again.
