@@ -27,10 +27,6 @@ struct Layout {
 struct NearBody : Obstacle {
   std::uint32_t node = kNone;
 
-  Twist own_move() const {
-    return {to.position - from.position, to_rotation_vector(to.rotation * conjugate(from.rotation))};
-  }
-
   Pose end_pose(std::span<const Vec3> by_node) const {
     if (node == kNone) return to;
     return {to.position + by_node[node], from_rotation_vector(by_node[node + 1]) * to.rotation};

@@ -102,8 +102,8 @@ void Supports::add_terms(std::span<const Vec3> moves, NodeSystem& system) const 
   }
 }
 
-// Friction that has given way stays so for the step, as does a stop that has closed. So the rows cannot chatter, and
-// the bodies' next step mends what that leaves.
+// Friction that has given way stays so for the step, and only shrinks with its load. A stop that has closed stays
+// closed. So the rows cannot chatter, and the bodies' next step mends what that leaves.
 double Supports::weigh(std::span<const Vec3> moves) {
   std::ranges::fill(pushes_, Twist{});
   for (std::uint32_t node = 0; node < tautness_.size(); ++node) {
@@ -115,13 +115,15 @@ double Supports::weigh(std::span<const Vec3> moves) {
     if (row.nodes[0] != kNone) pushes_[row.nodes[0]] = pushes_[row.nodes[0]] + row.on_a * assumed;
     if (row.nodes[1] != kNone) pushes_[row.nodes[1]] = pushes_[row.nodes[1]] + row.on_b * assumed;
     row.change = assumed;
-    if (!row.is_decided) {
-      if (row.friction > 0) row.most = row.friction * pressing, row.least = -row.most;
+    if (row.friction > 0) row.most = row.friction * pressing, row.least = -row.most;
+    if (row.is_decided && row.friction > 0) {
+      row.change = std::clamp(assumed, row.least - row.load, row.most - row.load);
+    } else if (!row.is_decided) {
       row.change = std::clamp(wanted, row.least - row.load, row.most - row.load);
       const bool yielded = std::exchange(row.yields, row.change != wanted);
       row.is_decided = row.friction > 0 ? row.yields : yielded && !row.yields;
-      excess += std::abs(row.change - assumed);
     }
+    excess += std::abs(row.change - assumed);
     if (row.friction == 0) pressing = std::max(row.load + row.change, 0.0);
   }
   find_tautness();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/collision/collider.h"
+#include "core/math/twist.h"
 #include "core/scene/scene.h"
 
 namespace kiln {
@@ -17,6 +18,10 @@ struct Obstacle {
   Vec3 moments;
   bool asleep = false;
   Twist assumed;  // the acceleration from this sibling that `to` already holds
+
+  Twist own_move() const {
+    return {to.position - from.position, to_rotation_vector(to.rotation * conjugate(from.rotation))};
+  }
 
   // About the centre of mass, along world axes.
   Mat3 inertia() const {

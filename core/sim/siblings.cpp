@@ -162,7 +162,7 @@ void Siblings::after_step(State& state, std::int64_t index, StepLog& log, Monito
   if (empty()) return;
   const std::vector<Event> events = log.events;
   SiblingStep step{index, start_, model_.step, forces_during(model_, start_, model_.step), events};
-  step.restraints_on = [&](BodyId body) { return restraints_on(model_, state, body); };
+  step.restraints_on = [&](BodyId body) { return restraints_on(model_, state, step, body); };
   for (Member& member : members_) {
     step.obstacle = [&](BodyId body) { return obstacle(state, member, body); };
     step.obstacles_in = [&](const Aabb& box) { return obstacles_in(state, member, box); };

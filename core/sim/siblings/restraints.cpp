@@ -5,9 +5,20 @@
 namespace kiln {
 namespace {
 
-void add_contact_rows(const BodyPair& bodies, const PairState& pair, std::vector<Restraint>& rows) {
+// Friction that has given way holds nothing more. `slow` is a slip in one step that may be the solver's error.
+bool slides(const Contact& contact, const Vec3& slip, double friction, double slow) {
+  return contact.sliding ||
+         (length(reject(slip, contact.normal)) > slow &&
+          length(reject(contact.force, contact.normal)) > 0.9 * friction * dot(contact.force, contact.normal));
+}
+
+void add_contact_rows(const Model& model, const SiblingStep& step, const BodyPair& bodies, const PairState& pair,
+                      std::vector<Restraint>& rows) {
   const std::vector<Contact>& contacts = pair.current().contacts;
   if (std::ranges::none_of(contacts, &Contact::is_loaded)) return;
+  const auto move_of = [&](BodyId body) { return step.obstacle(body).value_or(Obstacle{}).own_move(); };
+  const Twist move_a = move_of(bodies.a), move_b = move_of(bodies.b);
+  const double slow = 0.1 * model.typical_acceleration * square(step.dt);
   std::uint32_t count = 0;
   for (const Contact& contact : contacts) {
     const auto add = [&](const Vec3& along) -> Restraint& {
@@ -23,7 +34,9 @@ void add_contact_rows(const BodyPair& bodies, const PairState& pair, std::vector
     };
     Restraint& normal = add(contact.normal);
     normal.least = 0, normal.gap = contact.is_loaded() ? 0 : std::max(contact.gap, 0.0);
-    if (!contact.is_loaded() || contact.sliding || pair.surface.static_friction == 0) continue;
+    if (!contact.is_loaded() || pair.surface.static_friction == 0) continue;
+    const Vec3 slip = move_b.at(contact.arm_b) - move_a.at(contact.arm_a) + contact.drive * step.dt;
+    if (slides(contact, slip, pair.surface.friction, slow)) continue;
     // The first row is along the present friction, which is where the bound is likeliest to be met.
     const Vec3 first = normalized_or(reject(contact.force, contact.normal), perpendicular(contact.normal));
     for (const Vec3& along : {first, cross(contact.normal, first)}) add(along).friction = pair.surface.static_friction;
@@ -62,11 +75,11 @@ void add_joint_rows(const Model& model, const State& state, std::uint32_t joint,
 
 }  // namespace
 
-std::vector<Restraint> restraints_on(const Model& model, const State& state, BodyId body) {
+std::vector<Restraint> restraints_on(const Model& model, const State& state, const SiblingStep& step, BodyId body) {
   std::vector<Restraint> rows;
   for (const auto& [other, pair] : state.broad_phase.links_of(body)) {
     if (state.pairs[pair].near && state.bodies[other].role != Role::kAbsent)
-      add_contact_rows(state.broad_phase.bodies_of(pair), *state.pairs[pair].near, rows);
+      add_contact_rows(model, step, state.broad_phase.bodies_of(pair), *state.pairs[pair].near, rows);
   }
   for_joints(model, state, body,
              [&](std::uint32_t joint, BodyId /*other*/) { add_joint_rows(model, state, joint, rows); });
