@@ -1,6 +1,6 @@
 // Usage: core_hashes THREADS [SIMD_TARGET]
 //        core_hashes --targets
-// Bakes scenes that between them use every shape, joint, force and integrator, and prints a hash of each bake.
+// Bakes scenes that between them use every shape, joint, force, integrator and sibling, and prints a hash of each bake.
 #include <bit>
 #include <cinttypes>
 #include <cstdio>
@@ -8,7 +8,10 @@
 #include "core/destruction/bonds.h"
 #include "core/destruction/fracture.h"
 #include "core/mesh/decomposition.h"
+#include "core/scene/liquids.h"
+#include "core/scene/particles.h"
 #include "core/solver/simd.h"
+#include "tests/core/deformable/soft_scene.h"
 #include "tests/core/support/specimens.h"
 
 namespace kiln::testing {
@@ -18,8 +21,16 @@ class BitHash {
  public:
   void add(double value) { hash_ = scramble(hash_ ^ std::bit_cast<std::uint64_t>(value)); }
   void add(const Vec3& v) { add(v.x), add(v.y), add(v.z); }
+  void add(const std::vector<Vec3>& list) {
+    for (const Vec3& v : list) add(v);
+  }
 
   void add(const Frame& frame) {
+    for (const DeformableSample& item : frame.deformables) add(item.points), add(item.velocities), add(item.pin_force);
+    for (const ParticleSample& set : frame.particles) {
+      add(set.positions), add(set.velocities), add(set.surface.vertices);
+      for (const double temperature : set.temperatures) add(temperature);
+    }
     for (const BodySample& body : frame.bodies) {
       add(body.pose.position), add(body.pose.rotation.vector()), add(body.pose.rotation.w);
       add(body.velocity), add(body.angular_velocity), add(body.asleep ? 1 : 0);
@@ -160,6 +171,25 @@ TestScene sleeping_stack() {
   return scene;
 }
 
+TestScene sparks_and_liquid() {
+  TestScene scene(0.08, 0.5, 0.3);
+  scene.solver.step_rate = 100;
+  scene.add("float", cube_of(0.08), {0, 0.13, 0}).velocity = {0.2, -1, 0};
+  scene.add_ground();
+  const EmitterDescription source{.pose = {{0, 0.2, 0}}, .spread = splat(0.02), .rate = 2000, .speed = {1, 5}};
+  const ParticleSystemDescription sparks{.name = "sparks",
+                                         .emitter = source,
+                                         .drag = 2,
+                                         .turbulence = {.speed = 1},
+                                         .heat = ParticleHeat{1200, 0.3, 0.1},
+                                         .thermal_speed = 0.1};
+  scene.particles = std::make_shared<ParticleScene>(ParticleScene{{sparks}});
+  const LiquidFill pool{shape_of(box_of(0.16, 0.08, 0.16)), {{0, 0.04, 0}}};
+  const LiquidDescription syrup{.name = "syrup", .viscosity = 0.5, .surface_tension = 0.07, .fills = {pool}};
+  scene.liquids = std::make_shared<LiquidScene>(LiquidScene{0.02, {syrup}});
+  return scene;
+}
+
 void print_hashes(int threads) {
   const std::pair<const char*, TestScene> scenes[] = {{"shapes_on_a_plane", every_shape(false)},
                                                       {"shapes_on_terrain", every_shape(true)},
@@ -172,7 +202,9 @@ void print_hashes(int threads) {
                                                       {"glued_pieces", glued_pieces(8, Quality::kFilm, 0.05)},
                                                       {"glued_lumps", glued_pieces(130, Quality::kDraft, 0.017)},
                                                       {"large_island", large_island()},
-                                                      {"sleeping_stack", sleeping_stack()}};
+                                                      {"sleeping_stack", sleeping_stack()},
+                                                      {"deformables", mixed_scene(0.08)},
+                                                      {"sparks_and_liquid", sparks_and_liquid()}};
   for (const auto& [name, scene] : scenes) {
     const Baked baked = scene.bake({.threads = threads});
     BitHash hash;

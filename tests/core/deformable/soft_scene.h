@@ -30,6 +30,9 @@ DeformableDescription shell_ball(const Vec3& centre, double radius, double press
 
 Pin pin_where(const DeformableDescription& item, const std::function<bool(const Vec3&)>& is_held);
 
+// One of each kind, in wind. A ball tears the cloth, and dents the soft body.
+SoftScene mixed_scene(double duration);
+
 std::string warnings_of(const Baked& baked);
 Aabb bounds_around(const std::vector<Vec3>& points);
 Vec3 mean_of(const std::vector<Vec3>& values);
