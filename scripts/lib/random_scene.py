@@ -42,16 +42,21 @@ def triangles_of(quads: list[tuple[int, int, int, int]]) -> list[list[int]]:
 class Maker:
     """Thinks with y up. `place` turns a vector to the scene's axes."""
 
+    CELL_METRES = (0.005, 20.0)
+    DENSITY = 200  # of the lightest body, over its whole cell
+    MASS_RATIOS: tuple[int, ...] = (3, 3, 30, 1000)
+    MOST_BODIES = 7
+
     def __init__(self, seed: int) -> None:
         self.random = random.Random(seed)
         self.unit = self.random.choice(["m", "m", *METRES])
         self.up = self.random.choice("yyz")
-        self.cell_metres = self.spread(0.005, 20)
+        self.cell_metres = self.spread(*self.CELL_METRES)
         self.cell = self.cell_metres / METRES[self.unit]
         self.time = math.sqrt(self.cell_metres / GRAVITY)
         self.speed = self.cell / self.time
         self.duration = max(0.4, round(7 * self.time, 2))
-        self.typical_mass = 200 * self.cell_metres**3
+        self.typical_mass = self.DENSITY * self.cell_metres**3
         self.is_driven = self.chance(0.3)
         self.hides_energy = False
 
@@ -162,9 +167,9 @@ class Maker:
 
     def bodies(self) -> list[Json]:
         cells = list(itertools.product((-PITCH / 2, PITCH / 2), (0.9, 0.9 + PITCH), (-PITCH / 2, PITCH / 2)))
-        ratio = self.random.choice([3, 3, 30, 1000])
+        ratio = self.random.choice(self.MASS_RATIOS)
         bodies = []
-        for i, cell in enumerate(self.random.sample(cells, self.random.randint(1, 7))):
+        for i, cell in enumerate(self.random.sample(cells, self.random.randint(1, self.MOST_BODIES))):
             speed = self.speed * (self.spread(3, 40) if self.chance(0.03) else self.random.uniform(0, 1.5))
             body = {
                 "name": f"body_{i}",
