@@ -20,7 +20,7 @@ ExitStatus run_bake(const RunArguments& arguments, const OutputArguments& output
   const Freshness freshness(run, run.files(), outputs);
   if (resume.if_stale && freshness.all_are_fresh()) return ExitStatus::kDone;
   const Timing& timing = run.scene().timing;
-  log_info("baking " + arguments.scene + ": " + census_text(run.scene().bodies) + ", " + number_text(timing.duration) +
+  log_info("baking " + arguments.scene + ": " + census_text(run.scene()) + ", " + number_text(timing.duration) +
            " s at " + fps_text(timing.fps) + " fps");
   ProgressMeter meter("baking");
   Report report = checkpointing.bake(run.scene(), run.options(meter), sinks);

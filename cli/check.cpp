@@ -56,8 +56,7 @@ std::string object_table(const std::vector<ObjectFacts>& objects, LengthUnit uni
 
 std::string as_text(const std::string& file, const LoadedScene& loaded, const std::vector<Advice>& advice) {
   const std::vector<ObjectFacts> objects = object_facts(loaded.scene);
-  std::string text = file + ": a valid scene of " + census_text(loaded.scene.bodies) +
-                     (objects.empty() ? "" : " and " + counted(std::ssize(objects), "other object")) + "\n\n";
+  std::string text = file + ": a valid scene of " + census_text(loaded.scene) + "\n\n";
   if (objects.empty() || !loaded.scene.bodies.empty()) text += body_table(loaded.scene) + "\n";
   if (!objects.empty()) text += object_table(objects, loaded.scene.unit) + "\n";
   for (const MeshUse& use : loaded.meshes)

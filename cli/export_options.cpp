@@ -68,7 +68,7 @@ std::span<const ExportOption> export_options() {
       {"--reduce-keys", "ERROR", "Drop keys while no point strays farther than this, in scene units", ".usda, .glb",
        take_key_error},
       {"--usd-layout", "NAME", "xforms (the default), instancer or overrides", ".usda", take_usd_layout},
-      {"--usd-prim", "[BODY=]PATH", "A prim to override, such as /World/{name}; may be repeated", ".usda",
+      {"--usd-prim", "[NAME=]PATH", "A prim to override, such as /World/{name}; may be repeated", ".usda",
        take_usd_prim},
       {"--gltf-origin", "NAME", "Time 0 is at the start frame (start, the default) or at frame zero", ".glb",
        take_gltf_origin},

@@ -110,7 +110,7 @@ void add_run_options(CLI::App& command, Arguments& arguments) {
   RunArguments& run = arguments.run;
   add_scene_options(command, arguments);
   add_value(command, "--state", "STATE.json", "Start from a stored state", [&](const auto& path) { run.state = path; });
-  add_value(command, "--report", "REPORT.json", "Write overlap, energy, residuals, warnings and times",
+  add_value(command, "--report", "REPORT.json", "Write overlap, energy, residuals, tears, warnings and times",
             [&](const auto& path) { run.report = path; });
   add_threads_option(command, run.threads);
 }
@@ -174,7 +174,7 @@ void add_commands(CLI::App& app, Arguments& arguments) {
       ->required();
   add_run_options(settle, arguments);
   add_overrides(settle, arguments, kSettleOptions);
-  settle.add_flag("--write-unsettled", arguments.write_unsettled, "Write the outputs even if bodies are still moving");
+  settle.add_flag("--write-unsettled", arguments.write_unsettled, "Write the outputs even if something still moves");
   add_format_options(settle, arguments.outputs);
 
   CLI::App& convert = add_command(app, arguments, "export", "Convert a .kiln cache, with no simulation",
@@ -191,7 +191,7 @@ void add_commands(CLI::App& app, Arguments& arguments) {
   check.add_flag("--strict", arguments.check.strict, "Exit with 1 if there is any advice");
   add_scene_options(check, arguments);
 
-  CLI::App& info = add_command(app, arguments, "info", "Describe a cache, a state or a mesh",
+  CLI::App& info = add_command(app, arguments, "info", "Describe a cache, a checkpoint, a state or a mesh",
                                [&] { return run_info(arguments.input); });
   info.add_option("FILE", arguments.input, "The file to describe")->required()->type_name("");
 }
@@ -208,7 +208,7 @@ void add_wedge_command(CLI::App& app, Arguments& arguments) {
                [&](const std::string& text) { wedge.vary.push_back(text); });
   add_value(command, "--seeds", "VALUES", "Vary the scene's seed, as in 1..8",
             [&](const auto& text) { wedge.seeds = text; });
-  add_repeated(command, "--format", "NAME", "Also write each variation as: usda, glb, csv, json or chan",
+  add_repeated(command, "--format", "NAME", "Also write each variation as: usda, glb, csv, json, chan, pc2 or ply",
                [&](const std::string& name) { wedge.formats.push_back(name); });
   add_overrides(command, arguments, kSceneOptions);
   add_overrides(command, arguments, kShotOptions);
@@ -321,7 +321,8 @@ std::string usage_error_text(CLI::App& app, const CLI::ParseError& error) {
 }
 
 ExitStatus parse_and_run(int argc, char** argv) {
-  CLI::App app("Bakes rigid-body physics offline: accurate, and the same bits everywhere.", "kiln");
+  CLI::App app("Bakes rigid bodies, deformables, particles and liquids offline, with the same bits everywhere.",
+               "kiln");
   app.set_version_flag("--version", "kiln " KILN_VERSION);
   app.footer(std::string("Exit status: ") + kExitStatuses);
   app.require_subcommand(1);

@@ -16,6 +16,8 @@ lists. It changes the speed, and never the result.
 kiln init
 kiln bake scene.json \-o scene.kiln \-o scene.html
 kiln export scene.kiln \-o scene.usda
+kiln bake flag.json \-o flag.pc2 \-\-object flag
+kiln bake campfire.json \-o campfire.ply
 kiln golden check shots \-\-junit results.xml
 .fi
 .SH SEE ALSO
@@ -68,7 +70,7 @@ std::string man_page(const CommandEntry& root, const std::string& exit_statuses)
     details += ".SS " + command->path + "\n" + roff_text(command->help) + ".\n" + roff_options(*command, false);
   }
   return ".TH KILN 1 \"\" \"kiln " KILN_VERSION
-         "\" \"User Commands\"\n.nh\n.ad l\n.SH NAME\nkiln \\- bake rigid\\-body physics offline\n.SH SYNOPSIS\n" +
+         "\" \"User Commands\"\n.nh\n.ad l\n.SH NAME\nkiln \\- bake physics offline\n.SH SYNOPSIS\n" +
          synopses + ".SH DESCRIPTION\n" + roff_text(root.help) +
          "\nResults go to files or to standard output, and logs to standard error.\n.SH OPTIONS\n" +
          roff_options(root, true) + ".SH COMMANDS\n" + details + ".SH EXIT STATUS\n" + roff_text(exit_statuses) + "\n" +

@@ -107,9 +107,8 @@ ExitStatus run_settle(const RunArguments& arguments, const OutputArguments& outp
   AtomicFile* const file = open_state(run, arguments, pictures);
   OutputSinks sinks(pictures, run.files());
   const AtomicFile* const report = arguments.report ? &run.open_report(*arguments.report) : nullptr;
-  log_info("settling " + arguments.scene + ": " + census_text(scene.bodies) +
-           (scene.deformables ? " and " + counted(std::ssize(scene.deformables->items), "deformable") : "") +
-           ", for at most " + number_text(scene.timing.duration) + " s");
+  log_info("settling " + arguments.scene + ": " + census_text(scene) + ", for at most " +
+           number_text(scene.timing.duration) + " s");
   if (scene.particles || scene.liquids)
     log_info("particles and liquids are left out: a state does not hold them, and a bake starts them afresh");
   ProgressMeter meter("settling", /*may_end_early=*/true);

@@ -7,6 +7,7 @@
 #include "cli/progress.h"
 #include "core/scene/deformables.h"
 #include "io/base/text.h"
+#include "io/check/object_facts.h"
 #include "io/scene/keywords.h"
 
 namespace kiln::cli {
@@ -21,8 +22,9 @@ std::string bodies_text(BodyId a, BodyId b, const SceneDescription& scene) {
 }
 
 std::string place_text(const Extreme& extreme, const SceneDescription& scene) {
-  if (extreme.a == kNone) return "";
-  return " (" + bodies_text(extreme.a, extreme.b, scene) + ", frame " + rounded_text(extreme.frame, 10) + ")";
+  if (extreme.a == kNone && extreme.value == 0) return "";
+  return " (" + (extreme.a == kNone ? "" : bodies_text(extreme.a, extreme.b, scene) + ", ") + "frame " +
+         rounded_text(extreme.frame, 10) + ")";
 }
 
 std::string energy_text(const Report& report, const SceneDescription& scene) {
@@ -144,6 +146,11 @@ std::string census_text(const std::vector<BodyType>& types) {
     if (count > 0) parts += (parts.empty() ? "" : ", ") + std::to_string(count) + " " + word_for(type, kBodyTypeWords);
   }
   return counted(std::ssize(types), "body", "bodies") + (parts.empty() ? "" : " (" + parts + ")");
+}
+
+std::string census_text(const SceneDescription& scene) {
+  const std::int64_t objects = std::ssize(object_facts(scene));
+  return census_text(scene.bodies) + (objects == 0 ? "" : " and " + counted(objects, "other object"));
 }
 
 std::string awake_text(std::int64_t count, bool has_deformables) {

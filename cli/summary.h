@@ -20,6 +20,8 @@ std::string census_text(const std::vector<Body>& bodies) {
   return census_text(types);
 }
 
+std::string census_text(const SceneDescription& scene);  // with its other objects
+
 // "3 bodies", or "3 bodies or deformables".
 std::string awake_text(std::int64_t count, bool has_deformables);
 

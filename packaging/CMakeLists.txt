@@ -21,7 +21,7 @@ install(CODE "file(GLOB addon RELATIVE \"${blender_source}\" \"${blender_source}
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/kiln_blender.zip DESTINATION ${CMAKE_INSTALL_DATADIR}/kiln/blender)
 
 set(CPACK_GENERATOR DEB)
-set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "offline rigid-body physics baker")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "offline physics baker for rigid bodies, cloth, particles and liquids")
 set(CPACK_PACKAGE_DESCRIPTION "kiln reads a JSON scene and mesh files, simulates them, and writes the motion
 as USD, glTF, a lossless cache or a preview page.")
 if(NOT CPACK_PACKAGE_CONTACT)

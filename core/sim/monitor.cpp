@@ -107,7 +107,7 @@ void Monitor::add_energy(const Snapshot& snapshot, std::span<const BodyId> chang
                          Frame& frame) {
   const double joules = square(metres_in(model_.scene.unit));
   FrameMetrics& metrics = frame.metrics;
-  const bool first = energies_.empty();
+  const bool first = report_.frames == 1;
   energies_.resize(snapshot.roles.size());
   PairPeak gain;
   for (const BodyId id : changed) {
@@ -133,7 +133,8 @@ void Monitor::add_energy(const Snapshot& snapshot, std::span<const BodyId> chang
   metrics.kinetic_energy += of_siblings.kinetic_energy, metrics.potential_energy += of_siblings.potential_energy;
   const double total = metrics.kinetic_energy + metrics.potential_energy;
   if (first) report_.first_energy = report_.last_energy = total;
-  if (gain.a != kNone) raise(report_.largest_energy_rise, {total - report_.last_energy, gain.a}, frame.when.frame);
+  if (gain.a != kNone || model_.scene.deformables || model_.scene.liquids)
+    raise(report_.largest_energy_rise, {total - report_.last_energy, gain.a}, frame.when.frame);
   report_.last_energy = total;
 }
 
@@ -147,6 +148,7 @@ void Monitor::add_frame(const Snapshot& snapshot, std::span<const BodyId> change
                                                      snapshot.roles.begin(), snapshot.roles.end(), Role::kAwake))};
   add_energy(snapshot, changed, of_siblings, frame);
   raise(report_.deepest_overlap, log.overlap, frame.when.frame);
+  raise(report_.deepest_overlap, {of_siblings.deepest_overlap}, frame.when.frame);
   frame.events = std::exchange(events_, {});
   std::stable_sort(frame.events.begin(), frame.events.end(),
                    [](const Event& a, const Event& b) { return a.time < b.time; });

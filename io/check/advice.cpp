@@ -21,6 +21,14 @@ void advise_on_gravity(const SceneDescription& scene, std::vector<Advice>& advic
 
 }  // namespace
 
+std::optional<std::string> unlikely_size(const Aabb& bounds, LengthUnit unit) {
+  constexpr double kLargestProp = 30, kSmallestProp = 0.002;  // m
+  const double metres = max_component(bounds.size()) * metres_in(unit);
+  if (metres >= kSmallestProp && metres <= kLargestProp) return std::nullopt;
+  return "is " + rounded_text(metres) + " m across, which is very " + (metres > 1 ? "large" : "small") +
+         R"( for a loose body; if it was modelled in another unit, give its mesh or the scene the right "units")";
+}
+
 std::vector<Advice> advise(const LoadedScene& loaded) {
   std::vector<Advice> advice;
   std::set<std::string_view> told;

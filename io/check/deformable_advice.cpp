@@ -112,7 +112,12 @@ void advise_on_deformables(const SceneDescription& scene, std::vector<Advice>& a
   if (!scene.deformables) return;
   find_buried(scene, advice);
   find_crossing_surfaces(deformables_of(scene), advice);
-  for (const DeformableDescription& item : deformables_of(scene)) advise_on_stiffness(item, scene, advice);
+  for (const DeformableDescription& item : deformables_of(scene)) {
+    const auto size = unlikely_size(bounds_of(item.points), scene.unit);
+    if (size && !std::holds_alternative<Rope>(item.form))  // a long rope is nothing strange
+      advice.push_back({"wrong_unit", in_quotes(item.name) + " " + *size, kNone, kNone, item.name});
+    advise_on_stiffness(item, scene, advice);
+  }
 }
 
 }  // namespace kiln

@@ -1,5 +1,7 @@
 #include "io/check/object_facts.h"
 
+#include "core/geometry/shape_extent.h"
+#include "core/scene/liquids.h"
 #include "core/scene/particles.h"
 #include "io/base/text.h"
 #include "io/deformable/deformable_facts.h"
@@ -19,6 +21,18 @@ ObjectFacts facts_of_deformable(const DeformableDescription& item, const SceneDe
           counted(item.points.size(), "point") + " (" + std::to_string(pinned) + " pinned), " + elements_text(item)};
 }
 
+// Its size is that of its fills. How much of those is liquid depends on the bodies in them, so it has no mass here.
+ObjectFacts facts_of_liquid(const LiquidDescription& liquid, double spacing) {
+  Aabb bounds;
+  for (const LiquidFill& fill : liquid.fills)
+    bounds = merged(bounds, transformed(bounds_of(fill.shape), to_matrix(fill.pose.rotation), fill.pose.position));
+  return {.name = liquid.name,
+          .type = "liquid",
+          .size = liquid.fills.empty() ? std::nullopt : std::optional(bounds.size()),
+          .detail = counted(std::ssize(liquid.fills), "fill") + " and " +
+                    counted(std::ssize(liquid.inflows), "inflow") + ", at a spacing of " + rounded_text(spacing)};
+}
+
 }  // namespace
 
 std::vector<ObjectFacts> object_facts(const SceneDescription& scene) {
@@ -27,6 +41,10 @@ std::vector<ObjectFacts> object_facts(const SceneDescription& scene) {
   if (scene.particles) {
     for (const ParticleSystemDescription& system : scene.particles->systems)
       facts.push_back({.name = system.name, .type = "particles"});
+  }
+  if (scene.liquids) {
+    for (const LiquidDescription& liquid : scene.liquids->liquids)
+      facts.push_back(facts_of_liquid(liquid, scene.liquids->spacing));
   }
   return facts;
 }

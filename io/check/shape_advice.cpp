@@ -9,16 +9,8 @@
 namespace kiln {
 namespace {
 
-constexpr double kLargestProp = 30, kSmallestProp = 0.002;  // m
-constexpr double kCloseFit = 0.97;                          // of the simpler shape's volume
+constexpr double kCloseFit = 0.97;  // of the simpler shape's volume
 constexpr std::size_t kCheapVertexCount = 64;
-
-std::optional<std::string> unlikely_size(const Shape& shape, LengthUnit unit) {
-  const double metres = max_component(bounds_of(shape).size()) * metres_in(unit);
-  if (metres >= kSmallestProp && metres <= kLargestProp) return std::nullopt;
-  return "is " + rounded_text(metres) + " m across, which is very " + (metres > 1 ? "large" : "small") +
-         R"( for a loose body; if it was modelled in another unit, give its mesh or the scene the right "units")";
-}
 
 bool is_piece(const Part& part) {
   const auto* hull = std::get_if<Hull>(&part.primitive);
@@ -124,7 +116,7 @@ void advise_on_shapes(const SceneDescription& scene, std::vector<Advice>& advice
       if (message) advice.push_back({kind, subject + *message, user.first});
     };
     const bool is_decomposed = body.display != kNone && std::ranges::all_of(shape.parts, is_piece);
-    if (is_ever_dynamic(body)) add("wrong_unit", unlikely_size(shape, scene.unit));
+    if (is_ever_dynamic(body)) add("wrong_unit", unlikely_size(bounds_of(shape), scene.unit));
     add("self_crossing", self_crossing(is_decomposed ? scene.shapes[body.display] : shape));
     add("costly_collider", costly_collider(shape, is_ever_dynamic(body)));
     add("hidden_part", hidden_part(shape));

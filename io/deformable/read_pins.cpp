@@ -26,7 +26,24 @@ std::vector<std::uint32_t> points_named(const JsonValue& names, const Draft& dra
   return points;
 }
 
-std::vector<std::uint32_t> points_numbered(const JsonValue& list, const DeformableDescription& item) {
+// Whether it is made from a mesh whose vertices, as the user knows them, are not its points.
+bool renumbers_its_mesh(const Draft& draft) {
+  if (!draft.value.has("shape") || std::holds_alternative<Rope>(draft.item.form)) return false;
+  const JsonValue given = draft.tables.shapes.definition_of(draft.value.at("shape"));
+  if (!given.has("vertices")) return given.has("file");
+  const Shape shape = draft.shape(given);
+  const auto* mesh = std::get_if<Mesh>(&shape.parts.front().primitive);
+  return std::holds_alternative<SoftSolid>(draft.item.form) || mesh == nullptr ||
+         mesh->mesh->vertices.size() != given.at("vertices").size();
+}
+
+std::vector<std::uint32_t> points_numbered(const JsonValue& list, const Draft& draft) {
+  const DeformableDescription& item = draft.item;
+  if (renumbers_its_mesh(draft)) {
+    list.fail(
+        "the points of " + in_quotes(item.name) +
+        R"( do not have the numbers of its mesh's vertices; choose them by "region", with a centre and a radius)");
+  }
   if (list.size() == 0) list.fail_expecting("at least one point's number");
   std::vector<std::uint32_t> points;
   for (const JsonValue& number : list.items()) {
@@ -63,7 +80,7 @@ std::vector<std::uint32_t> read_pinned_points(const JsonValue& value, const Draf
   value.forbid_together("at", "points");
   for (const std::string_view key : {"at", "points"}) value.forbid_together(key, "region");
   if (const auto names = value.find("at")) return points_named(*names, draft);
-  if (const auto list = value.find("points")) return points_numbered(*list, draft.item);
+  if (const auto list = value.find("points")) return points_numbered(*list, draft);
   if (const auto region = value.find("region")) return points_within(*region, draft);
   value.fail("a pin needs at, points or region, to say what it holds");
 }

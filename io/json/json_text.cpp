@@ -60,7 +60,12 @@ JsonLine& JsonLine::list(std::string_view key, const JsonList& value) {
   return *this;
 }
 
-std::uint32_t JsonList::add(double value) { return add_json(number_text(value)); }
+std::uint32_t JsonList::add(double value) {
+  std::string text;
+  append_json_number(text, value);
+  return add_json(text);
+}
+
 std::uint32_t JsonList::add(std::string_view text) { return add_json(in_quotes(text)); }
 
 std::uint32_t JsonList::add_json(std::string_view json) {

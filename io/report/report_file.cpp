@@ -23,7 +23,7 @@ Json frame_number(double frame) {
 
 Json to_json(const Extreme& extreme, const SceneDescription& scene) {
   return {{"value", extreme.value},
-          {"frame", extreme.a == kNone ? Json() : frame_number(extreme.frame)},
+          {"frame", extreme.a == kNone && extreme.value == 0 ? Json() : frame_number(extreme.frame)},
           {"body", name_of(extreme.a, scene)},
           {"other", name_of(extreme.b, scene)}};
 }

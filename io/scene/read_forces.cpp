@@ -88,7 +88,8 @@ Effect read_drag(const JsonValue& value, SceneContext& context) {
   const Drag drag{value.number_or("linear", 0, kNonNegative),
                   value.number_or("quadratic", 0, kNonNegative) * context.from_si(-1), value.vec3_or("wind", {}),
                   gusts ? read_gusts(*gusts, context.seed) : Gusts{}};
-  if (drag.linear == 0 && drag.quadratic == 0) {
+  const bool is_only_for_bodies = !context.scene.deformables && !context.scene.particles;
+  if (drag.linear == 0 && drag.quadratic == 0 && is_only_for_bodies) {
     context.warn(value, "this drag does nothing until linear or quadratic is above 0");
   }
   return drag;

@@ -24,6 +24,7 @@ class ShapeTable {
   ShapeIndices find(const JsonValue& value, const ShapeRequest& request);
   Reading reading_of(const JsonValue& value, const ShapeRequest& request);  // which adds nothing to the scene
   ShapeIndices indices_of(const Reading& reading);
+  JsonValue definition_of(const JsonValue& value) const;  // the value itself, unless it is a name
 
   // Checks the named shapes, so that a mistake shows even in one that no body uses.
   void check_named();
@@ -31,7 +32,6 @@ class ShapeTable {
  private:
   using Readings = std::array<Reading, kShapeUseCount>;  // they differ only where a mesh is part of the shape
 
-  JsonValue definition_of(const JsonValue& value) const;
   Reading read(const JsonValue& value, const ShapeRequest& request);
   ShapeWithDisplay read_compound(const JsonValue& value, const ShapeRequest& request);
 

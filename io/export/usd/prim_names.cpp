@@ -93,7 +93,7 @@ std::vector<PrimOverride> resolve_overrides(const Shot& shot, const std::vector<
   for (BodyId id = 0; id < paths.size(); ++id) {
     if (paths[id]) overrides.push_back({split_path(filled(*paths[id], names[id])), id});
   }
-  if (overrides.empty()) reject("no body has a prim to override; give BODY=/path, or a path with {name} in it");
+  if (overrides.empty()) reject("no body has a prim to override; give NAME=/path, or a path with {name} in it");
   std::ranges::stable_sort(overrides, {}, &PrimOverride::path);
   const auto clash = std::ranges::adjacent_find(overrides, {}, &PrimOverride::path);
   if (clash != overrides.end()) {
