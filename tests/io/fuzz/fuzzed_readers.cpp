@@ -1,12 +1,17 @@
 #include "tests/io/fuzz/fuzzed_readers.h"
 
+#include <map>
 #include <utility>
 
+#include "core/geometry/shape_extent.h"
+#include "core/scene/liquids.h"
+#include "core/scene/particles.h"
 #include "core/sim/run.h"
 #include "core/sim/saved_run.h"
 #include "io/base/input_file.h"
 #include "io/cache/cache_reader.h"
 #include "io/cache/cache_writer.h"
+#include "io/deformable/deformable_facts.h"
 #include "io/json/json_document.h"
 #include "io/resume/checkpoint_file.h"
 #include "io/scene/check_counts.h"
@@ -30,9 +35,13 @@ const ScratchFolder& scratch() {
 
 std::string seed_text(const std::string& name) { return read_input(kSeedFolder / name, 1 << 20); }
 
-const SceneDescription& jointed_scene() {
-  static const SceneDescription scene = read_scene(kSeedFolder / "joints.json").scene;
-  return scene;
+// A checkpoint names one of these as its inputs.
+constexpr const char* kResumedSeeds[] = {"joints.json", "deformables.json", "particles.json", "liquids.json"};
+
+const SceneDescription& seed_scene(const std::string& name) {
+  static std::map<std::string, SceneDescription> scenes;
+  if (!scenes.contains(name)) scenes[name] = read_scene(kSeedFolder / name).scene;
+  return scenes[name];
 }
 
 template <class Work>
@@ -61,17 +70,41 @@ bool is_small(const JsonValue& root) {
   return bodies <= 40 || bodies > 1e7;
 }
 
+bool has_few_points(const SceneDescription& scene) {
+  double points = 0;
+  for (const DeformableDescription& item : deformables_of(scene)) points += static_cast<double>(item.points.size());
+  if (scene.particles) {
+    for (const ParticleSystemDescription& system : scene.particles->systems)
+      points += system.emitter.rate / 100 + static_cast<double>(system.emitter.count);
+  }
+  if (scene.liquids) {
+    const double spacing = scene.liquids->spacing;
+    for (const LiquidDescription& liquid : scene.liquids->liquids) {
+      for (const LiquidFill& fill : liquid.fills)
+        points += std::pow(max_component(bounds_of(fill.shape).size()) / spacing, 3);
+      for (const LiquidInflow& inflow : liquid.inflows)
+        points += square(std::max(inflow.width, inflow.height) / spacing);
+    }
+  }
+  return points <= 500;
+}
+
 bool accepts_scene(std::string_view bytes) {
   return is_accepted([&] {
     JsonDocument document(std::string(bytes), kSeedFolder / "fuzzed.json");
     bool small = true;
     is_accepted([&] { small = is_small(document.root()); });
-    if (small) take_first_step(read_scene(document).scene, {});
+    if (!small) return;
+    const SceneDescription scene = read_scene(document).scene;
+    if (has_few_points(scene)) take_first_step(scene, {});
   });
 }
 
 std::vector<std::string> scene_seeds() {
-  return {seed_text("shapes.json"), seed_text("joints.json"), seed_text("forces.json"), seed_text("many.json")};
+  std::vector<std::string> seeds;
+  for (const char* name : {"shapes", "joints", "forces", "many", "deformables", "particles", "liquids"})
+    seeds.push_back(seed_text(std::string(name) + ".json"));
+  return seeds;
 }
 
 bool accepts_state(std::string_view bytes) {
@@ -79,11 +112,13 @@ bool accepts_state(std::string_view bytes) {
     const JsonDocument document(std::string(bytes), "fuzzed.json");
     std::vector<std::string> warnings;
     is_accepted([&] { summarise_state(document.root()); });
-    take_first_step(jointed_scene(), read_state(document.root(), jointed_scene(), warnings));
+    const SceneDescription& scene =
+        seed_scene(bytes.find("deformables") != bytes.npos ? "deformables.json" : "joints.json");
+    take_first_step(scene, read_state(document.root(), scene, warnings));
   });
 }
 
-std::vector<std::string> state_seeds() { return {seed_text("joints.state.json")}; }
+std::vector<std::string> state_seeds() { return {seed_text("joints.state.json"), seed_text("deformables.state.json")}; }
 
 std::filesystem::path packed(std::string_view bytes, const ChunkedFormat& format) {
   AtomicFile file(scratch() / "packed");
@@ -137,10 +172,10 @@ bool accepts_cache(std::string_view bytes) {
 
 std::vector<std::string> cache_seeds() {
   std::vector<std::string> seeds;
-  for (const char* name : {"shapes.json", "joints.json"}) {
+  for (const char* name : {"deformables.json", "particles.json", "liquids.json", "shapes.json", "joints.json"}) {
     AtomicFile file(scratch() / "seed");
     CacheWriter writer(file);
-    bake(read_scene(kSeedFolder / name).scene, {.threads = 1}, writer);
+    bake(seed_scene(name), {.threads = 1}, writer);
     file.publish();
     seeds.push_back(unpacked(file.path(), kCacheFormat));
   }
@@ -153,7 +188,8 @@ bool accepts_checkpoint(std::string_view bytes) {
   try {
     return is_accepted([&] {
       const Checkpoint checkpoint = read_checkpoint(packed(bytes, kCheckpointFormat));
-      Run run(jointed_scene(), options, 1);
+      const auto* const name = std::ranges::find(kResumedSeeds, checkpoint.fingerprint.inputs);
+      Run run(seed_scene(name == std::end(kResumedSeeds) ? kResumedSeeds[0] : *name), options, 1);
       restore_run(checkpoint.run, run);
     });
   } catch (const UnfitSavedRun&) {
@@ -163,12 +199,17 @@ bool accepts_checkpoint(std::string_view bytes) {
 
 std::vector<std::string> checkpoint_seeds() {
   const RunOptions options;
-  Run run(jointed_scene(), options, 1);
-  run_with_threads(1, [&] { run.frame_at({.simulation_time = 0.025}); });
-  AtomicFile file(scratch() / "seed");
-  write_checkpoint(file, {{"inputs", "settings", "solver"}, 1, 1, 0.025, false, save_run(run)});
-  file.publish();
-  return {unpacked(file.path(), kCheckpointFormat), scratch().read("seed")};
+  std::vector<std::string> seeds;
+  for (const char* name : kResumedSeeds) {
+    Run run(seed_scene(name), options, 1);
+    run_with_threads(1, [&] { run.frame_at({.simulation_time = 0.025}); });
+    AtomicFile file(scratch() / "seed");
+    write_checkpoint(file, {{name, "settings", "solver"}, 1, 1, 0.025, false, save_run(run)});
+    file.publish();
+    seeds.push_back(unpacked(file.path(), kCheckpointFormat));
+  }
+  seeds.push_back(scratch().read("seed"));
+  return seeds;
 }
 
 }  // namespace
