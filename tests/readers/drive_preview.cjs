@@ -29,6 +29,14 @@ const allStates = (page) =>
     })),
   );
 
+// The points of each deformable, set of particles and liquid at every sample.
+const allTracks = (page) =>
+  page.evaluate(() => {
+    const samples = Array.from({ length: kiln.shot.lastSample + 1 }, (_, sample) => sample);
+    const pointsOf = (track) => samples.map((sample) => [...track.stateAt(sample).positions]);
+    return Object.fromEntries(kiln.shot.tracks.map((track) => [track.name, pointsOf(track)]));
+  });
+
 async function useTransport(page) {
   const frames = {};
   await page.waitForFunction(() => kiln.playing && kiln.sample > 2);
@@ -87,6 +95,7 @@ async function main() {
     seen.warnings = await page.locator("#warnings button").allTextContents();
     seen.glError = await page.evaluate(() => kiln.renderer.gl.getError());
     seen.states = await allStates(page);
+    seen.tracks = await allTracks(page);
     console.log(JSON.stringify(seen));
   } finally {
     await browser.close();
