@@ -34,10 +34,4 @@ FieldSample Fields::at(const Vec3& point) const {
   return {sum.fill, sum.density / sum.fill, sum.pressure / sum.fill, sum.velocity / sum.fill};
 }
 
-double Fields::mean_compression() const {
-  double sum = 0;
-  for (const float density : stencil_.densities) sum += std::max(density - 1, 0.0F);
-  return particles_.empty() ? 0 : sum / static_cast<double>(particles_.size());
-}
-
 }  // namespace kiln::liquid

@@ -19,7 +19,7 @@ class Fields {
   FieldSample at(const Vec3& point) const;
 
   // The mean over the particles of how far each is above its density at rest, as a share of that.
-  double mean_compression() const;
+  double mean_compression() const { return stencil_.mean_compression(); }
 
  private:
   const LiquidScene& scene_;

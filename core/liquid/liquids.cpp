@@ -5,7 +5,9 @@
 namespace kiln::liquid {
 namespace {
 
-constexpr double kLongestMove = 0.5;      // of a particle or a wall in a substep, in spacings
+constexpr double kLongestMove = 0.5;     // of a particle or a wall in a substep, in spacings
+constexpr double kPressureMemory = 0.8;  // the share that is left after a substep
+constexpr double kWorstCompression = 0.02;
 constexpr double kMostSubsteps = 10'000;  // in a step
 
 }  // namespace
@@ -13,7 +15,7 @@ constexpr double kMostSubsteps = 10'000;  // in a step
 struct Liquids::Survey {
   Aabb bounds;
   double top_speed = 0;
-  double mean_pressure = 0;   // over the density and the squared spacing
+  double pressure = 0;        // over the density and the squared spacing, as a root mean square
   std::uint32_t fastest = 0;  // its liquid
 };
 
@@ -24,6 +26,9 @@ Liquids::Liquids(const SceneDescription& scene, Particles particles)
     for (const LiquidInflow& inflow : own_.liquids[liquid].inflows) inflows_.emplace_back(inflow, own_.spacing, liquid);
   }
   state_.layers_poured.resize(inflows_.size());
+  // Until there is a pressure, that of standing liquid is assumed.
+  const Vec3 size = survey({}).bounds.size();
+  if (!state_.particles.empty()) state_.recent_pressure = dot(abs(scene.gravity), size) / square(own_.spacing);
 }
 
 Liquids::Survey Liquids::survey(const SiblingStep& step) const {
@@ -31,12 +36,14 @@ Liquids::Survey Liquids::survey(const SiblingStep& step) const {
   double top = 0;
   for (const Particle& particle : state_.particles) {
     survey.bounds = merged(survey.bounds, particle.position);
-    survey.mean_pressure += particle.pressure / own_.liquids[particle.liquid].density;
+    survey.pressure += square(particle.pressure / own_.liquids[particle.liquid].density);
     const double squared = length_squared(particle.velocity);
     if (squared > top || std::isnan(squared)) top = squared, survey.fastest = particle.liquid;
   }
   survey.top_speed = std::sqrt(top);
-  survey.mean_pressure *= own_.liquids[0].density / std::max(1.0, static_cast<double>(state_.particles.size()));
+  if (survey.pressure > 0)
+    survey.pressure =
+        own_.liquids[0].density * std::sqrt(survey.pressure / static_cast<double>(state_.particles.size()));
   for (const Inflow& inflow : inflows_) {
     if (!inflow.runs_during(step.start - step.dt, step.start + step.dt)) continue;
     survey.bounds = merged(survey.bounds, inflow.bounds());
@@ -49,10 +56,13 @@ Liquids::Survey Liquids::survey(const SiblingStep& step) const {
 // substep must stay short of.
 double Liquids::longest_substep(const Survey& survey, const Solids& solids) const {
   const double spacing = own_.spacing;
-  double stiffness = 4 * survey.mean_pressure + 8 * length(scene_.gravity) / spacing;
+  const double gravity = length(scene_.gravity), speed = std::max(survey.top_speed, solids.top_speed());
+  // Only a liquid that is being crushed has more, and shorter substeps would just raise that further.
+  const double credible = 16 * (gravity * max_component(survey.bounds.size()) + square(speed)) / square(spacing);
+  double stiffness = 6 * std::min(state_.recent_pressure, credible) + 8 * gravity / spacing;
   for (const LiquidDescription& liquid : own_.liquids)
     stiffness = std::max(stiffness, 40 * liquid.surface_tension / (liquid.density * spacing * spacing * spacing));
-  return 1 / std::max(std::max(survey.top_speed, solids.top_speed()) / (kLongestMove * spacing), std::sqrt(stiffness));
+  return 1 / std::max(speed / (kLongestMove * spacing), std::sqrt(stiffness));
 }
 
 Substepper::Forces Liquids::forces_of(const SiblingStep& step) const {
@@ -107,6 +117,11 @@ void Liquids::report(const SubstepOutcome& outcome, SiblingLog& log) const {
     tell("liquid_pressure", 0,
          "was compressed, since its pressure did not converge; look for a body or an inflow that leaves it no room");
   }
+  // A few drops that strike a wall are not worth a warning.
+  if (outcome.compression > kWorstCompression + 1 / static_cast<double>(state_.particles.size())) {
+    tell("liquid_compressed", 0,
+         "was compressed by over 2%; look for a body or an inflow that leaves it no room, or else raise the step rate");
+  }
   if (!outcome.viscosity_converged)
     tell("liquid_viscosity", 0, "flowed too freely, since its viscosity did not converge; raise the step rate");
   if (outcome.pinched != kNone) {
@@ -118,14 +133,15 @@ void Liquids::report(const SubstepOutcome& outcome, SiblingLog& log) const {
 }
 
 void Liquids::step(const SiblingStep& step, SiblingLog& log) {
-  Solids solids(step.obstacles_in, step.dt, std::move(state_.last_seen));
+  Solids solids(step.obstacles_in, step.dt, std::move(state_.last_seen), scene_.gravity);
   const Substepper::Forces forces = forces_of(step);
   for (double left = step.dt;;) {
     const Survey now = survey(step);
     const std::string& fastest = own_.liquids[now.fastest].name;
-    if (!std::isfinite(now.top_speed + now.mean_pressure)) return void(log.not_finite = fastest);
+    if (!std::isfinite(now.top_speed + now.pressure)) return void(log.not_finite = fastest);
     if (left == 0 || now.bounds == Aabb{}) break;
     solids.cover(grown(now.bounds, kSupport * own_.spacing));
+    state_.recent_pressure = std::max(now.pressure, kPressureMemory * state_.recent_pressure);
     const double longest = longest_substep(now, solids);
     if (step.dt > kMostSubsteps * longest) {
       throw RunError("the liquid \"" + fastest + "\" needs more than 10000 substeps in a step; look for a body that " +
@@ -144,7 +160,7 @@ void Liquids::step(const SiblingStep& step, SiblingLog& log) {
   if (scene_.kill_bounds)
     std::erase_if(state_.particles, [&](const Particle& one) { return !contains(*scene_.kill_bounds, one.position); });
   log.reactions = solids.reactions();
-  state_.last_seen = solids.poses();
+  state_.last_seen = solids.seen();
 }
 
 SiblingSample Liquids::sample() const {

@@ -12,7 +12,8 @@ struct LiquidState {
   Particles particles;
   std::uint64_t next_id = 0;
   std::vector<std::uint64_t> layers_poured;  // by inflow
-  BodyPoses last_seen;
+  SeenBodies last_seen;
+  double recent_pressure = 0;  // that limits a substep; 1/s^2
 };
 
 class Liquids {

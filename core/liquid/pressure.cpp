@@ -5,9 +5,6 @@ namespace {
 
 constexpr int kMostPressureIterations = 500;
 
-// A trace of give, against changes of pressure within one solve. It keeps them finite in a liquid with no way out.
-constexpr float kGive = 1e-5F;
-
 struct StepSums {
   double slope = 0, squares = 0;
 
@@ -35,7 +32,7 @@ PressureSolver::Measure PressureSolver::measure(const Stencil& stencil, const st
     Measure sums;
     float worst = 0;
     for (std::size_t i = begin; i < end; ++i) {
-      const float residual = unresisted_[i] - kGive * pressures[i] + rates[i - begin];
+      const float residual = unresisted_[i] - give_ * pressures[i] + rates[i - begin];
       // A particle with room to spare is wrong only by as much pressure as it has.
       const float wrong = std::max(residual, -pressures[i] / stencil.softnesses[i]);
       const float descent = wrong * stencil.softnesses[i];
@@ -64,7 +61,7 @@ bool PressureSolver::advance(const Stencil& stencil, bool solids_yield, float ca
       });
   if (!(along.slope > 0)) return false;
   double curvature = stencil.respond(direction_, solids_yield, response_);
-  auto step = static_cast<float>(along.slope / (curvature + kGive * along.squares));
+  auto step = static_cast<float>(along.slope / (curvature + give_ * along.squares));
 
   const StepSums clipped = sum_over_chunks(stencil.size(), [&](std::size_t chunk, std::size_t begin, std::size_t end) {
     StepSums sums;
@@ -81,7 +78,7 @@ bool PressureSolver::advance(const Stencil& stencil, bool solids_yield, float ca
     for (const auto& [particle, amount] : list)
       curvature += stencil.add_response(particle, amount, solids_yield, response_);
   }
-  const double best = (along.slope + clipped.slope) / (std::max(curvature, 0.0) + kGive * along.squares);
+  const double best = (along.slope + clipped.slope) / (std::max(curvature, 0.0) + give_ * along.squares);
   if (!(best > 0)) return false;
   if (best < 0.75 * step) step = static_cast<float>(best);
 
@@ -100,8 +97,9 @@ PressureOutcome PressureSolver::solve(const Stencil& stencil, const std::vector<
                                       const PressureGoal& goal, std::vector<float>& pressures, Flow& change) {
   const std::size_t count = stencil.size();
   unresisted_.resize(count), residuals_.resize(count), clips_.resize(chunk_count(count, kChunk));
+  give_ = goal.give;
   descent_.assign(count, 0), direction_.assign(count, 0);
-  for (std::size_t i = 0; i < count; ++i) unresisted_[i] = excess[i] + kGive * pressures[i];
+  for (std::size_t i = 0; i < count; ++i) unresisted_[i] = excess[i] + give_ * pressures[i];
   change.particles.assign(count, Float4{}), change.solids.assign(stencil.mobilities.size(), {});
 
   PressureOutcome outcome;

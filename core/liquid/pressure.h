@@ -13,6 +13,9 @@ struct PressureGoal {
   double reduction = 1;                    // of the first mean error, which is sought too,
   double fine_enough = 0;                  // but not below this
   bool solids_yield = true;
+  // The compression that is let be for each unit by which a pressure changes. A trace keeps that finite in a liquid
+  // with no way out.
+  float give = 1e-5F;
 };
 
 struct PressureOutcome {
@@ -43,7 +46,8 @@ class PressureSolver {
 
   std::vector<float> unresisted_, residuals_, descent_, direction_;
   std::vector<std::vector<Clip>> clips_;  // by chunk
-  Flow response_;                         // to the direction
+  float give_ = 0;
+  Flow response_;  // to the direction
 };
 
 }  // namespace kiln::liquid

@@ -17,8 +17,8 @@ Pose moved_by(const Pose& pose, const Twist& move) {
 
 }  // namespace
 
-Solids::Solids(Finder finder, double dt, BodyPoses last_seen)
-    : finder_(std::move(finder)), dt_(dt), last_seen_(std::move(last_seen)) {}
+Solids::Solids(Finder finder, double dt, SeenBodies last_seen, const Vec3& gravity)
+    : finder_(std::move(finder)), dt_(dt), last_seen_(std::move(last_seen)), gravity_(gravity) {}
 
 void Solids::cover(const Aabb& box) {
   covered_ = box;
@@ -35,19 +35,35 @@ void Solids::cover(const Aabb& box) {
 void Solids::add(const Obstacle& obstacle) {
   Solid solid{obstacle, move_between(obstacle.from, obstacle.to) * (1 / dt_)};
   if (solid.is_dynamic()) {
+    if (const auto seen = last_seen_.find(obstacle.body); seen != last_seen_.end()) recall(solid, seen->second);
     const Mat3 axes = to_matrix(obstacle.to.rotation);
-    solid.inverse_inertia = axes * diagonal(over(splat(1), obstacle.moments)) * transposed(axes);
-    if (const auto seen = last_seen_.find(obstacle.body); seen != last_seen_.end())
-      solid.lag = move_between(obstacle.from, seen->second);
+    solid.inverse_inertia = axes * diagonal(over(splat(1), solid.obstacle.moments)) * transposed(axes);
   }
   for (const Vec3& velocity : obstacle.collider->surface.vertex_velocities)
     solid.vertex_speed = std::max(solid.vertex_speed, length(velocity));
-  solid.velocity = solid.path_velocity - obstacle.assumed * end_;
+  solid.velocity = velocity_of(solid);
   place(solid, Moment::kStart, {}), place(solid, Moment::kEnd, {});
   const auto index = static_cast<std::uint32_t>(solids_.size());
   if (obstacle.collider->bounded_pieces() > 0) bounded_.push_back(index);
   if (!obstacle.collider->planes.empty()) unbounded_.push_back(index);
   solids_.push_back(solid);
+}
+
+// The shaking dies away if the square of the heft is above the added mass.
+void Solids::recall(Solid& solid, const SeenBody& seen) const {
+  constexpr double kMargin = 3, kFading = 0.9, kLeastHold = 0.02;
+  Obstacle& obstacle = solid.obstacle;
+  solid.lag = move_between(obstacle.from, seen.pose);
+  const Vec3 hold = (solid.path_velocity.linear - seen.coasting) / dt_ - gravity_ - obstacle.assumed.linear;
+  const bool is_held =
+      length(hold) > kLeastHold * (length(gravity_) + length(obstacle.assumed.linear) + length(seen.coasting));
+  solid.heft = std::max({1.0, kFading * seen.heft, is_held ? kMargin * std::sqrt(seen.added_mass) : 0});
+  solid.repaid = seen.owed * (1 / solid.heft);
+  obstacle.mass *= solid.heft, obstacle.moments = obstacle.moments * solid.heft;
+}
+
+Twist Solids::velocity_of(const Solid& solid) const {
+  return solid.path_velocity + solid.gained + (solid.repaid - solid.obstacle.assumed) * end_;
 }
 
 Pose Solids::pose_of(const Solid& solid, double time, const Twist& strayed) const {
@@ -93,7 +109,7 @@ void Solids::begin_substep(double length) {
   start_ = end_, end_ += length;
   for (Solid& solid : solids_) {
     solid.positions[0] = solid.positions[1], solid.axes[0] = solid.axes[1];
-    solid.velocity = solid.path_velocity + solid.gained - solid.obstacle.assumed * end_;
+    solid.velocity = velocity_of(solid);
   }
   index_bounds();
 }
@@ -108,6 +124,10 @@ void Solids::aim() {
     solid.strayed = solid.strayed + (solid.velocity - solid.path_velocity) * (end_ - start_);
     place(solid, Moment::kEnd, solid.strayed);
   }
+}
+
+void Solids::set_added_masses(const std::vector<double>& ratios) {
+  for (std::size_t s = 0; s < ratios.size(); ++s) solids_[s].added_mass = ratios[s] * solids_[s].heft;
 }
 
 void Solids::find_pieces(const Aabb& box, std::vector<Piece>& pieces) const {
@@ -173,17 +193,20 @@ Vec3 Solids::velocity_at(const Piece& piece, const Vec3& point, const Vec3& norm
 std::vector<Reaction> Solids::reactions() const {
   std::vector<Reaction> reactions;
   for (const Solid& solid : solids_) {
-    if (solid.gained != Twist{}) reactions.push_back({solid.obstacle.body, solid.gained * (1 / dt_)});
+    const Twist acceleration = solid.gained * (1 / dt_) + solid.repaid;
+    if (acceleration != Twist{}) reactions.push_back({solid.obstacle.body, acceleration});
   }
   return reactions;
 }
 
-BodyPoses Solids::poses() const {
-  BodyPoses poses;
+SeenBodies Solids::seen() const {
+  SeenBodies seen;
   for (const Solid& solid : solids_) {
-    if (solid.is_dynamic()) poses[solid.obstacle.body] = pose_of(solid, end_, solid.strayed);
+    if (!solid.is_dynamic()) continue;
+    seen[solid.obstacle.body] = {pose_of(solid, end_, solid.strayed), solid.velocity.linear, solid.added_mass,
+                                 solid.heft, (solid.gained * (1 / dt_) + solid.repaid) * (solid.heft - 1)};
   }
-  return poses;
+  return seen;
 }
 
 }  // namespace kiln::liquid

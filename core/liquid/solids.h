@@ -1,5 +1,9 @@
 // The bodies near a liquid, through the substeps of one step. The bodies have already taken that step, so each follows
 // its known path, and a dynamic one is turned aside by whatever the liquid does that its step did not assume.
+//
+// The liquid cannot see the contacts and joints that hold a body, and meets their force only a step late. A light body
+// that holds back much liquid would shake for that. So it is given a heft: it counts as so many times as heavy against
+// any change of the liquid's force. The rest reaches it in the next steps, so momentum and steady loads stay exact.
 #pragma once
 
 #include <map>
@@ -9,17 +13,28 @@
 
 namespace kiln::liquid {
 
-using BodyPoses = std::map<BodyId, Pose>;
+// What the liquid knows of a dynamic body at the end of a step.
+struct SeenBody {
+  Pose pose;
+  Vec3 coasting;          // the velocity of its next path, but for what it is then assumed to feel, if it is free
+  double added_mass = 0;  // over its own
+  double heft = 1;
+  Twist owed;  // the acceleration that its heft has kept from it
+};
+
+using SeenBodies = std::map<BodyId, SeenBody>;
 
 // The two ends of a substep.
 enum class Moment : std::uint8_t { kStart, kEnd };
 
 struct Solid {
-  Obstacle obstacle;
+  Obstacle obstacle;    // its mass and moments include its heft
   Twist path_velocity;  // that takes it from one end of the step to the other
   Twist gained;         // the velocity that the liquid has given it in this step
   Twist strayed;        // the move off its path so far
   Twist lag;            // from where its path starts to where the liquid last saw it; made up over the step
+  Twist repaid;         // the acceleration that it gets of what it is owed
+  double heft = 1, added_mass = 0;
   Mat3 inverse_inertia;
   double vertex_speed = 0;  // the greatest, if it deforms
 
@@ -34,8 +49,8 @@ class Solids {
  public:
   using Finder = std::function<std::vector<Obstacle>(const Aabb&)>;
 
-  // `last_seen` is what `poses` gave at the end of the last step.
-  Solids(Finder finder, double dt, BodyPoses last_seen);
+  // `last_seen` is what `seen` gave at the end of the last step.
+  Solids(Finder finder, double dt, SeenBodies last_seen, const Vec3& gravity = {});
 
   // Makes sure that all bodies which may reach into the box are known. Those that were known keep their indices.
   void cover(const Aabb& box);
@@ -49,6 +64,9 @@ class Solids {
   void push(std::uint32_t solid, const Twist& change);
   void aim();
 
+  // By solid, over its mass with its heft.
+  void set_added_masses(const std::vector<double>& ratios);
+
   std::size_t size() const { return solids_.size(); }
   const Solid& operator[](std::size_t solid) const { return solids_[solid]; }
 
@@ -60,10 +78,12 @@ class Solids {
   Vec3 velocity_at(const Piece& piece, const Vec3& point, const Vec3& normal) const;
 
   std::vector<Reaction> reactions() const;
-  BodyPoses poses() const;  // of the dynamic ones
+  SeenBodies seen() const;
 
  private:
   void add(const Obstacle& obstacle);
+  void recall(Solid& solid, const SeenBody& seen) const;
+  Twist velocity_of(const Solid& solid) const;
   void place(Solid& solid, Moment moment, const Twist& strayed) const;
   void index_bounds();
   Pose pose_of(const Solid& solid, double time, const Twist& strayed) const;
@@ -72,7 +92,8 @@ class Solids {
 
   Finder finder_;
   double dt_;
-  BodyPoses last_seen_;
+  SeenBodies last_seen_;
+  Vec3 gravity_;
   double start_ = 0, end_ = 0;  // of the substep, from the start of the step
   Aabb searched_, covered_;
   std::vector<Solid> solids_;

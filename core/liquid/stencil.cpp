@@ -63,7 +63,7 @@ void Stencil::find_walls(std::size_t chunk, const Particles& particles, const So
     const Vec3 point = particles[i].position - wall.normal * (wall.distance * spacing);
     contacts[chunk].push_back({i, piece.solid, wall.normal, (point - solids[piece.solid].positions[0]) / spacing,
                                solids.velocity_at(piece, point, wall.normal) * (substep / spacing), wall.distance,
-                               wall.density.fall});
+                               wall.density.fall, wall.share});
     densities[i] += static_cast<float>(wall.density.value);
     clearances[i] = std::min(clearances[i], static_cast<float>(wall.distance));
     gradients[i] -= to_float4(wall.normal * wall.density.fall);
@@ -103,6 +103,26 @@ std::span<const Contact> Stencil::contacts_of(std::uint32_t particle) const {
   const std::vector<Contact>& list = contacts[particle / kChunk];
   return {std::ranges::lower_bound(list, particle, {}, &Contact::particle),
           std::ranges::upper_bound(list, particle, {}, &Contact::particle)};
+}
+
+double Stencil::mean_compression() const {
+  double sum = 0;
+  for (const float density : densities) sum += std::max(density - 1, 0.0F);
+  return densities.empty() ? 0 : sum / static_cast<double>(size());
+}
+
+// The liquid that moves with a surface is about a quarter as deep as that is wide.
+std::vector<double> Stencil::added_masses() const {
+  std::vector<double> areas(mobilities.size()), ratios(mobilities.size());
+  for (const Contact* contact : yielding) {
+    const Twist impulse = impulse_at(contact->arm, contact->normal);
+    const double area = std::min(contact->fall, 1.0);
+    areas[contact->solid] += area;
+    ratios[contact->solid] +=
+        area * dot(impulse, mobilities[contact->solid](impulse)) / inverse_masses[contact->particle];
+  }
+  for (std::size_t s = 0; s < ratios.size(); ++s) ratios[s] *= std::sqrt(areas[s]) / 4;
+  return ratios;
 }
 
 void Stencil::compression(const Flow& flow, std::size_t chunk, float* rates) const {

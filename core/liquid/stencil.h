@@ -22,7 +22,8 @@ struct Contact {
   Vec3 normal, arm;
   Vec3 velocity;  // of the wall, before the liquid's push in this substep
   double distance = 0;
-  double fall = 0;  // of the density with that distance
+  double fall = 0;   // of the density with that distance
+  double share = 1;  // as Wall::share
 };
 
 // How a solid gives way.
@@ -45,6 +46,12 @@ struct Stencil {
 
   std::size_t size() const { return densities.size(); }
   std::span<const Contact> contacts_of(std::uint32_t particle) const;
+
+  // The mean over the particles of how far each is above its density at rest.
+  double mean_compression() const;
+
+  // By solid, and roughly: the mass of liquid that moves with its wet surface, over the mass that the surface has.
+  std::vector<double> added_masses() const;
 
   // J flow, for one chunk. Walls move only as `flow` says.
   void compression(const Flow& flow, std::size_t chunk, float* rates) const;

@@ -1,6 +1,7 @@
 #include "core/liquid/substep.h"
 
 #include "core/liquid/guard.h"
+#include "core/liquid/seepage.h"
 
 namespace kiln::liquid {
 namespace {
@@ -9,9 +10,16 @@ namespace {
 constexpr float kSlack = 5e-4F;
 constexpr float kMostRelief = 0.2F;  // of a particle's density, in one substep
 
+// To lift a deep liquid in one move takes a pressure that scatters its particles. So the second solve gives way before
+// it needs much more than this, and the velocities make up the rest: so much of a compression in each substep, but so
+// slowly, against the time in which a particle falls by a spacing, that the liquid cannot leap.
+constexpr double kUsualSpreading = 0.05;
+constexpr float kSwelling = 0.15F;
+constexpr double kFastestSwelling = 0.004;
+
 // It follows how fast gravity and surface tension can shake one particle. A liquid that is thick enough needs none.
 double jitter_rate_of(const SceneDescription& scene) {
-  constexpr double kShare = 0.12;
+  constexpr double kShare = 0.025;
   const double spacing = scene.liquids->spacing;
   double rate = 0;
   for (const LiquidDescription& liquid : scene.liquids->liquids) {
@@ -64,6 +72,7 @@ void Substepper::start_flow(const Particles& particles, const Forces& accelerate
     viscosities_[i] = static_cast<float>(scene_.liquids[particles[i].liquid].viscosity * viscous_scale);
   }
   stencil_.respond(pressures_, true, flow_);
+  add_seepage(stencil_, pressures_, flow_.solids);
   parallel_for(particles.size(), kChunk, [&](std::size_t i) {
     const Vec3 acceleration = accelerate ? gravity_ + accelerate(particles[i], stencil_.densities[i]) : gravity_;
     flow_.particles[i] += to_float4((particles[i].velocity + acceleration * length) * scale);
@@ -73,15 +82,19 @@ void Substepper::start_flow(const Particles& particles, const Forces& accelerate
 }
 
 PressureOutcome Substepper::resist_compression(double length) {
+  const double fall = kiln::length(gravity_) * square(length) / scene_.spacing;
+  const auto most_swelling = static_cast<float>(kFastestSwelling * std::sqrt(fall));
   excess_.resize(stencil_.size());
   parallel_chunks(stencil_.size(), kChunk, [&](std::size_t chunk, std::size_t begin, std::size_t end) {
     stencil_.compression(flow_, chunk, &excess_[begin]);
-    for (std::size_t i = begin; i < end; ++i) excess_[i] -= room_of(stencil_.densities[i]);
+    for (std::size_t i = begin; i < end; ++i) {
+      const float density = stencil_.densities[i];
+      excess_[i] += std::clamp(kSwelling * (density - 1), 0.0F, most_swelling) - room_of(density);
+    }
     for (const Contact& contact : stencil_.contacts[chunk])
       excess_[contact.particle] += static_cast<float>(contact.fall * dot(contact.normal, contact.velocity));
   });
   // A still liquid is right once it is compressed by far less than it would fall in the substep.
-  const double fall = kiln::length(gravity_) * square(length) / scene_.spacing;
   const PressureGoal goal{tolerance_, 0.05, 0.3, tolerance_ * (2 * fall + 1e-4)};
   const PressureOutcome outcome = pressure_solver_.solve(stencil_, excess_, goal, pressures_, change_);
   add_flow(flow_, change_);
@@ -89,12 +102,13 @@ PressureOutcome Substepper::resist_compression(double length) {
 }
 
 // Leaves the moves in change_.
-PressureOutcome Substepper::restore_density() {
+PressureOutcome Substepper::restore_density(double compression) {
   const std::vector<float>& left = pressure_solver_.residuals();
   for (std::size_t i = 0; i < excess_.size(); ++i)
     excess_[i] = std::min(stencil_.densities[i] + room_of(stencil_.densities[i]) + left[i] - 1, kMostRelief);
   spreading_.assign(excess_.size(), 0);
-  const PressureGoal goal{.mean_error = tolerance_, .worst_error = 0.02, .solids_yield = false};
+  const auto give = static_cast<float>(std::max(tolerance_, compression) / kUsualSpreading);
+  const PressureGoal goal{.mean_error = tolerance_, .worst_error = 0.02, .solids_yield = false, .give = give};
   return pressure_solver_.solve(stencil_, excess_, goal, spreading_, change_);
 }
 
@@ -146,12 +160,14 @@ void Substepper::move(Particles& particles, Solids& solids, double length, Subst
 SubstepOutcome Substepper::take(Particles& particles, Solids& solids, const Forces& accelerate, double length) {
   SubstepOutcome outcome;
   stencil_.build(particles, solids, scene_, length);
+  outcome.compression = stencil_.mean_compression();
+  solids.set_added_masses(stencil_.added_masses());
   start_flow(particles, accelerate, length);
 
   outcome.viscosity_converged = viscosity_solver_.apply(stencil_, viscosities_, flow_);
   jitter_filter_.apply(stencil_, jitter_rate_ * length, flow_.particles);
   outcome.pressure = resist_compression(length);
-  outcome.density = restore_density();
+  outcome.density = restore_density(outcome.compression);
   move(particles, solids, length, outcome);
   return outcome;
 }

@@ -11,6 +11,7 @@ namespace kiln::liquid {
 
 struct SubstepOutcome {
   PressureOutcome pressure, density;
+  double compression = 0;  // the mean that it began with
   bool viscosity_converged = true;
   std::uint32_t pinched = kNone;  // a liquid that a thin wall passed through,
   BodyId pinched_by = kNone;      // and its body
@@ -27,7 +28,7 @@ class Substepper {
  private:
   void start_flow(const Particles& particles, const Forces& accelerate, double length);
   PressureOutcome resist_compression(double length);
-  PressureOutcome restore_density();
+  PressureOutcome restore_density(double compression);
   void move(Particles& particles, Solids& solids, double length, SubstepOutcome& outcome);
 
   const LiquidScene& scene_;

@@ -17,7 +17,7 @@ struct Greatest {
 
 Vec3 slip_of(const Contact& contact, const Flow& flow, bool with_walls_own) {
   const Vec3 wall = flow.solids[contact.solid].at(contact.arm) + (with_walls_own ? contact.velocity : Vec3{});
-  return reject(to_vec3(flow.particles[contact.particle]) - wall, contact.normal);
+  return to_vec3(flow.particles[contact.particle]) - wall;
 }
 
 // to = keep * to + factor * from
@@ -56,11 +56,14 @@ bool ViscositySolver::prepare(const Stencil& stencil, const std::vector<float>& 
     }
     grips_[chunk].clear();
     for (const Contact& contact : stencil.contacts[chunk]) {
-      // The wall is half a spacing away, and the density's fall is the area of it that the particle covers.
-      const double turbulent = kSkinFriction / 2 * length(slip_of(contact, flow, true));
-      const double grip =
-          std::max(2.0 * viscosities[contact.particle], turbulent / stencil.inverse_masses[contact.particle]);
-      grips_[chunk].push_back(grip * std::min(contact.fall, 2.0));
+      // The density's fall is the area of wall that the particle covers, half a spacing away. A thick liquid clings
+      // to it from farther off, since nothing else would draw it back there.
+      const double area = std::min(contact.fall, 2.0),
+                   speed = length(reject(slip_of(contact, flow, true), contact.normal));
+      const double turbulent = kSkinFriction / 2 * speed * area / stencil.inverse_masses[contact.particle];
+      const double cling = contact.share * std::min(4 * (kWallReach - contact.distance), 1.0);
+      const double viscous = viscosities[contact.particle] * cling / std::max(contact.distance, 0.25);
+      grips_[chunk].push_back(std::max(viscous, turbulent));
     }
     return Greatest{most};
   });

@@ -12,7 +12,8 @@ struct LiquidFieldLists : CommonFields {
   using CommonFields::fields;
 
   KILN_SAVE_ALL(liquid::Particle, position, velocity, id, pressure, liquid)
-  KILN_SAVE_ALL(liquid::LiquidState, particles, next_id, layers_poured, last_seen)
+  KILN_SAVE_ALL(liquid::SeenBody, pose, coasting, added_mass, heft, owed)
+  KILN_SAVE_ALL(liquid::LiquidState, particles, next_id, layers_poured, last_seen, recent_pressure)
 };
 
 }  // namespace

@@ -1,0 +1,12 @@
+// A real liquid seeps between two bodies that touch, where particles find no room. Without its pressure there, a crate
+// on a flooded floor would hold on like a suction cup.
+#pragma once
+
+#include "core/liquid/stencil.h"
+
+namespace kiln::liquid {
+
+// Adds that pressure's push to the velocities of the solids. All is in the stencil's units.
+void add_seepage(const Stencil& stencil, const std::vector<float>& pressures, std::vector<Twist>& velocities);
+
+}  // namespace kiln::liquid
