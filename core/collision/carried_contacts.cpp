@@ -23,43 +23,40 @@ ContactBasis basis_of(const Placement& a, const Placement& b, const ContactQuery
           0,          query.margin, can_carry(a) && can_carry(b) ? kMostUses : 0};
 }
 
-bool carry_contacts(const Placement& a, const Placement& b, const ContactQuery& query,
-                    const std::vector<Contact>& previous, const ContactBasis& previous_basis,
-                    std::vector<Contact>& contacts, ContactBasis& basis) {
-  if (previous_basis.uses_left == 0 || deforms(a) || deforms(b)) return false;
+bool carry_contacts(const Placement& a, const Placement& b, const ContactQuery& query, std::vector<Contact>& contacts,
+                    ContactBasis& basis) {
+  if (basis.uses_left == 0 || deforms(a) || deforms(b)) return false;
   const Twist &va = a.velocity, &vb = b.velocity;
-  const Vec3 offset = b.position - a.position, &before = previous_basis.offset;
+  const Vec3 offset = b.position - a.position, &before = basis.offset;
   const bool a_is_smaller = is_the_smaller(*a.collider, *b.collider);
   const double lever = (a_is_smaller ? a : b).collider->radius;
   const Vec3 passing = a_is_smaller ? vb.at(-offset) - va.linear : vb.linear - va.at(offset);
   const double coming = (length(passing) + length(vb.angular - va.angular) * lever) * query.dt;
   // Whatever the search left out was beyond its margin, and must still be out of reach.
-  const double room = query.search_distance + previous_basis.margin - query.margin - coming;
-  if (!(previous_basis.drift < room)) return false;
+  const double room = query.search_distance + basis.margin - query.margin - coming;
+  if (!(basis.drift < room)) return false;
 
-  const Quat turn_a = a.rotation * conjugate(previous_basis.rotation_a);
-  const Quat turn_b = b.rotation * conjugate(previous_basis.rotation_b);
+  const Quat turn_a = a.rotation * conjugate(basis.rotation_a);
+  const Quat turn_b = b.rotation * conjugate(basis.rotation_b);
   const Mat3 axes_a = to_matrix(turn_a), axes_b = to_matrix(turn_b);
-  const double drift = previous_basis.drift + length(offset - (a_is_smaller ? axes_b : axes_a) * before) +
+  const double drift = basis.drift + length(offset - (a_is_smaller ? axes_b : axes_a) * before) +
                        2 * length((conjugate(turn_a) * turn_b).vector()) * lever;
   if (!(drift < room && drift < kMostDrift * query.limits.graze_depth)) return false;
 
-  basis = {a.rotation, b.rotation, offset, drift, previous_basis.margin, previous_basis.uses_left - 1};
-  contacts.resize(previous.size());
-  for (std::size_t k = 0; k < previous.size(); ++k) {
-    const Contact& old = previous[k];
-    const bool b_owns = old.owner == NormalOwner::kB;
-    const Vec3 normal = (b_owns ? axes_b : axes_a) * old.normal, on_a = axes_a * old.arm_a, on_b = axes_b * old.arm_b;
+  basis = {a.rotation, b.rotation, offset, drift, basis.margin, basis.uses_left - 1};
+  for (Contact& contact : contacts) {
+    const bool b_owns = contact.owner == NormalOwner::kB;
+    const Vec3 normal = (b_owns ? axes_b : axes_a) * contact.normal;
+    const Vec3 on_a = axes_a * contact.arm_a, on_b = axes_b * contact.arm_b;
     const double gap = dot(normal, (offset + on_b) - on_a);
     const Vec3 arm_a = b_owns ? on_a : (offset + on_b) - normal * gap;
     const Vec3 arm_b = b_owns ? (on_a - offset) + normal * gap : on_b;
-    Contact& contact = contacts[k];
     contact.normal = normal, contact.arm_a = arm_a, contact.arm_b = arm_b, contact.gap = gap;
-    contact.drive = {}, contact.force = old.force;
-    contact.piece_a = old.piece_a, contact.piece_b = old.piece_b;
-    contact.sliding = old.sliding && old.is_loaded(), contact.awaited = false, contact.owner = old.owner;
-    contact.bend =
-        old.owner == NormalOwner::kNeither ? Vec3{} : bend_at(contact, va, vb, b_owns ? va.at(arm_a) : vb.at(arm_b));
+    contact.drive = {};
+    contact.sliding = contact.sliding && contact.is_loaded(), contact.awaited = false;
+    contact.bend = contact.owner == NormalOwner::kNeither
+                       ? Vec3{}
+                       : bend_at(contact, va, vb, b_owns ? va.at(arm_a) : vb.at(arm_b));
   }
   return true;
 }

@@ -18,9 +18,8 @@ struct ContactBasis {
 // For contacts that have just been found, between pieces that were clear of each other's paths.
 ContactBasis basis_of(const Placement& a, const Placement& b, const ContactQuery& query);
 
-// Replaces `contacts` and `basis` with the previous ones brought up to date, unless a new search is due.
-bool carry_contacts(const Placement& a, const Placement& b, const ContactQuery& query,
-                    const std::vector<Contact>& previous, const ContactBasis& previous_basis,
-                    std::vector<Contact>& contacts, ContactBasis& basis);
+// Brings the contacts and their basis up to date. If a new search is due, it changes nothing and returns false.
+bool carry_contacts(const Placement& a, const Placement& b, const ContactQuery& query, std::vector<Contact>& contacts,
+                    ContactBasis& basis);
 
 }  // namespace kiln

@@ -28,7 +28,7 @@ void StepLog::count(const SolveResult& solve) {
 }
 
 void IslandPair::summarise() {
-  set = &state->working();
+  set = &state->set;
   if (yields || set->crushed) {
     yields = set->crushed = true;
     set->allowance = std::max(0.0, -set->lowest_gap);
@@ -88,10 +88,10 @@ void Island::place_movers(double velocity_time, Side side) {
   }
 }
 
-void Island::collide(bool from_working, std::span<const char> moved) {
+void Island::collide(Inherit inherit, std::span<const char> moved) {
   place_movers(time + model->instant(), Side::kAfter);
   parallel_chunks(pairs.size(), kIslandChunk, [&](std::size_t /*chunk*/, std::size_t first, std::size_t last) {
-    ContactSet previous;
+    std::vector<Contact> found;
     for (IslandPair& pair : std::span(pairs).subspan(first, last - first)) {
       const auto is_unmoved = [&](std::uint32_t node) { return node == kNone ? movers.empty() : moved[node] == 0; };
       if (!moved.empty() && is_unmoved(pair.node_a) && is_unmoved(pair.node_b) && !pair.eased) continue;
@@ -100,10 +100,9 @@ void Island::collide(bool from_working, std::span<const char> moved) {
                              : place_body(*model, ids[node], bodies[node].motion.pose, bodies[node].expected);
       };
       const auto slack = [&](std::uint32_t node) { return node == kNone ? 0 : bodies[node].slack; };
-      if (from_working) std::swap(previous, pair.state->working());
+      if (inherit == Inherit::kFromLastStep) pair.state->backup.restore(pair.state->set);
       collide_pair(*model, placement(pair.node_a), placement(pair.node_b), end - time,
-                   slack(pair.node_a) + slack(pair.node_b), from_working ? previous : pair.state->current(),
-                   *pair.memory, *pair.state);
+                   slack(pair.node_a) + slack(pair.node_b), *pair.memory, *pair.state, found);
       pair.summarise();
     }
   });

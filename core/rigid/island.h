@@ -47,7 +47,7 @@ struct IslandPair {
   const Placement* fixed = nullptr;              // of that body
 
   // Copies from `state`, for the loops that one thread runs over a large island.
-  ContactSet* set = nullptr;  // the working one
+  ContactSet* set = nullptr;
   Contact* first_contact = nullptr;
   std::uint32_t contact_count = 0;
   bool resists = false, bouncy = false, loaded = false, two_frictions = false, eased = false;
@@ -73,6 +73,9 @@ struct Mover {
   bool keyed = false;
 };
 
+// Where new contacts take their forces from.
+enum class Inherit : std::uint8_t { kFromNow, kFromLastStep };
+
 struct Island {
   const RigidModel* model = nullptr;
   std::span<const BodyId> ids;  // rising
@@ -94,6 +97,7 @@ struct Island {
   bool is_balanced = true;           // the loads on its glue are known well enough to say that it will hold
   bool jammed = false;               // a blow in this step had no answer
   bool touched = false;              // some contact has pushed in this step
+  bool is_swift = false;             // has_swift_pair, at any time in this step
   bool has_static_friction = false;  // that differs from the dynamic
   StepLog log;
   std::vector<double> swing_rates;  // scratch
@@ -112,9 +116,9 @@ struct Island {
   // Puts the movers where they are at `time`, with their velocity at `velocity_time`.
   void place_movers(double velocity_time, Side side);
 
-  // Finds the contacts anew for the rest of the step. They inherit from the working ones, or else the current ones.
+  // Finds the contacts anew for the rest of the step.
   // Given `moved`, by node, it passes over the pairs of the other bodies, whose contacts must be as they were found.
-  void collide(bool from_working, std::span<const char> moved = {});
+  void collide(Inherit inherit, std::span<const char> moved = {});
 
   void add_impact_event(const IslandPair& pair, const Contact& contact, const Arrival& blow);
 };

@@ -6,6 +6,7 @@
 #include "core/rigid/crush.h"
 #include "core/rigid/island_joints.h"
 #include "core/rigid/rest.h"
+#include "core/rigid/swift_pairs.h"
 
 namespace kiln {
 namespace {
@@ -31,7 +32,7 @@ bool is_of_triangles(const RigidModel& model, BodyId body) {
 bool is_finely_split(const Island& island) {
   const auto is_mesh = [&](BodyId body) { return is_of_triangles(*island.model, body); };
   return island.size() <= kTimedIsland &&
-         (island.model->accuracy.splits_finely || std::ranges::any_of(island.ids, is_mesh));
+         (island.model->accuracy.splits_finely || island.is_swift || std::ranges::any_of(island.ids, is_mesh));
 }
 
 double turn_rate_of(const RigidModel& model, BodyId body, const Pose& pose, const Twist& velocity) {
@@ -61,7 +62,7 @@ void IslandStepper::begin(Island& island, const IslandStepOptions& options) {
   const std::size_t size = island.size();
   island.time = island.start;
   island.log = {};
-  island.jammed = island.touched = false;
+  island.jammed = island.touched = island.is_swift = false;
   island.stillness = stillness_of(island);
   island.nearly_still = is_nearly_still(island.stillness);
   paths_.resize(size);
@@ -85,7 +86,7 @@ void IslandStepper::begin(Island& island, const IslandStepOptions& options) {
   island.is_lumped = island.size() > kLumpedIsland && std::ranges::any_of(island.joints, &IslandJoint::is_glue);
   island.row_motions.clear();
 
-  if (options.collide_first) island.collide(false, island.spoilt);
+  if (options.collide_first) island.collide(Inherit::kFromLastStep, island.spoilt);
   island.place_movers(island.time + model.instant(), Side::kAfter);
   island.has_static_friction = any_pair(island, [](const IslandPair& pair) { return pair.two_frictions; });
   has_eased_ = legacy.fresh || any_pair(island, [](const IslandPair& pair) { return pair.eased; });
@@ -131,7 +132,7 @@ bool IslandStepper::take_outside_blows(Island& island) {
       const Twist change = island.model->free_motion.blows(island.ids[n], body.motion.pose, blows_until_, until);
       body.expected = body.motion.velocity = body.motion.velocity + change;
     }
-    island.collide(true);
+    island.collide(Inherit::kFromNow);
   }
   blows_until_ = until;
   return jolt;
@@ -144,10 +145,13 @@ double IslandStepper::smooth_limit(Island& island) {
   double fastest = parallel_max(island.size(), kGlanceChunk, 0, [&](std::size_t n) {
     const BodyState& body = island.bodies[n];
     double rate = turn_rate_of(*island.model, island.ids[n], body.motion.pose, body.expected);
+    const Collider& collider = *island.model->bodies[island.ids[n]].collider;
+    // Nor may a mesh or a thin body fall by more than a twentieth of itself in a stretch.
+    const auto falling_rate = [&](double depth) { return std::sqrt(10 * island.model->typical_acceleration / depth); };
     if (is_of_triangles(*island.model, island.ids[n])) {
-      // Nor may a mesh fall by more than a twentieth of its size in a stretch.
-      const double size = island.model->bodies[island.ids[n]].collider->size;
-      rate = turn * std::max(rate / kTimedTurn, std::sqrt(10 * island.model->typical_acceleration / size));
+      rate = turn * std::max(rate / kTimedTurn, falling_rate(collider.size));
+    } else if (island.is_swift) {
+      rate = std::max(rate, turn * falling_rate(collider.thickness));
     }
     return rate;
   });
@@ -177,6 +181,7 @@ bool IslandStepper::glide(Island& island, double stop) {
 void IslandStepper::take_stretch(Island& island, int splits_left) {
   const RigidModel& model = *island.model;
   const bool jolt = take_outside_blows(island);
+  island.is_swift = island.is_swift || has_swift_pair(island);
   const int splits_taken = kMostSplits - splits_left;
   const bool timed = island.size() <= kTimedIsland && splits_taken < static_cast<int>(8 + 128 / island.size());
   const Blows blows =
@@ -186,7 +191,7 @@ void IslandStepper::take_stretch(Island& island, int splits_left) {
   if (timed && has_blow(island, blows, 0, jolt)) {
     catch_up(island);
     impacts_.resolve(island, problem_, blows, 0, shifts_);
-    island.collide(true);
+    island.collide(Inherit::kFromNow);
   }
 
   const double next = next_break(island), stop = next < island.end - model.instant() ? next : island.end;
@@ -197,6 +202,13 @@ void IslandStepper::take_stretch(Island& island, int splits_left) {
   const double parts = std::ceil(dt / smooth_limit(island));
   if (parts > std::max(1, splits_left)) island.log.hurried = island.ids[0];
   dt /= std::clamp(parts, 1.0, std::max(1.0, static_cast<double>(splits_left)));
+  if (const double limit = island.is_swift && blows != Blows::kAll ? deflection_limit(island) : dt; limit < dt) {
+    if (splits_left > kMostSplits / 2) {
+      dt = limit;
+    } else {
+      island.log.hurried = island.ids[0];
+    }
+  }
 
   const auto bouncy = [](const IslandPair& pair) { return pair.bouncy; };
   if (timed && (blows == Blows::kAll ? !island.pairs.empty() : std::ranges::any_of(island.pairs, bouncy))) {
@@ -315,7 +327,7 @@ bool IslandStepper::try_step(Island& island, const IslandStepOptions& options) {
       return is_finite(body.motion.pose.position) && is_finite(body.motion.pose.rotation);
     };
     if (island.time >= island.end || !std::all_of(island.bodies.begin(), island.bodies.end(), finite)) break;
-    island.collide(true);
+    island.collide(Inherit::kFromNow);
   }
   finish(island);
   return true;

@@ -9,7 +9,7 @@
 namespace kiln {
 
 struct IslandStepOptions {
-  bool collide_first = false;  // the pairs' working contacts are not those of the start of the step
+  bool collide_first = false;  // the pairs' contacts are not those of the start of the step
   // If not empty: gets the bodies' motions at the start of the step, by body id, clear of overlap and with no lag.
   std::span<Motion> snapshot;
   bool snapshot_only = false;

@@ -141,7 +141,7 @@ void OverlapRemover::remove(Island& island, ContactProblem& problem, std::span<d
     if (any_pair(island, is_far) || (small && !island.joints.empty())) {
       is_moved_.resize(island.size());
       for (std::size_t n = 0; n < island.size(); ++n) is_moved_[n] = moved[n] > 0 ? 1 : 0;
-      island.collide(true, is_moved_);
+      island.collide(Inherit::kFromNow, is_moved_);
       continue;
     }
     update_gaps(island);

@@ -12,6 +12,9 @@ constexpr double kSecondsBeforeDamping = 1;
 constexpr double kSecondsBeforeSleep = 0.25;
 constexpr double kDampingRate = 6;  // 1/s
 
+// A heap is quiet if no more than one in so many of its bodies is restless.
+constexpr std::size_t kHeapForEachRestless = 8, kMostRestless = 256;
+
 bool is_moving(const RigidModel& model, BodyId body, double from, double to) {
   const BodyDescription& description = model.scene.bodies[body];
   return moves_during(description, from, to) || deforms_during(model.scene.shapes[description.shape], from, to);
@@ -58,6 +61,50 @@ bool is_only_noise(const RigidModel& model, std::span<const double> travelled, d
   return *std::max_element(travelled.begin(), travelled.end()) < noise * dt;
 }
 
+bool has_joint(const Island& island, std::uint32_t node) {
+  return std::ranges::any_of(island.joints, [&](const IslandJoint& joint) {
+    return !joint.state.broken && (joint.node_a == node || joint.node_b == node);
+  });
+}
+
+void forget_pinches(Island& island) {
+  parallel_for(island.size(), kGlanceChunk, [&](std::size_t n) { island.bodies[n].pinched_for = 0; });
+}
+
+// A point has no area, so nothing slows a block that is caught between two and spins or swings about them. This looks
+// for such blocks once nearly all of a heap is calm. One that is calm itself may be at the end of a swing.
+void time_pinched_bodies(Island& island, std::span<const double> travelled, double dt) {
+  const RigidModel& model = *island.model;
+  const auto collider = [&](std::size_t n) -> const Collider& { return *model.bodies[island.ids[n]].collider; };
+  const double calm_travel_squared = square(kCalmSpeed * dt) * model.typical_acceleration;
+  const auto is_restless = [&](std::size_t n) { return square(travelled[n]) > calm_travel_squared * collider(n).size; };
+  struct Hold {
+    std::uint32_t node = 0, pairs = 0, points = 0;
+  };
+  InlineVector<Hold, kMostRestless> holds;
+  for (std::uint32_t n = 0; n < island.size(); ++n) {
+    if (!is_restless(n)) continue;
+    if (holds.full() || kHeapForEachRestless * (holds.size() + 1) > island.size()) return forget_pinches(island);
+    holds.push_back({n});
+  }
+  if (holds.empty()) return;
+  if (is_driven(island)) return forget_pinches(island);
+  for (const IslandPair& pair : island.pairs) {
+    for (const std::uint32_t node : {pair.node_a, pair.node_b}) {
+      if (node == kNone || !is_restless(node) || !pair.set->loaded) continue;
+      Hold& hold = *std::lower_bound(holds.begin(), holds.end(), node,
+                                     [](const Hold& other, std::uint32_t wanted) { return other.node < wanted; });
+      ++hold.pairs;
+      hold.points += std::ranges::count_if(pair.contacts(), &Contact::is_loaded);
+    }
+  }
+  for (const auto& [node, pairs, points] : holds) {
+    const bool is_block = collider(node).is_one_piece() && !collider(node).has_curves && !has_joint(island, node);
+    double& pinched_for = island.bodies[node].pinched_for;
+    pinched_for = is_block && pairs == 2 && points == 2 ? pinched_for + dt : 0;
+  }
+}
+
 }  // namespace
 
 Stillness stillness_of(const Island& island) {
@@ -73,15 +120,15 @@ Stillness stillness_of(const Island& island) {
 bool is_nearly_still(const Stillness& stillness) { return stillness.speed < kNearlyStillSpeed; }
 
 void calm_down(Island& island) {
-  if (!island.model->scene.sleep_enabled || island.stillness.calm_for < kSecondsBeforeDamping ||
-      !island.stillness.fading)
-    return;
-  if (std::none_of(island.pairs.begin(), island.pairs.end(), [](const IslandPair& pair) { return pair.loaded; }))
-    return;
+  if (!island.model->scene.sleep_enabled) return;
+  const bool is_calm = island.stillness.calm_for >= kSecondsBeforeDamping && island.stillness.fading &&
+                       std::ranges::any_of(island.pairs, &IslandPair::loaded);
   const double kept = 1 / (1 + kDampingRate * (island.end - island.start));
-  for (BodyState& body : island.bodies) {
-    if (body.support != Twist{}) body.motion.velocity.angular *= kept;
-  }
+  parallel_for(island.size(), kGlanceChunk, [&](std::size_t n) {
+    BodyState& body = island.bodies[n];
+    if ((is_calm || body.pinched_for >= kSecondsBeforeDamping) && body.support != Twist{})
+      body.motion.velocity.angular *= kept;
+  });
 }
 
 void update_rest(Island& island, std::span<const double> travelled) {
@@ -91,6 +138,7 @@ void update_rest(Island& island, std::span<const double> travelled) {
     return square(travelled[n]) / model.bodies[island.ids[n]].collider->size;
   });
   speed = std::sqrt(speed / model.typical_acceleration) / dt;
+  if (model.scene.sleep_enabled && speed >= kCalmSpeed) time_pinched_bodies(island, travelled, dt);
 
   Stillness now;
   now.speed = speed;

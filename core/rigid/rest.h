@@ -12,7 +12,7 @@ Stillness stillness_of(const Island& island);
 bool is_nearly_still(const Stillness& stillness);
 
 // Damps the spin of an island in contact that has long been nearly still and is not gaining speed. Rigid round bodies
-// would otherwise rock for ever.
+// would otherwise rock for ever. So it does that of a block that has long been pinched between two points of a heap.
 void calm_down(Island& island);
 
 // Brings the bodies' stillness up to date after a step, in which each one's surface travelled `travelled`. Puts the

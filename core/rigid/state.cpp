@@ -3,32 +3,38 @@
 #include "core/collision/narrow_phase.h"
 
 namespace kiln {
+namespace {
+
+// A pile's contacts are much of its memory, so little room is left to spare.
+void store_snugly(const std::vector<Contact>& found, std::vector<Contact>& contacts) {
+  if (contacts.capacity() > found.size() + 1 + found.size() / 4) contacts = std::vector<Contact>();
+  contacts = found;
+}
+
+}  // namespace
 
 Nearness collide_pair(const RigidModel& model, const Placement& a, const Placement& b, double dt, double slack,
-                      const ContactSet& previous, PairMemory& memory, PairState& pair) {
-  ContactSet& set = pair.working();
+                      PairMemory& memory, PairState& pair, std::vector<Contact>& found) {
+  ContactSet& set = pair.set;
   const ContactQuery query{dt, pair.scale.search_distance + 2 * model.sag() + slack, pair.scale, 2 * model.sag(),
                            pair.scale.search_distance};
-  if (!carry_contacts(a, b, query, previous.contacts, previous.basis, set.contacts, set.basis)) {
-    const ContactsFound found = find_contacts(a, b, query, previous.contacts, memory, set.contacts);
-    if (!found.nearness.near) {
+  if (!carry_contacts(a, b, query, set.contacts, set.basis)) {
+    const auto [nearness, swept] = find_contacts(a, b, query, set.contacts, memory, found);
+    if (!nearness.near) {
       set.clear();
-      return found.nearness;
+      return nearness;
     }
-    set.basis = found.swept ? ContactBasis{} : basis_of(a, b, query);
+    store_snugly(found, set.contacts);
+    set.basis = swept ? ContactBasis{} : basis_of(a, b, query);
   }
-  // A pile's contacts are much of its memory. Those of many pieces need their room again before they are thinned.
-  if (set.contacts.capacity() > set.contacts.size() + 1 && !memory.list) set.contacts.shrink_to_fit();
-  set.resisting_torque = previous.resisting_torque;
-  set.arrival = previous.arrival;
   set.lowest_gap = kInfinity;
   set.loaded = false;
   for (const Contact& contact : set.contacts) {
     set.lowest_gap = std::min(set.lowest_gap, contact.gap);
     set.loaded = set.loaded || contact.is_loaded();
   }
-  set.allowance = set.lowest_gap < 0 ? previous.allowance : 0;
-  set.crushed = previous.crushed && set.lowest_gap < -pair.scale.graze_depth;
+  if (!(set.lowest_gap < 0)) set.allowance = 0;
+  set.crushed = set.crushed && set.lowest_gap < -pair.scale.graze_depth;
   return {true};
 }
 

@@ -5,11 +5,14 @@ namespace {
 
 void wake_neighbours(const Model& model, State& state, BodyId body, double dt, StepLog& log) {
   std::vector<BodyId> sleepers;
-  PairState spare;
+  PairState trial;
+  std::vector<Contact> found;
   state.broad_phase.for_neighbours(body, [&](BodyId other) {
     const PairId id = state.bodies[other].role == Role::kAsleep ? state.broad_phase.find(other, body) : kNone;
     if (id == kNone) return;
-    if (collide_loose_pair(model, state, id, dt, state.bodies[body].slack, spare).near) sleepers.push_back(other);
+    trial = state.pairs[id].near ? *state.pairs[id].near : PairState{};
+    if (collide_loose_pair(model, state, id, dt, state.bodies[body].slack, trial, found).near)
+      sleepers.push_back(other);
   });
   std::sort(sleepers.begin(), sleepers.end());
   for (const BodyId sleeper : sleepers) wake(state, sleeper, log);
@@ -127,7 +130,7 @@ void move_movers(const Model& model, State& state, double until, DeformedCollide
   const std::size_t awake = state.awake.size();
   for (const BodyId id : moving) wake_neighbours(model, state, id, dt, log);
   const double from = now - model.instant(), to = until - model.instant();
-  for (std::uint32_t j = 0; j < model.plain_joints; ++j) {
+  for (const std::uint32_t j : model.motor_joints) {
     const JointDescription& joint = model.scene.joints[j];
     if (state.joints[j].broken || !model.joint_rows.drives(j, now, to)) continue;
     wake(state, joint.a, log);

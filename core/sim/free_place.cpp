@@ -37,8 +37,9 @@ std::optional<Vec3> move_to_free_place(const Model& model, const State& state, B
       const auto is_in_the_way = [&](const std::pair<BodyId, Placement>& other) {
         PairState pair{.scale = model.scale_of(body, other.first)};
         PairMemory memory;
-        collide_pair(model, trial, other.second, 0, 0, pair.current(), memory, pair);
-        return pair.working().lowest_gap < 0;
+        std::vector<Contact> found;
+        collide_pair(model, trial, other.second, 0, 0, memory, pair, found);
+        return pair.set.lowest_gap < 0;
       };
       if (std::ranges::none_of(others, is_in_the_way)) return move;
     }

@@ -20,8 +20,6 @@ class Islands {
     return {pairs_.data() + pair_starts_[island], pairs_.data() + pair_starts_[island + 1]};
   }
 
-  std::span<const PairId> all_pairs() const { return pairs_; }
-
   std::uint32_t island_of(BodyId body) const { return places_[ranks_[body]].island; }  // of an awake body
   // The body's place in its island, or kNone if it is not awake.
   std::uint32_t node_of(BodyId body) const { return ranks_[body] == kNone ? kNone : places_[ranks_[body]].node; }

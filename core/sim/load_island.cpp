@@ -13,8 +13,8 @@ void load_pairs(State& state, const Islands& islands, std::span<const PairId> pa
     if (p + 16 < pairs.size()) prefetch(state.pairs[pairs[p + 16]]);
     if (p + 8 < pairs.size()) {
       const PairState& coming = *state.pairs[pairs[p + 8]].near;
-      prefetch(coming.surface), prefetch(coming.side), prefetch(state.broad_phase.bodies_of(pairs[p + 8]));
-      for (const ContactSet& set : coming.sets) prefetch(set.contacts), prefetch(set.loaded);
+      prefetch(coming.surface), prefetch(coming.set.contacts), prefetch(coming.set.loaded);
+      prefetch(state.broad_phase.bodies_of(pairs[p + 8]));
     }
     const auto [a, b] = state.broad_phase.bodies_of(pairs[p]);
     LoosePair& loose = state.pairs[pairs[p]];

@@ -4,6 +4,11 @@
 
 namespace kiln {
 
+void NearPairs::begin_step() {
+  if (++step_ == 0) near_in_.clear(), step_ = 1;
+  for (Found& found : found_) found.backups.ensure().clear();
+}
+
 void NearPairs::list_due_pairs(const Model& model, const State& state, BodyId body, Found& found) const {
   const double horizon = state.odometers[body].horizon;
   for (const auto& [other, id] : state.broad_phase.links_of(body)) {
@@ -26,7 +31,9 @@ void NearPairs::collide(const Model& model, State& state, const Due& due, double
   }
   const BodyId a = std::min(body, other), b = std::max(body, other);
   const double slack = state.bodies[a].slack + state.bodies[b].slack;
-  const Nearness nearness = collide_loose_pair(model, state, id, dt, slack, found.spare.ensure());
+  if (pair.near) pair.near->backup = found.backups.ensure().keep(pair.near->set);
+  const Nearness nearness =
+      collide_loose_pair(model, state, id, dt, slack, pair.near ? *pair.near : found.spare.ensure(), found.contacts);
   if (!nearness.near) {
     pair.near.reset();
     state.apart_until[id] = state.odometers[a].travel + state.odometers[b].travel + nearness.least_gap;
@@ -55,9 +62,8 @@ void NearPairs::collide_due_pairs(const Model& model, State& state, double dt, F
       prefetch(state.broad_phase.box_of(due[i].other)), prefetch(state.broad_phase.bodies_of(due[i].pair));
     }
     if (const PairState* near = i >= kStage ? near_at(i - kStage) : nullptr) prefetch(*near);
-    if (const PairState* near = i >= 2 * kStage ? near_at(i - 2 * kStage) : nullptr) {
-      for (const ContactSet& set : near->sets) prefetch_all(std::span(set.contacts));
-    }
+    if (const PairState* near = i >= 2 * kStage ? near_at(i - 2 * kStage) : nullptr)
+      prefetch_all(std::span(near->set.contacts));
     if (i >= 3 * kStage) collide(model, state, due[i - 3 * kStage], dt, found);
   }
 }

@@ -8,9 +8,9 @@ namespace kiln {
 class NearPairs {
  public:
   // Forgets the last step.
-  void begin_step() { ++step_; }
+  void begin_step();
 
-  // Finds the working contacts of the pairs of `bodies`, which are awake, but for those already found near. Sleepers
+  // Finds the contacts of the pairs of `bodies`, which are awake, but for those already found near. Sleepers
   // that are near one wake, join `bodies` and are treated alike.
   void find(const Model& model, State& state, double dt, std::vector<BodyId>& bodies, StepLog& log);
 
@@ -30,6 +30,8 @@ class NearPairs {
     std::vector<PairId> parted;
     std::vector<Due> due;
     Boxed<PairState> spare;  // for the next pair that turns out to be near
+    std::vector<Contact> contacts;
+    Boxed<ContactBackups> backups;  // pairs point to it
   };
 
   void list_due_pairs(const Model& model, const State& state, BodyId body, Found& found) const;
@@ -37,8 +39,9 @@ class NearPairs {
   void collide(const Model& model, State& state, const Due& due, double dt, Found& found);
 
   std::vector<Found> found_;  // by chunk
-  std::uint64_t step_ = 0, search_ = 0, wave_ = 0;
-  std::vector<std::uint64_t> near_in_;              // by pair
+  std::uint64_t search_ = 0, wave_ = 0;
+  std::uint16_t step_ = 0;                          // it wraps round
+  std::vector<std::uint16_t> near_in_;              // by pair
   std::vector<std::uint64_t> wave_of_, gained_in_;  // by body
 };
 

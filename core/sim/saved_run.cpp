@@ -14,7 +14,7 @@ struct SavedFields : CommonFields {
   KILN_SAVE_ALL(State, time, bodies, changed_at, placements, odometers, awake, broad_phase, pairs, apart_until, joints,
                 joint_forces, next_cue)
   KILN_SAVE_ALL(Odometer, travel, horizon)
-  KILN_SAVE_ALL(BodyState, motion, expected, support, lag, slack, stillness, solver, role, fresh)
+  KILN_SAVE_ALL(BodyState, motion, expected, support, lag, slack, stillness, pinched_for, solver, role, fresh)
   KILN_SAVE_ALL(Stillness, calm_for, still_for, peak_speed, speed, fading)
   KILN_SAVE_ALL(SolverMemory, newton_debt, newton_failures)
   KILN_SAVE_ALL_BUT_FIRST(Placement, collider, position, axes, rotation, velocity, surface_velocity, since_deformed,
@@ -24,12 +24,12 @@ struct SavedFields : CommonFields {
 
   KILN_SAVE_ALL(LoosePair, memory, near, jointed)
 
-  // The working contacts are scratch between steps.
+  // The backup is scratch between steps.
   template <class T>
   requires std::is_same_v<const T, const PairState>
   static void fields(auto& archive, T& pair) {
-    auto& [surface, scale, side, sets] = pair;
-    archive(surface, scale, sets[side]);
+    auto& [surface, scale, set, backup] = pair;
+    archive(surface, scale, set);
   }
   KILN_SAVE_ALL(PairMemory, last, list)
   KILN_SAVE_ALL(LastSeparation, axis, simplex)

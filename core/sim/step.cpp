@@ -188,8 +188,6 @@ void Stepper::commit_joints(State& state) {
 }
 
 void Stepper::commit(State& state, StepLog& log) {
-  const std::span<const PairId> pairs = islands_.all_pairs();
-  parallel_for(pairs.size(), 4 * kIslandChunk, [&](std::size_t p) { state.pairs[pairs[p]].near->commit(); });
   parallel_for(state.awake.size(), 2 * kIslandChunk, [&](std::size_t i) {
     const BodyId id = state.awake[i];
     const BodyState& body = state.bodies[id] = stepped_[id];

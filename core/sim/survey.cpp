@@ -13,9 +13,10 @@ std::vector<Touch> survey_contacts(const SceneDescription& scene) {
     const auto [a, b] = state.broad_phase.bodies_of(id);
     if (state.bodies[a].role == Role::kAbsent || state.bodies[b].role == Role::kAbsent) return;
     PairState pair;
-    collide_loose_pair(model, state, id, 0, 0, pair);
-    for (const Contact& contact : pair.working().contacts) {
-      if (contact.gap == pair.working().lowest_gap && contact.gap <= pair.scale.search_distance)
+    std::vector<Contact> found;
+    collide_loose_pair(model, state, id, 0, 0, pair, found);
+    for (const Contact& contact : pair.set.contacts) {
+      if (contact.gap == pair.set.lowest_gap && contact.gap <= pair.scale.search_distance)
         touches[id] = {a, b, contact.gap, contact.normal};
     }
   });

@@ -46,7 +46,7 @@ void restore_contact(const Model& model, const StoredContact& stored, State& sta
   const auto [first, second] = state.broad_phase.bodies_of(pair);
   PairState& near = state.pairs[pair].near.ensure();
   near.surface = model.surface_of(first, second), near.scale = model.scale_of(first, second);
-  near.current().contacts.push_back(contact);
+  near.set.contacts.push_back(contact);
 }
 
 void index_joints(Model& model) {
@@ -58,6 +58,9 @@ void index_joints(Model& model) {
     for (const BodyId end : {joints[j].a, joints[j].b}) {
       if (end != kNone) of_body[end].push_back(j);
     }
+    model.joint_ends.push_back({joints[j].a, joints[j].b});
+    if (std::ranges::any_of(joints[j].freedoms, [](const Freedom& freedom) { return freedom.motor.has_value(); }))
+      model.motor_joints.push_back(j);
     JointMemory memory;
     JointBlocks blocks;
     model.joint_rows.rows(j, start_of(joints[j].a), start_of(joints[j].b), 0, memory, blocks);
@@ -83,17 +86,17 @@ bool are_jointed(const Model& model, const State& state, BodyId a, BodyId b) {
 
 const ContactSet& LoosePair::current() const {
   static const ContactSet none;
-  return near ? near->current() : none;
+  return near ? near->set : none;
 }
 
-Nearness collide_loose_pair(const Model& model, State& state, PairId id, double dt, double slack, PairState& spare) {
+Nearness collide_loose_pair(const Model& model, State& state, PairId id, double dt, double slack, PairState& own,
+                            std::vector<Contact>& found) {
   LoosePair& pair = state.pairs[id];
   if (pair.jointed) return {false, kInfinity};
   const auto [a, b] = state.broad_phase.bodies_of(id);
   const Placement &first = state.placements[a], &second = state.placements[b];
-  if (!pair.near) spare.scale = model.scale_of(*first.collider, *second.collider);
-  PairState& own = pair.near ? *pair.near : spare;
-  return collide_pair(model, first, second, dt, slack, own.current(), pair.memory, own);
+  if (!pair.near) own.scale = model.scale_of(*first.collider, *second.collider);
+  return collide_pair(model, first, second, dt, slack, pair.memory, own, found);
 }
 
 void release_ends(const Model& model, State& state, std::uint32_t joint) {

@@ -16,9 +16,11 @@ struct Cue {
 struct Model : RigidModel {
   explicit Model(const SceneDescription& description);
 
-  std::vector<Cue> cues;                          // by time
-  std::vector<BodyId> movers;                     // the bodies that keys, deformation or a belt may move
-  IndexLists joints_of;                           // by body
+  std::vector<Cue> cues;             // by time
+  std::vector<BodyId> movers;        // the bodies that keys, deformation or a belt may move
+  IndexLists joints_of;              // by body
+  std::vector<BodyPair> joint_ends;  // by joint, as in the scene, for loops that need no more of it
+  std::vector<std::uint32_t> motor_joints;
   std::vector<std::uint32_t> joint_block_starts;  // by joint, and one past the last
   std::uint32_t plain_joints = 0;                 // those that are not glue, which come first
 };
@@ -36,7 +38,7 @@ struct alignas(64) LoosePair {
   Boxed<PairState> near;
   bool jointed = false;  // by something that keeps the two from colliding
 
-  // Its contacts as the last step left them.
+  // Its contacts, if it has any.
   const ContactSet& current() const;
 };
 
@@ -59,7 +61,7 @@ struct State {
 template <class Visit>
 void for_joints(const Model& model, const State& state, BodyId body, const Visit& visit) {
   for (const std::uint32_t joint : model.joints_of[body]) {
-    const JointDescription& ends = model.scene.joints[joint];
+    const BodyPair& ends = model.joint_ends[joint];
     const BodyId other = ends.a == body ? ends.b : ends.a;
     if (!state.joints[joint].broken && (other == kNone || state.bodies[other].role != Role::kAbsent))
       visit(joint, other);
@@ -75,8 +77,9 @@ void for_partners(const Model& model, const State& state, BodyId body, const Vis
   });
 }
 
-// Finds the pair's working contacts. One that has no state of its own uses `spare`, whose current contacts are empty.
-Nearness collide_loose_pair(const Model& model, State& state, PairId id, double dt, double slack, PairState& spare);
+// Brings the contacts in `own` up to date. That is the pair's state or a copy of it, or an empty one if it has none.
+Nearness collide_loose_pair(const Model& model, State& state, PairId id, double dt, double slack, PairState& own,
+                            std::vector<Contact>& found);
 
 // Lets the ends of a joint that has just broken collide again.
 void release_ends(const Model& model, State& state, std::uint32_t joint);

@@ -30,9 +30,11 @@ void CacheWriter::add(const Frame& frame) {
     points_ = {};
   }
   const std::size_t size_before = chunk_.size();
-  Record record = frame_record(frame, bodies_);
-  put_points(record, frame, points_);
-  record.append_to(chunk_);
+  {
+    Record record = frame_record(frame, bodies_);
+    put_points(record, frame, points_);
+    record.append_to(chunk_);
+  }
   if (is_key) key_bytes_ = chunk_.size();
   bytes_since_key_ = (is_key ? 0 : bytes_since_key_) + chunk_.size() - size_before;
   if (++frames_ == kMostFramesInChunk || chunk_.size() >= kFullChunkBytes) flush();
@@ -46,7 +48,7 @@ void CacheWriter::finish() {
 void CacheWriter::flush() {
   if (frames_ == 0) return;
   write_chunk(file_, kind_, frames_, chunk_);
-  chunk_.clear();
+  std::string().swap(chunk_);  // a large frame's room is better spent on the next step
   frames_ = 0;
 }
 

@@ -14,7 +14,7 @@ bool slides(const Contact& contact, const Vec3& slip, double friction, double sl
 
 void add_contact_rows(const Model& model, const SiblingStep& step, const BodyPair& bodies, const PairState& pair,
                       std::vector<Restraint>& rows) {
-  const std::vector<Contact>& contacts = pair.current().contacts;
+  const std::vector<Contact>& contacts = pair.set.contacts;
   if (std::ranges::none_of(contacts, &Contact::is_loaded)) return;
   const auto move_of = [&](BodyId body) { return step.obstacle(body).value_or(Obstacle{}).own_move(); };
   const Twist move_a = move_of(bodies.a), move_b = move_of(bodies.b);

@@ -71,21 +71,20 @@ TEST(PairMemory, FindsTheGapsOfAFreshSearch) {
 TEST(CarriedContacts, AreWrongByLessThanTheirDrift) {
   for (const Primitive& below : things_below()) {
     Tumble tumble(below, 2);
-    std::vector<Contact> contacts, next;
-    ContactBasis basis, next_basis;
+    std::vector<Contact> contacts;
+    ContactBasis basis;
     int carried = 0;
     for (int step = 0; step < 600; ++step) {
       tumble.move(step < 20 ? 1e-3 : 1e-4);
-      if (carry_contacts(tumble.below(), tumble.rock(), kQuery, contacts, basis, next, next_basis)) {
+      if (carry_contacts(tumble.below(), tumble.rock(), kQuery, contacts, basis)) {
         ++carried;
-        ASSERT_NEAR(least_gap(next), tumble.fresh_gap(), next_basis.drift) << below.index() << ", step " << step;
-        ASSERT_LT(next_basis.drift, 0.4 * kAllowedOverlap);
+        ASSERT_NEAR(least_gap(contacts), tumble.fresh_gap(), basis.drift) << below.index() << ", step " << step;
+        ASSERT_LT(basis.drift, 0.4 * kAllowedOverlap);
       } else {
         PairMemory none;
-        find_contacts(tumble.below(), tumble.rock(), kQuery, {}, none, next);
-        next_basis = basis_of(tumble.below(), tumble.rock(), kQuery);
+        find_contacts(tumble.below(), tumble.rock(), kQuery, {}, none, contacts);
+        basis = basis_of(tumble.below(), tumble.rock(), kQuery);
       }
-      contacts = next, basis = next_basis;
     }
     EXPECT_GT(carried, 400);
   }

@@ -75,6 +75,21 @@ TEST(Draft, ACornerThatHasSunkIntoARidgeComesOut) {
   }
 }
 
+TEST(Draft, NeedlesCoinsAndCardsStayAboveASoup) {
+  const std::vector<Primitive> thin{box_of(0.3, 0.002, 0.002), box_of(0.1, 0.001, 0.1), Cylinder{0.012, 0.001},
+                                    Capsule{0.001, 0.05}};
+  for (int index = 0; index < 32; ++index) {
+    TestScene scene(0.6);
+    scene.solver.quality = Quality::kDraft;
+    scene.add_fixed("floor", grid_floor(30, 1), {});
+    RandomStream random(7, index);
+    BodyDescription& body = scene.add("thin", thin[index % thin.size()], {0, 0.5, 0}, any_rotation(random));
+    body.velocity = any_point(random) * 2 - kUnitY * random.between(2, 20);
+    body.angular_velocity = any_point(random) * 40;
+    for (const BodySample& sample : scene.bake().track("thin")) ASSERT_GT(sample.pose.position.y, 0) << index;
+  }
+}
+
 TEST(Draft, AHeavyLoadAndATowerStand) {
   TestScene scene(3);
   scene.solver.quality = Quality::kDraft;
