@@ -3,15 +3,23 @@
 namespace kiln::liquid {
 
 // With substeps of a second, the stencil's pressures are in the particles' unit.
-Fields::Fields(Particles particles, const Solids& solids, const LiquidScene& scene)
-    : scene_(scene), particles_(std::move(particles)) {
-  stencil_.build(particles_, solids, scene, 1);
+Fields::Fields(Particles particles, Solids solids, const LiquidScene& scene)
+    : scene_(scene), particles_(std::move(particles)), solids_(std::move(solids)) {
+  stencil_.build(particles_, solids_, scene, 1);
 }
 
 FieldSample Fields::at(const Vec3& point) const {
   const double spacing = scene_.spacing;
   const std::vector<CellKey>& keys = stencil_.keys;
   const CellKey cell = cell_key(point * (1 / (kSupport * spacing)));
+  std::vector<Piece> pieces;
+  solids_.find_pieces(grown(Aabb{point, point}, kSupport * spacing), pieces);
+  // The line of sight stops just short, so that a point on a wall is seen.
+  const auto is_hidden_from = [&](const Vec3& from) {
+    const Vec3 to = point + normalized_or(from - point, {}) * (0.01 * spacing);
+    return std::ranges::any_of(
+        pieces, [&](const Piece& piece) { return entry_into(piece, piece, from, to, 1e-4 * spacing).has_value(); });
+  };
   FieldSample sum;
   for (unsigned row = 0; row < 9; ++row) {
     const CellKey first = row_beside(cell, row, 1);
@@ -19,8 +27,7 @@ FieldSample Fields::at(const Vec3& point) const {
     for (; i < keys.size() && keys[i] < first + 3; ++i) {
       const Particle& particle = particles_[i];
       const Vec3 offset = (point - particle.position) / spacing;
-      const auto hides = [&](const Contact& wall) { return dot(wall.normal, offset) + wall.distance < -0.01; };
-      if (length(offset) >= kSupport || std::ranges::any_of(stencil_.contacts_of(i), hides)) continue;
+      if (length(offset) >= kSupport || is_hidden_from(particle.position)) continue;
       const double weight = kernel(Float4{} + static_cast<float>(length(offset))).value[0];
       const double pressure =
           double{particle.pressure} * stencil_.virials[i] - (stencil_.cohesions.empty() ? 0 : stencil_.cohesions[i][3]);

@@ -14,7 +14,8 @@ struct FieldSample {
 
 class Fields {
  public:
-  Fields(Particles particles, const Solids& solids, const LiquidScene& scene);
+  // The colliders of the solids must outlive it.
+  Fields(Particles particles, Solids solids, const LiquidScene& scene);
 
   FieldSample at(const Vec3& point) const;
 
@@ -24,6 +25,7 @@ class Fields {
  private:
   const LiquidScene& scene_;
   Particles particles_;
+  Solids solids_;
   Stencil stencil_;
 };
 

@@ -187,7 +187,7 @@ Fields Liquids::fields(const Solids::Finder& finder) const {
   Aabb bounds;
   for (const Particle& particle : state_.particles) bounds = merged(bounds, particle.position);
   if (!state_.particles.empty()) solids.cover(grown(bounds, kSupport * own_.spacing));
-  return {state_.particles, solids, own_};
+  return {state_.particles, std::move(solids), own_};
 }
 
 bool Liquids::fits(const LiquidState& state) const {

@@ -7,6 +7,7 @@
 namespace kiln::liquid {
 
 // Adds that pressure's push to the velocities of the solids. All is in the stencil's units.
-void add_seepage(const Stencil& stencil, const std::vector<float>& pressures, std::vector<Twist>& velocities);
+void add_seepage(const Stencil& stencil, const std::vector<float>& pressures, const Vec3& gravity,
+                 std::vector<Twist>& velocities);
 
 }  // namespace kiln::liquid

@@ -72,7 +72,7 @@ void Substepper::start_flow(const Particles& particles, const Forces& accelerate
     viscosities_[i] = static_cast<float>(scene_.liquids[particles[i].liquid].viscosity * viscous_scale);
   }
   stencil_.respond(pressures_, true, flow_);
-  add_seepage(stencil_, pressures_, flow_.solids);
+  add_seepage(stencil_, pressures_, gravity_ * (length * scale), flow_.solids);
   parallel_for(particles.size(), kChunk, [&](std::size_t i) {
     const Vec3 acceleration = accelerate ? gravity_ + accelerate(particles[i], stencil_.densities[i]) : gravity_;
     flow_.particles[i] += to_float4((particles[i].velocity + acceleration * length) * scale);

@@ -3,7 +3,9 @@
 namespace kiln::liquid {
 namespace {
 
-constexpr float kLinkFactor = 10;        // 2 (d + 2) in d dimensions
+// A link's grip is the kernel's fall times its length. The usual fall over length favours the nearest neighbours, and
+// leaves a cubic lattice 29% too thin in shear. The factor is 30 over the integral of r^3 times the fall.
+constexpr float kLinkFactor = 30 / 4.5F;
 constexpr double kFastestDecay = 15;     // of any motion, for a unit of kinematic viscosity
 constexpr double kSkinFriction = 0.005;  // of a turbulent boundary layer, which is far thinner than a particle
 constexpr double kViscousTolerance = 1e-3;
@@ -90,10 +92,11 @@ void ViscositySolver::find_drag(const Stencil& stencil, const Flow& flow, bool w
     for (std::size_t i = begin; i < end; ++i) {
       const Float4 own = flow.particles[i];
       Vectors4 sum;
-      for (const auto& [others, toward, shear] : stencil.links.of(i)) {
-        const Vectors4 other = gather(flow.particles.data(), others);
-        const Float4 parting = toward.dot({other.x - own[0], other.y - own[1], other.z - own[2]});
-        sum.add(toward, parting * shear * (gather(between_.data(), others) + between_[i]));
+      for (const LinkBlock& block : stencil.links.of(i)) {
+        const Vectors4 other = gather(flow.particles.data(), block.others);
+        const Float4 parting = block.toward.dot({other.x - own[0], other.y - own[1], other.z - own[2]});
+        const Float4 viscosity = gather(between_.data(), block.others) + between_[i];
+        sum.add(block.toward, parting * viscosity / (block.weights() + 1e-6F));
       }
       drag_.particles[i] = sum.sum() * stencil.inverse_masses[i];
     }
