@@ -168,11 +168,9 @@ SiblingSample DeformableSet::sample() const {
   SiblingSample sample;
   for (const Item& item : items) {
     sample.deformables.push_back(item.sample());
-    sample.potential_energy += item.stored_energy;
-    for (std::uint32_t point = 0; point < item.points(); ++point) {
-      sample.kinetic_energy += item.masses[point] * length_squared(item.state.velocities[point]) / 2;
+    sample.kinetic_energy += item.kinetic_energy(), sample.potential_energy += item.stored_energy;
+    for (std::uint32_t point = 0; point < item.points(); ++point)
       sample.potential_energy -= item.masses[point] * dot(item.scene.gravity, item.state.points[point]);
-    }
     if (item.state.rest.asleep) continue;
     sample.deepest_overlap = std::max(sample.deepest_overlap, item.state.overlap);
     ++sample.awake;

@@ -148,6 +148,31 @@ double IslandSolver::residual() const {
   return std::sqrt(sum / unit_error_);
 }
 
+// A solve that failed may push with any force. The bodies get no more energy from it than the items have to give.
+void IslandSolver::bound_pushes() {
+  supports_.forget_pushes();
+  double at_hand = 0;
+  for (const Item* item : layout_.items) at_hand += item->kinetic_energy() + item->stored_energy;
+  const auto push_on = [&](const NearBody& body) {
+    return Twist{paths_.moves[body.node], paths_.moves[body.node + 1]} + body.assumed * square(paths_.dt);
+  };
+  double linear = 0, quadratic = 0;  // the share s of the pushes adds (linear s + quadratic s^2 / 2) / dt^2
+  for (const NearBody& body : bodies_) {
+    if (body.node == kNone) continue;
+    const Twist push = push_on(body), unpushed = body.own_move() - body.assumed * square(paths_.dt);
+    const Vec3 turning = body.inertia() * push.angular;
+    linear += body.mass * dot(unpushed.linear, push.linear) + dot(unpushed.angular, turning);
+    quadratic += body.mass * length_squared(push.linear) + dot(push.angular, turning);
+  }
+  const double share = (std::sqrt(square(linear) + 2 * quadratic * at_hand * square(paths_.dt)) - linear) / quadratic;
+  if (!(share < 1)) return;
+  for (const NearBody& body : bodies_) {
+    if (body.node == kNone) continue;
+    const Twist excess = push_on(body) * (1 - share);
+    paths_.moves[body.node] -= excess.linear, paths_.moves[body.node + 1] -= excess.angular;
+  }
+}
+
 // The last resort. Points whose paths would cross move as one, which keeps them as far apart as they were.
 void IslandSolver::stop_crossings() {
   DisjointSets zones;
@@ -207,6 +232,7 @@ void IslandSolver::solve(const IslandTask& task, std::span<const Obstacle> obsta
   }
   evaluate(false);
   if (residual() > kAlarmingResidual * task.tolerance) unmet_residual_ = residual();
+  bound_pushes();
   stop_crossings();
 }
 

@@ -47,6 +47,7 @@ class IslandSolver {
   double advance(std::span<const Vec3> step);
   bool stiffen();
   double residual() const;
+  void bound_pushes();
   void stop_crossings();
   void move_item(std::uint32_t slot);
   void report(SiblingLog& log) const;

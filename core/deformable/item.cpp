@@ -202,6 +202,13 @@ void Item::rebuild() {
   begin_step();
 }
 
+double Item::kinetic_energy() const {
+  double sum = 0;
+  for (std::uint32_t point = 0; point < points(); ++point)
+    sum += masses[point] * length_squared(state.velocities[point]) / 2;
+  return sum;
+}
+
 void Item::begin_step() {
   bounds = {}, stored_energy = 0;
   for (const Vec3& point : state.points) bounds = merged(bounds, point);

@@ -36,6 +36,7 @@ class Item {
 
   ShotDeformable shown() const;
   DeformableSample sample() const;
+  double kinetic_energy() const;
   StoredDeformable stored() const;
 
   const SceneDescription& scene;

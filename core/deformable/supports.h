@@ -24,6 +24,7 @@ class Supports {
 
   // The acceleration that they gave a body, over what its own step did.
   Twist borne(const NearBody& body) const;
+  void forget_pushes() { pushes_.clear(); }
 
  private:
   struct Row : Restraint {

@@ -12,6 +12,9 @@ namespace {
 // A sleeper wakes when what it carries changes by this share of its weight.
 constexpr double kWakingChange = 2e-3;
 
+// A body was struck in a step if it was accelerated by over this many times gravity, apart from the siblings.
+constexpr double kStrikingAcceleration = 10;
+
 PointForces forces_during(const Model& model, double start, double dt) {
   std::vector<ActingField> acting;
   for (const Field& field : model.free_motion.fields()) {
@@ -27,6 +30,12 @@ PointForces forces_during(const Model& model, double start, double dt) {
     }
   }
   return {std::move(acting), model.scene.gravity, up_vector(model.scene.up), start, dt};
+}
+
+// Twice the kinetic energy, if both are the body's velocity.
+double inertial_dot(const BodyInertia& inertia, const Quat& rotation, const Twist& a, const Twist& b) {
+  return inertia.mass * dot(a.linear, b.linear) +
+         dot(times(inertia.moments, unrotate(rotation, a.angular)), unrotate(rotation, b.angular));
 }
 
 // Of `whole`, from 0 to 1.
@@ -56,9 +65,9 @@ std::vector<const Sibling*> Siblings::members() const {
 void Siblings::before_step(const State& state, std::int64_t index, bool kept) {
   if (empty()) return;
   start_ = state.time;
-  start_poses_.resize(state.bodies.size()), start_roles_.resize(state.bodies.size());
+  start_motions_.resize(state.bodies.size()), start_roles_.resize(state.bodies.size());
   for (BodyId id = 0; id < state.bodies.size(); ++id)
-    start_poses_[id] = state.bodies[id].motion.pose, start_roles_[id] = state.bodies[id].role;
+    start_motions_[id] = state.bodies[id].motion, start_roles_[id] = state.bodies[id].role;
   for (Member& member : members_) {
     if (kept) member.kept[index % 2] = member.sibling->sample();
     for (const auto& [body, burden] : member.burdens) tell_burden(state, body);
@@ -82,7 +91,7 @@ std::optional<Obstacle> Siblings::obstacle(const State& state, const Member& mem
   const Placement& placement = state.placements[body];
   const BodyDescription& description = model_.scene.bodies[body];
   const BodyInertia& inertia = model_.inertias[body];
-  Obstacle obstacle{body, placement.collider, start_poses_[body], own.motion.pose, placement.surface_velocity};
+  Obstacle obstacle{body, placement.collider, start_motions_[body].pose, own.motion.pose, placement.surface_velocity};
   if (own.role == Role::kKeyed || start_roles_[body] == Role::kKeyed)
     obstacle.from = keyed_motion(description, inertia, start_, Side::kAfter).pose;
   if (own.role == Role::kKeyed) obstacle.to = keyed_motion(description, inertia, state.time, Side::kAfter).pose;
@@ -119,12 +128,21 @@ void Siblings::react(State& state, const Reaction& reaction, Burden& burden) con
   Motion& motion = body.motion;
   displace(motion.pose, change * (dt * dt));
   Twist gained = change * dt;
-  if (body.support != Twist{}) {
-    // Its own contacts may already have stopped a body that a sibling then pushes back, as when a ball lands on a cloth
-    // on the floor. So a push adds no more speed along itself than the body's whole move in the step had.
-    const Vec3 earned = (motion.pose.position - start_poses_[id].position) / dt +
-                        (model_.scene.gravity + burden.assumed.linear) * (dt / 2);
-    gained.linear *= share_along(earned - motion.velocity.linear, gained.linear);
+  // Its own contacts may already have stopped a body that a sibling then pushes back, as when a ball lands on a cloth
+  // on the floor. So a push adds no more speed along itself than the body's whole move in the step had.
+  const Motion& start = start_motions_[id];
+  const Vec3 known = (model_.scene.gravity + burden.assumed.linear) * dt;
+  const Twist earned{(motion.pose.position - start.pose.position) / dt + known / 2,
+                     to_rotation_vector(motion.pose.rotation * conjugate(start.pose.rotation)) / dt};
+  const Vec3 jolt = motion.velocity.linear - start.velocity.linear;
+  const double blow = std::min(length(jolt), length(jolt - known));
+  if (blow > kStrikingAcceleration * model_.typical_acceleration * dt && gained != Twist{}) {
+    const auto along = [&, &inertia = model_.inertias[id]](const Twist& part) {
+      return inertial_dot(inertia, motion.pose.rotation, part, gained);
+    };
+    gained = gained * std::clamp(along(earned - motion.velocity) / along(gained), 0.0, 1.0);
+  } else if (body.support != Twist{}) {
+    gained.linear *= share_along(earned.linear - motion.velocity.linear, gained.linear);
   }
   Twist lasting = steady - burden.assumed;
   if (borne != Twist{}) {

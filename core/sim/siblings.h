@@ -49,8 +49,8 @@ class Siblings {
 
   Model& model_;
   std::vector<Member> members_;
-  double start_ = 0;               // of the step in progress
-  std::vector<Pose> start_poses_;  // by body
+  double start_ = 0;                   // of the step in progress
+  std::vector<Motion> start_motions_;  // by body
   std::vector<Role> start_roles_;
 };
 

@@ -51,8 +51,9 @@ class DeformableMaker(Maker):
         # They start near each other, so that they meet.
         places = sorted(free, key=lambda at: math.dist(at, first))[: self.random.randint(1, 4)]
         made = []
-        for at in places:
+        for i, at in enumerate(places):
             item = self.random.choice([self.rope, self.cloth, self.cloth, self.soft_body, self.shell])()
+            item["name"] = f"{item['type']}_{i}"
             item |= {"position": at, "rotation": self.rotation(), "material": {"friction": self.random.random()}}
             if "pins" not in item:
                 item["velocity"] = scaled(self.direction(), self.speed * self.spread(0.1, 4))

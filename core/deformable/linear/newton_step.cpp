@@ -1,5 +1,7 @@
 #include "core/deformable/linear/newton_step.h"
 
+#include <numeric>
+
 #include "core/math/elementary.h"
 
 namespace kiln {
@@ -7,6 +9,7 @@ namespace {
 
 // A chain has 2 couplings for a node, and takes about 500 operations. Past these, iteration is quicker.
 constexpr double kMostCouplings = 3, kSmallSystem = 3000, kMostFlops = 3e4;
+constexpr std::size_t kMostRankOnes = 64;
 
 void add_quarter(Block6& block, std::uint32_t row_seat, std::uint32_t column_seat, const Mat3& value) {
   for (int i = 0; i < 3; ++i) {
@@ -29,14 +32,13 @@ bool NewtonStep::solve_by_factors(const NodeSystem& system, std::span<const Node
   const auto nodes = static_cast<double>(roles.size());
   if (static_cast<double>(pairs.size()) > kMostCouplings * std::max(nodes, kSmallSystem)) return false;
   if (pairs != pairs_ || blocks != seated_.size()) factors_.analyse(blocks, pairs_ = std::move(pairs));
-  seated_.assign(blocks, Vec6{});
+  seated_.resize(blocks);
   if (factors_.factor_flops() > kMostFlops * nodes) return false;
 
   factors_.clear();
   for (std::size_t row = 0, pair = 0; row < roles.size(); ++row) {
     const std::uint32_t seat = roles[row].seat;
     add_quarter(factors_.diagonal(seat / 2), seat, seat, system.diagonal[row]);
-    for (int i = 0; i < 3; ++i) seated_[seat / 2][seat % 2 * 3 + i] = -system.gradient[row][i];
     for (const auto& [column, value] : system.lower[row]) {
       const std::uint32_t other = roles[column].seat;
       if (other / 2 == seat / 2) {
@@ -54,11 +56,42 @@ bool NewtonStep::solve_by_factors(const NodeSystem& system, std::span<const Node
     if (pivot[3][3] == 0) add_quarter(pivot, 1, 1, kIdentity);  // an empty seat
   }
   if (!factors_.factorise()) return false;
+  for (std::size_t row = 0; row < roles.size(); ++row) step_[row] = -system.gradient[row];
+  apply_factors(roles, step_);
+  mend_for_rank_ones(system, roles);
+  return true;
+}
+
+void NewtonStep::apply_factors(std::span<const NodeRole> roles, std::vector<Vec3>& values) {
+  std::ranges::fill(seated_, Vec6{});
+  for (std::size_t row = 0; row < roles.size(); ++row) {
+    for (int i = 0; i < 3; ++i) seated_[roles[row].seat / 2][roles[row].seat % 2 * 3 + i] = values[row][i];
+  }
   factors_.solve(seated_);
   for (std::size_t row = 0; row < roles.size(); ++row) {
-    for (int i = 0; i < 3; ++i) step_[row][i] = seated_[roles[row].seat / 2][roles[row].seat % 2 * 3 + i];
+    for (int i = 0; i < 3; ++i) values[row][i] = seated_[roles[row].seat / 2][roles[row].seat % 2 * 3 + i];
   }
-  return true;
+}
+
+// The factors leave out each shell's gas. Sherman and Morrison's formula adds them one by one.
+void NewtonStep::mend_for_rank_ones(const NodeSystem& system, std::span<const NodeRole> roles) {
+  const std::size_t count = system.rank_ones.size();
+  std::vector<std::vector<Vec3>> answers(count, std::vector<Vec3>(roles.size()));
+  for (std::size_t k = 0; k < count; ++k) {
+    std::ranges::copy(system.rank_ones[k].vector, answers[k].begin() + system.rank_ones[k].first);
+    apply_factors(roles, answers[k]);
+  }
+  for (std::size_t k = 0; k < count; ++k) {
+    const auto along = [&, &term = system.rank_ones[k]](const std::vector<Vec3>& values) {
+      return std::inner_product(term.vector.begin(), term.vector.end(), values.begin() + term.first, 0.0, std::plus(),
+                                [](const Vec3& a, const Vec3& b) { return dot(a, b); });
+    };
+    for (std::size_t later = k + 1; later <= count; ++later) {
+      std::vector<Vec3>& values = later < count ? answers[later] : step_;
+      const double share = along(values) / (1 + along(answers[k]));
+      for (std::size_t row = 0; row < roles.size(); ++row) values[row] -= answers[k][row] * share;
+    }
+  }
 }
 
 // Adds the translation of all the joined nodes that leaves no net force, so that an unfinished solve loses no momentum.
@@ -88,7 +121,7 @@ void NewtonStep::balance_momentum(const NodeSystem& system, std::span<const Node
 const std::vector<Vec3>& NewtonStep::solve(const NodeSystem& system, std::span<const NodeRole> roles,
                                            bool prefers_factors, double allowed) {
   step_.resize(roles.size());
-  if (prefers_factors && system.rank_ones.empty() && solve_by_factors(system, roles)) return step_;
+  if (prefers_factors && system.rank_ones.size() <= kMostRankOnes && solve_by_factors(system, roles)) return step_;
   iterative_.solve(system, allowed, step_);
   balance_momentum(system, roles);
   return step_;

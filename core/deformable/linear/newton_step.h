@@ -19,6 +19,8 @@ class NewtonStep {
 
  private:
   bool solve_by_factors(const NodeSystem& system, std::span<const NodeRole> roles);
+  void apply_factors(std::span<const NodeRole> roles, std::vector<Vec3>& values);
+  void mend_for_rank_ones(const NodeSystem& system, std::span<const NodeRole> roles);
   void balance_momentum(const NodeSystem& system, std::span<const NodeRole> roles);
 
   std::vector<Vec3> step_;

@@ -1,5 +1,5 @@
 // Deformables that push or pull on bodies which something else holds.
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include "tests/core/deformable/soft_scene.h"
 
@@ -66,6 +66,34 @@ TEST(Hammock, CarriesAHeavyCrateOnALightPallet) {
   for (const Frame& frame : baked.frames)
     ASSERT_NEAR(length(frame.bodies[0].pose.position - frame.bodies[1].pose.position), 0.11, 5e-4);
   EXPECT_NEAR(baked.frames.back().deformables[0].pin_force.y, -10.3 * kGravity, 0.01 * 10.3 * kGravity);
+}
+
+// The body's own step has already bounced it off the floor when the cloth pushes it too.
+TEST(Cloth, OnTheFloorAddsNothingToABounce) {
+  for (const double height : {0.2, 0.23, 0.27, 0.31, 0.36}) {
+    SoftScene scene(0.48, 0);
+    scene.materials[0].surface.restitution = 1;
+    scene.solver.step_rate = 600;
+    scene.add_ground();
+    scene.add("ball", Sphere{0.05}, {0, height, 0}).mass = 0.1;
+    scene.add_item(cloth_grid({-0.1, 0.002, -0.1}, kUnitX * 0.2, kUnitZ * 0.2, 4, 4));
+    const Baked baked = scene.bake();
+    const double lift = 0.1 * kGravity * 0.002;  // from the floor to the top of the cloth
+    for (std::size_t f = 1; f < baked.frames.size(); ++f)
+      ASSERT_LT(baked.energy(f), baked.energy(0) + lift) << height << " m, frame " << f;
+  }
+}
+
+TEST(Cloth, ThatIsCrushedBeyondSolvingThrowsNothing) {
+  SoftScene scene(0.08, 1);
+  scene.add_ground();
+  BodyDescription& hammer = scene.add("hammer", Sphere{0.2}, {0.03, 0.6, 0.02});
+  hammer.mass = 500, hammer.velocity = {20, -80, 0};
+  scene.add("plate", box_of(0.3, 0.05, 0.3), {0.1, 0.1, 0}).mass = 0.5;
+  scene.add_item(cloth_grid({-0.1, 0.15, -0.1}, Vec3{0.3, 0.2, 0}, kUnitZ * 0.3, 4, 4));
+  const Baked baked = scene.bake();
+  EXPECT_THAT(warnings_of(baked), ::testing::HasSubstr("was not solved"));
+  for (std::size_t f = 1; f < baked.frames.size(); ++f) ASSERT_LT(baked.energy(f), 1.001 * baked.energy(f - 1)) << f;
 }
 
 }  // namespace
