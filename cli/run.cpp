@@ -42,12 +42,12 @@ Run::Run(const RunArguments& arguments, std::optional<double> default_duration)
 }
 
 RunOptions Run::options(ProgressMeter& meter) const {
-  const auto show = [&meter](const Progress& progress) {
+  const auto show = [&meter, counts_all = loaded_.scene.deformables == nullptr](const Progress& progress) {
     meter.start_at(progress.simulated_seconds / progress.total_seconds);
     if (!meter.is_due()) return;
     meter.show(progress.simulated_seconds / progress.total_seconds,
-               rounded_text(progress.simulated_seconds) + " of " + rounded_text(progress.total_seconds) + " s, " +
-                   std::to_string(progress.awake_bodies) + " awake");
+               rounded_text(progress.simulated_seconds) + " of " + rounded_text(progress.total_seconds) + " s" +
+                   (counts_all ? ", " + std::to_string(progress.awake_bodies) + " awake" : ""));
   };
   return {threads_, start_, show, fingerprint_};
 }

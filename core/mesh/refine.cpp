@@ -17,6 +17,48 @@ TriangleMesh icosahedron() {
   return triangulate(build_convex_hull(corners));
 }
 
+struct Ring {
+  double radius = 0, height = 0;
+};
+
+int steps_in(double distance, double edge) { return static_cast<int>(std::max(1.0, std::round(distance / edge))); }
+
+// The rings rise about y, and only the first and the last are points.
+TriangleMesh join_rings(const std::vector<Ring>& rings, double edge) {
+  TriangleMesh mesh{{kUnitY * rings.front().height}, {}};
+  std::uint64_t below = 0, below_count = 1;
+  for (const Ring& ring : std::span(rings).subspan(1)) {
+    const std::uint64_t first = mesh.vertices.size();
+    const std::uint64_t count = ring.radius > 0 ? std::max(3, steps_in(2 * kPi * ring.radius, edge)) : 1;
+    for (std::uint64_t i = 0; i < count; ++i) {
+      const double half_turns = 2 * static_cast<double>(i) / static_cast<double>(count);
+      mesh.vertices.push_back(
+          {ring.radius * math::cos_pi(half_turns), ring.height, -ring.radius * math::sin_pi(half_turns)});
+    }
+    // Go round both rings, each time along the edge whose middle comes first.
+    for (std::uint64_t i = 0, j = 0; i < below_count || j < count;) {
+      const std::uint32_t low = below + i % below_count, high = first + j % count;
+      const bool goes_below = (2 * i + 1) * count <= (2 * j + 1) * below_count;
+      const std::uint32_t next = goes_below ? below + ++i % below_count : first + ++j % count;
+      if (next != low && next != high) mesh.triangles.push_back({low, next, high});
+    }
+    below = first, below_count = count;
+  }
+  return mesh;
+}
+
+// From the rings of the top, going outward, which the bottom mirrors.
+TriangleMesh tube_with_ends(const std::vector<Ring>& top, double edge) {
+  std::vector<Ring> rings;
+  rings.reserve(2 * top.size());
+  for (const Ring& ring : top) rings.push_back({ring.radius, -ring.height});
+  const Ring rim = top.back();
+  const int steps = steps_in(2 * rim.height, edge);
+  for (int i = 1; i < steps; ++i) rings.push_back({rim.radius, rim.height * (2.0 * i / steps - 1)});
+  rings.insert(rings.end(), top.rbegin(), top.rend());
+  return join_rings(rings, edge);
+}
+
 }  // namespace
 
 bool refine(TriangleMesh& mesh, double longest, std::size_t most_vertices) {
@@ -64,6 +106,27 @@ TriangleMesh geodesic_sphere(double radius, double edge) {
     }
   }
   return sphere;
+}
+
+TriangleMesh even_surface(const Cylinder& cylinder, double edge) {
+  edge = std::min(edge, cylinder.radius);
+  const int steps = steps_in(cylinder.radius, edge);
+  std::vector<Ring> top;
+  for (int i = 0; i <= steps; ++i) top.push_back({cylinder.radius * i / steps, cylinder.half_height});
+  return tube_with_ends(top, edge);
+}
+
+TriangleMesh even_surface(const Capsule& capsule, double edge) {
+  edge = std::min(edge, capsule.radius);
+  const int steps = steps_in(kPi / 2 * capsule.radius, edge);
+  std::vector<Ring> top;
+  for (int i = 0; i <= steps; ++i) {
+    const double half_turns = 0.5 * i / steps;
+    top.push_back(
+        {capsule.radius * math::sin_pi(half_turns), capsule.half_length + capsule.radius * math::cos_pi(half_turns)});
+  }
+  if (4 * capsule.half_length < edge) top.pop_back();  // its two rims would be joined by slivers
+  return tube_with_ends(top, edge);
 }
 
 }  // namespace kiln

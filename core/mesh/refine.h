@@ -1,6 +1,7 @@
 // Surfaces with small, even triangles.
 #pragma once
 
+#include "core/geometry/shape.h"
 #include "core/geometry/triangle_mesh.h"
 
 namespace kiln {
@@ -11,5 +12,9 @@ bool refine(TriangleMesh& mesh, double longest, std::size_t most_vertices);
 
 // An icosahedron whose faces are divided so that edges are about `edge` long, with its vertices on the sphere.
 TriangleMesh geodesic_sphere(double radius, double edge);
+
+// Rings of vertices about `edge` apart, on the shape. A ring of its full radius has at least six.
+TriangleMesh even_surface(const Cylinder& cylinder, double edge);
+TriangleMesh even_surface(const Capsule& capsule, double edge);
 
 }  // namespace kiln

@@ -105,4 +105,19 @@ void SurfaceIndex::for_each_crossing(const std::function<void(std::uint32_t, std
   }
 }
 
+void SurfaceIndex::for_each_pierced(const Vec3& from, const Vec3& to,
+                                    const std::function<void(std::uint32_t)>& visit) const {
+  const double slack = kTouching * length(to - from);
+  const Aabb bounds = grown({min(from, to), max(from, to)}, slack);
+  tree_.query([&](const Aabb& box) { return overlaps(box, bounds); },
+              [&](std::uint32_t index) {
+                const Corners triangle = corners(index);
+                const Vec3 normal = normalized_or(normal_of(triangle), {});
+                const double first = dot(from - triangle[0], normal), last = dot(to - triangle[0], normal);
+                if (std::min(first, last) > -slack || std::max(first, last) < slack) return;
+                const Vec3 point = from + (to - from) * (first / (first - last));
+                if (distance_squared(triangle, point) <= square(slack)) visit(index);
+              });
+}
+
 }  // namespace kiln

@@ -22,6 +22,9 @@ class SurfaceIndex {
 
   // Calls visit(a, b) for each pair of triangles that pass through each other. Touching does not count.
   void for_each_crossing(const std::function<void(std::uint32_t, std::uint32_t)>& visit) const;
+  // Calls visit(triangle) for each that the segment passes through, even at its rim. An end that touches does not
+  // count.
+  void for_each_pierced(const Vec3& from, const Vec3& to, const std::function<void(std::uint32_t)>& visit) const;
 
  private:
   std::array<Vec3, 3> corners(std::uint32_t triangle) const;

@@ -61,26 +61,83 @@ void find_buried(const SceneDescription& scene, std::vector<Advice>& advice) {
   }
 }
 
-void find_crossing_surfaces(std::span<const DeformableDescription> items, std::vector<Advice>& advice) {
-  TriangleMesh all;
+// The surfaces of all the deformables at the start, as one mesh.
+struct AllSurfaces {
+  TriangleMesh mesh;
   std::vector<std::uint32_t> owners;  // by triangle
+};
+
+using Crossings = std::map<std::pair<std::uint32_t, std::uint32_t>, Vec3>;  // a place for each pair of items
+
+Crossings crossings_of(std::span<const DeformableDescription> items, const AllSurfaces& all,
+                       const SurfaceIndex& index) {
+  Crossings crossings;
+  const auto add = [&](std::uint32_t a, std::uint32_t b, const Vec3& place) {
+    if (a != b && groups_let_meet(items[a], items[b])) crossings.try_emplace(std::minmax(a, b), place);
+  };
+  if (all.owners.front() != all.owners.back()) {
+    index.for_each_crossing([&](std::uint32_t a, std::uint32_t b) {
+      add(all.owners[a], all.owners[b], all.mesh.vertices[all.mesh.triangles[a][0]]);
+    });
+  }
+  for (std::uint32_t i = 0; i < items.size(); ++i) {
+    const auto* rope = std::get_if<Rope>(&items[i].form);
+    const std::vector<Vec3>& points = first_points(items[i]);
+    for (std::uint32_t at = 1; rope != nullptr && at < points.size(); ++at) {
+      if (std::ranges::binary_search(rope->strand_starts, at)) continue;
+      const auto visit = [&](std::uint32_t triangle) { add(i, all.owners[triangle], points[at]); };
+      index.for_each_pierced(points[at - 1], points[at], visit);
+      // The surface may pass right through the point between two segments.
+      if (std::ranges::binary_search(rope->strand_starts, at + 1)) continue;
+      constexpr double kNear = 1e-3;  // of a segment
+      index.for_each_pierced(points[at] + (points[at - 1] - points[at]) * kNear,
+                             points[at] + (points[at + 1] - points[at]) * kNear, visit);
+    }
+  }
+  return crossings;
+}
+
+// Whether a soft body holds most of another's points, and does not merely touch it.
+bool buries(const DeformableDescription& outer, const DeformableDescription& inner) {
+  const auto* solid = std::get_if<SoftSolid>(&outer.form);
+  if (solid == nullptr || !groups_let_meet(outer, inner)) return false;
+  const TriangleMesh skin{first_points(outer), solid->boundary};
+  const SurfaceIndex index(skin);
+  const double slack = 1e-4 * length(bounds_of(skin.vertices).size());
+  const auto is_inside = [&](const Vec3& point) {
+    return index.encloses(point) && index.distance(point, 2 * slack) > slack;
+  };
+  return 2 * std::ranges::count_if(first_points(inner), is_inside) > std::ssize(inner.points);
+}
+
+void find_tangled(std::span<const DeformableDescription> items, std::vector<Advice>& advice) {
+  AllSurfaces all;
   for (std::uint32_t i = 0; i < items.size(); ++i) {
     const std::span<const Triangle> surface = surface_of(items[i]);
-    if (!surface.empty()) append(all, {first_points(items[i]), {surface.begin(), surface.end()}});
-    owners.resize(all.triangles.size(), i);
+    if (!surface.empty()) append(all.mesh, {first_points(items[i]), {surface.begin(), surface.end()}});
+    all.owners.resize(all.mesh.triangles.size(), i);
   }
-  if (owners.empty() || owners.front() == owners.back()) return;
-  std::map<std::pair<std::uint32_t, std::uint32_t>, Vec3> crossings;
-  SurfaceIndex(all).for_each_crossing([&](std::uint32_t a, std::uint32_t b) {
-    if (owners[a] != owners[b] && groups_let_meet(items[owners[a]], items[owners[b]]))
-      crossings.try_emplace({owners[a], owners[b]}, all.vertices[all.triangles[a][0]]);
-  });
+  if (items.size() < 2 || all.owners.empty()) return;
+  const SurfaceIndex index(all.mesh);
+  const Crossings crossings = crossings_of(items, all, index);
   for (const auto& [pair, place] : crossings) {
     advice.push_back({"crossing",
                       in_quotes(items[pair.first].name) + " and " + in_quotes(items[pair.second].name) +
                           " start through each other near " + point_text(place) +
                           ", and contact will keep them so; move them apart",
                       kNone, kNone, items[pair.first].name});
+  }
+  for (std::uint32_t i = 0; i < items.size(); ++i) {
+    const Vec3& point = first_points(items[i]).front();
+    std::map<std::uint32_t, int> windings;  // by item
+    index.cast_ray(point, [&](std::uint32_t triangle, int step) { windings[all.owners[triangle]] += step; });
+    for (const auto& [outer, winding] : windings) {
+      if (outer != i && winding > 0 && !crossings.contains(std::minmax(i, outer)) && buries(items[outer], items[i])) {
+        advice.push_back({"inside_solid",
+                          in_quotes(items[i].name) + " starts inside " + in_quotes(items[outer].name) + "; move it out",
+                          kNone, kNone, items[i].name});
+      }
+    }
   }
 }
 
@@ -111,7 +168,7 @@ void advise_on_stiffness(const DeformableDescription& item, const SceneDescripti
 void advise_on_deformables(const SceneDescription& scene, std::vector<Advice>& advice) {
   if (!scene.deformables) return;
   find_buried(scene, advice);
-  find_crossing_surfaces(deformables_of(scene), advice);
+  find_tangled(deformables_of(scene), advice);
   for (const DeformableDescription& item : deformables_of(scene)) {
     const auto size = unlikely_size(bounds_of(item.points), scene.unit);
     if (size && !std::holds_alternative<Rope>(item.form))  // a long rope is nothing strange

@@ -25,7 +25,7 @@ Shape Draft::shape(const JsonValue& given) const {
 BodyId Draft::body(const JsonValue& name) const {
   const std::string whole = file.prefix + name.text();
   const BodyId id = find_body(context.scene, whole);
-  if (id == kNone) name.fail(no_such_body(context.scene, whole));
+  if (id == kNone) name.fail(context.no_such_body(whole));
   return id;
 }
 

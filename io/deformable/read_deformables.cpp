@@ -94,8 +94,9 @@ DeformableDescription read_deformable(const DeformableEntry& entry, SceneTables&
 void read_deformables(const SceneFiles& files, SceneTables& tables, SceneContext& context) {
   DeformableScene scene;
   std::size_t points = 0;
-  for (const DeformableEntry& entry : deformable_entries(files, context.scene)) {
-    context.add_object(entry.name, entry.value);
+  const std::vector<DeformableEntry> entries = deformable_entries(files, context.scene);
+  for (const DeformableEntry& entry : entries) context.add_object(entry.name, entry.value);
+  for (const DeformableEntry& entry : entries) {
     const DeformableDescription& item = scene.items.emplace_back(read_deformable(entry, tables, context));
     const auto* solid = std::get_if<SoftSolid>(&item.form);
     points += std::max(item.points.size(), solid != nullptr ? solid->display_points.size() : 0);

@@ -93,6 +93,10 @@ Pin read_pin(const JsonValue& value, const Draft& draft) {
   if (const auto keys = value.find("keys")) {
     pin.keys = read_keys(*keys, inverse(draft.file.pose) * draft.pose, draft.context);
     for (Key& key : pin.keys) key.pose = draft.file.pose * key.pose;
+    if (pin.keys.size() == 1) {
+      draft.context.warn(*keys, R"(one key moves nothing, since a pin follows only the change in pose from time 0; )"
+                                R"(add a key to start from, such as {"time": 0})");
+    }
   }
   if (const auto word = value.find("interpolation")) {
     pin.interpolation = word->keyword<KeyInterpolation>(kInterpolationWords);

@@ -90,6 +90,34 @@ void check_sheet(const TriangleMesh& mesh, const Draft& draft) {
   });
 }
 
+std::optional<TriangleMesh> round_surface(const Primitive& primitive, double edge, const Draft& draft) {
+  if (const auto* sphere = std::get_if<Sphere>(&primitive)) return geodesic_sphere(sphere->radius, edge);
+  const auto* cylinder = std::get_if<Cylinder>(&primitive);
+  const auto* capsule = std::get_if<Capsule>(&primitive);
+  if (cylinder == nullptr && capsule == nullptr) return {};
+  // However long its edges may be, a thin one has a ring of six points for each radius of its length.
+  draft.check_point_count(
+      12 * (cylinder != nullptr ? cylinder->half_height / cylinder->radius : capsule->half_length / capsule->radius),
+      draft.value, "make it thicker, or make it a rope");
+  return cylinder != nullptr ? even_surface(*cylinder, edge) : even_surface(*capsule, edge);
+}
+
+// A modeller's plane is often a single face.
+void warn_if_too_coarse(const TriangleMesh& mesh, const Draft& draft) {
+  const JsonValue shape = draft.value.at("shape");
+  if (draft.value.has("edge_length") || !draft.tables.shapes.definition_of(shape).has("file")) return;
+  const double size = length(bounds_of(mesh.vertices).size());
+  double longest = 0;
+  for (const Triangle& triangle : mesh.triangles) {
+    for (int i = 0; i < 3; ++i)
+      longest = std::max(longest, length(mesh.vertices[triangle[i]] - mesh.vertices[triangle[(i + 1) % 3]]));
+  }
+  if (longest <= size / 2) return;
+  draft.context.warn(shape, "the mesh of " + in_quotes(draft.item.name) + " has edges up to " + rounded_text(longest) +
+                                " long, and cloth bends only between faces; divide it, as with \"edge_length\": " +
+                                rounded_text(size / 30, 1));
+}
+
 // Meshes are taken as they are, and other shapes are cut into even triangles, unless edge_length says otherwise.
 TriangleMesh read_sheet_shape(const Draft& draft) {
   const Shape shape = draft.shape(draft.value.at("shape"));
@@ -98,10 +126,9 @@ TriangleMesh read_sheet_shape(const Draft& draft) {
   const auto given = draft.value.optional_number("edge_length", kSizeRange);
   const double edge = given.value_or(std::sqrt(area / 300));
   draft.check_point_count(4 * area / square(edge), draft.value, "raise edge_length");
-  if (const auto* sphere = std::get_if<Sphere>(&first.primitive); sphere != nullptr && shape.parts.size() == 1) {
-    TriangleMesh ball = geodesic_sphere(sphere->radius, edge);
-    for (Vec3& vertex : ball.vertices) vertex = to_parent(first.pose, vertex);
-    return ball;
+  if (auto round = shape.parts.size() == 1 ? round_surface(first.primitive, edge, draft) : std::nullopt) {
+    for (Vec3& vertex : round->vertices) vertex = to_parent(first.pose, vertex);
+    return std::move(*round);
   }
   TriangleMesh mesh = tessellate(shape, {24}).mesh;
   check_sheet(mesh, draft);
@@ -149,6 +176,7 @@ void read_cloth(Draft& draft) {
   const bool is_grid = value.has("size");
   if (!is_grid && !value.has("shape")) value.fail("a cloth needs a size, for a rectangle, or a shape");
   TriangleMesh mesh = is_grid ? read_grid(draft) : read_sheet_shape(draft);
+  if (!is_grid) warn_if_too_coarse(mesh, draft);
   std::set<std::uint32_t> rim;
   for (const EdgeUse& edge : open_edges(mesh)) rim.insert({edge.from, edge.to});
   if (!rim.empty()) draft.places["edges"].assign(rim.begin(), rim.end());

@@ -1,4 +1,5 @@
 #include "core/base/error.h"
+#include "core/geometry/shape_extent.h"
 #include "core/geometry/tessellate.h"
 #include "core/mesh/refine.h"
 #include "core/mesh/repair.h"
@@ -50,6 +51,16 @@ void embed_display(const Shape& shape, const SolidMesh& mesh, const Draft& draft
   solid.display_triangles = std::move(display.triangles);
 }
 
+// Far from the cells, their least strain would fling it about.
+Shape read_display(const JsonValue& given, const SolidMesh& mesh, const Draft& draft) {
+  Shape display = draft.shape(given);
+  const Aabb cells = bounds_of(mesh.points), shown = bounds_of(display), reach = grown(cells, length(cells.size()));
+  if (merged(reach, shown) == reach) return display;
+  given.fail("this lies from " + point_text(shown.low) + " to " + point_text(shown.high) +
+             ", far beyond the shape that is to carry it, from " + point_text(cells.low) + " to " +
+             point_text(cells.high) + "; give the two the same scale and pivot");
+}
+
 }  // namespace
 
 void read_soft_body(Draft& draft) {
@@ -61,7 +72,7 @@ void read_soft_body(Draft& draft) {
   const Shape shape = draft.shape(value.at("shape"));
   SolidMesh mesh = read_solid_mesh(shape, draft);
   if (const auto display = value.find("display")) {
-    embed_display(draft.shape(*display), mesh, draft, solid);
+    embed_display(read_display(*display, mesh, draft), mesh, draft, solid);
   } else if (shape.parts.size() > 1 || !std::holds_alternative<Box>(shape.parts[0].primitive)) {
     embed_display(shape, mesh, draft, solid);
   }

@@ -112,7 +112,7 @@ void read_emitter(const JsonValue& system, const SceneFiles::File& file, ShapeTa
   emitter.pose = file.pose * read_pose(system);
   if (const auto carrier = system.find("carried_by")) {
     emitter.carrier = find_body(context.scene, file.prefix + carrier->text());
-    if (emitter.carrier == kNone) carrier->fail(no_such_body(context.scene, file.prefix + carrier->text()));
+    if (emitter.carrier == kNone) carrier->fail(context.no_such_body(file.prefix + carrier->text()));
   }
   if (has_shape) read_emitting_shape(system, shapes, context, emitter), emitter.spread = {};
   if (const auto spread = system.find("spread")) {

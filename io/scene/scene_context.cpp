@@ -12,20 +12,25 @@ double SceneContext::from_si(int length_power) const {
 
 BodyId SceneContext::body(const JsonValue& name) const {
   const BodyId id = find_body(scene, name.text());
-  if (id == kNone) name.fail(no_such_body(scene, name.text()));
+  if (id == kNone) name.fail(no_such_body(name.text()));
   return id;
 }
 
 std::vector<BodyId> SceneContext::bodies_matching(const JsonValue& pattern, const std::string& prefix) const {
   const std::string text = prefix + pattern.text();
   if (const BodyId id = find_body(scene, text); id != kNone) return {id};
-  if (text.find('*') == std::string::npos) pattern.fail(no_such_body(scene, text));
+  if (text.find('*') == std::string::npos) pattern.fail(no_such_body(text));
   std::vector<BodyId> ids;
   for (BodyId id = 0; id < scene.bodies.size(); ++id) {
     if (matches(text, scene.bodies[id].name)) ids.push_back(id);
   }
   if (ids.empty()) pattern.fail("no body's name matches " + in_quotes(text) + "; a * stands for any run of characters");
   return ids;
+}
+
+std::string SceneContext::no_such_body(std::string_view name) const {
+  if (std::ranges::find(objects, name) == objects.end()) return kiln::no_such_body(scene, name);
+  return in_quotes(name) + " is a deformable, particles or a liquid, and this takes only a rigid body";
 }
 
 void SceneContext::add_object(const std::string& name, const JsonValue& place) {
@@ -44,7 +49,11 @@ std::string no_such_body(const SceneDescription& scene, std::string_view name) {
   std::vector<std::string_view> names;
   names.reserve(scene.bodies.size());
   for (const BodyDescription& body : scene.bodies) names.emplace_back(body.name);
-  const std::string_view nearest = nearest_word(name, names);
+  std::string_view nearest = nearest_word(name, names);
+  // A body that is fractured or repeated gives way to its pieces or copies.
+  const std::string stem = std::string(name) + "_";
+  const auto piece = std::ranges::lower_bound(names, std::string_view(stem));
+  if (nearest.empty() && piece != names.end() && piece->starts_with(stem)) nearest = *piece;
   return "no body in the scene is named " + in_quotes(name) +
          (nearest.empty() ? "" : "; did you mean " + in_quotes(nearest) + "?");
 }

@@ -30,6 +30,9 @@ struct SceneContext {
   // At least one, by a name or by a pattern in which a * stands for any run of characters. The prefix is an include's.
   std::vector<BodyId> bodies_matching(const JsonValue& pattern, const std::string& prefix = {}) const;
 
+  // As the function below, but it knows the names of the other objects.
+  std::string no_such_body(std::string_view name) const;
+
   // Fails at `place` if a body or another object has the name.
   void add_object(const std::string& name, const JsonValue& place);
 

@@ -82,6 +82,7 @@ TEST_F(DeformableCommands, SettleNamesOneThatStillMoves) {
                             "deformables.mat.position[1]=50"});
   EXPECT_EQ(run.status, 1);
   EXPECT_THAT(run.err, HasSubstr("\"mat\""));
+  EXPECT_THAT(run.err, HasSubstr("give its material a linear_damping"));
   const auto fastest = parsed("r.json")["settle"]["restless"][0];
   EXPECT_EQ(fastest["object"], "mat");
   EXPECT_NEAR(fastest["speed"].get<double>(), 9.81 * 0.5, 0.1);

@@ -32,6 +32,24 @@ TEST(DeformableAdvice, FindsSurfacesThatCross) {
   EXPECT_EQ(advice_on(level + sheet + R"("position": [3, 1.01, 0]})"), "");
 }
 
+TEST(DeformableAdvice, FindsARopeThroughASheetEvenPointOnPoint) {
+  const std::string both = R"({"name": "a", "type": "cloth", "size": [1, 1], "resolution": 2, "position": [3, 1, 0]},
+                              {"type": "rope", "segments": 4, )";
+  EXPECT_EQ(advice_on(both + R"("from": [3.1, 2, 0.2], "to": [3.2, 0.3, 0.1]})"), "crossing a");
+  EXPECT_EQ(advice_on(both + R"("from": [3, 1.5, 0], "to": [3, 0.5, 0]})"), "crossing a");
+  EXPECT_EQ(advice_on(both + R"("from": [3, 2, 0], "to": [3, 1, 0]})"), "");
+  EXPECT_EQ(advice_on(both + R"("from": [3.6, 2, 0], "to": [3.6, 0.3, 0]})"), "");
+}
+
+TEST(DeformableAdvice, FindsOneInsideASoftBodyButNotOneOnIt) {
+  const std::string both = R"(
+      {"type": "soft_body", "shape": {"type": "box", "size": [1, 1, 1]}, "cell_size": 0.5, "position": [3, 1, 0]},
+      {"name": "b", "type": "cloth", "size": [0.2, 0.2], "resolution": 1, "position": )";
+  EXPECT_EQ(advice_on(both + "[3, 1, 0]}"), "inside_solid b");
+  EXPECT_EQ(advice_on(both + "[3, 1.5, 0]}"), "");
+  EXPECT_EQ(advice_on(both + "[3, 0.5, 0]}"), "");
+}
+
 TEST(DeformableAdvice, FindsValuesInAWrongUnit) {
   const std::string ball = R"({"name": "b", "shape": {"type": "sphere", "radius": 0.5}, "position": [3, 1, 0], )";
   EXPECT_EQ(advice_on(ball + R"("type": "soft_body"})"), "");

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "core/geometry/mass_properties.h"
 #include "core/mesh/topology.h"
 #include "io/scene/object_sections.h"
 #include "tests/io/deformable/deformable_scenes.h"
@@ -130,6 +131,52 @@ TEST(ReadDeformables, SolidsAndShellsKeepTheirShapes) {
   EXPECT_NEAR(mass_with(kBalloon) / (0.5 * 4 * kPi), 1, 0.01);
 }
 
+TEST(ReadDeformables, RoundShellsHaveEvenTriangles) {
+  const std::pair<std::string, double> volumes[] = {{R"("cylinder", "radius": 1, "height": 5)", 5 * kPi},
+                                                    {R"("cylinder", "radius": 3, "height": 0.5)", 4.5 * kPi},
+                                                    {R"("capsule", "radius": 1, "length": 5)", (5 + 4.0 / 3) * kPi},
+                                                    {R"("capsule", "radius": 1, "length": 0.001)", 4.0 / 3 * kPi}};
+  for (const auto& [shape, volume] : volumes) {
+    const DeformableDescription item = deformable_with(R"("type": "shell", "shape": {"type": )" + shape + "}");
+    const TriangleMesh skin{item.points, std::get<Shell>(item.form).triangles};
+    EXPECT_TRUE(is_closed(skin)) << shape;
+    EXPECT_LT(skin.vertices.size(), 400U) << shape;
+    EXPECT_NEAR(enclosed_mass_properties(skin).volume / volume, 1, 0.04) << shape;
+    const double mean_area = surface_area(skin) / static_cast<double>(skin.triangles.size());
+    for (const Triangle& triangle : skin.triangles)
+      ASSERT_GT(length(area_vector(skin, triangle)), 0.4 * mean_area) << shape;
+  }
+}
+
+TEST(ReadDeformables, WarnsOfAClothThatCannotBendAndOfAKeyThatMovesNothing) {
+  const ScratchFolder folder;
+  folder.write("plane.obj", "v 0 0 0\nv 2 0 0\nv 2 0 2\nv 0 0 2\nf 1 2 3 4\n");
+  const auto warnings_with = [&](const std::string& keys) {
+    folder.write("s.json", R"({"kiln": 1, "deformables": [
+        {"type": "cloth", "shape": {"type": "mesh", "file": "plane.obj"})" +
+                               keys + "}]}");
+    return read_scene(folder / "s.json").warnings;
+  };
+  EXPECT_THAT(warnings_with(""), ElementsAre(HasSubstr(R"(as with "edge_length": 0.09)")));
+  const std::string keyed = R"(, "edge_length": 1, "pins": [{"at": "edges", "keys": [)";
+  const std::string key = R"({"time": 1, "position": [0, 1, 0]}]}])";
+  EXPECT_THAT(warnings_with(keyed + key), ElementsAre(HasSubstr("one key moves nothing")));
+  EXPECT_THAT(warnings_with(keyed + R"({"time": 0}, )" + key), ElementsAre());
+}
+
+TEST(ReadDeformables, APinOnWhatIsNoLongerOrNeverWasABodySaysSo) {
+  const auto refusal = [](const std::string& name) {
+    return refusal_of([&] {
+      with_deformables(
+          "{" + kLine + R"(, "pins": [{"at": "end", "body": ")" + name + R"("}]}, {"name": "sail", )" + kSheet + "}",
+          R"("bodies": [{"name": "jar", "shape": {"type": "box", "size": [1, 1, 1]},
+                                      "fracture": {"pieces": 2}}], )");
+    });
+  };
+  EXPECT_TRUE(says(refusal("sail"), "takes only a rigid body"));
+  EXPECT_TRUE(says(refusal("jar"), "did you mean \"jar_0"));
+}
+
 TEST(ReadDeformables, AnIncludeNamesAndPlacesThemWithTheirPins) {
   const ScratchFolder folder;
   folder.write("sheet.obj", "v 1 0 1\nv 0 0 0\nv 1 0 0\nv 0 0 1\nf 2 4 1 3\n");
@@ -197,6 +244,9 @@ TEST(ReadDeformables, RefusesBadInputWithItsPlaceAndTheFix) {
       {with_mesh("soft_body", corners, "[0, 1, 2]"), "shape: the shape encloses next to no volume"},
       {kBalloon + R"(, "edge_length": 1e-4)", "raise edge_length"},
       {R"("type": "soft_body", "shape": {"type": "box", "size": [1, 1, 1]}, "cell_size": 1e-4)", "raise cell_size"},
+      {R"("type": "shell", "shape": {"type": "capsule", "radius": 1e-4, "length": 100})", "make it a rope"},
+      {kBlock + R"(, "display": {"type": "sphere", "radius": 50})", "give the two the same scale and pivot"},
+      {kBlock + R"(, "display": {"type": "sphere", "radius": 0.8})", "accepted"},
       {kBlock + R"(, "poissons_ratio": 0.5)", "0.49"},
       {kSheet + R"(, "pins": [{}])", "pins[0]: a pin needs at, points or region"},
       {kSheet + R"(, "pins": [{"at": "topleft"}])", "did you mean top_left?"},

@@ -132,8 +132,11 @@ class Renderer {
     const { gl, canvas, programs } = this;
     beginDrawing(gl, null, canvas.width, canvas.height);
     programs.body.use({ ...uniforms, marking: [0, 0, 0, 0], lining: [0, 0, 0, 0], backShade: 0.25 });
-    for (const skin of skins) skin.drawFaces();
-    programs.body.use({ backShade: 0 });
+    for (const skin of skins) {
+      programs.body.use({ gloss: skin.track.kind === "cloth" ? 0.15 : 1 }); // a highlight would show its triangles
+      skin.drawFaces();
+    }
+    programs.body.use({ backShade: 0, gloss: 1 });
     for (const batch of batches) {
       const { middle, round, triangles, inner_triangles, inner_material } = batch.shape;
       const firstInner = triangles.length - (view.colour === "material" ? 3 * inner_triangles : 0);

@@ -161,13 +161,14 @@ const BODY_FRAGMENT = `${LIGHTING}
 uniform vec4 lining;   // the colour of inner faces, then 1 while they are drawn
 uniform vec4 marking;  // the middle of a round shape, then how strongly it is quartered to show its spin
 uniform float backShade;  // how much darker the back of a cloth is, which tells its folds apart
+uniform float gloss;
 in vec3 point, normal, local;
 flat in vec4 body;
 void main() {
   vec3 facing = normalize(gl_FrontFacing ? normal : -normal);
   vec3 offset = local - marking.xyz, side = clamp(offset / (fwidth(offset) + 1e-12), -1.0, 1.0);
   vec3 colour = mix(body.rgb, lining.rgb, lining.w) * (1.0 + marking.w * side.x * side.y * side.z);
-  vec3 light = shaded(gl_FrontFacing ? colour : colour * (1.0 - backShade), point, facing, 1.0);
+  vec3 light = shaded(gl_FrontFacing ? colour : colour * (1.0 - backShade), point, facing, gloss);
   if (body.w == selected) light = mix(light, vec3(1.5, 1.3, 0.9), 0.4);
   result = vec4(developed(light), 1);
 }`;
