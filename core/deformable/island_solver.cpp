@@ -17,6 +17,14 @@ double next_caution(double caution, double gain, double last_gain) {
   return gain > 0.8 * last_gain ? std::min(3 * caution + 1, 100.0) : caution / 2;
 }
 
+bool is_overstretched(const Item& item, std::span<const Vec3> points) {
+  const auto* rope = std::get_if<Rope>(&item.description.form);
+  if (rope == nullptr || rope->stretch_stiffness < kInfinity) return false;
+  return std::ranges::any_of(item.segments, [&](const RodSegment& segment) {
+    return length(points[segment.from + 1] - points[segment.from]) > 1.01 * segment.length;
+  });
+}
+
 }  // namespace
 
 IslandSolver::IslandSolver(std::vector<Item*> items)
@@ -285,6 +293,12 @@ void IslandSolver::report(SiblingLog& log) const {
   if (stopped_node_ != kNone) {
     warn("tangled", stopped_node_,
          "is so tangled that some of its points were moved as one, to keep them from crossing; raise the step rate");
+  }
+  for (std::uint32_t slot = 0; slot < layout_.items.size(); ++slot) {
+    if (is_overstretched(*layout_.items[slot], trial_of(slot).points)) {
+      warn("overstretched", layout_.firsts[slot],
+           "cannot stretch, but is pulled more than 1% longer; make it longer, or give it a \"youngs_modulus\"");
+    }
   }
   for (const ContactForces::Held& contact : contacts_.held()) {
     if (!contact.blocked || contact.body == kNone) continue;

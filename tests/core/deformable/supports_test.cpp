@@ -55,6 +55,25 @@ TEST(Ropes, DragACrateAgainstItsFriction) {
   EXPECT_EQ(warnings_of(baked), "");
 }
 
+TEST(Ropes, ThatKeysPullTooLongSaySo) {
+  SoftScene scene(0.2);
+  DeformableDescription& rope = scene.add_item(rope_between({}, kUnitX, 10));
+  rope.pins = {{{0}}, {.points = {10}, .keys = {{0, {}}, {1, {{0.5, 0, 0}}}}}};
+  EXPECT_THAT(warnings_of(scene.bake()), ::testing::HasSubstr("cannot stretch, but is pulled"));
+}
+
+// A rope is factorised, and a shell's gas is added to those factors.
+TEST(Ropes, LieOnAShellWithoutTrouble) {
+  SoftScene scene(1);
+  scene.add_ground();
+  scene.add_item(rope_between({-0.3, 0.45, 0}, {0.3, 0.45, 0}, 12));
+  scene.add_item(shell_ball({0, 0.21, 0}, 0.2, 2000));
+  const Baked baked = scene.bake();
+  EXPECT_NEAR(baked.frames.back().deformables[0].points[6].y, 0.4, 0.02);
+  EXPECT_NEAR(bounds_around(baked.frames.back().deformables[1].points).size().y, 0.4, 0.02);
+  EXPECT_EQ(warnings_of(baked), "");
+}
+
 TEST(Hammock, CarriesAHeavyCrateOnALightPallet) {
   SoftScene scene(5);
   scene.add("crate", cube_of(0.2), {0.5, 0.122, 0.5}).mass = 10;
