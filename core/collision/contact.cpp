@@ -8,6 +8,7 @@ namespace kiln {
 namespace {
 
 constexpr std::size_t kOutlinePoints = 8;
+constexpr double kSameGap = 1e-4;  // of the gap that counts as touching
 
 // Marks the deepest of a patch of contacts, and the farthest in each of eight directions.
 void keep_outline(const std::vector<Contact>& contacts, std::span<const std::uint32_t> patch, double touching,
@@ -20,14 +21,21 @@ void keep_outline(const std::vector<Contact>& contacts, std::span<const std::uin
       return measure(contacts[i]) < measure(contacts[j]);
     });
   };
+  const std::uint32_t deepest = farthest([](const Contact& c) { return -c.gap; });
+  const auto is_lower = [&](std::uint32_t i, double gap) { return contacts[i].gap < gap - kSameGap * touching; };
   double outline_gap = kInfinity;
   for (const Vec3& direction : std::array<Vec3, kOutlinePoints>{u, u + v, v, v - u, -u, -u - v, -v, u - v}) {
     const std::uint32_t corner = farthest([&](const Contact& c) { return dot(c.arm_a, direction); });
     keep[corner] = true;
     outline_gap = std::min(outline_gap, contacts[corner].gap);
+    // A body stands on the foot of a bevel, just inside its outline. Those are the points that a small tilt finds.
+    if (contacts[corner].gap >= touching || !is_lower(deepest, contacts[corner].gap)) continue;
+    for (const double tilt : {3e-2, 1e-3}) {
+      const std::uint32_t foot = farthest([&](const Contact& c) { return tilt * dot(c.arm_a, direction) - c.gap; });
+      if (is_lower(foot, contacts[corner].gap)) keep[foot] = true;
+    }
   }
-  const std::uint32_t deepest = farthest([](const Contact& c) { return -c.gap; });
-  if (contacts[deepest].gap < outline_gap - 1e-4 * touching) keep[deepest] = true;
+  if (is_lower(deepest, outline_gap)) keep[deepest] = true;
 }
 
 }  // namespace
@@ -48,7 +56,12 @@ void reduce_contacts(std::vector<Contact>& contacts, double touching) {
       const auto repeats = [&](std::uint32_t k) {
         return length_squared(contacts[k].arm_a - c.arm_a) + square(contacts[k].gap - c.gap) < square(1e-2 * touching);
       };
-      if (std::none_of(patch.begin(), patch.end(), repeats)) patch.push_back(j);
+      const auto twin = std::find_if(patch.begin(), patch.end(), repeats);
+      if (twin == patch.end()) {
+        patch.push_back(j);
+      } else if (c.gap < contacts[*twin].gap - kSameGap * touching) {
+        *twin = j;
+      }
     }
     if (patch.size() > 4) {
       keep_outline(contacts, patch, touching, keep);

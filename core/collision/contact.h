@@ -35,7 +35,8 @@ inline Vec3 bend_at(const Contact& contact, const Twist& a, const Twist& b, cons
 }
 
 // Thins out contacts that share a normal to the deepest and those on the outline, which carry any load that the rest
-// could. Those within `touching` are thinned apart from those that are not, so that none gives way to a farther one.
+// could, and the feet of bevels. Those within `touching` are thinned apart from those that are not, so that none gives
+// way to a farther one.
 void reduce_contacts(std::vector<Contact>& contacts, double touching);
 
 // Hands each old contact's force to the nearest new one, so that their sum is kept.

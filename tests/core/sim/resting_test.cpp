@@ -43,6 +43,25 @@ TEST(Resting, EveryShapeLandsOnEveryFlatTopWithNoGap) {
   }
 }
 
+TEST(Resting, AHullWithTinyBevelsFallsAsleep) {
+  constexpr double kBevel = 1e-4;
+  for (int index = 0; index < 24; ++index) {
+    RandomStream random(3, index);
+    std::vector<Vec3> points;
+    for (int corner = 0; corner < 24; ++corner) {
+      Vec3 point = Vec3{0.1, 0.15, 0.2} - splat(kBevel) + any_point(random) * (index % 2 * 0.3 * kBevel);
+      point[corner / 8] += kBevel;
+      points.push_back(times(point, {corner % 2 * 2 - 1.0, (corner & 2) - 1.0, (corner & 4) * 0.5 - 1}));
+    }
+    TestScene scene(4);
+    scene.solver.quality = index < 20 ? Quality::kDraft : Quality::kFilm;
+    scene.sleep_enabled = true;
+    scene.add_ground();
+    scene.add("block", hull_of(points), {0, 0.5, 0}, any_rotation(random));
+    EXPECT_TRUE(all_asleep(scene.bake())) << index;
+  }
+}
+
 TEST(Resting, LikeShapesStackExactlyOnEachOther) {
   for (const Specimen& specimen : specimens(0.2)) {
     if (specimen.rolls) continue;
@@ -190,7 +209,7 @@ TEST(Piles, RocksSettleOnATerrain) {
 }
 
 TEST(Piles, ConcaveMeshesSettleInABowl) {
-  TestScene scene(6);
+  TestScene scene(8);
   scene.sleep_enabled = true;
   scene.add_ground();
   scene.add("bowl", cup_of(0.6, 0.6, 0.05), {0, 0.3, 0});
