@@ -29,8 +29,7 @@ class GoldenSinks : public FrameSink {
   }
 
   void add(const Frame& frame) override {
-    Frame marked = frame;
-    turns_->mark(marked);
+    const Frame& marked = turns_->marked(frame);
     outcomes_.add(marked, *shot_);
     for (FrameSink* sink : sinks_) sink->add(marked);
   }

@@ -30,8 +30,7 @@ void OutputSinks::begin(const Shot& shot) {
 }
 
 void OutputSinks::add(const Frame& frame) {
-  Frame marked = frame;
-  turn_watch_->mark(marked);
+  const Frame& marked = turn_watch_->marked(frame);
   if (outcomes_ != nullptr) outcomes_->add(marked, *shot_);
   for (const auto& sink : sinks_) sink->add(marked);
 }

@@ -2,6 +2,7 @@
 // turns more than half a turn in between then seems to spin slowly or backwards, and its motion blur is wrong.
 #pragma once
 
+#include <map>
 #include <string_view>
 
 #include "core/frame/shot.h"
@@ -15,19 +16,19 @@ class TurnWatch {
  public:
   explicit TurnWatch(const Shot& shot);
 
-  // Gives the next frame a warning for each body that turns too far for the first time, in place of any it had.
-  void mark(Frame& frame);
+  // The next frame, with a warning for each body that turns too far for the first time in place of any it had. That is
+  // `frame` itself, or a copy that lasts until the next call.
+  const Frame& marked(const Frame& frame);
 
   const std::vector<Warning>& warnings() const { return warnings_; }
 
  private:
-  struct Watched {
-    std::optional<double> spin;  // rad/s in the last sample, if the body was in it
-    bool warned = false;
-  };
+  enum class Seen : std::uint8_t { kAbsent, kSlow, kFast, kWarned };  // in the last sample
 
   const Shot& shot_;
-  std::vector<Watched> bodies_;
+  std::vector<Seen> seen_;               // by body
+  std::map<BodyId, double> fast_spins_;  // rad/s
+  Frame copy_;
   std::vector<Warning> warnings_;
 };
 

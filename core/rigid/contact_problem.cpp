@@ -81,14 +81,24 @@ void ContactProblem::add_joint(const Island& island, std::uint32_t joint, std::u
 
 // Turns are measured by the speed that they give at the lever, so that they compare with the other rows.
 void ContactProblem::set_link(Group& group, const JointBlock& rows, double lever, const LinkTarget& target) {
-  const double length = rows.is_turn ? lever : 1;
   Block& block = problem_.blocks[group.first];
-  block = {rows.linear * length, scaled_turns(problem_, group.a, rows.angular_a * length),
-           scaled_turns(problem_, group.b, rows.angular_b * length), target.bias * length, target.guess / length};
-  group.link = {target.low / length, target.high / length, target.radius / length, target.compliance * length * length};
+  const auto fill = [&](const Mat3& linear, const Mat3& angular_a, const Mat3& angular_b, const LinkTarget& own) {
+    block.direction = linear;
+    block.angular_a = scaled_turns(problem_, group.a, angular_a);
+    block.angular_b = scaled_turns(problem_, group.b, angular_b);
+    block.bias = own.bias, block.impulse = own.guess, block.friction = 0;
+    group.link = {own.low, own.high, own.radius, own.compliance};
+  };
+  if (rows.is_turn) {
+    fill(rows.linear * lever, rows.angular_a * lever, rows.angular_b * lever,
+         {target.bias * lever, target.low / lever, target.high / lever, target.radius / lever,
+          target.compliance * lever * lever, target.guess / lever});
+  } else {
+    fill(rows.linear, rows.angular_a, rows.angular_b, target);
+  }
   if (target.radius == 0) block.bias.y = block.bias.z = block.impulse.y = block.impulse.z = 0;
   block.impulse.x = std::clamp(block.impulse.x, group.link.low, group.link.high);
-  if (mobility(group, block, 0, 0) > 0) return;
+  if (block.direction.x != Vec3{} || mobility(group, block, 0, 0) > 0) return;
   // Row x is off. The solver takes a block's mass from it, so it becomes a copy of a row that carries nothing.
   block.direction.x = rows.locks_across ? block.direction.y : kUnitX;
   block.angular_a.x = block.angular_a.y, block.angular_b.x = block.angular_b.y;

@@ -130,7 +130,8 @@ double ContactStepper::springy_limit(const Island& island) {
 // Takes the island's bodies, with the kicks, through free motion into motions_.
 void ContactStepper::fly(Island& island, double dt, std::span<const Twist> shifts) {
   const FreeMotion& free_motion = island.model->free_motion;
-  const bool sprung = std::any_of(island.ids.begin(), island.ids.end(),
+  const bool sprung = !island.model->scene.springs.empty() &&
+                      std::any_of(island.ids.begin(), island.ids.end(),
                                   [&](BodyId body) { return !free_motion.sprung_to(body).empty(); });
   const std::size_t chunk = sprung ? island.size() : kIslandChunk;
   motions_.resize(island.size());

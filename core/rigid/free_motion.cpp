@@ -126,6 +126,13 @@ bool FreeMotion::feels_only_gravity(BodyId body, double from, double to, const A
   });
 }
 
+bool FreeMotion::are_unforced(std::span<const BodyId> bodies) const {
+  const bool has_fields = !model_->fields().empty();
+  return std::ranges::none_of(bodies, [&](BodyId body) {
+    return model_->has_own_forces(body) || (has_fields && !model_->steady_fields_on(body).empty());
+  });
+}
+
 std::span<const BodyId> FreeMotion::sprung_to(BodyId body) const { return model_->sprung_to(body); }
 
 double FreeMotion::next_change(BodyId body, double time, const Aabb& whereabouts) const {

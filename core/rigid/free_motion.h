@@ -52,6 +52,8 @@ class FreeMotion {
   // True if nothing but gravity acts on the body between the two times, blows apart. Given `whereabouts`, a box that
   // holds its centre of mass meanwhile, forces that act elsewhere do not count.
   bool feels_only_gravity(BodyId body, double from, double to, const Aabb& whereabouts = kEverywhere) const;
+  // A quick way to know that for many bodies, if it holds at all times.
+  bool are_unforced(std::span<const BodyId> bodies) const;
 
   // Appends the stiffness and damping of all that acts on the bodies.
   void compliances(BodySet bodies, double time, std::vector<Compliance>& out) const;

@@ -65,6 +65,7 @@ Aabb Island::whereabouts(std::size_t node) const {
 }
 
 bool Island::feels_only_gravity(double until) const {
+  if (model->free_motion.are_unforced(ids)) return true;
   for (std::size_t n = 0; n < size(); ++n) {
     const FreeMotion& free_motion = model->free_motion;
     if (!free_motion.feels_only_gravity(ids[n], time, until) &&

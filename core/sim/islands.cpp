@@ -36,8 +36,11 @@ void Islands::join_bodies(const Model& model, const State& state) {
     for (const Edge& edge : chunk) join(edge.rank, edge.other_rank);
   }
   if (model.scene.springs.empty() && model.scene.joints.empty()) return;
-  for (std::uint32_t rank = 0; rank < state.awake.size(); ++rank)
-    for_partners(model, state, state.awake[rank], [&](BodyId partner) { join(rank, ranks_[partner]); });
+  for (std::uint32_t rank = 0; rank < state.awake.size(); ++rank) {
+    for_partners(model, state, state.awake[rank], [&](BodyId partner) {
+      if (partner > state.awake[rank]) join(rank, ranks_[partner]);
+    });
+  }
 }
 
 void Islands::number_islands() {

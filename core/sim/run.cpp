@@ -107,13 +107,9 @@ void Run::fill_frame(const SampleTime& when, const State& state, const StepLog& 
   if (first) monitor_.skip_events_before(when.simulation_time - model_.instant());
   frame_.when = when;
   frame_.bodies.resize(state_.bodies.size());
-  shown_versions_.resize(frame_.bodies.size(), Snapshot::kMoving);
-  changed_.clear();
-  for (BodyId id = 0; id < frame_.bodies.size(); ++id) {
-    if (!snapshot_.has_version(id, std::exchange(shown_versions_[id], snapshot_.versions[id]))) changed_.push_back(id);
-  }
-  parallel_for(changed_.size(), 1024, [&](std::size_t i) {
-    const BodyId id = changed_[i];
+  const std::vector<BodyId> changed = shown_versions_.take(snapshot_.versions);
+  parallel_for(changed.size(), 1024, [&](std::size_t i) {
+    const BodyId id = changed[i];
     const auto& [pose, velocity] = snapshot_.motions[id];
     const Role role = snapshot_.roles[id];
     // A body that has not moved shows the very numbers that it was given.
@@ -127,7 +123,7 @@ void Run::fill_frame(const SampleTime& when, const State& state, const StepLog& 
   for (const JointState& joint : std::span(state.joints).first(model_.plain_joints)) {
     frame_.joints.push_back({joint.force * metres, joint.torque * square(metres), joint.broken});
   }
-  monitor_.add_frame(snapshot_, changed_, log, of_siblings, frame_);
+  monitor_.add_frame(snapshot_, changed, log, of_siblings, frame_);
   ++frames_;
 }
 

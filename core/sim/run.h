@@ -58,8 +58,7 @@ class Run {
   std::vector<Pose> first_pivots_, first_poses_;
   Snapshot snapshot_;
   Frame frame_;
-  std::vector<double> shown_versions_;  // of the bodies in that frame
-  std::vector<BodyId> changed_;         // since the one before
+  Versions shown_versions_;  // of the bodies in that frame
 };
 
 }  // namespace kiln

@@ -11,8 +11,8 @@ struct SavedFields : CommonFields {
 
   KILN_SAVE_ALL(Motion, pose, velocity)
 
-  KILN_SAVE_ALL(State, time, bodies, changed_at, placements, odometers, awake, broad_phase, pairs, apart_until, joints,
-                joint_forces, next_cue)
+  KILN_SAVE_ALL(State, time, bodies, changed_at, block_changed_at, placements, odometers, awake, broad_phase, pairs,
+                apart_until, joints, joint_forces, next_cue)
   KILN_SAVE_ALL(Odometer, travel, horizon)
   KILN_SAVE_ALL(BodyState, motion, expected, support, lag, slack, stillness, pinched_for, solver, role, fresh)
   KILN_SAVE_ALL(Stillness, calm_for, still_for, peak_speed, speed, fading)
@@ -61,6 +61,7 @@ struct SavedFields : CommonFields {
   KILN_SAVE_ALL(StepLog, solves, sweeps, newton_solves, newton_iterations, residual, overlap, shown_overlap, excess,
                 crushed, began_inside, inaccurate, hurried, events)
   KILN_SAVE_ALL(Snapshot, motions, roles, touched, versions)
+  KILN_SAVE_ALL(Versions, of_bodies, of_blocks)
   KILN_SAVE_ALL(PairPeak, value, a, b)
   KILN_SAVE_ALL_BUT_FIRST(Monitor, model, report, events, warnings_given, warned, warnings_of_kind,
                           residual_since_frame, energies)
@@ -125,6 +126,7 @@ void require_fit(bool fits) {
 void check_state_fits(const Model& model, const State& state) {
   const std::size_t bodies = model.scene.bodies.size();
   require_fit(state.bodies.size() == bodies && state.placements.size() == bodies && state.changed_at.size() == bodies);
+  require_fit(state.block_changed_at.size() == chunk_count(bodies, kBodiesInBlock));
   require_fit(state.joints.size() == model.scene.joints.size());
   require_fit(state.joint_forces.size() == model.joint_block_starts.back());
   require_fit(state.pairs.size() == state.broad_phase.pair_capacity() && state.next_cue <= model.cues.size());
@@ -143,8 +145,8 @@ void SavedFields::check_fit(const Run& run) {
        run.model_.accuracy.blends_frames && step < run.steps_; ++step) {
     require_fit(step >= 0 && run.ends_.size() == 2);
     const Snapshot& end = run.ends_[step % 2];
-    for (const std::size_t size : {end.motions.size(), end.roles.size(), end.touched.size(), end.versions.size()})
-      require_fit(size == run.state_.bodies.size());
+    for (const std::size_t size : {end.motions.size(), end.roles.size(), end.touched.size()})
+      require_fit(size == run.state_.bodies.size() && end.versions.has_size(size));
   }
   require_fit(run.steps_ >= 0 && run.frames_ >= 0);
   require_fit(run.monitor_.warnings_given_ <= run.monitor_.report_.warnings.size());

@@ -30,38 +30,77 @@ Motion blended(const Motion& from, const Motion& to, double dt, double share, bo
   return motion;
 }
 
+bool is_same_version(double one, double other) { return one == other && one != Versions::kMoving; }
+
+// The bodies whose versions are not these, in rising order.
+std::vector<BodyId> bodies_unlike(const Versions& own, std::span<const double> of_bodies,
+                                  std::span<const double> of_blocks) {
+  std::vector<BodyId> bodies;
+  for (std::size_t block = 0; block < of_blocks.size(); ++block) {
+    if (is_same_version(own.of_blocks[block], of_blocks[block])) continue;
+    const std::size_t end = std::min(of_bodies.size(), (block + 1) * kBodiesInBlock);
+    for (BodyId id = block * kBodiesInBlock; id < end; ++id) {
+      if (!is_same_version(own.of_bodies[id], of_bodies[id])) bodies.push_back(id);
+    }
+  }
+  return bodies;
+}
+
 }  // namespace
 
+void Versions::resize(std::size_t bodies) {
+  of_bodies.resize(bodies, kMoving), of_blocks.resize(chunk_count(bodies, kBodiesInBlock), kMoving);
+}
+
+bool Versions::has_size(std::size_t bodies) const {
+  return of_bodies.size() == bodies && of_blocks.size() == chunk_count(bodies, kBodiesInBlock);
+}
+
+std::vector<BodyId> Versions::take(const Versions& other) {
+  resize(other.of_bodies.size());
+  std::vector<BodyId> changed = bodies_unlike(*this, other.of_bodies, other.of_blocks);
+  for (const BodyId id : changed) of_bodies[id] = other.of_bodies[id];
+  of_blocks = other.of_blocks;
+  return changed;
+}
+
 void Snapshot::resize(std::size_t bodies) {
-  motions.resize(bodies), roles.resize(bodies), touched.resize(bodies), versions.resize(bodies, kMoving);
+  motions.resize(bodies), roles.resize(bodies), touched.resize(bodies), versions.resize(bodies);
 }
 
 void Snapshot::copy_bodies(const State& state) {
   resize(state.bodies.size());
-  parallel_for(roles.size(), 4096, [&](std::size_t id) {
-    if (has_version(id, state.changed_at[id])) return;
-    const BodyState& body = state.bodies[id];
-    motions[id] = body.motion, roles[id] = body.role;
-    versions[id] = body.role == Role::kAwake || body.role == Role::kKeyed ? kMoving : state.changed_at[id];
+  const std::vector<BodyId> changed = bodies_unlike(versions, state.changed_at, state.block_changed_at);
+  parallel_for(changed.size(), 4096, [&](std::size_t i) {
+    const BodyId id = changed[i];
+    motions[id] = state.bodies[id].motion, roles[id] = state.bodies[id].role;
+    versions.of_bodies[id] = state.changed_at[id];
   });
+  versions.of_blocks = state.block_changed_at;
+  for (const BodyId id : changed) {
+    if (roles[id] == Role::kAwake || roles[id] == Role::kKeyed) versions.set_moving(id);
+  }
 }
 
 void Snapshot::copy_bodies(const Snapshot& other) {
   resize(other.roles.size());
-  parallel_for(roles.size(), 4096, [&](std::size_t id) {
-    if (has_version(id, other.versions[id])) return;
-    motions[id] = other.motions[id], roles[id] = other.roles[id], versions[id] = other.versions[id];
+  const std::vector<BodyId> changed = versions.take(other.versions);
+  parallel_for(changed.size(), 4096, [&](std::size_t i) {
+    const BodyId id = changed[i];
+    motions[id] = other.motions[id], roles[id] = other.roles[id];
   });
 }
 
 void blend(const Model& model, const Snapshot& before, const Snapshot& after, double start, double time,
            Snapshot& out) {
   out.copy_bodies(before);
-  parallel_for(before.roles.size(), 512, [&](std::size_t id) {
-    if (after.has_version(id, before.versions[id])) return;
+  const std::vector<BodyId> changed =
+      bodies_unlike(before.versions, after.versions.of_bodies, after.versions.of_blocks);
+  for (const BodyId id : changed) out.versions.set_moving(id);
+  parallel_for(changed.size(), 512, [&](std::size_t i) {
+    const BodyId id = changed[i];
     Role& role = out.roles[id];
     if (role == Role::kAsleep && after.motions[id].pose != before.motions[id].pose) role = Role::kAwake;
-    out.versions[id] = Snapshot::kMoving;
     if (role == Role::kKeyed) {
       out.motions[id] = keyed_motion(model.scene.bodies[id], model.inertias[id], time, Side::kAfter);
     } else if (role == Role::kAwake) {

@@ -15,6 +15,10 @@ bool is_finite(const Motion& motion) {
          std::isfinite(length_squared(motion.velocity.linear) + length_squared(motion.velocity.angular));
 }
 
+void note_change(State& state, BodyId body, double time) {
+  state.changed_at[body] = state.block_changed_at[body / kBodiesInBlock] = time;
+}
+
 }  // namespace
 
 Stepper::Stepper(const Model& model, StageClock& clock)
@@ -83,7 +87,7 @@ void Stepper::begin(State& state, double until, Snapshot* snapshot, StepLog& log
   joint_outcomes_.resize(state.joints.size()), joint_force_outcomes_.resize(state.joint_forces.size());
   take_cues(model_, state, log);
   // A cue comes after whatever the last step did at this time.
-  for (const Event& event : log.events) state.changed_at[event.a] = std::nextafter(state.time, kInfinity);
+  for (const Event& event : log.events) note_change(state, event.a, std::nextafter(state.time, kInfinity));
   clock_.charge(Stage::kDirection);
   if (snapshot != nullptr) {
     snapshot->copy_bodies(state);
@@ -191,9 +195,9 @@ void Stepper::commit(State& state, StepLog& log) {
   parallel_for(state.awake.size(), 2 * kIslandChunk, [&](std::size_t i) {
     const BodyId id = state.awake[i];
     const BodyState& body = state.bodies[id] = stepped_[id];
-    state.changed_at[id] = state.time;
     if (body.role == Role::kAsleep) update_placement(model_, state, id, {});
   });
+  for (const BodyId id : state.awake) note_change(state, id, state.time);
   if (!state.joints.empty()) commit_joints(state);
   const std::size_t known = log.events.size();
   add_island_logs(log);

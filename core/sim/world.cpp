@@ -139,7 +139,7 @@ State initial_state(const Model& model, const StoredState& start) {
   for (BodyId id = 0; id < count; ++id) state.bodies.push_back(initial_body(model, id));
   for (const StoredBody& stored : start.bodies) restore_body(model, stored, state.bodies[stored.body]);
 
-  state.changed_at.resize(count);
+  state.changed_at.resize(count), state.block_changed_at.resize(chunk_count(count, kBodiesInBlock));
   state.joints.resize(model.scene.joints.size());
   state.joint_forces.resize(model.joint_block_starts.back());
   for (const StoredJoint& stored : start.joints)

@@ -42,10 +42,14 @@ struct alignas(64) LoosePair {
   const ContactSet& current() const;
 };
 
+// Frames pass over this many bodies at once if none has changed.
+inline constexpr std::size_t kBodiesInBlock = 64;
+
 struct State {
   double time = 0;
   std::vector<BodyState> bodies;
   std::vector<double> changed_at;  // by body: when its motion or role last did, so that frames can pass over the rest
+  std::vector<double> block_changed_at;  // the latest of those in each block
   std::vector<Placement> placements;
   std::vector<Odometer> odometers;  // as of the placements
   std::vector<BodyId> awake;        // rising
@@ -71,7 +75,9 @@ void for_joints(const Model& model, const State& state, BodyId body, const Visit
 // Calls visit(other) for the bodies that springs and joints tie `body` to.
 template <class Visit>
 void for_partners(const Model& model, const State& state, BodyId body, const Visit& visit) {
-  for (const BodyId partner : model.free_motion.sprung_to(body)) visit(partner);
+  if (!model.scene.springs.empty()) {
+    for (const BodyId partner : model.free_motion.sprung_to(body)) visit(partner);
+  }
   for_joints(model, state, body, [&](std::uint32_t /*joint*/, BodyId other) {
     if (other != kNone) visit(other);
   });

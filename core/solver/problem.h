@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "core/base/ids.h"
+#include "core/base/scratch_array.h"
 #include "core/math/mat3.h"
 #include "core/solver/solve_terms.h"
 
@@ -91,11 +92,8 @@ struct Problem {
 
   std::vector<NodeVelocity> velocities;  // the answer
 
-  // Both keep what there is. New ones hold anything, as clearing them would cost as much as filling them.
-  void resize_points(std::size_t count) {
-    if (point_storage_.size() < count) point_storage_.resize(count);
-    points = {point_storage_.data(), count};
-  }
+  // New ones hold anything, as clearing them would cost as much as filling them. Only blocks are kept.
+  void resize_points(std::size_t count) { points = point_storage_.take(count); }
   void resize_blocks(std::size_t count) {
     if (block_storage_.size() < count) block_storage_.resize(count);
     blocks = {block_storage_.data(), count};
@@ -113,7 +111,7 @@ struct Problem {
   void condense_contacts();
 
  private:
-  std::vector<ContactPoint> point_storage_;
+  ScratchArray<ContactPoint> point_storage_;
   std::vector<Block> block_storage_;
 };
 

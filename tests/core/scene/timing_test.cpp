@@ -51,8 +51,8 @@ std::vector<Warning> warnings_for_spin(double spin, const Timing& timing, bool p
   for (int sample = 0; sample < 5; ++sample) {
     Frame frame{sample_time(timing, sample), {{.angular_velocity = {0, spin, 0}, .present = present}}};
     frame.warnings.push_back({std::string(kFastTurn), "from an earlier bake"});
-    watch.mark(frame);
-    marked.insert(marked.end(), frame.warnings.begin(), frame.warnings.end());
+    const std::vector<Warning>& given = watch.marked(frame).warnings;
+    marked.insert(marked.end(), given.begin(), given.end());
   }
   EXPECT_EQ(marked, watch.warnings());
   return marked;

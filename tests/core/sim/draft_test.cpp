@@ -47,6 +47,22 @@ TEST(Draft, ASleeperShowsAwakeAsSoonAsItMoves) {
   EXPECT_GT(track.back().pose.position.x, 0.05);
 }
 
+TEST(Draft, FramesShowOneBodyWakeAndSleepAmongManySleepers) {
+  const auto track_among = [](int sleepers) {
+    TestScene scene = draft_scene(1);
+    scene.sleep_enabled = true;
+    scene.add_ground();
+    for (int i = 0; i < sleepers; ++i) scene.add(std::to_string(i), cube_of(0.5), {2.0 + i, 0.25, 0}).asleep = true;
+    BodyDescription& crate = scene.add("55 crate", cube_of(0.5), {0, 0.4, 0});
+    crate.asleep = true, crate.wake_time = 0.1;
+    return scene.bake().track("55 crate");
+  };
+  const std::vector<BodySample> alone = track_among(0);
+  EXPECT_TRUE(alone[10].asleep && !alone[40].asleep && alone.back().asleep);
+  EXPECT_NEAR(alone.back().pose.position.y, 0.25, 1e-3);
+  EXPECT_EQ(track_among(200), alone);
+}
+
 TEST(Draft, RocksOnRoughGroundKeepToItsOverlapAndSleep) {
   TestScene scene(12, 0.6);
   scene.solver.quality = Quality::kDraft;
