@@ -2,6 +2,7 @@
 #include "core/geometry/shape_extent.h"
 #include "core/mesh/containment.h"
 #include "core/mesh/topology.h"
+#include "core/sibling/point_forces.h"
 #include "io/base/text.h"
 #include "io/check/advice.h"
 #include "io/deformable/deformable_facts.h"
@@ -9,7 +10,7 @@
 namespace kiln {
 namespace {
 
-constexpr double kGreatStrain = 0.5;
+constexpr double kGreatSag = 0.5, kGreatSwelling = 0.2;  // strains
 
 template <class A, class B>
 bool groups_let_meet(const A& a, const B& b) {
@@ -144,7 +145,6 @@ void find_tangled(std::span<const DeformableDescription> items, std::vector<Advi
 void advise_on_stiffness(const DeformableDescription& item, const SceneDescription& scene,
                          std::vector<Advice>& advice) {
   const auto tell = [&](double strain, const std::string& cause, const std::string& fix) {
-    if (strain <= kGreatStrain) return;
     advice.push_back({"too_soft",
                       in_quotes(item.name) + " would be strained by about " + rounded_text(100 * strain, 2) + "% by " +
                           cause + "; " + fix,
@@ -152,14 +152,21 @@ void advise_on_stiffness(const DeformableDescription& item, const SceneDescripti
   };
   if (const auto* solid = std::get_if<SoftSolid>(&item.form)) {
     const auto [low, high] = std::ranges::minmax(item.points, {}, [&](const Vec3& p) { return dot(p, scene.gravity); });
-    tell(scene.materials[item.material].density * dot(high - low, scene.gravity) / solid->youngs_modulus,
-         "its own weight", "raise youngs_modulus, which is in pascals, or check its size and density");
+    const double strain =
+        scene.materials[item.material].density * dot(high - low, scene.gravity) / solid->youngs_modulus;
+    if (strain > kGreatSag)
+      tell(strain, "its own weight", "raise youngs_modulus, which is in pascals, or check its size and density");
   }
   if (const auto* shell = std::get_if<Shell>(&item.form)) {
+    // Its skin need not stretch until it is a ball. It stops when the skin holds the gas, or the gas has no pressure
+    // left.
     const TriangleMesh skin{item.points, shell->triangles};
-    const double radius = 3 * enclosed_mass_properties(skin).volume / surface_area(skin);
-    tell(shell->pressure * radius / (2 * shell->stretch_stiffness), "its pressure",
-         "raise stretch_stiffness, or lower pressure, which counts from the air's");
+    const double radius = std::sqrt(surface_area(skin) / (4 * kPi));
+    const double free_volume = enclosed_mass_properties(skin).volume * (1 + shell->pressure / air_pressure(scene.unit));
+    const double strain = std::min(shell->pressure * radius / (2 * shell->stretch_stiffness),
+                                   math::cbrt(3 * free_volume / (4 * kPi)) / radius - 1);
+    if (strain > kGreatSwelling)
+      tell(strain, "its pressure", "raise stretch_stiffness, or lower pressure, which counts from the air's");
   }
 }
 

@@ -56,6 +56,10 @@ TEST(DeformableAdvice, FindsValuesInAWrongUnit) {
   EXPECT_EQ(advice_on(ball + R"("type": "soft_body", "youngs_modulus": 100})"), "too_soft b");
   EXPECT_EQ(advice_on(ball + R"("type": "shell"})"), "");
   EXPECT_EQ(advice_on(ball + R"("type": "shell", "pressure": 101325})"), "too_soft b");
+  EXPECT_EQ(advice_on(ball + R"("type": "shell", "pressure": 20000})"), "");  // the gas can swell it by only 6%
+  EXPECT_EQ(advice_on(R"({"type": "shell", "shape": {"type": "box", "size": [0.4, 0.04, 0.4]}, "pressure": 200000,
+                          "position": [3, 1, 0]})"),
+            "");
   EXPECT_EQ(advice_on(R"({"name": "c", "type": "cloth", "size": [150, 100], "position": [0, 3, 0]})"), "wrong_unit c");
   EXPECT_EQ(advice_on(R"({"type": "rope", "from": [1, 1, 0], "to": [150, 1, 0]})"), "");
 }
