@@ -52,6 +52,7 @@ ExitStatus run_bake(const RunArguments& arguments, const OutputArguments& output
 ExitStatus run_settle(const RunArguments& arguments, const OutputArguments& outputs, bool write_unsettled);
 ExitStatus run_export(const ExportArguments& arguments, const OutputArguments& outputs);
 ExitStatus run_check(const RunArguments& arguments, const CheckArguments& check);
+ExitStatus run_probe(const RunArguments& arguments, const std::vector<std::string>& places);
 ExitStatus run_info(const std::string& file);
 
 }  // namespace kiln::cli

@@ -32,6 +32,7 @@ struct Arguments {
   ToleranceArguments tolerances;
   WedgeArguments wedge;
   std::vector<SceneOverride> named_overrides;  // they come after those of --set, and so win
+  std::vector<std::string> places;
   std::string input, output;
   bool quiet = false, write_unsettled = false;
   std::function<ExitStatus()> command;
@@ -196,6 +197,19 @@ void add_commands(CLI::App& app, Arguments& arguments) {
   info.add_option("FILE", arguments.input, "The file to describe")->required()->type_name("");
 }
 
+void add_probe_command(CLI::App& app, Arguments& arguments) {
+  RunArguments& run = arguments.run;
+  CLI::App& probe = add_command(app, arguments, "probe", "Simulate a scene, and print its liquid's fields at points",
+                                [&] { return run_probe(run, arguments.places); });
+  add_repeated(probe, "--at", "X,Y,Z", "A point, in the scene's unit; may be repeated", [&](const std::string& text) {
+    arguments.places.push_back(text);
+  })->required();
+  add_scene_options(probe, arguments);
+  add_value(probe, "--state", "STATE.json", "Start from a stored state", [&](const auto& path) { run.state = path; });
+  add_threads_option(probe, run.threads);
+  add_overrides(probe, arguments, kShotOptions);
+}
+
 void add_wedge_command(CLI::App& app, Arguments& arguments) {
   WedgeArguments& wedge = arguments.wedge;
   CLI::App& command = add_command(app, arguments, "wedge", "Bake many variations of a scene, here or on a farm",
@@ -328,6 +342,7 @@ ExitStatus parse_and_run(int argc, char** argv) {
   app.require_subcommand(1);
   Arguments arguments;
   add_commands(app, arguments);
+  add_probe_command(app, arguments);
   add_wedge_command(app, arguments);
   add_testing_commands(app, arguments);
   add_set_up_commands(app, arguments);

@@ -78,6 +78,8 @@ void log_objects(const ObjectTally& tally) {
     log_info(table_row("", counted(count - kMostShown, "more object") + "; --report lists them all"));
 }
 
+}  // namespace
+
 void log_warnings(const std::vector<Warning>& warnings, const SceneDescription& scene) {
   std::map<std::string, std::int64_t> counts;
   for (const Warning& warning : warnings) {
@@ -88,8 +90,6 @@ void log_warnings(const std::vector<Warning>& warnings, const SceneDescription& 
     log_warning(std::to_string(count - kMostOfAKind) + " more of the kind " + kind + "; --report lists them all");
   }
 }
-
-}  // namespace
 
 void log_input_warnings(const std::vector<std::string>& warnings) {
   const std::int64_t count = std::ssize(warnings);

@@ -8,6 +8,7 @@ namespace kiln::cli {
 
 void log_input_warnings(const std::vector<std::string>& warnings);
 void log_mesh_choices(const std::vector<MeshUse>& meshes);
+void log_warnings(const std::vector<Warning>& warnings, const SceneDescription& scene);
 void log_summary(const RunRecord& record, const SceneDescription& scene);
 
 // "12 bodies (10 dynamic, 1 static, 1 kinematic)".
