@@ -9,10 +9,12 @@ constexpr double kStrongestFilter = 0.03;  // the Laplacian reaches about 5, so 
 Float4 laplacian_at(std::size_t i, const Stencil& stencil, const std::vector<float>& masses,
                     const std::vector<Float4>& values) {
   const Float4 own = values[i], mass = Float4{} + masses[i];
+  const Float4* weights = stencil.links.weights_of(i);
   Vectors4 sum;
   for (const LinkBlock& block : stencil.links.of(i)) {
+    block.fetch_later_ones();
     const Vectors4 other = gather(values.data(), block.others);
-    const Float4 weight = block.weights() * lane_min(mass, gather(masses.data(), block.others));
+    const Float4 weight = *weights++ * lane_min(mass, gather(masses.data(), block.others));
     sum.add({other.x - own[0], other.y - own[1], other.z - own[2]}, weight);
   }
   return sum.sum() * (2 * stencil.inverse_masses[i]);

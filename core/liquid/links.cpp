@@ -49,7 +49,7 @@ void link_slot(std::size_t own, Nearby& nearby, std::int32_t* hits, std::vector<
   for (std::size_t k = 0; k < found; k += 4) {
     const Int4 at{hits[k], hits[k + 1], hits[k + 2], hits[k + 3]};
     const Int4 others{indices[at[0]], indices[at[1]], indices[at[2]], indices[at[3]]};
-    blocks.push_back(LinkBlock{others, Vectors4{gather(xs, at) - x, gather(ys, at) - y, gather(zs, at) - z}, Float4{}});
+    blocks.push_back(LinkBlock{others, Vectors4{gather(xs, at) - x, gather(ys, at) - y, gather(zs, at) - z}});
   }
   xs[own] = x;
 }
@@ -71,6 +71,8 @@ void Links::find(std::size_t chunk, const Particles& particles, const std::vecto
       own.starts[i - first + 1] = own.blocks.size();
     }
   });
+  own.blocks.reserve(own.blocks.size() + kFetchedAhead);
+  own.weights.resize(own.blocks.size());
 }
 
 void Links::cut(std::uint32_t first, std::uint32_t second) {

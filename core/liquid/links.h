@@ -9,14 +9,15 @@
 
 namespace kiln::liquid {
 
+inline constexpr std::size_t kFetchedAhead = 32;  // blocks
+
 // Four neighbours of one particle. A lane that is spare, or has been cut, is out of the kernel's reach.
-struct LinkBlock {
+struct alignas(64) LinkBlock {
   Int4 others;
   Vectors4 toward;  // the offsets in spacings; once weighed, the gradients of the kernel, which point the same way
-  Float4 shear;     // once weighed, 1 / (the gradient's length times the distance)
 
-  // Once weighed: the length of each gradient over the distance.
-  Float4 weights() const { return toward.dot(toward) * shear; }
+  // A large liquid's links do not fit in the cache, and a loop that only streams through them would wait on memory.
+  void fetch_later_ones() const { __builtin_prefetch(this + kFetchedAhead); }
   void cut(int lane) { toward.x[lane] = kSupport, toward.y[lane] = 0, toward.z[lane] = 0; }
 };
 
@@ -32,17 +33,28 @@ class Links {
     return blocks_of(chunks_[particle / kChunk], particle % kChunk);
   }
 
+  // For each of its blocks, once weighed: the length of each gradient over the distance.
+  Float4* weights_of(std::size_t particle) { return first_weight(chunks_[particle / kChunk], particle % kChunk); }
+  const Float4* weights_of(std::size_t particle) const {
+    return first_weight(chunks_[particle / kChunk], particle % kChunk);
+  }
+
   // In both directions, before they are weighed.
   void cut(std::uint32_t first, std::uint32_t second);
 
  private:
   struct Chunk {
     std::vector<LinkBlock> blocks;
+    std::vector<Float4> weights;  // apart, since the pressure's loops do not need them
     std::array<std::uint32_t, kChunk + 1> starts{};
   };
 
   static auto blocks_of(auto& chunk, std::size_t i) -> decltype(std::span(chunk.blocks)) {
     return {chunk.blocks.data() + chunk.starts[i], chunk.blocks.data() + chunk.starts[i + 1]};
+  }
+
+  static auto first_weight(auto& chunk, std::size_t i) -> decltype(chunk.weights.data()) {
+    return chunk.weights.data() + chunk.starts[i];
   }
 
   std::vector<Chunk> chunks_;

@@ -84,13 +84,14 @@ void Stencil::weigh(std::size_t chunk) {
   for (std::size_t i = chunk * kChunk; i < std::min(size(), (chunk + 1) * kChunk); ++i) {
     Float4 density{}, squares{}, virial{};
     Vectors4 gradient;
+    Float4* weights = links.weights_of(i);
     for (LinkBlock& block : links.of(i)) {
       const Vectors4 offset = block.toward;
       const Float4 distance = lane_roots(offset.dot(offset) + 1e-12F);
       const auto [value, fall] = kernel(distance);
       const Float4 scale = fall / distance;
       block.toward = {offset.x * scale, offset.y * scale, offset.z * scale};
-      block.shear = 1 / (fall * distance + 1e-6F);
+      *weights++ = scale, block.fetch_later_ones();
       density += value, squares += fall * fall, virial += fall * distance;
       gradient.add(offset, scale);
     }
@@ -130,7 +131,8 @@ void Stencil::compression(const Flow& flow, std::size_t chunk, float* rates) con
   const Float4* velocities = flow.particles.data();
   for (std::size_t i = begin; i < end; ++i) {
     Float4 sum = gradients[i] * velocities[i];
-    for (const LinkBlock& block : links.of(i)) sum -= block.toward.dot(gather(velocities, block.others));
+    for (const LinkBlock& block : links.of(i))
+      block.fetch_later_ones(), sum -= block.toward.dot(gather(velocities, block.others));
     rates[i - begin] = lane_sum(sum);
   }
   if (yielding.empty()) return;
@@ -146,7 +148,8 @@ double Stencil::respond(const std::vector<float>& pressures, bool solids_yield, 
     Float4 sum{};
     for (std::size_t i = begin; i < end; ++i) {
       Vectors4 others;
-      for (const LinkBlock& block : links.of(i)) others.add(block.toward, gather(pressures.data(), block.others));
+      for (const LinkBlock& block : links.of(i))
+        block.fetch_later_ones(), others.add(block.toward, gather(pressures.data(), block.others));
       const Float4 impulse = -(others.sum() + gradients[i] * pressures[i]), gained = impulse * inverse_masses[i];
       change.particles[i] = gained, sum += impulse * gained;
     }
@@ -170,7 +173,7 @@ double Stencil::add_response(std::uint32_t particle, float pressure, bool solids
     change.particles[i] = after, of_particles += impulse * (before + after);
   };
   strike(particle, gradients[particle] * -pressure);
-  for (const auto& [others, toward, shear] : links.of(particle)) {
+  for (const auto& [others, toward] : links.of(particle)) {
     for (int lane = 0; lane < 4; ++lane)
       strike(others[lane], Float4{toward.x[lane], toward.y[lane], toward.z[lane], 0} * pressure);
   }

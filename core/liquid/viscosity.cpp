@@ -91,12 +91,14 @@ void ViscositySolver::find_drag(const Stencil& stencil, const Flow& flow, bool w
   parallel_chunks(stencil.size(), kChunk, [&](std::size_t chunk, std::size_t begin, std::size_t end) {
     for (std::size_t i = begin; i < end; ++i) {
       const Float4 own = flow.particles[i];
+      const Float4* weights = stencil.links.weights_of(i);
       Vectors4 sum;
       for (const LinkBlock& block : stencil.links.of(i)) {
+        block.fetch_later_ones();
         const Vectors4 other = gather(flow.particles.data(), block.others);
         const Float4 parting = block.toward.dot({other.x - own[0], other.y - own[1], other.z - own[2]});
         const Float4 viscosity = gather(between_.data(), block.others) + between_[i];
-        sum.add(block.toward, parting * viscosity / (block.weights() + 1e-6F));
+        sum.add(block.toward, parting * viscosity / (*weights++ + 1e-6F));
       }
       drag_.particles[i] = sum.sum() * stencil.inverse_masses[i];
     }
