@@ -8,7 +8,7 @@ namespace {
 using Probe = ProgramTest;
 
 TEST_F(Probe, GivesPascalsAndKilogramsForACubicMetreInAnyUnit) {
-  folder.write("tank.json", R"({"kiln": 1, "units": "cm", "time": {"fps": 2, "duration": 0.5}, "bodies": [
+  folder.write("tank.json", R"({"kiln": 1, "units": "cm", "time": {"fps": 0.5, "duration": 2}, "bodies": [
       {"type": "static", "shape": {"type": "plane"}},
       {"type": "static", "shape": {"type": "plane", "normal": [1, 0, 0]}, "position": [-6, 0, 0]},
       {"type": "static", "shape": {"type": "plane", "normal": [-1, 0, 0]}, "position": [6, 0, 0]},
@@ -21,7 +21,7 @@ TEST_F(Probe, GivesPascalsAndKilogramsForACubicMetreInAnyUnit) {
   const std::vector<CsvRow> rows = csv("out.csv");
   ASSERT_EQ(rows.size(), 5U);
   EXPECT_EQ(rows[0], (CsvRow{"frame", "time", "x", "y", "z", "fill", "density", "pressure", "vx", "vy", "vz"}));
-  EXPECT_EQ(CsvRow(rows[3].begin(), rows[3].begin() + 5), (CsvRow{"2", "0.5", "-1", "10", "0"}));
+  EXPECT_EQ(CsvRow(rows[3].begin(), rows[3].begin() + 5), (CsvRow{"2", "2", "-1", "10", "0"}));
   EXPECT_NEAR(std::stod(rows[3][6]), 900, 1);
   EXPECT_NEAR(std::stod(rows[3][7]) / (900 * 9.81 * 0.2), 1, 0.05);
   EXPECT_EQ(rows[4][5], "0");
