@@ -44,6 +44,12 @@ class SparseGrid {
     std::array<float, std::size_t{kBlock} * kBlock * kBlock> values{};
   };
 
+  // In a cube of eight blocks.
+  static auto& value_in(const auto& blocks, std::size_t x, std::size_t y, std::size_t z) {
+    return blocks[x / kBlock + y / kBlock * 2 + z / kBlock * 4]
+        ->values[x % kBlock + (y % kBlock + z % kBlock * kBlock) * kBlock];
+  }
+
   // Calls visit(value, weight) for each node. The blocks that it makes also hold the nodes just below those, so every
   // cube that the surface crosses has its lowest corner in a block.
   template <class Visit>
@@ -67,12 +73,6 @@ class SparseGrid {
 
   static Node beside(const Node& node, int corner) {
     return {node[0] + (corner & 1), node[1] + (corner >> 1 & 1), node[2] + (corner >> 2)};
-  }
-
-  // In a cube of eight blocks.
-  static auto& value_in(const auto& blocks, std::size_t x, std::size_t y, std::size_t z) {
-    return blocks[x / kBlock + y / kBlock * 2 + z / kBlock * 4]
-        ->values[x % kBlock + (y % kBlock + z % kBlock * kBlock) * kBlock];
   }
 
   const std::map<Node, Block>& blocks() const { return blocks_; }

@@ -29,7 +29,7 @@ Mat3 inverse_root(const Mat3& m) {
 std::array<Float4, 3> packed(const Mat3& m) {
   const auto column = [](const Vec3& v) {
     const Float4 lanes = to_float4(v);
-    return (lanes > kFloor) | (lanes < -kFloor) ? lanes : Float4{};
+    return ((lanes > kFloor) | (lanes < -kFloor)) ? lanes : Float4{};
   };
   return {column(m.x), column(m.y), column(m.z)};
 }
