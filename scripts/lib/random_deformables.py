@@ -41,7 +41,8 @@ class DeformableMaker(Maker):
         return body | ({"yield_stress": weight * self.spread(1, 10)} if self.chance(0.2) else {})
 
     def shell(self) -> Json:
-        return {"type": "shell", "shape": self.solid(), "edge_length": 0.2 * self.cell, "pressure": self.spread(50, 3e3)}
+        shape = self.solid()
+        return {"type": "shell", "shape": shape, "edge_length": 0.2 * self.cell, "pressure": self.spread(50, 3e3)}
 
     def deformables(self, bodies: list[Json]) -> list[Json]:
         cells = itertools.product((-PITCH / 2, PITCH / 2), (0.9, 0.9 + PITCH, 0.9 + 2 * PITCH), (-PITCH / 2, PITCH / 2))
@@ -66,7 +67,8 @@ class DeformableMaker(Maker):
     def make(self) -> RandomScene:
         made = super().make()
         scene = made.scene
-        scene["solver"] = {"quality": "draft" if scene["solver"]["quality"] == "draft" else "film", "integrator": "rk45"}
+        quality = "draft" if scene["solver"]["quality"] == "draft" else "film"
+        scene["solver"] = {"quality": quality, "integrator": "rk45"}
         scene["deformables"] = self.deformables([body for body in scene["bodies"] if "mass" in body])
         return made
 

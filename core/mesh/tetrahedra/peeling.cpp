@@ -11,7 +11,7 @@ constexpr double kFlatOnBoundary =
 constexpr double kPoorQuality = 0.45;
 
 Triangle from_lowest(Triangle face) {
-  std::ranges::rotate(face, std::ranges::min_element(face));
+  std::rotate(face.begin(), std::ranges::min_element(face), face.end());
   return face;
 }
 
