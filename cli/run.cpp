@@ -1,5 +1,6 @@
 #include "cli/run.h"
 
+#include "cli/allocator.h"
 #include "cli/console.h"
 #include "cli/outputs.h"
 #include "cli/summary.h"
@@ -29,6 +30,7 @@ std::string without_folders(const std::string& warning, const std::vector<std::f
 
 Run::Run(const RunArguments& arguments, std::optional<double> default_duration)
     : loaded_(read_scene(arguments.scene, {arguments.overrides, default_duration})), threads_(arguments.threads) {
+  tune_allocator(scene());
   for (const std::filesystem::path& input : loaded_.files) files_.protect(input);
   if (arguments.state) start_ = read_state(JsonDocument(*arguments.state).root(), scene(), loaded_.warnings);
   fingerprint_ = fingerprint_of(scene(), start_);

@@ -69,6 +69,10 @@ Record Record::parse(std::string_view& bytes) {
 }
 
 void Record::append_to(std::string& bytes) const {
+  constexpr std::size_t kChannelHead = 1 + sizeof(ElementType) + sizeof(std::uint32_t);
+  std::size_t size = bytes.size() + 1;
+  for (const auto& [name, channel] : channels_) size += kChannelHead + name.size() + channel.bytes().size();
+  if (size > bytes.capacity()) bytes.reserve(size);
   for (const auto& [name, channel] : channels_) {
     const std::string& elements = channel.bytes();
     if (elements.empty()) continue;
