@@ -73,7 +73,7 @@ TEST(LiquidCoupling, KeepsMomentumWhenItStrikesAFreeBody) {
     scene.add("plate", box_of(0.05, 0.3, 0.3), {0.2, 0.03, 0}).mass = mass;
     const Baked baked = scene.bake();
     const Vec3 of_plate = baked.last("plate").velocity * mass;
-    EXPECT_LT(length(of_plate + mean_of(last_liquid(baked).velocities) * 8 - Vec3{16, 0, 0}), 0.01 * 16) << mass;
+    EXPECT_LT(length(of_plate + average_of(last_liquid(baked).velocities) * 8 - Vec3{16, 0, 0}), 0.01 * 16) << mass;
     EXPECT_GT(of_plate.x / mass, 0.5) << mass;
     for (std::size_t f = 0; f < baked.frames.size(); ++f) EXPECT_LT(baked.energy(f), 1.001 * baked.energy(0)) << f;
   }

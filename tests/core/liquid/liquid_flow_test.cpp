@@ -26,7 +26,7 @@ TEST(LiquidAtRest, KeepsItsDensityHasHydrostaticPressureAndStaysCalm) {
   const Baked baked = scene.bake();
   const ParticleSample& last = last_liquid(baked);
   EXPECT_LT(root_mean_square(last.velocities), 0.005 * std::sqrt(kGravity * kLevel));
-  EXPECT_NEAR(2 * mean_of(last.positions).y, kLevel, kSpacing / 4);
+  EXPECT_NEAR(2 * average_of(last.positions).y, kLevel, kSpacing / 4);
   EXPECT_TRUE(baked.report.warnings.empty());
 }
 
@@ -115,8 +115,8 @@ TEST(LiquidMixture, OilRisesThroughWater) {
   scene.add_tank(0.3, 0.15);
   scene.fill({}, {0.15, 0.2, 0.15}, 1), scene.fill({0.15, 0, 0}, {0.3, 0.2, 0.15});
   const Baked baked = scene.bake();
-  EXPECT_NEAR(mean_of(last_liquid(baked, 0).positions).y, 0.05, 0.0125);
-  EXPECT_NEAR(mean_of(last_liquid(baked, 1).positions).y, 0.15, 0.0125);
+  EXPECT_NEAR(average_of(last_liquid(baked, 0).positions).y, 0.05, 0.0125);
+  EXPECT_NEAR(average_of(last_liquid(baked, 1).positions).y, 0.15, 0.0125);
 }
 
 TEST(LiquidInflow, PoursItsAreaTimesItsSpeedAndDrainsAtTheKillBounds) {
@@ -127,8 +127,8 @@ TEST(LiquidInflow, PoursItsAreaTimesItsSpeedAndDrainsAtTheKillBounds) {
   EXPECT_TRUE(baked.frames[2].particles[0].ids.empty());
   const ParticleSample& jet = baked.frames[10].particles[0];  // at 0.4 s
   EXPECT_NEAR(static_cast<double>(jet.ids.size()) * 8e-6 / (kPi * square(0.06) * 2 * 0.2), 1, 0.02);
-  EXPECT_NEAR(mean_of(jet.positions).x, 2 * 0.2, 0.005);
-  EXPECT_NEAR(mean_of(jet.velocities).y, -kGravity * 0.2, 0.05);
+  EXPECT_NEAR(average_of(jet.positions).x, 2 * 0.2, 0.005);
+  EXPECT_NEAR(average_of(jet.velocities).y, -kGravity * 0.2, 0.05);
   EXPECT_TRUE(last_liquid(baked).ids.empty());
 }
 

@@ -71,7 +71,7 @@ inline liquid::FieldSample mean_over_level(const liquid::Fields& fields, const V
   return mean;
 }
 
-inline Vec3 mean_of(const std::vector<Vec3>& vectors) {
+inline Vec3 average_of(const std::vector<Vec3>& vectors) {
   Vec3 sum;
   for (const Vec3& vector : vectors) sum += vector;
   return sum / static_cast<double>(vectors.size());
