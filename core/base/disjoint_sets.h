@@ -10,6 +10,8 @@ namespace kiln {
 // A union-find forest. Each set's root is its least item.
 class DisjointSets {
  public:
+  explicit DisjointSets(std::size_t items = 0) { reset(items); }
+
   void reset(std::size_t items) {
     parents_.resize(items);
     std::iota(parents_.begin(), parents_.end(), 0);

@@ -55,7 +55,7 @@ double width_of(const Bond& bond) { return std::sqrt(12 * bond.least_moment / bo
 struct Member {
   BodyId id = kNone;
   bool is_support = false, can_move = false;
-  std::vector<Facet> facets;
+  std::vector<FlatFace> facets;
   double size = kInfinity;  // the diagonal of its bounds, if it has any
 };
 
@@ -85,14 +85,14 @@ class BondFinder {
  private:
   struct Entry {
     const Member* member;
-    const Facet* facet;
+    const FlatFace* facet;
   };
 
   void index_facets() {
     std::vector<Aabb> boxes;
     for (Member& member : members_) {
       Aabb bounds;
-      for (const Facet& facet : member.facets) {
+      for (const FlatFace& facet : member.facets) {
         (facet.is_endless() ? endless_ : bounded_).push_back({&member, &facet});
         if (!facet.is_endless()) bounds = merged(bounds, boxes.emplace_back(bounds_of(facet.corners)));
       }
@@ -111,7 +111,7 @@ class BondFinder {
   std::vector<Bond> bonds_of(const Member& own) const {
     if (!own.can_move) return {};
     std::map<const Member*, Section> sections;
-    for (const Facet& facet : own.facets) {
+    for (const FlatFace& facet : own.facets) {
       const auto meet = [&](const Entry& other) {
         if (!looks_at(own, *other.member)) return;
         const std::vector<Vec3> polygon =

@@ -8,11 +8,11 @@ namespace {
 constexpr double kFacing = 0.99;  // the cosine of 8 degrees, which allows for rounding in the normal of a sliver
 
 struct FacetAdder {
-  std::vector<Facet>& facets;
+  std::vector<FlatFace>& facets;
   Pose pose;
 
   void add(std::span<const Vec3> vertices, std::span<const std::uint32_t> corners, const Vec3& normal) const {
-    Facet& facet = facets.emplace_back(Facet{{}, rotate(pose.rotation, normal)});
+    FlatFace& facet = facets.emplace_back(FlatFace{{}, rotate(pose.rotation, normal)});
     for (const std::uint32_t corner : corners) facet.corners.push_back(to_parent(pose, vertices[corner]));
   }
   void add_triangle(const TriangleMesh& mesh, const Triangle& triangle) const {
@@ -62,13 +62,13 @@ std::vector<Vec3> clipped(const std::vector<Vec3>& polygon, const Vec3& origin, 
 
 }  // namespace
 
-std::vector<Facet> facets_of(const Shape& shape, const Pose& pose) {
-  std::vector<Facet> facets;
+std::vector<FlatFace> facets_of(const Shape& shape, const Pose& pose) {
+  std::vector<FlatFace> facets;
   for (const Part& part : shape.parts) std::visit(FacetAdder{facets, pose * part.pose}, part.primitive);
   return facets;
 }
 
-std::vector<Vec3> shared_polygon(const Facet& first, const Facet& second, double gap) {
+std::vector<Vec3> shared_polygon(const FlatFace& first, const FlatFace& second, double gap) {
   if (dot(first.normal, second.normal) > -kFacing) return {};
   std::vector<Vec3> polygon = first.corners;
   for (std::size_t i = 0; !second.is_endless() && i < second.corners.size(); ++i) {

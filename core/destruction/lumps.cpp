@@ -23,7 +23,7 @@ std::vector<Lump> split(const Lump& whole, DisjointSets& sets) {
   std::vector<Lump> lumps;
   std::vector<std::uint32_t> lump_of(vertices.size(), kNone), new_index(vertices.size(), kNone);
   for (std::size_t i = 0; i < triangles.size(); ++i) {
-    std::uint32_t& index = lump_of[sets.find(triangles[i][0])];
+    std::uint32_t& index = lump_of[sets.root_of(triangles[i][0])];
     if (index == kNone) index = lumps.size(), lumps.emplace_back();
     Lump& lump = lumps[index];
     for (std::uint32_t& corner : lump.mesh.triangles.emplace_back(triangles[i])) {
@@ -59,7 +59,7 @@ std::vector<Lump> lumps_of(const Piece& piece, double least_volume) {
   for (const auto& [a, b, c] : whole.mesh.triangles) sets.join(a, b), sets.join(a, c);
   std::vector<bool> seen(whole.mesh.vertices.size());
   for (const Triangle& triangle : whole.mesh.triangles) {
-    const std::uint32_t vertex = sets.find(triangle[0]);
+    const std::uint32_t vertex = sets.root_of(triangle[0]);
     if (!seen[vertex]) shell_vertices.push_back(vertex);
     seen[vertex] = true;
   }

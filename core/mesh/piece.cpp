@@ -98,7 +98,7 @@ std::vector<Piece> separate(const Piece& piece) {
   std::vector<Piece> lumps;
   std::vector<std::uint32_t> lump_of, new_index;
   for (std::uint32_t vertex = 0; vertex < piece.vertices.size(); ++vertex) {
-    const std::uint32_t first = sets.find(vertex);
+    const std::uint32_t first = sets.root_of(vertex);
     lump_of.push_back(first == vertex ? lumps.size() : lump_of[first]);
     if (first == vertex) lumps.emplace_back();
     new_index.push_back(lumps[lump_of.back()].vertices.size());

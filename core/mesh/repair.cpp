@@ -21,10 +21,11 @@ bool stay_within(const Poses& poses, std::uint32_t a, std::uint32_t b, double di
 // Returns how many vertices went out of use.
 std::size_t use_first_of_each_set(TriangleMesh& mesh, DisjointSets& sets) {
   for (Triangle& triangle : mesh.triangles) {
-    for (std::uint32_t& vertex : triangle) vertex = sets.find(vertex);
+    for (std::uint32_t& vertex : triangle) vertex = sets.root_of(vertex);
   }
   std::size_t count = 0;
-  for (std::uint32_t vertex = 0; vertex < mesh.vertices.size(); ++vertex) count += sets.find(vertex) == vertex ? 0 : 1;
+  for (std::uint32_t vertex = 0; vertex < mesh.vertices.size(); ++vertex)
+    count += sets.root_of(vertex) == vertex ? 0 : 1;
   return count;
 }
 
@@ -181,7 +182,7 @@ Holes fill_holes(TriangleMesh& mesh) {
     if (excess != 0) rims.join(from, to);
   });
   std::map<std::uint32_t, std::vector<EdgeUse>> edges_by_rim;
-  for (const EdgeUse& edge : missing) edges_by_rim[rims.find(edge.from)].push_back(edge);
+  for (const EdgeUse& edge : missing) edges_by_rim[rims.root_of(edge.from)].push_back(edge);
 
   Holes holes{.count = edges_by_rim.size()};
   for (const auto& [rim, edges] : edges_by_rim) {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <functional>
-#include <numeric>
 
+#include "core/base/disjoint_sets.h"
 #include "core/geometry/triangle_mesh.h"
 
 namespace kiln {
@@ -22,24 +22,6 @@ std::vector<EdgeUse> open_edges(const TriangleMesh& mesh);
 
 // How many more of the uses run the way of the first than against it.
 int imbalance(std::span<const EdgeUse> uses);
-
-// Items that are joined into sets. A set is known by its lowest item.
-class DisjointSets {
- public:
-  explicit DisjointSets(std::size_t count) : parents_(count) { std::iota(parents_.begin(), parents_.end(), 0); }
-
-  std::uint32_t find(std::uint32_t item) {
-    while (parents_[item] != item) item = parents_[item] = parents_[parents_[item]];
-    return item;
-  }
-  void join(std::uint32_t a, std::uint32_t b) {
-    const std::uint32_t first = find(a), second = find(b);
-    parents_[std::max(first, second)] = std::min(first, second);
-  }
-
- private:
-  std::vector<std::uint32_t> parents_;
-};
 
 // Drops the vertices that no triangle uses. Returns the former index of each that is left.
 std::vector<std::uint32_t> drop_unused_vertices(TriangleMesh& mesh);

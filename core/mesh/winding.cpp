@@ -15,16 +15,16 @@ void make_neighbours_agree(TriangleMesh& mesh) {
   for_each_edge(mesh, [&](std::span<const EdgeUse> uses) {
     if (uses.size() != 2) return;
     const std::uint32_t a = 2 * uses[0].triangle, b = 2 * uses[1].triangle + (imbalance(uses) == 0 ? 0 : 1);
-    if (sides.find(a) == sides.find(b ^ 1)) return;  // a Moebius strip must have a seam
+    if (sides.root_of(a) == sides.root_of(b ^ 1)) return;  // a Moebius strip must have a seam
     sides.join(a, b);
     sides.join(a ^ 1, b ^ 1);
   });
   std::vector<double> areas(2 * mesh.triangles.size());
   for (std::uint32_t t = 0; t < mesh.triangles.size(); ++t) {
-    areas[sides.find(2 * t)] += length(area_vector(mesh, mesh.triangles[t]));
+    areas[sides.root_of(2 * t)] += length(area_vector(mesh, mesh.triangles[t]));
   }
   for (std::uint32_t t = 0; t < mesh.triangles.size(); ++t) {
-    const std::uint32_t kept = sides.find(2 * t), turned = sides.find(2 * t + 1);
+    const std::uint32_t kept = sides.root_of(2 * t), turned = sides.root_of(2 * t + 1);
     if (std::pair(areas[turned], kept) > std::pair(areas[kept], turned)) flip(mesh.triangles[t]);
   }
 }
@@ -50,7 +50,7 @@ DisjointSets join_sheets(const TriangleMesh& mesh) {
   });
   for (const std::vector<EdgeUse>& uses : junctions) {
     std::map<std::uint32_t, int> balance;
-    for (const EdgeUse& use : uses) balance[sets.find(use.triangle)] += use.from < use.to ? 1 : -1;
+    for (const EdgeUse& use : uses) balance[sets.root_of(use.triangle)] += use.from < use.to ? 1 : -1;
     std::erase_if(balance, [](const auto& entry) { return entry.second == 0; });
     for (const auto& [sheet, excess] : balance) sets.join(sheet, balance.begin()->first);
   }
@@ -61,7 +61,7 @@ Shells find_shells(const TriangleMesh& mesh) {
   DisjointSets sets = join_sheets(mesh);
   Shells shells;
   for (std::uint32_t t = 0; t < mesh.triangles.size(); ++t) {
-    const std::uint32_t first = sets.find(t);
+    const std::uint32_t first = sets.root_of(t);
     shells.of_triangle.push_back(first == t ? shells.all.size() : shells.of_triangle[first]);
     if (first == t) shells.all.emplace_back();
     Shell& shell = shells.all[shells.of_triangle[t]];
