@@ -46,6 +46,22 @@ Exposure exposure_of(const ColliderSurface& surface, std::uint32_t triangle, con
   return exposure;
 }
 
+bool is_nearly_exposed(const ColliderSurface& surface, std::uint32_t triangle, const Vec3& direction, double slope,
+                       double since_deformed) {
+  const auto point = [&](std::uint32_t vertex) { return vertex_at(surface, vertex, since_deformed); };
+  const Triangle& corners = surface.triangles[triangle];
+  const Mat3 points{point(corners[0]), point(corners[1]), point(corners[2])};
+  // The corner also belongs to triangles that face this way, and those speak for it.
+  const double facing = dot(normalized_or(cross(points.y - points.x, points.z - points.x), {}), direction);
+  if ((surface.solid[triangle] ? facing : std::abs(facing)) < slope) return false;
+  const int top = largest_axis(transposed_times(points, direction));
+  return std::ranges::none_of(surface.neighbours[corners[top]], [&](std::uint32_t neighbour) {
+    const Vec3 edge = point(neighbour) - points.column(top);
+    const double rise = dot(edge, direction);
+    return rise > 0 && square(rise) > square(slope) * length_squared(edge);
+  });
+}
+
 bool goes_on(const ColliderSurface& surface, std::uint32_t vertex, const Vec3& forward, const Vec3& up,
              double since_deformed) {
   const auto neighbours = surface.neighbours[vertex];

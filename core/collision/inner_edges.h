@@ -15,6 +15,10 @@ enum class Exposure : std::uint8_t {
 Exposure exposure_of(const ColliderSurface& surface, std::uint32_t triangle, const Vec3& direction,
                      double since_deformed);
 
+// Whether the triangle's leading corner would be exposed to `direction` after a turn of about `slope` radians.
+bool is_nearly_exposed(const ColliderSurface& surface, std::uint32_t triangle, const Vec3& direction, double slope,
+                       double since_deformed);
+
 // Whether the surface rises along `up` from the vertex, or stays level with it toward `forward`.
 bool goes_on(const ColliderSurface& surface, std::uint32_t vertex, const Vec3& forward, const Vec3& up,
              double since_deformed);

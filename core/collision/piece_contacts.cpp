@@ -173,6 +173,9 @@ void PieceCollider::touch(const Piece& a, const Piece& b, const Separation& now,
   // The way that parts these pieces leads into the rest of a mesh, so look for ways that do not.
   const bool two_meshes = is_triangle(a.convex) && is_triangle(b.convex);
   if (two_meshes) {
+    const bool faces = (of_a == Exposure::kExposed || of_b == Exposure::kExposed) && now.gap > -limits.dead_band;
+    if (faces && find_coming_corner(a, advanced, of_a == Exposure::kExposed, at.separation) && !slides_past(normal))
+      emit(a, advanced, advance, at.encounter);
     cross_edges({a_, triangle_index(*a_.collider, a.index), a.convex},
                 {b_, triangle_index(*b_.collider, b.index), b.convex}, move,
                 {query_.margin + swing_, believable_depth(now.gap, true), query_.limits.graze_depth}, manifold_);
@@ -233,6 +236,23 @@ void PieceCollider::find_face_points(const Piece& a, const Piece& b, bool face_i
   if (exposure(other, -outward) != Exposure::kExposed) return;
   clip_features(a.convex, b.convex, face_is_a ? outward : -outward, reach, -1, manifold_);
   if (lowest_gap(manifold_) < -depth) manifold_.points.clear();
+}
+
+// As a ring falls flat, its far side is not the lowest of its neighbours until the moment that it lands. So a corner
+// over a face counts if one stretch's turn could bring it to the fore.
+bool PieceCollider::find_coming_corner(const Piece& a, const Piece& b, bool face_is_a, const Separation& nearest) {
+  constexpr double kComingSlope = 0.12;
+  const Piece &face = face_is_a ? a : b, &other = face_is_a ? b : a;
+  if (!nearest.on_a || std::abs(dot(triangle_normal(face.convex), nearest.normal)) < 1 - 1e-10) return false;
+  const Placement& body = *other.body;
+  const Vec3 outward = transposed_times(body.axes, face_is_a ? -nearest.normal : nearest.normal);
+  if (!is_nearly_exposed(body.collider->surface, triangle_index(*body.collider, other.index), outward, kComingSlope,
+                         body.since_deformed))
+    return false;
+  manifold_.points.clear();
+  manifold_.points.push_back({*nearest.on_a, nearest.normal, nearest.gap});
+  manifold_.owner = face_is_a ? NormalOwner::kA : NormalOwner::kB;
+  return true;
 }
 
 // Whether two meshes meet here only at their borders, as a prop on one floor tile meets the side of the next.

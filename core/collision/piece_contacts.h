@@ -53,6 +53,7 @@ class PieceCollider {
   static Exposure exposure(const Piece& piece, const Vec3& outward);
   double believable_depth(double gap, bool two_meshes) const;
   void find_face_points(const Piece& a, const Piece& b, bool face_is_a, double reach, double depth);
+  bool find_coming_corner(const Piece& a, const Piece& b, bool face_is_a, const Separation& nearest);
   bool meshes_slip_past(const Piece& a, const Piece& b, const Vec3& normal) const;
   void emit(const Piece& a, const Piece& b, const Vec3& advance, Encounter encounter);
   Vec3 bend_of(const Piece& a, const Piece& b, const Vec3& advance, const Contact& contact) const;

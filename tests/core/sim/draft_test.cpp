@@ -106,6 +106,17 @@ TEST(Draft, NeedlesCoinsAndCardsStayAboveASoup) {
   }
 }
 
+TEST(Draft, ARingThatFallsFlatStaysAboveASoup) {
+  for (const double spin : {20.0, 60.0, 200.0}) {
+    TestScene scene(0.2);
+    scene.solver.quality = Quality::kDraft;
+    scene.add_fixed("floor", grid_floor(4, 1), {});
+    BodyDescription& ring = scene.add("ring", ring_of(0.03, 0.002), {0.3, 0.012, 0.2}, about_axis(kUnitZ, 0.33));
+    ring.velocity = -kUnitY * (0.03 * spin), ring.angular_velocity = -kUnitZ * spin;
+    for (const BodySample& sample : scene.bake().track("ring")) ASSERT_GT(sample.pose.position.y, 1.5e-3) << spin;
+  }
+}
+
 TEST(Draft, AHeavyLoadAndATowerStand) {
   TestScene scene(3);
   scene.solver.quality = Quality::kDraft;
