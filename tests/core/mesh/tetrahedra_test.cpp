@@ -40,7 +40,7 @@ void expect_sound(const SolidMesh& mesh) {
     ASSERT_GT(volume_of(corners_of(at, mesh.points)), 0);
     for (const std::uint32_t point : at) pieces.join(point, at[0]);
   }
-  for (std::uint32_t point = 0; point < mesh.points.size(); ++point) ASSERT_EQ(pieces.find(point), 0U);
+  for (std::uint32_t point = 0; point < mesh.points.size(); ++point) ASSERT_EQ(pieces.root_of(point), 0U);
   const auto [least, most] = dihedral_range(mesh);
   EXPECT_GT(least, 10);
   EXPECT_LT(most, 160);
