@@ -22,9 +22,11 @@ Run::Run(const SceneDescription& scene, const RunOptions& options, double total_
 }
 
 void Run::fail(BodyId body, double time) const {
-  throw RunError("the motion of body \"" + model_.scene.bodies[body].name + "\" stopped being finite in frame " +
-                 std::to_string(static_cast<std::int64_t>(monitor_.frame_at(time))) +
-                 "; look for an extreme force, speed or stiffness, or use the integrator backward_euler");
+  throw RunError(
+      "the motion of body \"" + model_.scene.bodies[body].name + "\" stopped being finite in frame " +
+      std::to_string(static_cast<std::int64_t>(monitor_.frame_at(time))) +
+      "; look for an extreme force, speed or stiffness" +
+      (model_.scene.solver.integrator == Integrator::kBackwardEuler ? "" : ", or use the integrator backward_euler"));
 }
 
 void Run::log_steps_before(std::int64_t step) {
