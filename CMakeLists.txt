@@ -23,6 +23,7 @@ add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow -Wn
                     $<$<BOOL:${KILN_WERROR}>:-Werror>)
 if(KILN_SANITIZE)
   add_compile_options(-fsanitize=${KILN_SANITIZE} -fno-sanitize-recover=all -gline-tables-only -D_GLIBCXX_ASSERTIONS)
+  add_compile_options($<$<CXX_COMPILER_ID:Clang>:-fsanitize-ignorelist=${PROJECT_SOURCE_DIR}/tests/sanitizer_ignores.txt>)
   add_link_options(-fsanitize=${KILN_SANITIZE} -fuse-ld=lld)
 endif()
 if(KILN_SANITIZE STREQUAL thread)

@@ -10,7 +10,7 @@ constexpr double kHardnessFading = 10;        // 1/s
 constexpr double kContactDampingTime = 0.01;  // s
 constexpr double kPartingSpeed = 0.2;         // m/s, of things that start overlapping
 constexpr double kDeepestUsual = 1e-3;        // m
-constexpr double kMostTimesFabric = 100;      // a contact's stiffness, over that of what it pushes on
+constexpr double kMostTimesFabric = 3;        // a contact's stiffness, over that of what it pushes on
 constexpr double kMostGuessedHardness = 30;   // before a solve has shown what a contact bears
 constexpr int kFreeSolves = 2;                // after these, contacts let go and change their loads by degrees
 constexpr double kFirmnessKept = 0.2;         // in each solve, by a contact that has let go
@@ -47,6 +47,7 @@ double ContactForces::usual_depth(const PointContact& contact) const {
 }
 
 // A contact that is much stiffer than all that it can push against is caught between things that cannot give way.
+// In a tight fold it would also pump energy into the fabric.
 double ContactForces::bounded_hardness(std::uint32_t node, double hardness) const {
   return std::max(1.0, std::min(hardness, most_stiffness_ / least_stiffness(node)));
 }

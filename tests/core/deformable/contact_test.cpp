@@ -32,6 +32,21 @@ TEST(Cloth, FallsOverASphereIntoAHeapWithoutCrossing) {
   EXPECT_EQ(warnings_of(baked), "");
 }
 
+// Contacts that grow hard enough to prise tight folds open would keep them twitching.
+TEST(Cloth, ComesToRestInTightFoldsAtDraft) {
+  SoftScene scene(1.6);
+  scene.solver = {.quality = Quality::kDraft};
+  scene.add_ground();
+  scene.add_fixed("ball", Sphere{0.35}, {0, 0.35, 0});
+  Cloth& cloth = std::get<Cloth>(scene.add_item(cloth_grid({-0.96, 0.85, -0.97}, kUnitX * 2, kUnitZ * 2, 38, 38)).form);
+  cloth.mass_per_area = 0.15, cloth.stretch_stiffness = 2000, cloth.shear_stiffness = 30, cloth.bend_stiffness = 1e-5;
+  const Baked baked = scene.bake();
+  for (std::size_t f = 1; f < baked.frames.size(); ++f)
+    ASSERT_LT(baked.energy(f) - baked.energy(f - 1), 0.005 * baked.energy(0)) << f;
+  EXPECT_LT(baked.frames.back().metrics.kinetic_energy, 0.001 * baked.energy(0));
+  EXPECT_EQ(warnings_of(baked), "");
+}
+
 TEST(Cloth, StopsAnotherThatIsThrownAtIt) {
   SoftScene scene(0.4);
   DeformableDescription& net = scene.add_item(cloth_grid({}, kUnitX, kUnitZ, 6, 6));
