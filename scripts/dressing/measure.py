@@ -19,8 +19,8 @@ FINDINGS = ("restless", "fell_out", "stuck", "moved_far", "unstable")
 MOVE_TABLE = "bodies.table_00.position=[1.2, 0, 4.5]"
 STATES: dict[str, list[str]] = {
     "plain": [],
-    "margin": ["--stability-margin", "6"],
-    "margin and offset": ["--stability-margin", "6", "--rest-offset", "0.001"],
+    "margin": ["--stability-margin", "8"],
+    "margin and offset": ["--stability-margin", "8", "--rest-offset", "0.001"],
 }
 
 
