@@ -37,11 +37,10 @@ void wake_what_changed(Settling& settling, const SettleSettings& settings, const
 
 // Leans gravity four ways, so that what is about to tip or slide does, and again for what gave way. Returns the bodies
 // that gave way every time.
-std::set<BodyId> lean(Settling& settling, double degrees) {
+std::set<BodyId> lean(Settling& settling, std::set<BodyId> doubtful, double degrees) {
   const Model& model = settling.model();
   const Vec3 gravity = model.scene.gravity, down = normalized(gravity);
   const Vec3 across = normalized(cross(down, std::abs(down.x) < 0.5 ? kUnitX : kUnitY)), along = cross(down, across);
-  std::set<BodyId> doubtful = settling.woken();
   for (int round = 0; round < kMostLeaningRounds && !doubtful.empty(); ++round) {
     const std::vector<StoredBody> before = settling.state().bodies;
     std::set<BodyId> gave_way;
@@ -62,6 +61,14 @@ std::set<BodyId> lean(Settling& settling, double degrees) {
     if (!is_at_rest(settling.state())) return {};
   }
   return doubtful;
+}
+
+// Returns the bodies that cannot hold the margin. The last lean leaves those anywhere, perhaps on an edge, so gentler
+// ones then find them a pose that holds a part of it.
+std::set<BodyId> firm_up(Settling& settling, double degrees) {
+  const std::set<BodyId> unstable = lean(settling, settling.woken(), degrees);
+  lean(settling, lean(settling, unstable, degrees / 2), degrees / 4);
+  return unstable;
 }
 
 // An island that was woken and came to rest where it was gets its old numbers back, so that a diff leaves it out.
@@ -154,7 +161,7 @@ Settled settle(const SceneDescription& scene, const RunOptions& options, const S
     settling.rest(held.gravity, held.timing.duration);
     std::set<BodyId> unstable;
     if (settings.stability_margin > 0 && held.gravity != Vec3{} && is_at_rest(settling.state()))
-      unstable = lean(settling, settings.stability_margin);
+      unstable = firm_up(settling, settings.stability_margin);
     for (const BodyId body : history.unstable) {
       if (!settling.woken().contains(body)) unstable.insert(body);
     }

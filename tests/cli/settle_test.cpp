@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <cmath>
+#include <numbers>
 #include <set>
 #include <sstream>
 
@@ -231,6 +233,27 @@ TEST_F(Dressing, TopplesWhatLacksTheStabilityMargin) {
   EXPECT_NEAR(height_of("post"), 0.3, 1e-4);
   EXPECT_EQ(listed_as("unstable"), Arguments{"ball"});
   EXPECT_TRUE(settle_again({"--stability-margin", "5"}).empty());
+}
+
+TEST_F(Dressing, LeavesWhatIsUnstableOnItsFirmerSide) {
+  // Logs whose sides tip at 6 and at 4 degrees by turns, so that all roll at 10.
+  constexpr double kDegree = std::numbers::pi / 180, kRadius = 0.3;
+  std::ostringstream points, logs;
+  for (int corner = 0; corner < 36; ++corner) {
+    const double angle = (10 * corner + (corner % 2 == 0 ? -1 : 1)) * kDegree;
+    const double x = kRadius * std::sin(angle), y = kRadius * std::cos(angle);
+    points << (corner > 0 ? ", [" : "[") << x << ", " << y << ", -0.2], [" << x << ", " << y << ", 0.2]";
+  }
+  const Arguments names{"a", "b", "c", "d", "e", "f"};
+  for (int i = 0; i < std::ssize(names); ++i) {
+    logs << (i > 0 ? ", " : "") << R"({"name": ")" << names[i] << R"(", "position": [0, 0.3, )" << 1.5 * i - 4
+         << R"(], "rotation": {"euler_xyz": [0, 0, )" << 3 * i << R"(]}, "shape": {"type": "hull", "points": [)"
+         << points.str() << "]}}";
+  }
+  write_scene(logs.str());
+  settle({"--stability-margin", "10"});
+  EXPECT_EQ(listed_as("unstable"), names);
+  for (const std::string& name : names) EXPECT_NEAR(height_of(name), kRadius * std::cos(6 * kDegree), 2e-4) << name;
 }
 
 TEST_F(Dressing, WritesTheSettledLevelAsOneFrame) {
