@@ -70,9 +70,13 @@ bool has_signature(const std::filesystem::path& path, const ChunkedFormat& forma
 
 ChunkReader::ChunkReader(const std::filesystem::path& path, const ChunkedFormat& format) : stream_(open_input(path)) {
   const std::string name(format.name);
-  std::error_code unsized;
-  size_ = std::filesystem::file_size(path, unsized);
-  if (unsized) throw InputError(path.string() + ": a " + name + " must be an ordinary file");
+  // The size is that of the open file: a running bake may already have put another at its path.
+  const std::streamoff size = stream_.seekg(0, std::ios::end).tellg();
+  std::error_code ignored;
+  if (size < 0 || std::filesystem::is_other(path, ignored)) {
+    throw InputError(path.string() + ": a " + name + " must be an ordinary file");
+  }
+  size_ = size;
   if (size_ < kFirstChunk || bytes_at(0, kSignatureSize) != format.signature) {
     throw InputError(path.string() + ": this is not a kiln " + name + ", or its start is damaged; " +
                      std::string(format.remedy));

@@ -1,3 +1,6 @@
+#include <atomic>
+#include <thread>
+
 #include "core/base/random.h"
 #include "core/geometry/mass_properties.h"
 #include "io/cache/cache_reader.h"
@@ -160,6 +163,26 @@ TEST_F(Cache, PassesOverChannelsThatItDoesNotKnow) {
   const std::string bytes = bytes_in(record);
   std::string_view rest = bytes;
   EXPECT_EQ(shot_from(Record::parse(rest)).shot.bodies.size(), 3);
+}
+
+// As when a cache or a checkpoint is read while a bake puts the next one in its place.
+TEST_F(Cache, OpensWholeWhileItIsBeingReplaced) {
+  for (const int frames : {1, 9}) {
+    write(every_kind_of_shape(2, frames), 2);
+    std::filesystem::create_hard_link(path, folder / std::to_string(frames));
+  }
+  std::atomic<bool> is_done = false;
+  std::thread replacer([&] {
+    while (!is_done) {
+      for (const char* name : {"1", "9"}) {
+        std::filesystem::create_hard_link(folder / name, folder / "next");
+        std::filesystem::rename(folder / "next", path);
+      }
+    }
+  });
+  for (int round = 0; round < 2000 && !HasFailure(); ++round) EXPECT_NO_THROW(CacheReader{path});
+  is_done = true;
+  replacer.join();
 }
 
 // Behind the checksums, as if another program had written the file wrongly. Any other exception fails the test.
