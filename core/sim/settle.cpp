@@ -35,39 +35,41 @@ void wake_what_changed(Settling& settling, const SettleSettings& settings, const
   }
 }
 
-// Leans gravity four ways, so that what is about to tip or slide does, and again for what gave way. Returns the bodies
-// that gave way every time.
-std::set<BodyId> lean(Settling& settling, std::set<BodyId> doubtful, double degrees) {
+// Leans gravity four ways, so that what is about to tip or slide does. Returns the bodies that gave way.
+std::set<BodyId> lean(Settling& settling, const std::set<BodyId>& doubtful, double degrees) {
   const Model& model = settling.model();
   const Vec3 gravity = model.scene.gravity, down = normalized(gravity);
   const Vec3 across = normalized(cross(down, std::abs(down.x) < 0.5 ? kUnitX : kUnitY)), along = cross(down, across);
-  for (int round = 0; round < kMostLeaningRounds && !doubtful.empty(); ++round) {
-    const std::vector<StoredBody> before = settling.state().bodies;
-    std::set<BodyId> gave_way;
-    const auto rest = [&](const Vec3& pull, double seconds) {
-      for (const BodyId body : doubtful) settling.wake(body);
-      for (const BodyId body : gave_way) settling.wake(body);  // which also stops what rolls
-      settling.rest(pull, seconds);
-      for (const StoredBody& was : before) {
-        const StoredBody& now = settling.body(was.body);
-        if (distance_between(model, was, now) > kGivesWay * model.bodies[was.body].collider->size)
-          gave_way.insert(was.body);
-      }
-    };
-    for (const Vec3& axis : {across, -across, along, -along})
-      rest(rotate(about_axis(axis, degrees * std::numbers::pi / 180), gravity), kLeaningSeconds);
-    rest(gravity, model.scene.timing.duration);
-    doubtful = std::move(gave_way);
-    if (!is_at_rest(settling.state())) return {};
-  }
-  return doubtful;
+  const std::vector<StoredBody> before = settling.state().bodies;
+  std::set<BodyId> gave_way;
+  const auto rest = [&](const Vec3& pull, double seconds) {
+    for (const BodyId body : doubtful) settling.wake(body);
+    for (const BodyId body : gave_way) settling.wake(body);  // which also stops what rolls
+    settling.rest(pull, seconds);
+    for (const StoredBody& was : before) {
+      const StoredBody& now = settling.body(was.body);
+      if (distance_between(model, was, now) > kGivesWay * model.bodies[was.body].collider->size)
+        gave_way.insert(was.body);
+    }
+  };
+  for (const Vec3& axis : {across, -across, along, -along})
+    rest(rotate(about_axis(axis, degrees * std::numbers::pi / 180), gravity), kLeaningSeconds);
+  rest(gravity, model.scene.timing.duration);
+  return gave_way;
 }
 
-// Returns the bodies that cannot hold the margin. The last lean leaves those anywhere, perhaps on an edge, so gentler
-// ones then find them a pose that holds a part of it.
+// Leans again whatever gave way. What keeps doing so is left anywhere, perhaps on an edge, so gentler leans then find
+// it a pose that holds a part of the margin. Returns the bodies whose last pose has not held the whole margin.
 std::set<BodyId> firm_up(Settling& settling, double degrees) {
-  const std::set<BodyId> unstable = lean(settling, settling.woken(), degrees);
-  lean(settling, lean(settling, unstable, degrees / 2), degrees / 4);
+  std::set<BodyId> doubtful = settling.woken(), unstable;
+  for (const double share : {1.0, 0.5, 0.25}) {
+    for (int round = 1; round <= kMostLeaningRounds && !doubtful.empty(); ++round) {
+      doubtful = lean(settling, doubtful, share * degrees);
+      if (!is_at_rest(settling.state())) return {};
+      const bool gets_whole_margin_again = share == 1 && round < kMostLeaningRounds;
+      if (!gets_whole_margin_again) unstable.insert(doubtful.begin(), doubtful.end());
+    }
+  }
   return unstable;
 }
 

@@ -256,6 +256,16 @@ TEST_F(Dressing, LeavesWhatIsUnstableOnItsFirmerSide) {
   for (const std::string& name : names) EXPECT_NEAR(height_of(name), kRadius * std::cos(6 * kDegree), 2e-4) << name;
 }
 
+TEST_F(Dressing, ListsAPropThatOnlyTheGentlerLeansDisturb) {
+  // On a slight slope the ball creeps on with each round of leans. The whole margin takes it less than 2.5 m.
+  write_scene(R"({"name": "ball", "shape": {"type": "sphere", "radius": 0.1}, "position": [0, 0.1, 0],
+     "material": {"rolling_resistance": 0.0005}},
+    {"name": "met", "shape": "cube", "mass": 0.002, "position": [3.25, 0.1, 0]},
+    {"name": "apart", "shape": "cube", "position": [3, 0.1, 4]})");
+  settle({"--stability-margin", "4", "--set", "gravity=[0.03, -9.81, 0]"});
+  EXPECT_EQ(listed_as("unstable"), (Arguments{"ball", "met"}));
+}
+
 TEST_F(Dressing, WritesTheSettledLevelAsOneFrame) {
   write_scene(kRoom);
   settle({"-o", "a.csv", "-o", "a.glb", "-o", "a.usda"});
