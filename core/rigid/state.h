@@ -22,6 +22,8 @@ struct Stillness {
   bool fading = false;    // the island is not gaining speed
 };
 
+struct ClusterState;
+
 struct BodyState {
   Motion motion;
   Twist expected;  // the best guess of the velocity in the coming step
@@ -33,6 +35,7 @@ struct BodyState {
   SolverMemory solver;
   Role role = Role::kAbsent;
   bool just_placed = true;  // has not been stepped since it was placed, so any overlap is not the solver's doing
+  std::shared_ptr<const ClusterState> cluster;  // shared by the pieces that glue makes one rigid body; null if loose
 };
 
 // Of two bodies that are near each other.

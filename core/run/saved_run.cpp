@@ -15,7 +15,11 @@ struct SavedFields : CommonFields {
                 apart_until, joints, joint_forces, next_cue)
   KILN_SAVE_ALL(Odometer, travel, horizon)
   KILN_SAVE_ALL(BodyState, motion, expected, support, lag, speculative_margin, stillness, pinched_for, solver, role,
-                just_placed)
+                just_placed, cluster)
+  // Its pieces share a cluster, so it is saved once, after the run.
+  template <class T>
+  requires std::is_same_v<const T, const std::shared_ptr<const ClusterState>>
+  static void fields(auto& /*archive*/, T& /*cluster*/) {}
   KILN_SAVE_ALL(Stillness, calm_for, still_for, peak_speed, speed, fading)
   KILN_SAVE_ALL(SolverMemory, newton_debt, newton_failures)
   KILN_SAVE_ALL_BUT_FIRST(Placement, collider, position, axes, rotation, velocity, surface_velocity, since_deformed,

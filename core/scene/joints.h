@@ -1,12 +1,13 @@
 // Joints, as a scene describes them.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "core/base/ids.h"
-#include "core/math/vec3.h"
+#include "core/math/mat3.h"
 
 namespace kiln {
 
@@ -47,6 +48,17 @@ struct Freedom {
   bool is_locked() const { return low == high; }
 };
 
+// The area that a bond of glue covers, about its centroid and along the world's axes at time 0. It need not be flat.
+struct BondSection {
+  struct Corner {
+    Vec3 arm, normal;  // the normal is from a to b
+  };
+
+  double area = 0;
+  Mat3 moments;                 // second moments: the inertia tensor of the area
+  std::vector<Corner> outline;  // of the convex hull of each flat part, where stress is greatest
+};
+
 // Points and axes are in the world, with the bodies where the scene places them at time 0.
 struct JointDescription {
   std::string name;  // unique; may be empty for glue
@@ -72,6 +84,9 @@ struct JointDescription {
   //   universal                       about x, which turns with a, then about y, which turns with b
   //   six-axis                        along x, y and z, then about them
   std::vector<Freedom> freedoms;
+
+  // Of glue, whose strength is break_force over this area. Its break_torque only tells how weak it can be.
+  std::shared_ptr<const BondSection> section;
 };
 
 }  // namespace kiln

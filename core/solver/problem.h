@@ -71,8 +71,7 @@ struct Group {
   GroupKind kind = GroupKind::kContacts;
   double spinning = 0;  // the bound on the resisting block's x, as a share of the normal impulse
   LinkBounds link;
-  bool direct = false;       // a link that must not be left to Gauss-Seidel
-  bool begins_weld = false;  // it and the next link hold their nodes together in every way
+  bool direct = false;  // a link that must not be left to Gauss-Seidel
 
   std::uint32_t contact_count() const {
     return kind == GroupKind::kContacts ? count : kind == GroupKind::kResistedContacts ? count - 1 : 0;

@@ -22,16 +22,12 @@ struct SolveOptions {
   double tolerance = 0;
   int max_iterations = 0;
   bool nearly_still = false;  // coming to rest, where an exact answer is both within reach and worth much work
-  bool merges_welds = false;  // see clusters.h
-  double quiet_speed = 0;     // a weld that the Gauss-Seidel iterations leave with no greater error is taken to hold
-  double dt = 0;              // over which the velocities are means; 0 if they are those of an instant
 };
 
 struct SolveResult {
   Residual residual;
   int iterations = 0;
   int newton_iterations = 0;
-  double weld_error = 0;  // a speed that the loads on welds do not yet account for
 };
 
 }  // namespace kiln

@@ -23,10 +23,6 @@ constexpr int kIterationsBeforeLargeNewton = 300;
 // A lone body's landing is the easiest thing to judge by eye, so it is solved strictly at any quality.
 constexpr double kImpactSpeeds = 20;  // times the speed that residuals are shares of
 
-// What stands still must learn its loads at once, or it would hang in the air before it fell.
-constexpr int kIterationsForStillWelds = 1000;
-constexpr double kWeldTolerance = 1e-3;
-
 ProblemTraits traits_of(const Problem& problem) {
   const std::size_t nodes = problem.free_velocities.size();
   std::size_t links = 0;
@@ -121,7 +117,6 @@ struct Solver::Attempt {
 };
 
 SolveResult Solver::solve(Problem& problem, const SolveOptions& options, SolverMemory& memory) {
-  if (options.merges_welds) return solve_clustered(problem, options, memory);
   Attempt attempt{problem, options, traits_of(problem)};
   return escalate(attempt, memory);
 }
@@ -192,27 +187,6 @@ bool Solver::try_newton(Attempt& attempt, SolverMemory& memory) {
   const bool solved = result.residual.value <= options.tolerance;
   charge_newton(need, solved, cost * newton.iterations / options.max_iterations, memory);
   return solved;
-}
-
-// See clusters.h.
-SolveResult Solver::solve_clustered(Problem& problem, const SolveOptions& options, SolverMemory& memory) {
-  int iterations = 0;
-  if (std::ranges::any_of(problem.groups, [](const Group& g) { return g.begins_weld && g.link.radius < kInfinity; })) {
-    gauss_seidel_.begin(problem);
-    gauss_seidel_.run(problem, options.nearly_still ? kIterationsForStillWelds : options.max_iterations / 2,
-                      kWeldTolerance);
-    iterations = gauss_seidel_.iterations_done();
-  } else {
-    problem.velocities = problem.free_velocities;
-  }
-  Problem& merged = clusters_.merge(problem, options);
-  Attempt attempt{merged, options, traits_of(merged)};
-  // Rubble always has a crumb under a cluster, and so cannot be allowed Newton for that while it flies.
-  if (!attempt.traits.modest && !options.nearly_still) attempt.traits.heavy = false;
-  SolveResult result = merged.groups.empty() ? SolveResult{} : escalate(attempt, memory);
-  result.iterations += iterations;
-  result.weld_error = clusters_.spread(problem, result.residual);
-  return result;
 }
 
 }  // namespace kiln

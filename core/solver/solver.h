@@ -2,7 +2,6 @@
 // up most of it. If that does not converge, Newton's method follows, as far as it is worth its cost.
 #pragma once
 
-#include "core/solver/clusters.h"
 #include "core/solver/direct/condensed.h"
 #include "core/solver/gauss_seidel/gauss_seidel.h"
 #include "core/solver/newton/link_pass.h"
@@ -23,19 +22,14 @@ class Solver {
  public:
   SolveResult solve(Problem& problem, const SolveOptions& options, SolverMemory& memory);
 
-  // After a solve that merged welds.
-  const Clusters& clusters() const { return clusters_; }
-
  private:
   struct Attempt;
 
-  SolveResult solve_clustered(Problem& problem, const SolveOptions& options, SolverMemory& memory);
   SolveResult escalate(Attempt& attempt, SolverMemory& memory);
   void iterate(Attempt& attempt);
   void iterate_further(Attempt& attempt, int iterations);
   bool try_newton(Attempt& attempt, SolverMemory& memory);
 
-  Clusters clusters_;
   GaussSeidel gauss_seidel_;
   CondensedSolver condensed_;
   NewtonSolver newton_;

@@ -48,6 +48,8 @@ class SceneHasher {
 
   void add(const ConvexHull& hull) { add(hull.vertices); }  // the rest follows from them
 
+  void add(const std::shared_ptr<const BondSection>& /*section*/) {}  // it follows from the shapes
+
   void add(const SourceFile& file) { add(file.digest); }  // where it lies has no bearing
 
   void add(const std::string& text) {

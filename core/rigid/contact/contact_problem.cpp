@@ -72,8 +72,7 @@ void ContactProblem::add_joint(const Island& island, std::uint32_t joint, std::u
                                GroupKind::kLink,
                                0,
                                {},
-                               !own.is_glue(),
-                               own.is_glue() && k == 0});
+                               true});
   }
 }
 
@@ -110,16 +109,6 @@ Vec3 ContactProblem::joint_impulse_of(const Island& island, std::size_t i, std::
   const IslandJoint& joint = island.joints[joint_of_[i]];
   return problem_.blocks[problem_.groups[joint_groups_[i] + k].first].impulse *
          (island.joint_blocks[joint.first + k].is_turn ? joint.lever : 1);
-}
-
-double ContactProblem::joint_slip_of(const Island& island, std::size_t i) const {
-  if (island.is_clustered && solver_.clusters().has_joined(problem_.groups[joint_groups_[i]])) return 0;
-  double fastest = 0;
-  for (const Group& group : std::span(problem_.groups).subspan(joint_groups_[i], island.joints[joint_of_[i]].count)) {
-    const Block& block = problem_.blocks[group.first];
-    fastest = std::max(fastest, length(block_velocity(group, block, problem_.velocities) + block.bias));
-  }
-  return fastest;
 }
 
 void ContactProblem::prepare_nodes(const Island& island) {
@@ -251,11 +240,8 @@ SolveResult ContactProblem::solve(Island& island, std::span<const Twist> velocit
   });
   const Accuracy& accuracy = island.model->accuracy;
   problem_.start_share = scales.is_strict ? kStrictShare : accuracy.start_share;
-  const SolveResult result = solver_.solve(problem_,
-                                           {accuracy.tolerance, accuracy.max_sweeps, island.nearly_still,
-                                            island.is_clustered && !joint_of_.empty(), scales.quiet_speed, scales.dt},
-                                           memory);
-  residual_ = result.residual.value;
+  const SolveResult result =
+      solver_.solve(problem_, {accuracy.tolerance, accuracy.max_sweeps, island.nearly_still}, memory);
 
   changes_.resize(nodes_.size());
   parallel_for(nodes_.size(), 4 * kIslandChunk, [&](std::size_t n) {

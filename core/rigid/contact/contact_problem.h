@@ -66,8 +66,6 @@ class ContactProblem {
   // Solves from the given velocities, which are by node of the island, as are all results.
   struct Scales {
     double speed = 0;        // that residuals are shares of
-    double quiet_speed = 0;  // and `dt`, as in SolveOptions
-    double dt = 0;
     bool is_strict = false;  // even at draft quality
   };
   SolveResult solve(Island& island, std::span<const Twist> velocities, const Scales& scales, SolverMemory& memory);
@@ -93,8 +91,6 @@ class ContactProblem {
   const Vec3& impulse_of(std::uint32_t block) const { return problem_.points[block].impulse; }
   // Along the rows of block k of joints()[i].
   Vec3 joint_impulse_of(const Island& island, std::size_t i, std::uint32_t k) const;
-  double joint_slip_of(const Island& island, std::size_t i) const;   // the speed at which its fastest block gives way
-  double speed_error() const { return residual_ * problem_.speed; }  // the greatest that the solve left
   Vec3 resisting_impulse_of(const IslandPair& pair, const Group& group) const;
   double slip_speed(const Group& group, std::uint32_t block) const;
 
@@ -145,7 +141,7 @@ class ContactProblem {
   std::vector<NodeVelocity> changes_;
   std::size_t block_count_ = 0, group_count_ = 0;  // without the soft rows
   bool resisted_ = false;
-  double resist_for_ = 0, residual_ = 0;
+  double resist_for_ = 0;
 };
 
 }  // namespace kiln

@@ -14,14 +14,6 @@ namespace {
 // the most that are worth taking. A stiffer spring is integrated implicitly.
 constexpr double kTooStiff = 32;
 
-// Glue may sleep once its loads account for all but this share of any piece's weight. It is chosen, as a trade between
-// sleeping soon and missing a bond that is about to break.
-constexpr double kBalancedShare = 0.05;
-
-ContactProblem::Scales scales_of(const RigidModel& model, double dt) {
-  return {model.gravity_speed(), 2 * model.gravity_speed(), dt};
-}
-
 // Above this a contact slides, and has the lesser, dynamic friction.
 double slipping_speed(const RigidModel& model) { return 0.01 * model.gravity_speed(); }
 
@@ -70,7 +62,7 @@ std::span<const Twist> ContactStepper::true_velocities(Island& island, ContactPr
   problem.build_joints(
       island, [&](const IslandJoint& joint, std::uint32_t block) { return catch_up_target(island, joint, block); });
   SolverMemory memory = island.solver;
-  problem.solve(island, free_, scales_of(*island.model, 0), memory);
+  problem.solve(island, free_, {island.model->gravity_speed()}, memory);
   problem.for_changes([&](std::uint32_t node, const Twist& change) { free_[node] = free_[node] + change; });
   island.place_kinematic_bodies(island.time + island.model->instant(), Side::kAfter);
   return free_;
@@ -172,11 +164,11 @@ void ContactStepper::build(Island& island, ContactProblem& problem, double dt, d
 }
 
 // Solves from the mean velocities in free_. A contact that breaks away slides for all of this step.
-SolveResult ContactStepper::solve(Island& island, ContactProblem& problem, double dt) {
+SolveResult ContactStepper::solve(Island& island, ContactProblem& problem) {
   const RigidModel& model = *island.model;
   SolveResult result;
   for (int round = 0; round < 2; ++round) {
-    result = problem.solve(island, free_, scales_of(model, dt), island.solver);
+    result = problem.solve(island, free_, {model.gravity_speed()}, island.solver);
     island.log.count(result);
     if (!island.has_static_friction) break;
     std::atomic<bool> broke_away = false;
@@ -207,7 +199,7 @@ SolveResult ContactStepper::kick_falling(Island& island, ContactProblem& problem
     free_[n] = motion.velocity + gravity_and_gyroscopic(model, island.ids[n], motion) * (model.lead * dt) +
                shifts[n] * (1 / dt);
   });
-  const SolveResult result = problem.block_count() > 0 ? solve(island, problem, dt) : SolveResult{};
+  const SolveResult result = problem.block_count() > 0 ? solve(island, problem) : SolveResult{};
   parallel_for(island.size(), kCheapLoopChunk, [&](std::size_t n) { means_[n] = free_[n] + kicks_[n]; });
   fly(island, dt, shifts);
   return result;
@@ -243,7 +235,7 @@ SolveResult ContactStepper::kick_driven(Island& island, ContactProblem& problem,
       model.free_motion.compliances({island.ids, motions_}, island.time + dt, compliances_);
       problem.set_soft_rows(island, compliances_, means_, dt);
     }
-    result = solve(island, problem, dt);
+    result = solve(island, problem);
   }
 }
 
@@ -286,7 +278,6 @@ void ContactStepper::advance(Island& island, ContactProblem& problem, double dt,
                                  ? kick_falling(island, problem, dt, shifts)
                                  : kick_driven(island, problem, dt, span, shifts);
   island.log.residual.raise(problem.worst_of(island, result.residual));
-  island.is_balanced = result.weld_error <= kBalancedShare * model.gravity_speed();
   store_forces(island, problem, span);
   bear_loads(island, problem, span);
 

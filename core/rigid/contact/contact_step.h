@@ -29,7 +29,7 @@ class ContactStepper {
   double spring_rate(const Island& island);
   void fly(Island& island, double dt, std::span<const Twist> shifts);
   void build(Island& island, ContactProblem& problem, double dt, double span);
-  SolveResult solve(Island& island, ContactProblem& problem, double dt);
+  SolveResult solve(Island& island, ContactProblem& problem);
   SolveResult kick_falling(Island& island, ContactProblem& problem, double dt, std::span<const Twist> shifts);
   SolveResult kick_driven(Island& island, ContactProblem& problem, double dt, double span,
                           std::span<const Twist> shifts);

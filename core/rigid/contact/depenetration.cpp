@@ -17,7 +17,7 @@ constexpr double kLastingBands = 8;  // dead bands
 // Chosen so that bodies which start inside each other part gently, and the work in a step is bounded.
 constexpr double kPartingRate = 1;     // sizes a second
 constexpr double kFarthestMove = 0.5;  // of a body's radius, in one round
-constexpr int kRounds = 9, kLocalRounds = 2, kClusteredRounds = 2;
+constexpr int kRounds = 9, kLocalRounds = 2;
 
 bool has_lasting_overlap(const IslandPair& pair) {
   if (pair.depth == 0 || !pair.loaded) return false;
@@ -73,7 +73,7 @@ void Depenetrator::solve_whole(Island& island, ContactProblem& problem, bool tid
   problem.build_joints(
       island, [&](const IslandJoint& joint, std::uint32_t block) { return closing_target(island, joint, block); });
   SolverMemory memory = island.solver;
-  island.log.count(problem.solve(island, moves_, {finest / 4 / island.model->accuracy.tolerance, finest}, memory));
+  island.log.count(problem.solve(island, moves_, {finest / 4 / island.model->accuracy.tolerance}, memory));
   island.solver.newton_debt = std::max(island.solver.newton_debt, memory.newton_debt);
 
   problem.for_changes([&](std::uint32_t node, const Twist& move) { moves_[node] = move; });
@@ -94,43 +94,22 @@ void Depenetrator::update_gaps(Island& island) const {
   });
 }
 
-// The node after the last stands for all that is immovable.
-void Depenetrator::find_clusters(const Island& island) {
-  const auto ground = static_cast<std::uint32_t>(island.size());
-  clusters_.reset(island.size() + 1);
-  for (const IslandJoint& joint : island.joints) {
-    if (joint.is_glue() && !joint.state.broken)
-      clusters_.join(std::min(joint.node_a, ground), std::min(joint.node_b, ground));
-  }
-  cluster_of_.resize(island.size() + 1);
-  for (std::uint32_t node = 0; node <= ground; ++node) cluster_of_[node] = clusters_.root_of(node);
-}
-
-// Nothing can part the two sides of a crack that stops short.
-bool Depenetrator::is_within_a_cluster(const Island& island, const IslandPair& pair) const {
-  const auto ground = static_cast<std::uint32_t>(island.size());
-  return island.is_clustered &&
-         cluster_of_[std::min(pair.node_a, ground)] == cluster_of_[std::min(pair.node_b, ground)];
-}
-
 void Depenetrator::remove(Island& island, ContactProblem& problem, std::span<double> moved) {
-  if (island.is_clustered) find_clusters(island);
   const bool small = island.size() <= kTidyIsland && island.model->accuracy.splits_finely;
   const bool tidy = small || island.nearly_still;
-  bool may_solve_locally = !tidy && island.joints.empty();
-  for (int round = 0; round < (island.is_clustered ? kClusteredRounds : kRounds); ++round) {
+  bool may_solve_locally = !tidy && island.joints.empty() && island.clusters.empty();
+  for (int round = 0; round < kRounds; ++round) {
     const double urgent = round == 0 ? kUrgentDepth : 1.5 * kUrgentDepth;
     double finest = parallel_min(island.pairs.size(), 2 * kCheapLoopChunk, kInfinity, [&](std::size_t p) {
       const IslandPair& pair = island.pairs[p];
       const bool is_due = pair.depth > urgent || (tidy && round == 0 && has_lasting_overlap(pair));
-      if (!is_due || is_within_a_cluster(island, pair)) return kInfinity;
+      if (!is_due) return kInfinity;
       return tidy ? pair.state->scale.dead_band : pair.overlap_limit * kLeftDepth;
     });
     make_joint_rows(island, island.time, Side::kAfter);
     for (const IslandJoint& joint : island.joints) {
-      if (island.is_clustered && joint.is_glue()) continue;
       const double tolerance = joint_tolerance(island, joint);
-      if (joint.error > (joint.is_glue() && round > 0 ? 4 : 1) * tolerance) finest = std::min(finest, tolerance / 20);
+      if (joint.error > tolerance) finest = std::min(finest, tolerance / 20);
     }
     if (finest == kInfinity) return;
 

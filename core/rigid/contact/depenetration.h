@@ -1,7 +1,6 @@
 // Depenetration, or position correction. It moves bodies and gives them no velocity, unlike Baumgarte stabilisation.
 #pragma once
 
-#include "core/base/disjoint_sets.h"
 #include "core/rigid/contact/contact_problem.h"
 #include "core/rigid/contact/local_depenetration.h"
 
@@ -18,14 +17,10 @@ class Depenetrator {
   void remove(Island& island, ContactProblem& problem, std::span<double> moved);
 
  private:
-  void find_clusters(const Island& island);
-  bool is_within_a_cluster(const Island& island, const IslandPair& pair) const;
   void solve_whole(Island& island, ContactProblem& problem, bool tidy, double finest);
   void update_gaps(Island& island) const;
 
   std::vector<char> is_moved_;
-  DisjointSets clusters_;
-  std::vector<std::uint32_t> cluster_of_;  // by node
   LocalDepenetrator local_;
   std::vector<Twist> moves_;
 };

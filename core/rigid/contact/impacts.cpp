@@ -154,8 +154,7 @@ void ImpactSolver::solve(Island& island, ContactProblem& problem, double bounce_
       island, [&](const IslandJoint& joint, std::uint32_t block) { return impact_target(island, joint, block); });
   const bool few = struck_pairs_.size() + struck_joints_.size() <= 16;
   const double share = few ? 1e-3 : 1e-2;
-  const SolveResult result =
-      problem.solve(island, velocities_, {fastest_ * share, fastest_ / 100, 0, few}, island.solver);
+  const SolveResult result = problem.solve(island, velocities_, {fastest_ * share, few}, island.solver);
   island.log.count(result);
   changes.assign(island.size(), Twist{});
   impulses.resize(problem.contact_block_count());

@@ -22,6 +22,19 @@ struct Compliance {
   double stiffness = 0, damping = 0;
 };
 
+// Bodies that move as one rigid body.
+struct Composite {
+  struct Piece {
+    BodyId id = kNone;
+    Pose frame;  // its principal frame, in that of the whole
+  };
+
+  std::vector<Piece> pieces;  // by rising id
+  BodyInertia inertia;        // whose frame is in the world, with the pieces where the scene places them
+  double linear_damping = 0, angular_damping = 0;
+  bool is_held = false;  // by something immovable, so no force changes its velocity
+};
+
 // Dynamic bodies that are advanced together, by rising id. With any body, a set holds all the dynamic bodies that
 // springs join it to. The other end of a spring that is not in the set follows its keys; if that body is dynamic
 // or absent, the spring is slack.
@@ -30,6 +43,9 @@ struct BodySet {
   std::span<Motion> motions;
   // By body, for `advance`: backward Euler's retries so far in this step. If empty, the call is taken to be the step.
   std::span<int> implicit_retries = {};
+  // By body, for `advance`, or empty: what it is a piece of, or null. The motion of the first piece stands for that of
+  // the whole, and those of the others are not used.
+  std::span<const Composite* const> composites = {};
 };
 
 // Constant during a step; every const member may be called from many threads at once.

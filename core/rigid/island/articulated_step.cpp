@@ -16,15 +16,14 @@ constexpr std::size_t kLargestArticulatedDraft = 8;
 
 bool ArticulatedStepper::suits(const Island& island) {
   const auto intact = [](const IslandJoint& joint) { return !joint.state.broken; };
-  const auto unfit = [](const IslandJoint& joint) {
-    return !joint.state.broken && (joint.is_glue() || joint.state.articulation_wait > 0);
-  };
+  const auto unfit = [](const IslandJoint& joint) { return !joint.state.broken && joint.state.articulation_wait > 0; };
   const auto touches = [](const IslandPair& pair) { return pair.contact_count > 0; };
   const SolverSettings& solver = island.model->scene.solver;
   const bool is_too_costly =
       solver.quality == Quality::kDraft && !solver.integration_tolerance && island.size() > kLargestArticulatedDraft;
-  return solver.integrator == Integrator::kRk45 && !is_too_costly && std::ranges::any_of(island.joints, intact) &&
-         std::ranges::none_of(island.joints, unfit) && std::ranges::none_of(island.pairs, touches);
+  return solver.integrator == Integrator::kRk45 && island.clusters.empty() && !is_too_costly &&
+         std::ranges::any_of(island.joints, intact) && std::ranges::none_of(island.joints, unfit) &&
+         std::ranges::none_of(island.pairs, touches);
 }
 
 bool ArticulatedStepper::advance(Island& island, double dt) {

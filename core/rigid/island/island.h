@@ -2,10 +2,12 @@
 // index in its island is its node.
 #pragma once
 
+#include <functional>
 #include <span>
 
 #include "core/base/parallel_fold.h"
 #include "core/base/prefetch.h"
+#include "core/rigid/glue/cluster_state.h"
 #include "core/rigid/island/step_log.h"
 #include "core/rigid/joints/joint_state.h"
 #include "core/rigid/keyframes.h"
@@ -26,6 +28,7 @@ struct IslandPair {
   std::uint32_t contact_count = 0;
   bool resists = false, bouncy = false, loaded = false, two_frictions = false, has_allowance = false;
   bool yields = false;                // is crushed, so its immovable side counts as standing still
+  bool is_inert = false;              // glue makes both sides immovable, so it shows no contacts
   mutable bool impact_ended = false;  // its pending impact is ready to be logged
   double overlap_limit = 0;
   double depth = 0;  // of overlap beyond the allowance, over the limit
@@ -47,6 +50,11 @@ struct KinematicBody {
   bool keyed = false;
 };
 
+// Pieces of one cluster have no pairs. This appends, without their nodes, those of `body` with the others that `wanted`
+// chooses, when the cluster splits.
+using InnerPairFinder =
+    std::function<void(BodyId body, const std::function<bool(BodyId)>& wanted, std::vector<IslandPair>& pairs)>;
+
 // Which contacts the new ones are warm-started from.
 enum class WarmStart : std::uint8_t { kFromNow, kFromLastStep };
 
@@ -63,13 +71,17 @@ struct Island {
   std::vector<Vec3> joint_forces;   // by block, along its rows
   std::vector<Motion> row_motions;  // the bodies as they were when the joints' rows were last made, at row_time
   double row_time = 0;
+  // Glue is not among the joints. load_clusters makes these two from the bodies, and so does each attempt at a step.
+  // When a cluster splits they change, and `pairs` grows at its end.
+  std::vector<IslandCluster> clusters;
+  std::vector<std::uint32_t> cluster_of;  // by node, or kNone; empty if there are no clusters
+  InnerPairFinder find_inner_pairs;       // a part of an island needs a copy, and the kinematic bodies that hold it
+  int crack_rounds = 0;                   // so far in this step
   double start = 0, time = 0, end = 0;
   double lag = 0;
   SolverMemory solver;
   Stillness stillness;
   bool nearly_still = false;
-  bool is_clustered = false;         // it has so much glue that glued pieces are moved as rigid clusters
-  bool is_balanced = true;           // the loads on its glue are known well enough to say that it will hold
   bool jammed = false;               // the solve of an impact in this step had no solution
   bool touched = false;              // some contact has pushed in this step
   bool needs_ccd = false;            // has_ccd_pair, at any time in this step
@@ -79,6 +91,22 @@ struct Island {
 
   std::size_t size() const { return ids.size(); }
   std::uint32_t node_of(BodyId body) const;  // kNone if it is not here
+
+  // The cluster that a node is a piece of, or null.
+  const IslandCluster* cluster_at(std::uint32_t node) const {
+    return node == kNone || cluster_of.empty() || cluster_of[node] == kNone ? nullptr : &clusters[cluster_of[node]];
+  }
+  // The same for all the nodes that are one rigid body: the first of them, even if it is held.
+  std::uint32_t first_piece_of(std::uint32_t node) const {
+    const IslandCluster* cluster = cluster_at(node);
+    return cluster != nullptr ? cluster->nodes[0] : node;
+  }
+  // The same, but kNone for what is glued to something immovable, which passes no impulse on. Its glue still has to
+  // feel the impulse, so a piece must be a node, and not `fixed`, wherever something may strike it.
+  std::uint32_t rigid_body_of(std::uint32_t node) const {
+    const IslandCluster* cluster = cluster_at(node);
+    return cluster == nullptr ? node : cluster->is_held ? kNone : cluster->nodes[0];
+  }
 
   // The inverse effective mass of one body along a row: its speed for a unit impulse; 0 for kNone.
   double mobility(std::uint32_t node, const Vec3& linear, const Vec3& angular) const;

@@ -10,10 +10,6 @@
 namespace kiln {
 namespace {
 
-// Above this many bodies, glued pieces are solved as rigid clusters; see solver/clusters.h. It is the size up to which
-// the solver can afford Newton's method now and then.
-constexpr std::size_t kClusteredIsland = 128;
-
 // What an island takes over from those that its bodies were in.
 struct IslandHistory {
   double lag = 0;
@@ -127,8 +123,6 @@ void IslandStepper::begin(Island& island, const IslandStepOptions& options) {
   island.jammed = island.touched = island.needs_ccd = false;
   island.stillness = stillness_of(island);
   island.nearly_still = is_nearly_still(island.stillness);
-  island.is_balanced = true;
-  island.is_clustered = island.size() > kClusteredIsland && std::ranges::any_of(island.joints, &IslandJoint::is_glue);
   island.row_motions.clear();
   margins_.begin(island);
   impulses_until_ = island.start - model.instant();

@@ -6,25 +6,6 @@ namespace {
 // The share of a smoothed load that is left after `span`.
 double fading(double span) { return std::max(0.0, 1 - span / kLoadSmoothing); }
 
-// Rigid bonds can share a load in many ways, and the solver takes one with no regard to their areas. So a bond at its
-// limit breaks only if it also gives way, which shows that the others cannot take the rest.
-bool gives_way(const Island& island, const ContactProblem& problem, std::size_t i) {
-  const double gravity_speed = island.model->gravity_speed();
-  return problem.joint_slip_of(island, i) > std::clamp(10 * problem.speed_error(), 1e-3 * gravity_speed, gravity_speed);
-}
-
-// Nothing closes the bonds of clusters, so one that an impact is pulling out of place is a crack.
-bool is_torn(const Island& island, const IslandJoint& joint) {
-  constexpr double kTearingStrain = 0.005;  // of the lever: chosen as a gap that would begin to show
-  return island.is_clustered && joint.error > kTearingStrain * joint.lever;
-}
-
-void hold_at_limit(IslandJoint& joint) {
-  JointState& state = joint.state;
-  state.smoothed_force = std::min(state.smoothed_force, joint.description->break_force);
-  state.smoothed_torque = std::min(state.smoothed_torque, joint.description->break_torque);
-}
-
 // About the anchor: of all the rows, and of those that count toward breaking.
 struct JointImpulse {
   Vec3 push, twist, borne_push, borne_twist;
@@ -101,9 +82,6 @@ void bear_loads(Island& island, const ContactProblem& problem, double span) {
     const auto at_rest = [&](std::uint32_t node) { return node == kNone || island.bodies[node].expected == Twist{}; };
     const bool steady = island.time == 0 && span > 0 && at_rest(joint.node_a) && at_rest(joint.node_b);
     joint.state.broken = bear_load(island, joint, {impulses.begin(), impulses.end()}, span, steady);
-    if (!joint.is_glue() || !(joint.state.broken || is_torn(island, joint))) return;
-    joint.state.broken = gives_way(island, problem, i);
-    if (!joint.state.broken) hold_at_limit(joint);
   });
   for (const std::uint32_t j : chosen) {
     if (island.joints[j].state.broken) break_joint(island, island.joints[j]);

@@ -59,12 +59,12 @@ void make_pivot_rows(Island& island, const Pivot& pivot, IslandJoint& joint) {
 }
 
 // The locks of a block, and its limit if `at_limit`, each with the given strength.
-LinkTarget held(const IslandJoint& joint, const JointBlock& block, const Vec3& bias, bool at_limit, double strength) {
+LinkTarget held(const JointBlock& block, const Vec3& bias, bool at_limit, double strength) {
   LinkTarget target{bias};
   if (block.locks_across) target.radius = strength;
   if (block.along == RowLaw::kLock) {
     target.low = -strength;
-    target.high = joint.is_glue() && !block.is_turn ? kInfinity : strength;
+    target.high = strength;
   }
   if (block.along == RowLaw::kLimit && at_limit) target.high = strength;
   return target;
@@ -127,7 +127,7 @@ void make_joint_rows(Island& island, double velocity_time, Side side) {
 
 // Along the rows of the middle, a chord of the true path is at right angles to the joint's force.
 void turn_joint_rows(Island& island, double dt) {
-  if (island.joints.empty() || island.is_clustered) return;
+  if (island.joints.empty()) return;
   const double middle = island.time + dt / 2;
   const auto halfway = [&](BodyId body, std::uint32_t node) {
     if (node != kNone) {
@@ -159,18 +159,16 @@ void turn_joint_rows(Island& island, double dt) {
 }
 
 double joint_tolerance(const Island& island, const IslandJoint& joint) {
-  // Glue comes in thousands and is solved by Gauss-Seidel, so it is held as closely as contacts are. Each kick closes
-  // the other joints to second order, so their error does not add up.
+  // Each kick closes a joint to second order, so its error does not add up.
   const Accuracy& accuracy = island.model->accuracy;
-  return joint.lever *
-         (joint.is_glue() ? accuracy.overlap_limit / 2 : std::min(accuracy.overlap_limit / 4, 20 * accuracy.tolerance));
+  return joint.lever * std::min(accuracy.overlap_limit / 4, 20 * accuracy.tolerance);
 }
 
 LinkTarget step_target(const Island& island, const IslandJoint& joint, std::uint32_t block, double dt, double span) {
   const JointBlock& rows = island.joint_blocks[block];
   const Vec3 coasting = rows.rate + rows.bend * (dt / 2);
-  const Vec3 closing = joint.is_glue() ? Vec3{} : rows.error / island.model->step;
-  LinkTarget target = held(joint, rows, coasting + closing, true, strength_left(joint, rows, span));
+  const Vec3 closing = rows.error / island.model->step;
+  LinkTarget target = held(rows, coasting + closing, true, strength_left(joint, rows, span));
   target.guess = island.joint_forces[block] * span;
   if (rows.along != RowLaw::kLock && rows.along != RowLaw::kServo) target.bias.x = coasting.x;
   if (rows.along == RowLaw::kLimit) target.bias.x += std::max(0.0, rows.error.x) / dt;
@@ -182,9 +180,9 @@ LinkTarget step_target(const Island& island, const IslandJoint& joint, std::uint
   return target;
 }
 
-LinkTarget catch_up_target(const Island& island, const IslandJoint& joint, std::uint32_t block) {
+LinkTarget catch_up_target(const Island& island, const IslandJoint& /*joint*/, std::uint32_t block) {
   const JointBlock& rows = island.joint_blocks[block];
-  LinkTarget target = held(joint, rows, rows.rate, island.joint_forces[block].x > 0, kInfinity);
+  LinkTarget target = held(rows, rows.rate, island.joint_forces[block].x > 0, kInfinity);
   target.guess = island.joint_forces[block] * island.lag;
   if (is_motor(rows) && island.lag > 0) {
     target.high = rows.force_limit * island.lag;
@@ -196,7 +194,7 @@ LinkTarget catch_up_target(const Island& island, const IslandJoint& joint, std::
 
 LinkTarget impact_target(const Island& island, const IslandJoint& joint, std::uint32_t block) {
   const JointBlock& rows = island.joint_blocks[block];
-  LinkTarget target = held(joint, rows, rows.rate, is_at_limit(island, joint, block), strength_left(joint, rows, 0));
+  LinkTarget target = held(rows, rows.rate, is_at_limit(island, joint, block), strength_left(joint, rows, 0));
   if (is_motor(rows) && rows.force_limit == kInfinity) {
     target.low = -kInfinity;
     target.high = kInfinity;
@@ -204,9 +202,9 @@ LinkTarget impact_target(const Island& island, const IslandJoint& joint, std::ui
   return target;
 }
 
-LinkTarget closing_target(const Island& island, const IslandJoint& joint, std::uint32_t block) {
+LinkTarget closing_target(const Island& island, const IslandJoint& /*joint*/, std::uint32_t block) {
   const JointBlock& rows = island.joint_blocks[block];
-  LinkTarget target = held(joint, rows, island.is_clustered && joint.is_glue() ? Vec3{} : rows.error, true, kInfinity);
+  LinkTarget target = held(rows, rows.error, true, kInfinity);
   // A motor that is not at its limit keeps the place that it has reached.
   if (is_motor(rows) && std::abs(island.joint_forces[block].x) < 0.999 * rows.force_limit) {
     target.bias.x = 0;

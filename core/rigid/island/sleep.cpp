@@ -31,7 +31,7 @@ bool is_driven(const Island& island) {
     return true;
   for (const IslandJoint& joint : island.joints) {
     if (joint.state.broken) continue;
-    if (!joint.is_glue() && model.joint_rows.drives(joint.index, island.start, island.end)) return true;
+    if (model.joint_rows.drives(joint.index, island.start, island.end)) return true;
     const BodyId end = joint.fixed_body();
     if (end != kNone && moves(end)) return true;
   }
@@ -149,8 +149,8 @@ void update_rest(Island& island, std::span<const double> travelled) {
     now.fading = speed <= before.peak_speed * (1 + 1e-9);
     now.peak_speed = std::max(before.peak_speed, speed);
   }
-  const bool sleeps = model.scene.sleep_enabled && now.still_for >= kSecondsBeforeSleep && island.is_balanced &&
-                      (speed == 0 || is_held(island));
+  const bool sleeps =
+      model.scene.sleep_enabled && now.still_for >= kSecondsBeforeSleep && (speed == 0 || is_held(island));
   parallel_for(island.size(), kCheapLoopChunk, [&](std::size_t n) { island.bodies[n].stillness = now; });
   for (std::size_t n = 0; sleeps && n < island.size(); ++n) {
     BodyState& body = island.bodies[n];

@@ -25,7 +25,7 @@ bool has_few_joints(const Island& island) { return island.joints.size() <= kFewJ
 double whirl_rate_squared(const Island& island) {
   double fastest = 0;
   for (const IslandJoint& joint : island.joints) {
-    if (joint.state.broken || joint.is_glue()) continue;
+    if (joint.state.broken) continue;
     for (const auto& [node, arm] : {std::pair(joint.node_a, joint.arms.a), std::pair(joint.node_b, joint.arms.b)}) {
       if (node == kNone) continue;
       const BodyInertia& inertia = island.model->inertias[island.ids[node]];
@@ -42,7 +42,7 @@ double ringing_rate_squared(Island& island) {
   rates_squared.assign(island.size(), 0);
   double fastest = 0;
   for (const IslandJoint& joint : island.joints) {
-    if (joint.is_glue() || joint.description->type == JointType::kFixed) continue;
+    if (joint.description->type == JointType::kFixed) continue;
     const Pivot* pivot = island.model->joint_rows.pivot(joint.index);
     const auto add_end = [&](std::uint32_t node, const Vec3& arm, Vec3 Pivot::*mount) {
       if (node == kNone) return;
