@@ -40,7 +40,7 @@ struct RigidModel {
 
   double step = 0;                  // s
   double typical_acceleration = 0;  // gravity, but no less than a tenth of the Earth's: a scale for tolerances
-  double bounce_speed = 0;          // the restitution threshold: slower impacts do not bounce
+  double bounce_speed = 0;          // anything that closes faster is an impact; see is_impact
   // The share of a step's gain in velocity that already moves a body in that step: 1/2 for the integrators of second
   // order and up, 1 or 0 for the others.
   double lead = 0;
@@ -60,6 +60,8 @@ struct RigidModel {
   double sag() const { return 1.01 * typical_acceleration * step * step; }
   // What gravity adds in a step: the speed that the solver's residuals are shares of.
   double gravity_speed() const { return typical_acceleration * step; }
+  // What each solve leaves within its tolerance adds up to a sway of about this speed, most of all in a tall stack.
+  double noise_speed() const { return 50 * std::min(accuracy.tolerance, 1e-4) * gravity_speed(); }
   // Times closer than this are the same moment.
   double instant() const { return 1e-7 * step; }
   // About what a body gains by falling half its own size.

@@ -24,6 +24,12 @@ struct Stillness {
 
 struct ClusterState;
 
+// When things last happened to a body; see island/activity.h and world/supports.h.
+struct Activity {
+  double struck_at = -kInfinity, struck_hard_at = -kInfinity;
+  double disturbed_at = -kInfinity;  // it moved, though it had been taken to be immovable
+};
+
 struct BodyState {
   Motion motion;
   Twist expected;  // the best guess of the velocity in the coming step
@@ -33,6 +39,7 @@ struct BodyState {
   Stillness stillness;
   double pinched_for = 0;  // s for which it has turned between two points of a quiet heap
   SolverMemory solver;
+  Activity activity;
   Role role = Role::kAbsent;
   bool just_placed = true;  // has not been stepped since it was placed, so any overlap is not the solver's doing
   std::shared_ptr<const ClusterState> cluster;  // shared by the pieces that glue makes one rigid body; null if loose

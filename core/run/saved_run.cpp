@@ -14,14 +14,15 @@ struct SavedFields : CommonFields {
   KILN_SAVE_ALL(State, time, bodies, changed_at, block_changed_at, placements, odometers, awake, broad_phase, pairs,
                 apart_until, joints, joint_forces, next_cue)
   KILN_SAVE_ALL(Odometer, travel, horizon)
-  KILN_SAVE_ALL(BodyState, motion, expected, support, lag, speculative_margin, stillness, pinched_for, solver, role,
-                just_placed, cluster)
+  KILN_SAVE_ALL(BodyState, motion, expected, support, lag, speculative_margin, stillness, pinched_for, solver, activity,
+                role, just_placed, cluster)
   // Its pieces share a cluster, so it is saved once, after the run.
   template <class T>
   requires std::is_same_v<const T, const std::shared_ptr<const ClusterState>>
   static void fields(auto& /*archive*/, T& /*cluster*/) {}
   KILN_SAVE_ALL(Stillness, calm_for, still_for, peak_speed, speed, fading)
-  KILN_SAVE_ALL(SolverMemory, newton_debt, newton_failures)
+  KILN_SAVE_ALL(SolverMemory, newton_debt, newton_failures, iteration_debt)
+  KILN_SAVE_ALL(Activity, struck_at, struck_hard_at, disturbed_at)
   KILN_SAVE_ALL_BUT_FIRST(Placement, collider, position, axes, rotation, velocity, surface_velocity, since_deformed,
                           turn_rate)
   KILN_SAVE_ALL(JointState, memory, force, torque, smoothed_force, smoothed_torque, articulation_wait, broken)

@@ -13,7 +13,8 @@ struct Accuracy {
   int max_sweeps = 0;
   double assembly_allowance = 0;  // times integration_tolerance, for jointed bodies
   double start_share = 0.01;      // of the greatest error that a solve starts with: another speed to measure it by
-  bool splits_finely = true;   // small islands stop at inelastic impacts and small turns, and clear the least overlap
+  bool splits_finely =
+      true;  // uncrowded islands stop at inelastic impacts and small turns, and clear the least overlap
   bool blends_frames = false;  // a frame between two steps is interpolated, not simulated
 };
 

@@ -16,12 +16,14 @@ struct SolverMemory {
   // off, and Newton is not tried again until enough is gone.
   int newton_debt = 0;
   int newton_failures = 0;
+  int iteration_debt = 0;  // the same for Gauss-Seidel iterations beyond the usual number that did not converge
 };
 
 struct SolveOptions {
   double tolerance = 0;
   int max_iterations = 0;
   bool nearly_still = false;  // coming to rest, where an exact answer is both within reach and worth much work
+  bool is_churning = false;   // its contacts change so fast that more than max_iterations would be wasted
 };
 
 struct SolveResult {

@@ -12,15 +12,18 @@ constexpr int kSmallProblemPatience = 3;
 // The same once the joints are condensed out, where an iteration is over few blocks and Newton over all.
 constexpr int kCondensedPatience = 8;
 
-// Up to this many nodes, an impact now and then is worth solving exactly, though constant churning is not. Such a
-// problem may run up this much of SolverMemory::newton_debt, where an optional use counts for this many times its cost.
-constexpr std::size_t kModestProblem = 128;
-constexpr int kModestCredit = 200, kOptionalNewtonCost = 6;
+// Outside a churning heap, Gauss-Seidel goes on for up to this many times the usual number of iterations. A house of
+// cards needs about 5.
+constexpr int kPatience = 25;
 
-// About what two iterations of Newton cost in a large problem.
-constexpr int kIterationsBeforeLargeNewton = 300;
+// Effort that fails, or is only optional, is paid back at one ordinary solve for each solve. These much may be owed,
+// and an optional use of Newton counts for this many times its cost.
+constexpr int kIterationCredit = 1000, kNewtonCredit = 200, kOptionalNewtonCost = 6;
 
-// A lone body's landing is the easiest thing to judge by eye, so it is solved strictly at any quality.
+// In Gauss-Seidel iterations. An iteration of Newton that costs more has a dense matrix, as a deep pile gives.
+constexpr double kSparseNewtonCost = 100;
+
+// A landing outside a churning heap is the easiest thing to judge by eye, so it is solved strictly at any quality.
 constexpr double kImpactSpeeds = 20;  // times the speed that residuals are shares of
 
 ProblemTraits traits_of(const Problem& problem) {
@@ -32,7 +35,7 @@ ProblemTraits traits_of(const Problem& problem) {
     heavy = heavy || (less > 0 && square(more) > 101 * square(less));
     links += group.direct ? 1 : 0;
   }
-  return {nodes <= kSmallProblem, nodes <= kModestProblem, heavy, links > 0, 2 * links >= nodes};
+  return {nodes <= kSmallProblem, heavy, links > 0, 2 * links >= nodes};
 }
 
 enum class NewtonNeed : std::uint8_t {
@@ -48,9 +51,9 @@ NewtonNeed newton_need(const Problem& problem, const ProblemTraits& traits, cons
 }
 
 bool can_afford_newton(NewtonNeed need, const Problem& problem, const ProblemTraits& traits,
-                       const SolverMemory& memory) {
+                       const SolveOptions& options, const SolverMemory& memory) {
   if (need == NewtonNeed::kCheap) return traits.heavy || memory.newton_debt == 0;
-  if (traits.modest && problem.start_share <= kStrictShare) return memory.newton_debt <= kModestCredit;
+  if (!options.is_churning && problem.start_share <= kStrictShare) return memory.newton_debt <= kNewtonCredit;
   return need == NewtonNeed::kNeeded && memory.newton_debt == 0;
 }
 
@@ -124,7 +127,12 @@ SolveResult Solver::solve(Problem& problem, const SolveOptions& options, SolverM
 SolveResult Solver::escalate(Attempt& attempt, SolverMemory& memory) {
   iterate(attempt);
   memory.newton_debt = std::max(0, memory.newton_debt - 1);
-  if (attempt.has_converged() || try_newton(attempt, memory)) return attempt.result;
+  memory.iteration_debt = std::max(0, memory.iteration_debt - 1);
+  if (attempt.has_converged()) return attempt.result;
+  // The method that is likely to be the cheaper goes first. Newton's leaves nothing for Gauss-Seidel to go on from.
+  const bool is_newton_first =
+      attempt.traits.heavy || newton_need(attempt.problem, attempt.traits, attempt.options) == NewtonNeed::kCheap;
+  if ((!is_newton_first && persist(attempt, memory)) || try_newton(attempt, memory)) return attempt.result;
 
   // Nothing converged, so the answer is at least made harmless. A condensed one is so already: its joints are met.
   if (attempt.is_condensed) return attempt.result;
@@ -140,7 +148,7 @@ void Solver::iterate(Attempt& attempt) {
   const ProblemTraits& traits = attempt.traits;
   // A heavy load shows next to nothing of its error in one iteration, so a first error says little there.
   if (traits.heavy || options.nearly_still) problem.start_share = std::min(problem.start_share, kStrictShare);
-  problem.impact_error = problem.free_velocities.size() == 1 ? kImpactSpeeds * problem.speed : kInfinity;
+  problem.impact_error = options.is_churning ? kInfinity : kImpactSpeeds * problem.speed;
   attempt.trusted_residual = options.tolerance;
 
   if (traits.linked && (traits.small || traits.assembly)) {
@@ -161,21 +169,31 @@ void Solver::iterate_further(Attempt& attempt, int iterations) {
   attempt.result = {gauss_seidel_.run(attempt.problem, iterations, attempt.aim()), gauss_seidel_.iterations_done()};
 }
 
-// Returns whether the problem is now solved.
+// Returns whether the problem is now solved, and so does the next.
+bool Solver::persist(Attempt& attempt, SolverMemory& memory) {
+  const SolveOptions& options = attempt.options;
+  if ((options.is_churning && !options.nearly_still) || attempt.is_condensed ||
+      memory.iteration_debt > kIterationCredit)
+    return false;
+  iterate_further(attempt, kPatience * options.max_iterations);
+  if (!attempt.has_converged()) memory.iteration_debt += kPatience;
+  return attempt.has_converged();
+}
+
 bool Solver::try_newton(Attempt& attempt, SolverMemory& memory) {
   Problem& problem = attempt.problem;
   const SolveOptions& options = attempt.options;
   const ProblemTraits& traits = attempt.traits;
   SolveResult& result = attempt.result;
   const NewtonNeed need = newton_need(problem, traits, options);
-  if (!can_afford_newton(need, problem, traits, memory)) return false;
+  if (!can_afford_newton(need, problem, traits, options, memory)) return false;
 
-  if (!traits.modest && !traits.heavy && !traits.linked) {
-    iterate_further(attempt, kIterationsBeforeLargeNewton);
-    if (attempt.has_converged()) return true;
-  }
   problem.expand_contacts();
   const double cost = newton_.prepare(problem);
+  if (cost > kSparseNewtonCost && (need == NewtonNeed::kOptional || memory.newton_debt > 0)) {
+    memory.newton_debt += kNewtonCredit;
+    return false;
+  }
   // Gauss-Seidel understates the residual of a heavy stack or a chain, where an iteration passes on little of the load.
   const bool is_understated = traits.heavy || (traits.assembly && !attempt.is_condensed);
   const double to_beat = std::max(result.residual.value, is_understated ? 0.1 : 0);

@@ -10,7 +10,7 @@ namespace kiln {
 
 // What the choice depends on.
 struct ProblemTraits {
-  bool small = false, modest = false;  // by its number of nodes
+  bool small = false;     // by its number of nodes
   bool heavy = false;     // some body bears on one that is over a hundred times lighter, which Gauss-Seidel iterations
                           // cannot hold up
   bool linked = false;    // it has direct links
@@ -28,6 +28,7 @@ class Solver {
   SolveResult escalate(Attempt& attempt, SolverMemory& memory);
   void iterate(Attempt& attempt);
   void iterate_further(Attempt& attempt, int iterations);
+  bool persist(Attempt& attempt, SolverMemory& memory);
   bool try_newton(Attempt& attempt, SolverMemory& memory);
 
   GaussSeidel gauss_seidel_;

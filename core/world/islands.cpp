@@ -11,10 +11,11 @@ constexpr std::size_t kEdgeChunk = 256;  // bodies
 
 }  // namespace
 
-void Islands::find_edges(const State& state, const NearPairs& near) {
+void Islands::find_edges(const Model& model, const State& state, const NearPairs& near) {
+  const bool has_ties = !model.scene.springs.empty() || !model.scene.joints.empty();
   edges_.resize(chunk_count(state.awake.size(), kEdgeChunk));
   parallel_chunks(state.awake.size(), kEdgeChunk, [&](std::size_t chunk, std::size_t begin, std::size_t end) {
-    std::vector<Edge>& edges = edges_[chunk];
+    std::vector<IslandEdge>& edges = edges_[chunk];
     edges.clear();
     for (std::uint32_t rank = begin; rank < end; ++rank) {
       const BodyId body = state.awake[rank];
@@ -23,23 +24,29 @@ void Islands::find_edges(const State& state, const NearPairs& near) {
         if (ranks_[other] > rank && near.is_near(pair)) edges.push_back({rank, ranks_[other], pair});
       }
       places_[rank].pair_count = edges.size() - known;
+      if (!has_ties) continue;
+      for_partners(model, state, body, [&](BodyId partner) {
+        if (partner > body && ranks_[partner] != kNone) edges.push_back({rank, ranks_[partner]});
+      });
     }
   });
 }
 
-void Islands::join_bodies(const Model& model, const State& state) {
-  sets_.reset(state.awake.size());
-  const auto join = [&](std::uint32_t rank, std::uint32_t other_rank) {
-    if (other_rank != kNone) sets_.join(rank, other_rank);
-  };
-  for (const std::vector<Edge>& chunk : edges_) {
-    for (const Edge& edge : chunk) join(edge.rank, edge.other_rank);
-  }
-  if (model.scene.springs.empty() && model.scene.joints.empty()) return;
-  for (std::uint32_t rank = 0; rank < state.awake.size(); ++rank) {
-    for_partners(model, state, state.awake[rank], [&](BodyId partner) {
-      if (partner > state.awake[rank]) join(rank, ranks_[partner]);
-    });
+// Takes the borders out of the edges.
+void Islands::join_bodies(const State& state, bool has_supports) {
+  borders_.clear();
+  for (std::vector<IslandEdge>& chunk : edges_) {
+    for (auto& [rank, other_rank, pair] : chunk) {
+      if (other_rank == kNone) continue;
+      const bool moves = has_supports && supports_.is_moving(rank);
+      if (moves == (has_supports && supports_.is_moving(other_rank))) {
+        if (!moves) sets_.join(rank, other_rank);
+        continue;
+      }
+      borders_.push_back({state.awake[moves ? rank : other_rank], state.awake[moves ? other_rank : rank], pair});
+      --places_[rank].pair_count;
+      pair = kNone;
+    }
   }
 }
 
@@ -58,30 +65,38 @@ void Islands::number_islands() {
     place.first_pair = pair_starts_[place.island + 1];
     pair_starts_[place.island + 1] += place.pair_count;
   }
+  for (const Border& border : borders_) ++pair_starts_[island_of(border.moving) + 1];
   std::partial_sum(body_starts_.begin(), body_starts_.end(), body_starts_.begin());
   std::partial_sum(pair_starts_.begin(), pair_starts_.end(), pair_starts_.begin());
 }
 
-void Islands::build(const Model& model, const State& state, const NearPairs& near) {
+void Islands::build(const Model& model, const State& state, const NearPairs& near, bool parts_supports) {
   ranks_.resize(state.bodies.size(), kNone);
   for (const BodyId body : bodies_) ranks_[body] = kNone;
   for (std::uint32_t rank = 0; rank < state.awake.size(); ++rank) ranks_[state.awake[rank]] = rank;
   places_.resize(state.awake.size());
-  find_edges(state, near);
-  join_bodies(model, state);
+  find_edges(model, state, near);
+  sets_.reset(state.awake.size());
+  const bool has_supports = parts_supports && supports_.begin(model, state);
+  if (has_supports) supports_.grow(model, state, near, ranks_, edges_, sets_);
+  join_bodies(state, has_supports);
   number_islands();
 
   bodies_.resize(state.awake.size());
   pairs_.resize(pair_starts_.back());
   parallel_chunks(state.awake.size(), kEdgeChunk, [&](std::size_t chunk, std::size_t begin, std::size_t end) {
-    const Edge* edge = edges_[chunk].data();
+    const IslandEdge* edge = edges_[chunk].data();
     for (std::size_t rank = begin; rank < end; ++rank) {
       const Place& place = places_[rank];
       bodies_[body_starts_[place.island] + place.node] = state.awake[rank];
-      for (std::uint32_t k = 0; k < place.pair_count; ++k)
-        pairs_[pair_starts_[place.island] + place.first_pair + k] = edge++->pair;
+      for (std::uint32_t k = 0; k < place.pair_count; ++edge) {
+        if (edge->pair != kNone) pairs_[pair_starts_[place.island] + place.first_pair + k++] = edge->pair;
+      }
     }
   });
+  if (borders_.empty()) return;
+  std::vector<std::uint32_t> ends(pair_starts_.begin() + 1, pair_starts_.end());
+  for (const Border& border : borders_) pairs_[--ends[island_of(border.moving)]] = border.pair;
 }
 
 }  // namespace kiln

@@ -7,7 +7,8 @@
 namespace kiln {
 namespace {
 
-void load_pairs(State& state, const Islands& islands, std::span<const PairId> pairs, Island& island) {
+void load_pairs(State& state, const Islands& islands, std::size_t index, Island& island) {
+  const std::span<const PairId> pairs = islands.pairs_of(index);
   island.pairs.resize(pairs.size());
   parallel_for(pairs.size(), 2 * kIslandChunk, [&](std::size_t p) {
     if (p + 16 < pairs.size()) prefetch(state.pairs[pairs[p + 16]]);
@@ -18,10 +19,19 @@ void load_pairs(State& state, const Islands& islands, std::span<const PairId> pa
     }
     const auto [a, b] = state.broad_phase.bodies_of(pairs[p]);
     BroadPhasePair& stored = state.pairs[pairs[p]];
-    IslandPair& pair = island.pairs[p] = {a, b, &*stored.near, &stored.memory, islands.node_of(a), islands.node_of(b)};
+    IslandPair& pair =
+        island.pairs[p] = {a, b, &*stored.near, &stored.memory, islands.node_in(index, a), islands.node_in(index, b)};
     if (pair.node_a == kNone || pair.node_b == kNone) pair.fixed = &state.placements[pair.node_a == kNone ? a : b];
     pair.summarise();
   });
+  island.reactions.clear();
+  for (std::size_t p = pairs.size(); p-- > 0 && island.pairs[p].fixed != nullptr;) {
+    IslandPair& pair = island.pairs[p];
+    const BodyId support = pair.node_a == kNone ? pair.a : pair.b;
+    if (islands.node_of(support) == kNone) break;
+    pair.reaction = island.reactions.size();
+    island.reactions.push_back({support});
+  }
 }
 
 // An island has its own copy of each kinematic body, to move along as it splits its step.
@@ -70,7 +80,7 @@ void load_island(const Model& model, State& state, const Islands& islands, std::
   island.ids = islands.bodies_of(index);
   island.bodies.resize(island.size());
   parallel_for(island.size(), 2 * kIslandChunk, [&](std::size_t n) { island.bodies[n] = state.bodies[island.ids[n]]; });
-  load_pairs(state, islands, islands.pairs_of(index), island);
+  load_pairs(state, islands, index, island);
   load_kinematic_bodies(model, state, island);
   load_joints(model, state, islands, island);
 }

@@ -32,6 +32,7 @@ void show_woken_as_they_slept(const State& state, Snapshot& snapshot) {
 Stepper::Stepper(const Model& model, StageClock& clock)
     : model_(model),
       clock_(clock),
+      support_loads_(model.bodies.size()),
       stepped_(model.bodies.size()),
       outcomes_(model.bodies.size()),
       logs_(model.bodies.size()),
@@ -44,12 +45,13 @@ StepLog Stepper::step(State& state, double until, Snapshot* snapshot) {
   if (snapshot != nullptr) begin_snapshot(state, *snapshot);
   apply_keyframes(state, until, snapshot, log);
 
-  // Contacts are found along each body's expected path. Islands in which one left it are stepped again.
+  // Contacts are found along each body's expected path. Islands in which one left it are stepped again, and so
+  // are those whose support gave way.
   std::vector<BodyId> pending = state.awake;
   for (int attempt = 0; detect_collisions(state, until, attempt, pending, log); ++attempt) {
     build_islands(state);
     step_islands(state, until, pending, options_for(attempt, snapshot));
-    pending = widen_margins(state);
+    pending = find_misjudged(state, until);
   }
 
   if (snapshot != nullptr) finish_snapshot(state, *snapshot);
@@ -65,7 +67,7 @@ StepLog Stepper::observe(State& state, Snapshot& snapshot) {
   apply_keyframes(state, until, &snapshot, log);
   std::vector<BodyId> bodies = state.awake;
   near_.find(model_, state, model_.step, bodies, log);
-  islands_.build(model_, state, near_);
+  islands_.build(model_, state, near_, false);
   step_islands(state, until, bodies, {.snapshot = snapshot.motions, .snapshot_only = true});
   show_woken_as_they_slept(state, snapshot);
   add_island_logs(log);
@@ -110,7 +112,7 @@ bool Stepper::detect_collisions(State& state, double until, int attempt, std::ve
 }
 
 void Stepper::build_islands(const State& state) {
-  islands_.build(model_, state, near_);
+  islands_.build(model_, state, near_, true);
   clock_.charge(Stage::kIslands);
 }
 
@@ -130,6 +132,7 @@ void Stepper::step_island(State& state, double until, std::size_t index, const I
                           Worker& worker) {
   Island& island = worker.island;
   load_island(model_, state, islands_, index, island);
+  support_loads_.load(model_, until - state.time, island);
   island.start = state.time;
   island.end = until;
   // A body that has only just woken has no outcome of this step, and its pairs are new, so either answer serves.
@@ -159,14 +162,30 @@ void Stepper::step_island(State& state, double until, std::size_t index, const I
     std::copy_n(&island.joint_forces[joint.first], joint.count,
                 &joint_force_outcomes_[model_.joint_block_starts[joint.index]]);
   });
+  support_loads_.keep(island);
   logs_[island.ids[0]].ensure() = std::move(island.log);
 }
 
-// Steps the islands that hold any of `bodies`.
+// Steps the islands that hold any of `bodies`, and then those that support them.
 void Stepper::step_islands(State& state, double until, std::span<const BodyId> bodies,
                            const IslandStepOptions& options) {
   std::vector<bool> wanted(islands_.count());
   for (const BodyId body : bodies) wanted[islands_.island_of(body)] = true;
+  std::vector<bool> supporting(islands_.count());
+  for (const Islands::Border& border : islands_.borders()) {
+    const std::uint32_t support = islands_.island_of(border.support);
+    if (wanted[support] || wanted[islands_.island_of(border.moving)]) supporting[support] = true;
+    wanted[support] = false;
+  }
+  support_loads_.clear();
+  step_wanted(state, until, wanted, options);
+  if (islands_.borders().empty()) return;
+  support_loads_.gather(islands_);
+  step_wanted(state, until, supporting, options);
+}
+
+void Stepper::step_wanted(State& state, double until, const std::vector<bool>& wanted,
+                          const IslandStepOptions& options) {
   // Small islands share a task, of a size that is chosen to outweigh the cost of handing it to a thread.
   constexpr std::size_t kTaskWork = 64;
   std::vector<std::size_t> task_starts{0};
@@ -201,9 +220,15 @@ void Stepper::step_islands(State& state, double until, std::span<const BodyId> b
   });
 }
 
-// Returns the bodies that left their speculative margins, and gives them wider ones.
-std::vector<BodyId> Stepper::widen_margins(State& state) {
+// Returns the supports that gave way, and the bodies that left their speculative margins, which get wider ones.
+std::vector<BodyId> Stepper::find_misjudged(State& state, double until) {
   std::vector<BodyId> escaped;
+  for (const BodyId body : support_loads_.supports()) {
+    if (!support_loads_.gave_way(model_, state, body, stepped_[body].motion.pose, until - state.time)) continue;
+    state.bodies[body].activity.disturbed_at = state.time;
+    outcomes_[body].knew_neighbours = false;
+    if (outcomes_[body].needed_margin == 0) escaped.push_back(body);
+  }
   for (const BodyId body : state.awake) {
     if (outcomes_[body].needed_margin == 0) continue;
     state.bodies[body].speculative_margin = std::exchange(outcomes_[body].needed_margin, 0);

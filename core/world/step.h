@@ -8,6 +8,7 @@
 #include "core/world/kinematic_bodies.h"
 #include "core/world/snapshot.h"
 #include "core/world/stage_clock.h"
+#include "core/world/support_loads.h"
 
 namespace kiln {
 
@@ -45,9 +46,10 @@ class Stepper {
   IslandStepOptions options_for(int attempt, Snapshot* snapshot) const;
   void finish_snapshot(const State& state, Snapshot& snapshot) const;
   void step_islands(State& state, double until, std::span<const BodyId> bodies, const IslandStepOptions& options);
+  void step_wanted(State& state, double until, const std::vector<bool>& wanted, const IslandStepOptions& options);
   void step_island(State& state, double until, std::size_t index, const IslandStepOptions& options, Worker& worker);
 
-  std::vector<BodyId> widen_margins(State& state);
+  std::vector<BodyId> find_misjudged(State& state, double until);
   void commit(State& state, double until, StepLog& log);
   void commit_joints(State& state);
   void add_island_logs(StepLog& log) const;
@@ -57,6 +59,7 @@ class Stepper {
   DeformedColliders deformed_;
   NearPairs near_;
   Islands islands_;
+  SupportLoads support_loads_;
   std::vector<BodyState> stepped_;    // by body
   std::vector<Outcome> outcomes_;     // by body
   std::vector<Boxed<StepLog>> logs_;  // by body, for the first of each island

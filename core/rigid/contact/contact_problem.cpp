@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "core/rigid/island/activity.h"
+
 namespace kiln {
 namespace {
 
@@ -240,8 +242,8 @@ SolveResult ContactProblem::solve(Island& island, std::span<const Twist> velocit
   });
   const Accuracy& accuracy = island.model->accuracy;
   problem_.start_share = scales.is_strict ? kStrictShare : accuracy.start_share;
-  const SolveResult result =
-      solver_.solve(problem_, {accuracy.tolerance, accuracy.max_sweeps, island.nearly_still}, memory);
+  const SolveResult result = solver_.solve(
+      problem_, {accuracy.tolerance, accuracy.max_sweeps, island.nearly_still, is_churning(island)}, memory);
 
   changes_.resize(nodes_.size());
   parallel_for(nodes_.size(), 4 * kIslandChunk, [&](std::size_t n) {

@@ -3,7 +3,8 @@
 #include <atomic>
 #include <utility>
 
-#include "core/rigid/contact/impacts.h"
+#include "core/rigid/contact/time_of_impact.h"
+#include "core/rigid/island/activity.h"
 #include "core/rigid/island/joint_loads.h"
 #include "core/rigid/island/joint_targets.h"
 
@@ -45,13 +46,22 @@ void follow_impact(const Island& island, const IslandPair& pair, double impulse,
   }
 }
 
+void add_reactions(Island& island, const ContactProblem& problem) {
+  if (island.reactions.empty()) return;
+  problem.for_groups(island, [&](const IslandPair& pair, const Group& group) {
+    for (std::uint32_t k = 0; k < group.contact_count(); ++k)
+      island.add_reaction(pair, pair.contacts()[k], problem.impulse_of(group.first + k), false);
+  });
+}
+
 }  // namespace
 
-std::span<const Twist> ContactStepper::true_velocities(Island& island, ContactProblem& problem) {
+std::span<const Twist> ContactStepper::true_velocities(Island& island, ContactProblem& problem, bool to_be_kept) {
   free_.resize(island.size());
   for (std::size_t n = 0; n < island.size(); ++n) free_[n] = island.bodies[n].motion.velocity;
   const bool loaded = std::ranges::any_of(island.pairs, &IslandPair::loaded);
   if (!loaded && (island.joints.empty() || island.lag == 0)) return free_;
+  for (std::size_t n = 0; n < island.loads.size(); ++n) free_[n] = free_[n] + island.loads[n] * island.lag;
   make_joint_rows(island, island.time - island.model->instant(), Side::kBefore);
   island.place_kinematic_bodies(island.time - island.model->instant(), Side::kBefore);
   problem.choose_all(island, std::max(island.lag, 1e-300));
@@ -64,6 +74,7 @@ std::span<const Twist> ContactStepper::true_velocities(Island& island, ContactPr
   SolverMemory memory = island.solver;
   problem.solve(island, free_, {island.model->gravity_speed()}, memory);
   problem.for_changes([&](std::uint32_t node, const Twist& change) { free_[node] = free_[node] + change; });
+  if (to_be_kept) add_reactions(island, problem);
   island.place_kinematic_bodies(island.time + island.model->instant(), Side::kAfter);
   return free_;
 }
@@ -167,8 +178,10 @@ void ContactStepper::build(Island& island, ContactProblem& problem, double dt, d
 SolveResult ContactStepper::solve(Island& island, ContactProblem& problem) {
   const RigidModel& model = *island.model;
   SolveResult result;
+  loaded_.assign(free_.begin(), free_.begin() + std::ssize(given_));
+  for (std::size_t n = 0; n < given_.size(); ++n) loaded_[n] = loaded_[n] + given_[n];
   for (int round = 0; round < 2; ++round) {
-    result = problem.solve(island, free_, {model.gravity_speed()}, island.solver);
+    result = problem.solve(island, given_.empty() ? free_ : loaded_, {model.gravity_speed()}, island.solver);
     island.log.count(result);
     if (!island.has_static_friction) break;
     std::atomic<bool> broke_away = false;
@@ -187,6 +200,7 @@ SolveResult ContactStepper::solve(Island& island, ContactProblem& problem) {
     if (!broke_away || result.residual.value > model.accuracy.tolerance) break;
   }
   problem.for_changes([&](std::uint32_t node, const Twist& change) { kicks_[node] = change; });
+  for (std::size_t n = 0; n < given_.size(); ++n) kicks_[n] = kicks_[n] + given_[n];
   return result;
 }
 
@@ -260,6 +274,7 @@ void ContactStepper::store_forces(Island& island, const ContactProblem& problem,
     const IslandPair& pair = island.pairs[p];
     if (!std::exchange(pair.impact_ended, false)) continue;
     const PendingImpact impact = std::exchange(pair.set->pending_impact, {});
+    note_impact(island, pair, impact.speed);
     island.add_impact_event(pair, *std::ranges::min_element(pair.contacts(), {}, &Contact::gap), impact);
   }
 }
@@ -270,7 +285,10 @@ void ContactStepper::advance(Island& island, ContactProblem& problem, double dt,
   const double span = std::max(island.lag + model.lead * dt, model.step / 8);
   free_.resize(island.size());
   means_.resize(island.size());
-  kicks_.assign(island.size(), Twist{});
+  given_.resize(island.loads.size());
+  for (std::size_t n = 0; n < given_.size(); ++n) given_[n] = island.loads[n] * span;
+  kicks_ = given_;
+  kicks_.resize(island.size());
   build(island, problem, dt, span);
   too_stiff_ = problem.block_count() > 0 && spring_rate(island) * model.step > kTooStiff;
   if (too_stiff_) island.log.inaccurate = std::min(island.log.inaccurate, island.ids[0]);
@@ -279,6 +297,7 @@ void ContactStepper::advance(Island& island, ContactProblem& problem, double dt,
                                  : kick_driven(island, problem, dt, span, shifts);
   island.log.residual.raise(problem.worst_of(island, result.residual));
   store_forces(island, problem, span);
+  add_reactions(island, problem);
   bear_loads(island, problem, span);
 
   island.lag = (1 - model.lead) * dt;

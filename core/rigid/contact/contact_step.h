@@ -10,8 +10,9 @@ namespace kiln {
 
 class ContactStepper {
  public:
-  // The velocities at this moment, with their lag made up (see state.h). Changes nothing in the island.
-  std::span<const Twist> true_velocities(Island& island, ContactProblem& problem);
+  // The velocities at this moment, with their lag made up (see state.h). Only if they are `to_be_kept` does that
+  // change anything in the island: its reactions.
+  std::span<const Twist> true_velocities(Island& island, ContactProblem& problem, bool to_be_kept);
 
   // Each body's acceleration if nothing supports it, and else zero.
   std::span<const Twist> free_accelerations(const Island& island);
@@ -37,6 +38,7 @@ class ContactStepper {
 
   std::vector<Motion> motions_;
   std::vector<Twist> free_, kicks_, means_;
+  std::vector<Twist> given_, loaded_;  // the part of each kick that the island's loads give, and free_ with that
   std::vector<Compliance> compliances_;
   std::vector<BodyId> inaccurate_;
   bool too_stiff_ = false;  // for RK45, in this substep

@@ -1,5 +1,6 @@
 #include "core/rigid/contact/depenetration.h"
 
+#include "core/rigid/island/activity.h"
 #include "core/rigid/island/joint_targets.h"
 
 namespace kiln {
@@ -9,9 +10,8 @@ namespace {
 constexpr double kUrgentDepth = 0.4;  // is removed at once
 constexpr double kLeftDepth = 0.1;    // is left in a churning pile, where chasing less is wasted work
 
-// Lesser overlaps are removed where they would last: under a load, in an island that is small or coming to rest. The
-// depth is chosen well above the slop, within which the solver's own residual moves a gap.
-constexpr std::size_t kTidyIsland = 8;
+// Lesser overlaps are removed where they would last: under a load, in an island that is not crowded or is coming to
+// rest. The depth is chosen well above the slop, within which the solver's own residual moves a gap.
 constexpr double kLastingBands = 8;  // dead bands
 
 // Chosen so that bodies which start inside each other part gently, and the work in a step is bounded.
@@ -95,8 +95,8 @@ void Depenetrator::update_gaps(Island& island) const {
 }
 
 void Depenetrator::remove(Island& island, ContactProblem& problem, std::span<double> moved) {
-  const bool small = island.size() <= kTidyIsland && island.model->accuracy.splits_finely;
-  const bool tidy = small || island.nearly_still;
+  const bool is_fine = !is_crowded(island) && island.model->accuracy.splits_finely;
+  const bool tidy = is_fine || island.nearly_still;
   bool may_solve_locally = !tidy && island.joints.empty() && island.clusters.empty();
   for (int round = 0; round < kRounds; ++round) {
     const double urgent = round == 0 ? kUrgentDepth : 1.5 * kUrgentDepth;
@@ -120,8 +120,8 @@ void Depenetrator::remove(Island& island, ContactProblem& problem, std::span<dou
       solve_whole(island, problem, tidy, finest);
     }
     make_moves(island, moves_, moved);
-    const auto is_far = [&](const IslandPair& pair) { return pair.depth > (small ? kLeftDepth : 10); };
-    if (any_pair(island, is_far) || (small && !island.joints.empty())) {
+    const auto is_far = [&](const IslandPair& pair) { return pair.depth > (is_fine ? kLeftDepth : 10); };
+    if (any_pair(island, is_far) || (is_fine && !island.joints.empty())) {
       is_moved_.resize(island.size());
       for (std::size_t n = 0; n < island.size(); ++n) is_moved_[n] = moved[n] > 0 ? 1 : 0;
       island.collide(WarmStart::kFromNow, is_moved_);

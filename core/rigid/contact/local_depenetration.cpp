@@ -1,7 +1,5 @@
 #include "core/rigid/contact/local_depenetration.h"
 
-#include <numeric>
-
 namespace kiln {
 namespace {
 
@@ -13,22 +11,6 @@ constexpr double kOverRelaxation = 1.3;
 constexpr std::size_t kMostVisits = 8;
 
 }  // namespace
-
-void LocalDepenetrator::index_pairs(const Island& island) {
-  const auto for_ends = [&](const auto& visit) {
-    for (std::uint32_t p = 0; p < island.pairs.size(); ++p) {
-      const IslandPair& pair = island.pairs[p];
-      if (pair.contact_count == 0) continue;
-      if (pair.node_a != kNone) visit(pair.node_a, p);
-      if (pair.node_b != kNone) visit(pair.node_b, p);
-    }
-  };
-  starts_.assign(island.size() + 2, 0);
-  for_ends([&](std::uint32_t node, std::uint32_t /*pair*/) { ++starts_[node + 2]; });
-  std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-  pairs_of_.resize(starts_.back());
-  for_ends([&](std::uint32_t node, std::uint32_t pair) { pairs_of_[starts_[node + 1]++] = pair; });
-}
 
 void LocalDepenetrator::make_rows(const Island& island, const IslandPair& pair, double left, Visit& visit) {
   // Times its own transpose, this is the inverse of the inertia about world axes.
@@ -72,7 +54,7 @@ double LocalDepenetrator::relax(const IslandPair& pair, const Visit& visit, std:
 }
 
 bool LocalDepenetrator::solve(const Island& island, double left_depth, std::span<Twist> moves) {
-  index_pairs(island);
+  links_.index(island);
   rows_.clear();
   queue_.clear();
   visits_.assign(island.pairs.size(), {});
@@ -98,7 +80,7 @@ bool LocalDepenetrator::solve(const Island& island, double left_depth, std::span
     if (relax(pair, visit, moves) <= left) continue;
     for (const std::uint32_t node : {pair.node_a, pair.node_b}) {
       if (node == kNone) continue;
-      for (std::uint32_t i = starts_[node]; i < starts_[node + 1]; ++i) enqueue(pairs_of_[i]);
+      for (const std::uint32_t p : links_.pairs_at(node)) enqueue(p);
     }
   }
   return true;

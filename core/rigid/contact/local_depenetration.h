@@ -4,7 +4,7 @@
 // a body puts that body's other pairs in the queue.
 #pragma once
 
-#include "core/rigid/island/island.h"
+#include "core/rigid/island/node_links.h"
 
 namespace kiln {
 
@@ -26,13 +26,13 @@ class LocalDepenetrator {
     bool queued = false;
   };
 
-  void index_pairs(const Island& island);
   void make_rows(const Island& island, const IslandPair& pair, double left, Visit& visit);
   double relax(const IslandPair& pair, const Visit& visit, std::span<Twist> moves);
 
   std::vector<Row> rows_;
-  std::vector<Visit> visits_;                             // by pair
-  std::vector<std::uint32_t> starts_, pairs_of_, queue_;  // pairs_of_[starts_[node]...] are a node's
+  std::vector<Visit> visits_;  // by pair
+  std::vector<std::uint32_t> queue_;
+  NodeLinks links_;
 };
 
 }  // namespace kiln

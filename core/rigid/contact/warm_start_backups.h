@@ -19,6 +19,9 @@ class WarmStartBackups {
 
     // Leaves a set that is fit only to warm-start new contacts.
     void restore(ContactSet& set) const;
+
+    bool is_loaded() const { return count > 0; }
+    bool has_allowance() const { return rest != kNone && store->rests_[rest].allowance > 0; }
   };
 
   Backup keep(const ContactSet& set);

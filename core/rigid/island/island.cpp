@@ -88,6 +88,16 @@ void Island::collide(WarmStart source, std::span<const char> moved) {
   });
 }
 
+void Island::add_reaction(const IslandPair& pair, const Contact& contact, const Vec3& impulse, bool is_impact) {
+  if (pair.reaction == kNone) return;
+  const bool on_b = pair.node_b == kNone;
+  const Vec3 linear = on_b ? impulse : -impulse;
+  const Twist whole{linear, cross(on_b ? contact.arm_b : contact.arm_a, linear)};
+  SupportReaction& reaction = reactions[pair.reaction];
+  reaction.impulse = reaction.impulse + whole;
+  if (is_impact) reaction.of_impacts = reaction.of_impacts + whole;
+}
+
 void Island::add_impact_event(const IslandPair& pair, const Contact& contact, const PendingImpact& impact) {
   const bool from_a = pair.node_a != kNone;
   const Vec3 point =

@@ -19,8 +19,9 @@ struct IslandPair {
   BodyId a = kNone, b = kNone;
   PairState* state = nullptr;
   PairMemory* memory = nullptr;
-  std::uint32_t node_a = kNone, node_b = kNone;  // places in the island; kNone for a body that is not dynamic
+  std::uint32_t node_a = kNone, node_b = kNone;  // places in the island; kNone for a body that it cannot move
   const Placement* fixed = nullptr;              // of that body
+  std::uint32_t reaction = kNone;                // if that is a dynamic support: into the island's reactions
 
   // Copies from `state`, for the loops that one thread runs over a large island.
   ContactSet* set = nullptr;
@@ -55,6 +56,13 @@ struct KinematicBody {
 using InnerPairFinder =
     std::function<void(BodyId body, const std::function<bool(BodyId)>& wanted, std::vector<IslandPair>& pairs)>;
 
+// What an island has done in a step to a resting body that it took to be immovable; see world/supports.h.
+struct SupportReaction {
+  BodyId body = kNone;
+  Twist impulse;     // linear, and angular about its centre of mass
+  Twist of_impacts;  // a part of that
+};
+
 // Which contacts the new ones are warm-started from.
 enum class WarmStart : std::uint8_t { kFromNow, kFromLastStep };
 
@@ -66,6 +74,8 @@ struct Island {
   std::vector<int> implicit_retries;  // by node: backward Euler's so far, in all attempts at this step
   std::vector<IslandPair> pairs;
   std::vector<KinematicBody> kinematic_bodies;
+  std::vector<SupportReaction> reactions;
+  std::vector<Twist> loads;  // by node: the accelerations from islands that it supports; empty if there are none
   std::vector<IslandJoint> joints;
   std::vector<JointBlock> joint_blocks;
   std::vector<Vec3> joint_forces;   // by block, along its rows
@@ -81,6 +91,7 @@ struct Island {
   double lag = 0;
   SolverMemory solver;
   Stillness stillness;
+  std::uint32_t struck_bodies = 0, hard_struck_bodies = 0;  // lately; see activity.h
   bool nearly_still = false;
   bool jammed = false;               // the solve of an impact in this step had no solution
   bool touched = false;              // some contact has pushed in this step
@@ -122,6 +133,9 @@ struct Island {
   // Finds the contacts anew for the rest of the step.
   // Given `moved`, by node, it passes over the pairs of the other bodies, whose contacts must be as they were found.
   void collide(WarmStart source, std::span<const char> moved = {});
+
+  // Notes an impulse on b at the contact, if one of the two is a support.
+  void add_reaction(const IslandPair& pair, const Contact& contact, const Vec3& impulse, bool is_impact);
 
   void add_impact_event(const IslandPair& pair, const Contact& contact, const PendingImpact& impact);
 };

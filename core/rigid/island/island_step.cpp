@@ -4,6 +4,7 @@
 
 #include "core/rigid/contact/ccd_pairs.h"
 #include "core/rigid/contact/crush.h"
+#include "core/rigid/island/activity.h"
 #include "core/rigid/island/sleep.h"
 #include "core/rigid/island/substep_size.h"
 
@@ -15,13 +16,16 @@ struct IslandHistory {
   double lag = 0;
   SolverMemory solver;
   bool just_placed = false;
+  bool is_slow = true;
 };
 
 void merge_history(IslandHistory& total, const IslandHistory& more) {
   total = {std::max(total.lag, more.lag),
            {std::max(total.solver.newton_debt, more.solver.newton_debt),
-            std::max(total.solver.newton_failures, more.solver.newton_failures)},
-           total.just_placed || more.just_placed};
+            std::max(total.solver.newton_failures, more.solver.newton_failures),
+            std::max(total.solver.iteration_debt, more.solver.iteration_debt)},
+           total.just_placed || more.just_placed,
+           total.is_slow && more.is_slow};
 }
 
 bool has_finite_poses(const Island& island) {
@@ -113,7 +117,9 @@ void IslandStepper::begin(Island& island, const IslandStepOptions& options) {
       island.size(), kCheapLoopChunk, IslandHistory{},
       [&](IslandHistory& total, std::size_t n) {
         const BodyState& body = island.bodies[n];
-        merge_history(total, {body.lag, body.solver, body.just_placed});
+        const BodyId id = island.ids[n];
+        const bool slow = total.is_slow && is_slow(model, id, surface_speed(model, id, body.expected));
+        merge_history(total, {body.lag, body.solver, body.just_placed, slow});
       },
       merge_history);
   island.lag = history.lag;
@@ -122,7 +128,9 @@ void IslandStepper::begin(Island& island, const IslandStepOptions& options) {
   island.log = {};
   island.jammed = island.touched = island.needs_ccd = false;
   island.stillness = stillness_of(island);
-  island.nearly_still = is_nearly_still(island.stillness);
+  island.nearly_still = history.is_slow;
+  count_struck_bodies(island);
+  for (SupportReaction& reaction : island.reactions) reaction = {reaction.body};
   island.row_motions.clear();
   margins_.begin(island);
   impulses_until_ = island.start - model.instant();
@@ -157,13 +165,14 @@ void IslandStepper::finish(Island& island) {
 bool IslandStepper::resolve_impacts(Island& island, ImpactKinds kinds, double horizon, bool even_if_loaded) {
   if (!has_impact(island, kinds, horizon, even_if_loaded)) return false;
   catch_up(island);
-  impacts_.resolve(island, problem_, kinds, horizon, shifts_);
+  const auto accelerations = horizon > 0 ? stepper_.free_accelerations(island) : std::span<const Twist>();
+  impacts_.resolve(island, problem_, kinds, horizon, accelerations, shifts_);
   return true;
 }
 
 // Brings the velocities up to the present time (see `lag` in state.h), before something changes abruptly.
 void IslandStepper::catch_up(Island& island) {
-  const std::span<const Twist> velocities = stepper_.true_velocities(island, problem_);
+  const std::span<const Twist> velocities = stepper_.true_velocities(island, problem_, true);
   for (std::size_t n = 0; n < island.size(); ++n)
     island.bodies[n].expected = island.bodies[n].motion.velocity = velocities[n];
   island.lag = 0;
@@ -211,7 +220,7 @@ void IslandStepper::take_snapshot(Island& island, const IslandStepOptions& optio
     lagging_snapshot_ = options.snapshot;
     return;
   }
-  const std::span<const Twist> velocities = stepper_.true_velocities(island, problem_);
+  const std::span<const Twist> velocities = stepper_.true_velocities(island, problem_, false);
   for (std::size_t n = 0; n < island.size(); ++n) options.snapshot[island.ids[n]].velocity = velocities[n];
 }
 

@@ -7,7 +7,6 @@ namespace {
 // a body's natural speed, which is 2.2 m/s for half a metre.
 constexpr double kCalmSpeed = 0.03;
 constexpr double kStillSpeed = 1e-6;
-constexpr double kNearlyStillSpeed = 1e-3;
 
 constexpr double kSecondsBeforeDamping = 1;
 constexpr double kSecondsBeforeSleep = 0.25;
@@ -22,6 +21,7 @@ bool is_moving(const RigidModel& model, BodyId body, double from, double to) {
 }
 
 bool is_driven(const Island& island) {
+  if (!island.loads.empty() || !island.reactions.empty()) return true;
   const RigidModel& model = *island.model;
   const auto moves = [&](BodyId body) {
     return island.node_of(body) == kNone && is_moving(model, body, island.start, island.end);
@@ -56,10 +56,8 @@ bool is_held(const Island& island) {
          !island.feels_only_gravity(island.end + island.model->instant());
 }
 
-// What each solve leaves within its tolerance adds up to a sway that never dies, most of all in a tall stack.
 bool is_only_noise(const RigidModel& model, std::span<const double> travelled, double dt) {
-  const double noise = 50 * std::min(model.accuracy.tolerance, 1e-4) * model.typical_acceleration * model.step;
-  return *std::ranges::max_element(travelled) < noise * dt;
+  return *std::ranges::max_element(travelled) < model.noise_speed() * dt;
 }
 
 bool has_joint(const Island& island, std::uint32_t node) {
@@ -116,8 +114,6 @@ Stillness stillness_of(const Island& island) {
       island.size(), kCheapLoopChunk, island.bodies[0].stillness,
       [&](Stillness& least, std::size_t n) { lower(least, island.bodies[n].stillness); }, lower);
 }
-
-bool is_nearly_still(const Stillness& stillness) { return stillness.speed < kNearlyStillSpeed; }
 
 void damp_rocking(Island& island) {
   if (!island.model->scene.sleep_enabled) return;

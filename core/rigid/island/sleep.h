@@ -8,9 +8,6 @@ namespace kiln {
 // The state of the least still of the bodies.
 Stillness stillness_of(const Island& island);
 
-// Slow enough that its contacts have stopped changing.
-bool is_nearly_still(const Stillness& stillness);
-
 // Damps the spin of an island in contact that has long been nearly still and is not gaining speed. Rigid round bodies
 // would otherwise rock for ever. So it does that of a block that has long been pinched between two points of a heap.
 void damp_rocking(Island& island);

@@ -1,14 +1,13 @@
 #include "core/rigid/island/substep_size.h"
 
 #include "core/rigid/contact/ccd_pairs.h"
+#include "core/rigid/island/activity.h"
 
 namespace kiln {
 namespace {
 
-// An impact that is timed costs a solve of the whole island, and the number of impacts grows with its size. So only an
-// island of up to kTimedIsland bodies stops at each bounce, and only one of up to kFullyTimedIsland at inelastic
-// impacts too. Both are chosen, as a trade between exact bounces and speed.
-constexpr std::size_t kTimedIsland = 32, kFullyTimedIsland = 3;
+// A body that rattles to rest has no end of impacts. After this many in a step, the rest are resolved ahead.
+constexpr int kMostTimedImpacts = kMostSubsteps / 2;
 
 // Radians in one substep. Contacts are linearised at its start, which misplaces a point by half the square of the turn:
 // 0.5% and 8% of its arm.
@@ -78,14 +77,14 @@ double joint_substep_limit(Island& island) {
 }  // namespace
 
 ImpactPolicy impact_policy(const Island& island, int substeps_taken) {
-  const bool is_timed = island.size() <= kTimedIsland && substeps_taken < static_cast<int>(8 + 128 / island.size());
-  const bool takes_all = is_timed && is_finely_split(island) && island.size() <= kFullyTimedIsland;
+  const bool is_timed = !is_crowded(island) && substeps_taken < kMostTimedImpacts;
+  const bool takes_all = is_timed && is_finely_split(island);
   return {is_timed, takes_all ? ImpactKinds::kAll : ImpactKinds::kBouncing};
 }
 
 bool is_finely_split(const Island& island) {
   const auto is_mesh = [&](BodyId body) { return is_of_triangles(*island.model, body); };
-  return island.size() <= kTimedIsland &&
+  return !is_crowded(island) &&
          (island.model->accuracy.splits_finely || island.needs_ccd || std::ranges::any_of(island.ids, is_mesh));
 }
 

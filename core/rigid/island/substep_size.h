@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/rigid/contact/contact_step.h"
-#include "core/rigid/contact/impacts.h"
+#include "core/rigid/contact/time_of_impact.h"
 
 namespace kiln {
 
@@ -16,7 +16,8 @@ struct ImpactPolicy {
 };
 ImpactPolicy impact_policy(const Island& island, int substeps_taken);
 
-// Whether the island is small, and has a reason to take short substeps: its quality, a fast pair or a triangle mesh.
+// Whether the island is not crowded, and has a reason to take short substeps: its quality, a fast pair or a triangle
+// mesh.
 bool is_finely_split(const Island& island);
 
 // The time of the first keyframe or change of force after `after`. No substep runs past one.

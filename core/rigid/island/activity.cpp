@@ -1,0 +1,47 @@
+#include "core/rigid/island/activity.h"
+
+namespace kiln {
+namespace {
+
+// Of the natural speed at a body's radius: that of a fall by 3% of it. What only settles into place, as a house of
+// cards does, stays under this.
+constexpr double kHardImpact = 0.25;
+
+// Of the natural speed at its size, which is 2.2 m/s for half a metre.
+constexpr double kSlowSpeed = 1e-3, kRestingSpeed = 1e-6;
+
+}  // namespace
+
+void count_struck_bodies(Island& island) {
+  island.struck_bodies = island.hard_struck_bodies = 0;
+  for (const BodyState& body : island.bodies) {
+    island.struck_bodies += is_recent(body.activity.struck_at, island.start) ? 1 : 0;
+    island.hard_struck_bodies += is_recent(body.activity.struck_hard_at, island.start) ? 1 : 0;
+  }
+}
+
+void note_impact(Island& island, const IslandPair& pair, double speed) {
+  const auto mark = [&](double& when, std::uint32_t& count) {
+    if (!is_recent(when, island.start)) ++count;
+    when = island.start;
+  };
+  for (const std::uint32_t node : {pair.node_a, pair.node_b}) {
+    if (node == kNone) continue;
+    Activity& activity = island.bodies[node].activity;
+    mark(activity.struck_at, island.struck_bodies);
+    // A heap goes on churning for as long as its impacts go on, however soft.
+    const double radius = island.model->bodies[island.ids[node]].collider->radius;
+    if (is_churning(island) || speed > kHardImpact * island.model->natural_speed(radius))
+      mark(activity.struck_hard_at, island.hard_struck_bodies);
+  }
+}
+
+double resting_speed(const RigidModel& model, BodyId body) {
+  return std::max(model.noise_speed(), kRestingSpeed * model.natural_speed(model.bodies[body].collider->size));
+}
+
+bool is_slow(const RigidModel& model, BodyId body, double speed) {
+  return square(speed) < square(kSlowSpeed) * model.typical_acceleration * model.bodies[body].collider->size;
+}
+
+}  // namespace kiln
