@@ -27,7 +27,8 @@ struct SolveOptions {
 };
 
 struct SolveResult {
-  Residual residual;
+  Residual residual;          // the greatest error of velocity at any block, over the problem's given speed
+  bool has_converged = true;  // that is within the tolerance, or as small a share of the first error as was asked
   int iterations = 0;
   int newton_iterations = 0;
 };

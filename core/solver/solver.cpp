@@ -120,26 +120,33 @@ struct Solver::Attempt {
 };
 
 SolveResult Solver::solve(Problem& problem, const SolveOptions& options, SolverMemory& memory) {
+  const double given_speed = problem.speed;
   Attempt attempt{problem, options, traits_of(problem)};
-  return escalate(attempt, memory);
-}
-
-SolveResult Solver::escalate(Attempt& attempt, SolverMemory& memory) {
   iterate(attempt);
   memory.newton_debt = std::max(0, memory.newton_debt - 1);
   memory.iteration_debt = std::max(0, memory.iteration_debt - 1);
-  if (attempt.has_converged()) return attempt.result;
-  // The method that is likely to be the cheaper goes first. Newton's leaves nothing for Gauss-Seidel to go on from.
-  const bool is_newton_first =
-      attempt.traits.heavy || newton_need(attempt.problem, attempt.traits, attempt.options) == NewtonNeed::kCheap;
-  if ((!is_newton_first && persist(attempt, memory)) || try_newton(attempt, memory)) return attempt.result;
+  SolveResult& result = attempt.result;
+  result.has_converged = attempt.has_converged() || escalate(attempt, memory);
 
-  // Nothing converged, so the answer is at least made harmless. A condensed one is so already: its joints are met.
-  if (attempt.is_condensed) return attempt.result;
-  shed_energy(attempt.problem);
-  if (attempt.traits.linked)
-    attempt.result.newton_iterations += link_pass_.run(attempt.problem, attempt.options.tolerance);
-  return attempt.result;
+  // If nothing converged, the answer is at least made harmless. A condensed one is so already: its joints are met.
+  if (!result.has_converged && !attempt.is_condensed) {
+    shed_energy(problem);
+    if (attempt.traits.linked) result.newton_iterations += link_pass_.run(problem, options.tolerance);
+  }
+  result.residual.value *= problem.speed / given_speed;
+  return result;
+}
+
+// The method that is likely to be the cheaper goes first. At rest that is Newton's, where its matrix is sparse: what
+// Gauss-Seidel leaves of a tall stack's slowest sway adds up from step to step.
+bool Solver::escalate(Attempt& attempt, SolverMemory& memory) {
+  if (attempt.traits.heavy || newton_need(attempt.problem, attempt.traits, attempt.options) == NewtonNeed::kCheap)
+    return try_newton(attempt, memory, kInfinity) || persist(attempt, memory);
+  if (attempt.options.nearly_still && try_newton(attempt, memory, kSparseNewtonCost)) return true;
+  if (persist(attempt, memory)) return true;
+  const bool is_worth_any_cost = attempt.options.nearly_still && memory.newton_debt == 0;
+  return attempt.result.newton_iterations == 0 &&
+         try_newton(attempt, memory, is_worth_any_cost ? kInfinity : kSparseNewtonCost);
 }
 
 void Solver::iterate(Attempt& attempt) {
@@ -153,7 +160,7 @@ void Solver::iterate(Attempt& attempt) {
 
   if (traits.linked && (traits.small || traits.assembly)) {
     if (const auto condensed = condensed_.solve(problem, options.max_iterations * kCondensedPatience, attempt.aim())) {
-      attempt.result = {condensed->residual, condensed->iterations};
+      attempt.result = {.residual = condensed->residual, .iterations = condensed->iterations};
       attempt.is_condensed = true;
       return;
     }
@@ -166,21 +173,23 @@ void Solver::iterate(Attempt& attempt) {
 }
 
 void Solver::iterate_further(Attempt& attempt, int iterations) {
-  attempt.result = {gauss_seidel_.run(attempt.problem, iterations, attempt.aim()), gauss_seidel_.iterations_done()};
+  const int done_before = gauss_seidel_.iterations_done();
+  attempt.result.residual = gauss_seidel_.run(attempt.problem, iterations, attempt.aim());
+  attempt.result.iterations += gauss_seidel_.iterations_done() - done_before;
 }
 
-// Returns whether the problem is now solved, and so does the next.
 bool Solver::persist(Attempt& attempt, SolverMemory& memory) {
   const SolveOptions& options = attempt.options;
-  if ((options.is_churning && !options.nearly_still) || attempt.is_condensed ||
+  if ((options.is_churning && !options.nearly_still) || attempt.is_condensed || attempt.traits.heavy ||
       memory.iteration_debt > kIterationCredit)
     return false;
+  if (attempt.result.newton_iterations > 0) gauss_seidel_.begin(attempt.problem);
   iterate_further(attempt, kPatience * options.max_iterations);
   if (!attempt.has_converged()) memory.iteration_debt += kPatience;
   return attempt.has_converged();
 }
 
-bool Solver::try_newton(Attempt& attempt, SolverMemory& memory) {
+bool Solver::try_newton(Attempt& attempt, SolverMemory& memory, double most_cost) {
   Problem& problem = attempt.problem;
   const SolveOptions& options = attempt.options;
   const ProblemTraits& traits = attempt.traits;
@@ -190,8 +199,8 @@ bool Solver::try_newton(Attempt& attempt, SolverMemory& memory) {
 
   problem.expand_contacts();
   const double cost = newton_.prepare(problem);
-  if (cost > kSparseNewtonCost && (need == NewtonNeed::kOptional || memory.newton_debt > 0)) {
-    memory.newton_debt += kNewtonCredit;
+  if (cost > most_cost) {
+    if (!options.nearly_still) memory.newton_debt += kNewtonCredit;
     return false;
   }
   // Gauss-Seidel understates the residual of a heavy stack or a chain, where an iteration passes on little of the load.

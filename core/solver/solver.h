@@ -1,5 +1,6 @@
 // Chooses how to solve a problem. Projected Gauss-Seidel goes first, with the joints solved directly where they make
-// up most of it. If that does not converge, Newton's method follows, as far as it is worth its cost.
+// up most of it. If that does not converge, more iterations and Newton's method follow, as far as they are worth their
+// cost. The problem's size only decides which is tried first.
 #pragma once
 
 #include "core/solver/direct/condensed.h"
@@ -25,11 +26,13 @@ class Solver {
  private:
   struct Attempt;
 
-  SolveResult escalate(Attempt& attempt, SolverMemory& memory);
   void iterate(Attempt& attempt);
   void iterate_further(Attempt& attempt, int iterations);
+
+  // These return whether the problem is now solved.
+  bool escalate(Attempt& attempt, SolverMemory& memory);
   bool persist(Attempt& attempt, SolverMemory& memory);
-  bool try_newton(Attempt& attempt, SolverMemory& memory);
+  bool try_newton(Attempt& attempt, SolverMemory& memory, double most_cost);
 
   GaussSeidel gauss_seidel_;
   CondensedSolver condensed_;

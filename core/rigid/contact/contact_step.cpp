@@ -197,7 +197,7 @@ SolveResult ContactStepper::solve(Island& island, ContactProblem& problem) {
         if (slides) problem.set_friction(group.first + k, pair.state->surface.friction);
       }
     });
-    if (!broke_away || result.residual.value > model.accuracy.tolerance) break;
+    if (!broke_away || !result.has_converged) break;
   }
   problem.for_changes([&](std::uint32_t node, const Twist& change) { kicks_[node] = change; });
   for (std::size_t n = 0; n < given_.size(); ++n) kicks_[n] = kicks_[n] + given_[n];

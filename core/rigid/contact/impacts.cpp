@@ -40,6 +40,10 @@ void ImpactSolver::solve(Island& island, ContactProblem& problem, double bounce_
   const double fastest = reach_.fastest(), share = is_exact_ ? 1e-3 : 1e-2;
   const SolveResult result = problem.solve(island, velocities_, {fastest * share, is_exact_}, island.solver);
   island.log.count(result);
+  if (!result.has_converged) {
+    const double residual = result.residual.value * fastest * share / island.model->gravity_speed();
+    island.log.residual.raise(problem.worst_of(island, {residual, result.residual.group}));
+  }
   impulses.resize(problem.contact_block_count());
   problem.for_changes([&](std::uint32_t node, const Twist& change) { changes[node] = change; });
   for (std::uint32_t block = 0; block < impulses.size(); ++block) impulses[block] = problem.impulse_of(block);
