@@ -155,7 +155,10 @@ void ContactStepper::fly(Island& island, double dt, std::span<const Twist> shift
 void ContactStepper::build(Island& island, ContactProblem& problem, double dt, double span) {
   island.place_kinematic_bodies(island.time + dt / 2, Side::kAfter);
   make_joint_rows(island, island.time + dt / 2, Side::kAfter);
-  if (island.model->scene.solver.integrator == Integrator::kBackwardEuler) turn_joint_rows(island, dt);
+  if (island.model->scene.solver.integrator == Integrator::kBackwardEuler) {
+    turn_joint_rows(island, dt);
+    turned_.turn(island, dt);
+  }
   problem.choose_all(island, span);
   problem.build_joints(island, [&](const IslandJoint& joint, std::uint32_t block) {
     return step_target(island, joint, block, dt, span);
@@ -172,6 +175,7 @@ void ContactStepper::build(Island& island, ContactProblem& problem, double dt, d
     return ContactTarget{imposed + contact.bend * (dt / 2) + contact.normal * room, friction_of(pair, contact),
                          contact.force * span};
   });
+  turned_.restore(island);
 }
 
 // Solves from the mean velocities in free_. A contact that breaks away slides for all of this step.

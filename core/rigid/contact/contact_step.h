@@ -5,6 +5,7 @@
 #pragma once
 
 #include "core/rigid/contact/contact_problem.h"
+#include "core/rigid/contact/turned_contacts.h"
 
 namespace kiln {
 
@@ -41,6 +42,7 @@ class ContactStepper {
   std::vector<Twist> given_, loaded_;  // the part of each kick that the island's loads give, and free_ with that
   std::vector<Compliance> compliances_;
   std::vector<BodyId> inaccurate_;
+  TurnedContacts turned_;
   bool too_stiff_ = false;  // for RK45, in this substep
 };
 
