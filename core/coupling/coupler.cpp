@@ -52,8 +52,6 @@ double share_along(const Vec3& part, const Vec3& whole) {
 Coupler::Coupler(Model& model, const StoredState& start) : model_(model) {
   for (std::unique_ptr<Subsystem>& subsystem : make_subsystems(model.scene, start))
     members_.push_back({std::move(subsystem)});
-  // A subsystem's state is too large to copy for each frame that falls between two steps.
-  if (!empty()) model.accuracy.blends_frames = true;
 }
 
 void Coupler::describe(Shot& shot) const {
@@ -69,6 +67,7 @@ std::vector<const Subsystem*> Coupler::members() const {
 void Coupler::before_step(const State& state, std::int64_t index, bool kept) {
   if (empty()) return;
   start_ = state.time;
+  pushed_.clear();
   start_motions_.resize(state.bodies.size());
   start_roles_.resize(state.bodies.size());
   for (BodyId id = 0; id < state.bodies.size(); ++id) {
@@ -78,6 +77,13 @@ void Coupler::before_step(const State& state, std::int64_t index, bool kept) {
   for (Member& member : members_) {
     if (kept) member.kept[index % 2] = member.subsystem->sample();
     for (const auto& [body, coupling_force] : member.coupling_forces) pass_coupling_forces(state, body);
+  }
+}
+
+void Coupler::withhold_forces() {
+  for (const Member& member : members_) {
+    for (const auto& [body, coupling_force] : member.coupling_forces)
+      model_.free_motion.set_coupling_force(body, {}, {});
   }
 }
 
@@ -170,8 +176,11 @@ void Coupler::react(State& state, const Reaction& reaction, CouplingForce& coupl
 void Coupler::take_reactions(State& state, Member& member, std::span<const Reaction> reactions, StepLog& log) {
   std::map<BodyId, Reaction> felt;
   for (const auto& [body, coupling_force] : member.coupling_forces) felt[body] = {body};
-  for (const Reaction& reaction : reactions) felt[reaction.body] = reaction;
+  for (const Reaction& reaction : reactions) {
+    if (reaction.acceleration != Twist{} || reaction.constraint_response != Twist{}) felt[reaction.body] = reaction;
+  }
   for (const auto& [body, reaction] : felt) {
+    pushed_.push_back(body);
     CouplingForce& coupling_force = member.coupling_forces[body];
     const auto is_large = [&, id = body](const Twist& change) {
       return surface_speed(model_, id, change) > kWakingChange * model_.typical_acceleration;

@@ -21,6 +21,11 @@ class Coupler {
   void before_step(const State& state, std::int64_t index, bool kept);
   void after_step(State& state, std::int64_t index, StepLog& log, Monitor& monitor);
 
+  // Those that felt a coupling force in the last step.
+  const std::vector<BodyId>& pushed_bodies() const { return pushed_; }
+  // Takes the coupling forces out of the model until the next step.
+  void withhold_forces();
+
   // Gives the frame the subsystems as they are a `share` of the way through a step, and returns their part of its
   // metrics. The step must have been kept, and the next too unless the share is 0.
   FrameMetrics add_to_frame(std::int64_t index, double share, Frame& frame) const;
@@ -53,6 +58,7 @@ class Coupler {
   double start_ = 0;                   // of the step in progress
   std::vector<Motion> start_motions_;  // by body
   std::vector<Role> start_roles_;
+  std::vector<BodyId> pushed_;
 };
 
 }  // namespace kiln

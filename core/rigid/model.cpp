@@ -59,8 +59,9 @@ RigidModel::RigidModel(const SceneDescription& description)
       bounce_speed(0.01 / metres_in(scene.unit)),
       lead(lead_of(scene.solver.integrator)) {
   build_bodies(*this);
-  anything_vanishes =
-      std::ranges::any_of(scene.bodies, [](const BodyDescription& body) { return body.vanish_time < kInfinity; });
+  anything_vanishes = std::ranges::any_of(scene.bodies, [](const BodyDescription& body) {
+    return std::min(body.vanish_time, body.release_time) < kInfinity;
+  });
   for (const MaterialPair& pair : scene.material_pairs) surface_overrides[std::minmax(pair.a, pair.b)] = pair.surface;
 }
 

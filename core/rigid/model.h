@@ -44,7 +44,7 @@ struct RigidModel {
   // The share of a step's gain in velocity that already moves a body in that step: 1/2 for the integrators of second
   // order and up, 1 or 0 for the others.
   double lead = 0;
-  bool anything_vanishes = false;
+  bool anything_vanishes = false;  // or is released
 
   Surface surface_of(BodyId a, BodyId b) const;
   PairScale scale_of(const Collider& a, const Collider& b) const;

@@ -4,6 +4,7 @@
 
 #include "core/base/error.h"
 #include "core/world/initial_state.h"
+#include "core/world/waking.h"
 
 namespace kiln {
 
@@ -43,8 +44,15 @@ void Run::log_steps_before(std::int64_t step) {
   }
 }
 
-void Run::take_step(Snapshot* snapshot) {
-  before_.reset();
+double Run::steps_between_frames() const {
+  const Timing& timing = model_.scene.timing;
+  const double spacing = timing.time_scale / (timing.fps.per_second() * static_cast<double>(timing.samples_per_frame));
+  return spacing / (model_.step * (1 + 1e-6));  // erring low, for rounding
+}
+
+void Run::take_step(Snapshot* snapshot, bool keeps_start) {
+  KeptStep& kept = kept_[steps_ % 2] = {};
+  if (keeps_start) kept.start = state_;
   subsystems_.before_step(state_, steps_, snapshot != nullptr);
   try {
     unlogged_.push_back(stepper_.step(state_, time_of(++steps_), snapshot));
@@ -52,6 +60,10 @@ void Run::take_step(Snapshot* snapshot) {
     fail(failure, time_of(steps_));
   }
   subsystems_.after_step(state_, steps_ - 1, unlogged_.back(), monitor_);
+  if (keeps_start) {
+    kept.pushed = with_awake_neighbours(model_, state_, subsystems_.pushed_bodies());
+    std::ranges::set_difference(stepper_.cued_bodies(), kept.pushed, std::back_inserter(kept.cued));
+  }
   clock_.charge(Stage::kSubsystems);
   if (options_.on_progress) {
     options_.on_progress(
@@ -66,15 +78,11 @@ void Run::step() {
 
 void Run::simulate_frame(const SampleTime& when, std::int64_t step, bool on_step) {
   if (on_step && steps_ == step) {
-    const Timing& timing = model_.scene.timing;
-    const double spacing =
-        timing.time_scale / (timing.fps.per_second() * static_cast<double>(timing.samples_per_frame));
-    std::optional<State> before = spacing < model_.step * (1 + 1e-6) ? std::optional(state_) : std::nullopt;
-    take_step(&snapshot_);
-    before_ = std::move(before);
+    take_step(&snapshot_, steps_between_frames() < 1);
     fill_frame(when, state_, unlogged_.back());
   } else {
-    State branch = before_ ? *before_ : state_;
+    const std::optional<State>& start = kept_[step % 2].start;
+    State branch = steps_ > step && start ? *start : state_;
     if (!on_step) stepper_.step(branch, when.simulation_time);
     fill_frame(when, branch, stepper_.observe(branch, snapshot_));
   }
@@ -82,15 +90,45 @@ void Run::simulate_frame(const SampleTime& when, std::int64_t step, bool on_step
 
 // A step begins by clearing overlap, so the pose that one ends with is known only once the next has been taken.
 void Run::blend_frame(const SampleTime& when, std::int64_t step, bool on_step) {
+  const bool is_draft = model_.accuracy.blends_frames;
   ends_.resize(2);
-  while (steps_ <= (on_step ? step : step + 1)) take_step(&ends_[steps_ % 2]);
+  while (steps_ <= (on_step ? step : step + 1)) {
+    const bool may_hold_a_frame = (steps_ == step && !on_step) || steps_between_frames() < (on_step ? 1 : 2);
+    const bool has_cues = !cues_within(model_, state_, time_of(steps_ + 1)).empty();
+    take_step(&ends_[steps_ % 2], may_hold_a_frame && (!is_draft || has_cues));
+  }
+  const double share = on_step ? 0 : (when.simulation_time - time_of(step)) / model_.step;
+  const FrameMetrics of_subsystems = subsystems_.add_to_frame(step, share, frame_);
+  const KeptStep& kept = kept_[step % 2];
   if (on_step) {
     snapshot_.copy_bodies(ends_[step % 2]);
+  } else if (kept.start && (!is_draft || !kept.cued.empty())) {
+    return mix_frame(when, step, of_subsystems);
   } else {
     blend(model_, ends_[step % 2], ends_[(step + 1) % 2], time_of(step), when.simulation_time, snapshot_);
   }
-  const double share = on_step ? 0 : (when.simulation_time - time_of(step)) / model_.step;
-  fill_frame(when, state_, unlogged_.front(), subsystems_.add_to_frame(step, share, frame_));
+  fill_frame(when, state_, unlogged_.front(), of_subsystems);
+}
+
+// Only a blend knows what the subsystems did to a body in the step, and only a simulation knows when a cue fell. The
+// other bodies are shown as their quality has it, just as if there were neither.
+void Run::mix_frame(const SampleTime& when, std::int64_t step, const FrameMetrics& of_subsystems) {
+  const bool is_draft = model_.accuracy.blends_frames;
+  const KeptStep& kept = kept_[step % 2];
+  State branch = kept.start.value_or(state_);
+  subsystems_.withhold_forces();
+  stepper_.step(branch, when.simulation_time);
+  const StepLog log = stepper_.observe(branch, is_draft ? other_snapshot_ : snapshot_);
+  if (is_draft || !kept.pushed.empty()) {
+    blend(model_, ends_[step % 2], ends_[(step + 1) % 2], time_of(step), when.simulation_time,
+          is_draft ? snapshot_ : other_snapshot_);
+  }
+  snapshot_.copy_bodies(other_snapshot_, is_draft ? kept.cued : kept.pushed);
+  if (is_draft) return fill_frame(when, state_, unlogged_.front(), of_subsystems);
+  for (const BodyId body : kept.pushed) {
+    for (const std::uint32_t joint : model_.joints_of[body]) branch.joints[joint] = state_.joints[joint];
+  }
+  fill_frame(when, branch, log, of_subsystems);
 }
 
 const Frame& Run::frame_at(const SampleTime& when, const std::function<void()>& between_steps) {
@@ -106,8 +144,7 @@ const Frame& Run::frame_at(const SampleTime& when, const std::function<void()>& 
   }
   log_steps_before(last_before);
   try {
-    model_.accuracy.blends_frames ? blend_frame(when, last_before, on_step)
-                                  : simulate_frame(when, last_before, on_step);
+    steps_past_frames() ? blend_frame(when, last_before, on_step) : simulate_frame(when, last_before, on_step);
   } catch (const StepFailure& failure) {
     fail(failure, when.simulation_time);
   }
@@ -120,9 +157,9 @@ void Run::fill_frame(const SampleTime& when, const State& state, const StepLog& 
   if (first) monitor_.skip_events_before(when.simulation_time - model_.instant());
   frame_.when = when;
   frame_.bodies.resize(state_.bodies.size());
-  const std::vector<BodyId> changed = shown_versions_.take(snapshot_.versions);
-  parallel_for(changed.size(), 1024, [&](std::size_t i) {
-    const BodyId id = changed[i];
+  changed_ = shown_versions_.take(snapshot_.versions);
+  parallel_for(changed_.size(), 1024, [&](std::size_t i) {
+    const BodyId id = changed_[i];
     const auto& [pose, velocity] = snapshot_.motions[id];
     const Role role = snapshot_.roles[id];
     // A body that has not moved shows the very numbers that it was given.
@@ -136,7 +173,7 @@ void Run::fill_frame(const SampleTime& when, const State& state, const StepLog& 
   for (const JointState& joint : std::span(state.joints).first(model_.plain_joints)) {
     frame_.joints.push_back({joint.force * metres, joint.torque * square(metres), joint.broken});
   }
-  monitor_.add_frame(snapshot_, changed, log, of_subsystems, frame_);
+  monitor_.add_frame(snapshot_, changed_, log, of_subsystems, frame_);
   ++frames_;
 }
 

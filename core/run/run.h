@@ -18,6 +18,9 @@ class Run {
   // wherever the run can be saved; once restored, it is asked for the same frame again.
   const Frame& frame_at(const SampleTime& when, const std::function<void()>& between_steps = {});
 
+  // The bodies whose samples in that frame may differ from those in the one before; all, if this run has made no other.
+  std::span<const BodyId> changed_in_frame() const { return changed_; }
+
   std::int64_t frames_taken() const { return frames_; }
 
   // The report up to the last frame.
@@ -35,11 +38,22 @@ class Run {
  private:
   friend struct SavedFields;
 
+  // What it takes to simulate a frame inside a step that has been taken.
+  struct KeptStep {
+    std::optional<State> start;  // only if a frame may fall inside it
+    std::vector<BodyId> pushed;  // rising: by a subsystem, directly or not
+    std::vector<BodyId> cued;    // rising
+  };
+
   double time_of(std::int64_t step) const { return static_cast<double>(step) / model_.accuracy.step_rate; }
-  void take_step(Snapshot* snapshot);
+  // A subsystem's state is too large to copy, so with one the run steps past each frame, as draft does.
+  bool steps_past_frames() const { return model_.accuracy.blends_frames || !subsystems_.empty(); }
+  double steps_between_frames() const;
+  void take_step(Snapshot* snapshot, bool keeps_start = false);
   void log_steps_before(std::int64_t step);
   void simulate_frame(const SampleTime& when, std::int64_t step, bool on_step);
   void blend_frame(const SampleTime& when, std::int64_t step, bool on_step);
+  void mix_frame(const SampleTime& when, std::int64_t step, const FrameMetrics& of_subsystems);
   void fill_frame(const SampleTime& when, const State& state, const StepLog& log,
                   const FrameMetrics& of_subsystems = {});
   [[noreturn]] void fail(const StepFailure& failure, double time) const;
@@ -54,12 +68,13 @@ class Run {
   Monitor monitor_;
   std::int64_t steps_ = 0, frames_ = 0;
   std::vector<StepLog> unlogged_;  // of the last steps: a frame's own go past it, and count only if the run goes on
-  std::optional<State> before_;    // the state before the last of them, if a later frame may fall inside it
+  std::array<KeptStep, 2> kept_;   // the last two, by parity
   std::vector<Snapshot> ends_;     // to blend frames from: of the last two steps that were asked for one, by parity
   std::vector<Pose> first_pivots_, first_poses_;
-  Snapshot snapshot_;
+  Snapshot snapshot_, other_snapshot_;
   Frame frame_;
   Versions shown_versions_;  // of the bodies in that frame
+  std::vector<BodyId> changed_;
 };
 
 }  // namespace kiln

@@ -98,11 +98,13 @@ struct SavedFields : CommonFields {
   KILN_SAVE_ALL(Event, kind, time, a, b, point, normal, impulse, speed, joint)
   KILN_SAVE_ALL(Warning, kind, message, frame, a, b, object)
 
+  KILN_SAVE_ALL(Run::KeptStep, start, pushed, cued)
+
   // The rest of a run follows from the scene, or is scratch.
   template <class T>
   requires std::is_same_v<const T, const Run>
   static void fields(auto& archive, T& run) {
-    archive(run.state_, run.monitor_, run.steps_, run.frames_, run.unlogged_, run.before_, run.ends_, run.frame_);
+    archive(run.state_, run.monitor_, run.steps_, run.frames_, run.unlogged_, run.kept_, run.ends_, run.frame_);
     for (auto& [subsystem, coupling_forces, kept] : run.subsystems_.members_) {
       std::string bytes = std::is_const_v<T> ? subsystem->save() : std::string();
       archive(coupling_forces, kept, bytes);
@@ -144,11 +146,15 @@ void check_state_fits(const Model& model, const State& state) {
 
 void SavedFields::check_fit(const Run& run) {
   check_state_fits(run.model_, run.state_);
-  if (run.before_) check_state_fits(run.model_, *run.before_);
+  for (const auto& [start, pushed, cued] : run.kept_) {
+    if (start) check_state_fits(run.model_, *start);
+    const auto is_body = [&](BodyId body) { return body < run.state_.bodies.size(); };
+    require_fit(std::ranges::all_of(pushed, is_body) && std::ranges::all_of(cued, is_body));
+  }
   require_fit(run.frame_.bodies.size() == (run.frames_ == 0 ? 0 : run.state_.bodies.size()));
   require_fit(run.unlogged_.size() <= 2 && run.ends_.size() <= 2);
-  for (std::int64_t step = run.steps_ - std::ssize(run.unlogged_);
-       run.model_.accuracy.blends_frames && step < run.steps_; ++step) {
+  for (std::int64_t step = run.steps_ - std::ssize(run.unlogged_); run.steps_past_frames() && step < run.steps_;
+       ++step) {
     require_fit(step >= 0 && run.ends_.size() == 2);
     const Snapshot& end = run.ends_[step % 2];
     for (const std::size_t size : {end.motions.size(), end.roles.size(), end.touched.size()})
@@ -167,7 +173,9 @@ void SavedFields::restore_colliders(const Forms& forms, Run& run) {
   for (BodyId body = 0; body < run.model_.bodies.size(); ++body) {
     const Collider* collider = forms.contains(body) ? &deformed.at(body).collider : run.model_.bodies[body].collider;
     run.state_.placements[body].collider = collider;
-    if (run.before_) run.before_->placements[body].collider = collider;
+    for (Run::KeptStep& kept : run.kept_) {
+      if (kept.start) kept.start->placements[body].collider = collider;
+    }
   }
 }
 

@@ -5,41 +5,37 @@
 namespace kiln {
 namespace {
 
-void remove_body(const Model& model, State& state, BodyId body, EventKind why, StepLog& log) {
-  BodyState& own = state.bodies[body];
-  state.placements[body].position = own.motion.pose.position;
-  wake_neighbours(model, state, body, model.step, log);
-  own.role = Role::kAbsent;
-  own.motion.velocity = {};
-  log.events.push_back({why, state.time, body});
+void take_out(State& state, const Cue& cue, StepLog& log) {
+  state.bodies[cue.body].role = Role::kAbsent;
+  state.bodies[cue.body].motion.velocity = {};
+  log.events.push_back({cue.kind, cue.time, cue.body});
 }
 
-// Lets a body fly from `since`, when it had `motion`, to now.
-void set_free(const Model& model, State& state, BodyId body, Motion motion, double since) {
-  if (state.time - since > model.instant() && model.free_motion.sprung_to(body).empty()) {
-    model.free_motion.advance({{&body, 1}, {&motion, 1}}, since, state.time - since);
-  }
+void wake_what_it_holds(const Model& model, State& state, BodyId body, StepLog& log) {
+  state.placements[body].position = state.bodies[body].motion.pose.position;
+  wake_neighbours(model, state, body, model.step, log);
+}
+
+void set_free(State& state, BodyId body, const Motion motion) {
   state.bodies[body] = {.motion = motion, .expected = motion.velocity, .role = Role::kAwake};
   state.awake.push_back(body);
 }
 
 void take_cue(const Model& model, State& state, const Cue& cue, StepLog& log) {
   BodyState& body = state.bodies[cue.body];
-  const BodyDescription& description = model.scene.bodies[cue.body];
   if (cue.kind == EventKind::kWake) return wake(state, cue.body, log);
-  if (cue.kind == EventKind::kVanish) {
-    if (body.role != Role::kAbsent) remove_body(model, state, cue.body, cue.kind, log);
-    return;
-  }
   if (cue.kind == EventKind::kAppear) {
     body.role = first_role(model, cue.body);
-    if (body.role == Role::kAwake) set_free(model, state, cue.body, body.motion, cue.time);
+    if (body.role == Role::kAwake) set_free(state, cue.body, body.motion);
     if (body.role == Role::kStatic) wake_neighbours(model, state, cue.body, model.step, log);
     state.broad_phase.for_neighbours(cue.body, [&](BodyId other) { state.bodies[other].just_placed = true; });
-  } else {
+  } else if (cue.kind == EventKind::kRelease) {
     if (body.role != Role::kKeyed) return;
-    set_free(model, state, cue.body, keyed_motion(description, model.inertias[cue.body], cue.time, Side::kBefore),
-             cue.time);
+    set_free(state, cue.body, model.motion_at(cue.body, cue.time, Side::kBefore));
+  } else {
+    if (body.role == Role::kAbsent) return;
+    wake_what_it_holds(model, state, cue.body, log);
+    return take_out(state, {state.time, cue.kind, cue.body}, log);
   }
   log.events.push_back({cue.kind, cue.time, cue.body});
 }
@@ -55,9 +51,76 @@ void take_cues(const Model& model, State& state, StepLog& log) {
     const BodyId id = state.awake[i];
     const BodyState& body = state.bodies[id];
     if (body.role != Role::kAwake || contains(*model.scene.kill_bounds, body.motion.pose.position)) continue;
-    remove_body(model, state, id, EventKind::kLeftBounds, log);
+    take_cue(model, state, {state.time, EventKind::kLeftBounds, id}, log);
   }
   if (log.events.size() > events) tidy_awake(state);
+}
+
+std::span<const Cue> cues_within(const Model& model, const State& state, double until) {
+  const auto first = std::ranges::upper_bound(model.cues, state.time + model.instant(), {}, &Cue::time);
+  return {first, std::ranges::lower_bound(first, model.cues.end(), until - model.instant(), {}, &Cue::time)};
+}
+
+void InnerCues::clear() {
+  cues_ = {};
+  wake_times_.clear();
+}
+
+void InnerCues::admit(const Model& model, State& state, double until) {
+  clear();
+  cues_ = cues_within(model, state, until);
+  for (const Cue& cue : cues_) {
+    if (cue.kind == EventKind::kAppear) state.bodies[cue.body].role = first_role(model, cue.body);
+  }
+}
+
+void InnerCues::begin(const Model& model, State& state, std::span<const Cue> forced, StepLog& log) {
+  if (cues_.empty() && forced.empty()) return;
+  taken_.clear();
+  for (const Cue& cue : cues_) {
+    const BodyState& body = state.bodies[cue.body];
+    const bool enters = cue.kind == EventKind::kAppear && first_role(model, cue.body) == Role::kAwake;
+    const bool is_released = cue.kind == EventKind::kRelease && body.role == Role::kKeyed &&
+                             cue.time <= model.scene.bodies[cue.body].vanish_time;
+    if (enters || is_released) set_free(state, cue.body, body.motion);
+    if (is_released || cue.kind == EventKind::kAppear) taken_.push_back(cue);
+  }
+  tidy_awake(state);
+  wide_awake_ = state.awake;
+
+  const auto plan_waking = [&](const Cue& cue) {
+    if (state.bodies[cue.body].role == Role::kKeyed || wake_time(cue.body) <= cue.time) return;
+    wake_times_[cue.body] = cue.time;
+    wake(state, cue.body, log);
+  };
+  std::ranges::for_each(forced, plan_waking);
+  for (const Cue& cue : cues_) {
+    const Role role = state.bodies[cue.body].role;
+    if (role == Role::kAbsent) continue;
+    if (cue.kind == EventKind::kWake) plan_waking(cue);
+    if (cue.kind == EventKind::kVanish) wake_what_it_holds(model, state, cue.body, log);
+    if (cue.kind == EventKind::kAppear && (role == Role::kStatic || role == Role::kKeyed))
+      wake_neighbours(model, state, cue.body, model.step, log);
+  }
+  tidy_awake(state);
+}
+
+double InnerCues::wake_time(BodyId body) const {
+  if (std::ranges::binary_search(wide_awake_, body)) return -kInfinity;
+  const auto planned = wake_times_.find(body);
+  return planned != wake_times_.end() ? planned->second : kInfinity;
+}
+
+void InnerCues::finish(const Model& model, State& state, StepLog& log) {
+  for (const Cue& cue : taken_) log.events.push_back({cue.kind, cue.time, cue.body});
+  for (const Cue& cue : cues_) {
+    BodyState& body = state.bodies[cue.body];
+    if (cue.kind != EventKind::kVanish || body.role == Role::kAbsent) continue;
+    if (body.role == Role::kKeyed) body.motion = model.motion_at(cue.body, cue.time, Side::kBefore);
+    take_out(state, cue, log);
+  }
+  state.next_cue += cues_.size();
+  tidy_awake(state);
 }
 
 }  // namespace kiln

@@ -21,6 +21,11 @@ void restore_contact(const Model& model, const StoredContact& stored, State& sta
   contact.force = stored.force;
   contact.piece_a = contact.piece_b = kNone;  // the normal is only a guess, so no pieces may start from it
   const auto [first, second] = state.broad_phase.bodies_of(pair);
+  if (first != stored.a) {
+    std::swap(contact.arm_a, contact.arm_b);
+    contact.normal = -contact.normal;
+    contact.force = -contact.force;
+  }
   PairState& near = state.pairs[pair].near.ensure();
   near.surface = model.surface_of(first, second);
   near.scale = model.scale_of(first, second);

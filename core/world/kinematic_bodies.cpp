@@ -28,8 +28,8 @@ bool jumps_during(const BodyDescription& body, double from, double to) {
   return false;
 }
 
-// Wakes the sleepers that a motor or a changing force acts on.
-void wake_driven_bodies(const Model& model, State& state, double now, double until, StepLog& log) {
+// Wakes the sleepers that a motor or a changing force acts on, or returns them if it does so only later.
+std::vector<Cue> wake_driven_bodies(const Model& model, State& state, double now, double until, StepLog& log) {
   const double from = now - model.instant(), to = until - model.instant();
   for (const std::uint32_t j : model.motor_joints) {
     const JointDescription& joint = model.scene.joints[j];
@@ -37,13 +37,19 @@ void wake_driven_bodies(const Model& model, State& state, double now, double unt
     wake(state, joint.a, log);
     if (joint.b != kNone) wake(state, joint.b, log);
   }
-  if (model.free_motion.anything_changes(from, to)) {
-    for (BodyId id = 0; id < state.bodies.size(); ++id) {
-      const BodyState& body = state.bodies[id];
-      if (body.role == Role::kAsleep && model.free_motion.disturbs(id, body.motion.pose, from, to))
-        wake(state, id, log);
+  std::vector<Cue> later;
+  if (!model.free_motion.anything_changes(from, to)) return later;
+  for (BodyId id = 0; id < state.bodies.size(); ++id) {
+    const Pose& pose = state.bodies[id].motion.pose;
+    if (state.bodies[id].role != Role::kAsleep || !model.free_motion.disturbs(id, pose, from, to)) continue;
+    const double time = model.free_motion.next_change(id, from, {pose.position, pose.position});
+    if (time > now + model.instant() && time < to && !model.free_motion.disturbs(id, pose, from, time)) {
+      later.push_back({time, EventKind::kWake, id});
+    } else {
+      wake(state, id, log);
     }
   }
+  return later;
 }
 
 }  // namespace
@@ -57,7 +63,8 @@ void deform_body(const Model& model, BodyId body, double time, double dt, Deform
   deform(form.collider, model.scene.shapes[model.scene.bodies[body].shape], model.inertias[body].frame, time, dt);
 }
 
-void move_kinematic_bodies(const Model& model, State& state, double until, DeformedColliders& deformed, StepLog& log) {
+std::vector<Cue> move_kinematic_bodies(const Model& model, State& state, double until, DeformedColliders& deformed,
+                                       StepLog& log) {
   const double now = state.time, dt = until - now;
   std::vector<BodyId> placed, moving;
   for (const BodyId id : model.kinematic_bodies) {
@@ -87,8 +94,9 @@ void move_kinematic_bodies(const Model& model, State& state, double until, Defor
 
   const std::size_t awake = state.awake.size();
   for (const BodyId id : moving) wake_neighbours(model, state, id, dt, log);
-  wake_driven_bodies(model, state, now, until, log);
+  std::vector<Cue> later = wake_driven_bodies(model, state, now, until, log);
   if (state.awake.size() > awake) tidy_awake(state);
+  return later;
 }
 
 }  // namespace kiln

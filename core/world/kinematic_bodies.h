@@ -17,7 +17,8 @@ using DeformedColliders = std::map<BodyId, DeformedCollider>;
 void deform_body(const Model& model, BodyId body, double time, double dt, DeformedColliders& deformed);
 
 // Places the kinematic bodies for a step that ends at `until`, and wakes the sleepers that they or a changing force
-// disturb.
-void move_kinematic_bodies(const Model& model, State& state, double until, DeformedColliders& deformed, StepLog& log);
+// disturb. Returns the sleepers that a force will reach only later in the step, each with its time.
+std::vector<Cue> move_kinematic_bodies(const Model& model, State& state, double until, DeformedColliders& deformed,
+                                       StepLog& log);
 
 }  // namespace kiln

@@ -28,6 +28,11 @@ double Monitor::frame_at(double time) const {
 
 std::string Monitor::name_of(BodyId body) const { return '"' + model_.scene.bodies[body].name + '"'; }
 
+std::string Monitor::names_of(BodyId a, BodyId b) const {
+  if (model_.scene.bodies[b].name < model_.scene.bodies[a].name) std::swap(a, b);
+  return name_of(a) + " and " + name_of(b);
+}
+
 std::string Monitor::length_of(double length) const {
   char digits[32];
   char* end = std::to_chars(digits, digits + sizeof digits, length, std::chars_format::general, 3).ptr;
@@ -52,9 +57,8 @@ void Monitor::warn_of_object(const std::string& kind, double time, const std::st
 void Monitor::add_overlaps(double time, const StepLog& log) {
   for (const auto& [depth, a, b] : log.began_inside) {
     report_.start_overlaps.push_back({a, b, depth});
-    warn(
-        "start_overlap", time, a, b,
-        name_of(a) + " and " + name_of(b) + " start " + length_of(depth) + " inside each other, and are parted gently");
+    warn("start_overlap", time, a, b,
+         names_of(a, b) + " start " + length_of(depth) + " inside each other, and are parted gently");
   }
   for (const auto& [depth, a, b] : log.crushed) {
     const bool a_presses = std::ranges::binary_search(model_.kinematic_bodies, a);
@@ -64,7 +68,7 @@ void Monitor::add_overlaps(double time, const StepLog& log) {
   }
   if (const auto& [excess, a, b] = log.excess; excess > 1) {
     warn("overlap", time, a, b,
-         name_of(a) + " and " + name_of(b) + " overlap by " + length_of(excess * model_.scale_of(a, b).overlap_limit) +
+         names_of(a, b) + " overlap by " + length_of(excess * model_.scale_of(a, b).overlap_limit) +
              ", more than this quality allows");
   }
 }

@@ -41,6 +41,7 @@ class Monitor {
   void add_energy(const Snapshot& snapshot, std::span<const BodyId> changed, const FrameMetrics& of_subsystems,
                   Frame& frame);
   std::string name_of(BodyId body) const;
+  std::string names_of(BodyId a, BodyId b) const;
   std::string length_of(double length) const;
 
   const Model& model_;

@@ -97,6 +97,14 @@ void Snapshot::copy_bodies(const Snapshot& other) {
   });
 }
 
+void Snapshot::copy_bodies(const Snapshot& other, std::span<const BodyId> bodies) {
+  for (const BodyId id : bodies) {
+    motions[id] = other.motions[id];
+    roles[id] = other.roles[id];
+    versions.set_moving(id);
+  }
+}
+
 void blend(const Model& model, const Snapshot& before, const Snapshot& after, double start, double time,
            Snapshot& out) {
   out.copy_bodies(before);

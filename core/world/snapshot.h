@@ -29,6 +29,7 @@ struct Snapshot {
   // Takes the bodies as they are stored, which is how those that are not awake are shown.
   void copy_bodies(const State& state);
   void copy_bodies(const Snapshot& other);
+  void copy_bodies(const Snapshot& other, std::span<const BodyId> bodies);
 };
 
 // The bodies at `time`, which lies in the step from `start` that leads from one snapshot to the other.

@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "core/world/cues.h"
 #include "core/world/load_island.h"
 
 namespace kiln {
@@ -43,7 +42,8 @@ StepLog Stepper::step(State& state, double until, Snapshot* snapshot) {
   StepLog log;
   apply_cues(state, log);
   if (snapshot != nullptr) begin_snapshot(state, *snapshot);
-  apply_keyframes(state, until, snapshot, log);
+  inner_cues_.admit(model_, state, until);
+  inner_cues_.begin(model_, state, apply_keyframes(state, until, snapshot, log), log);
 
   // Contacts are found along each body's expected path. Islands in which one left it are stepped again, and so
   // are those whose support gave way.
@@ -56,6 +56,7 @@ StepLog Stepper::step(State& state, double until, Snapshot* snapshot) {
 
   if (snapshot != nullptr) finish_snapshot(state, *snapshot);
   commit(state, until, log);
+  commit_cues(state, log);
   return log;
 }
 
@@ -63,6 +64,7 @@ StepLog Stepper::observe(State& state, Snapshot& snapshot) {
   StepLog log;
   const double until = state.time + model_.step;
   apply_cues(state, log);
+  inner_cues_.clear();
   begin_snapshot(state, snapshot);
   apply_keyframes(state, until, &snapshot, log);
   std::vector<BodyId> bodies = state.awake;
@@ -87,13 +89,14 @@ void Stepper::begin_snapshot(const State& state, Snapshot& snapshot) {
   clock_.charge(Stage::kOutput);
 }
 
-void Stepper::apply_keyframes(State& state, double until, Snapshot* snapshot, StepLog& log) {
-  move_kinematic_bodies(model_, state, until, deformed_, log);
+std::vector<Cue> Stepper::apply_keyframes(State& state, double until, Snapshot* snapshot, StepLog& log) {
+  std::vector<Cue> forced = move_kinematic_bodies(model_, state, until, deformed_, log);
   if (snapshot != nullptr) {
     for (const BodyId body : model_.kinematic_bodies) snapshot->motions[body] = state.bodies[body].motion;
   }
   near_.begin_step();
   clock_.charge(Stage::kCues);
+  return forced;
 }
 
 // Runs the broad and narrow phases for the `pending` bodies, and returns whether any island is left to step.
@@ -142,16 +145,28 @@ void Stepper::step_island(State& state, double until, std::size_t index, const I
   island.implicit_retries.resize(island.size());
   for (std::size_t n = 0; n < island.size(); ++n)
     island.implicit_retries[n] = outcomes_[island.ids[n]].implicit_retries;
-  worker.stepper.step(island, options);
+  const bool is_cued = !inner_cues_.empty() && worker.cued.step(inner_cues_, island, worker.stepper, options);
+  if (!is_cued) worker.stepper.step(island, options);
   parallel_for(island.size(), 2 * kIslandChunk, [&](std::size_t n) {
     if (!is_finite(island.bodies[n].motion)) throw StepFailure{StepFailure::Kind::kNotFinite, island.ids[n]};
     if (n > 0) logs_[island.ids[n]].reset();
     stepped_[island.ids[n]] = island.bodies[n];
+    if (is_cued) {
+      const auto& [woke_at, needed_margin, knew_neighbours] = worker.cued.result(n);
+      outcomes_[island.ids[n]] = {needed_margin,
+                                  knew_neighbours,
+                                  island.touched,
+                                  true,
+                                  island.implicit_retries[n],
+                                  woke_at,
+                                  worker.cued.met_scene_cue()};
+      return;
+    }
     outcomes_[island.ids[n]] = {worker.stepper.margins().needed_margin()[n], !worker.stepper.gave_up(), island.touched,
                                 worker.stepper.has_stale_contacts(n), island.implicit_retries[n]};
   });
   // A body that was near nothing has missed nothing, unless a wider search gives it a neighbour.
-  for (std::size_t p = 0; !worker.stepper.timed_every_impact() && p < island.pairs.size(); ++p) {
+  for (std::size_t p = 0; !is_cued && !worker.stepper.timed_every_impact() && p < island.pairs.size(); ++p) {
     const IslandPair& pair = island.pairs[p];
     if (pair.node_a != kNone) outcomes_[pair.a].knew_neighbours = false;
     if (pair.node_b != kNone) outcomes_[pair.b].knew_neighbours = false;
@@ -253,6 +268,22 @@ void Stepper::commit_joints(State& state) {
     });
   }
   for (const std::uint32_t joint : broken) release_ends(model_, state, joint);
+}
+
+void Stepper::commit_cues(State& state, StepLog& log) {
+  cued_.clear();
+  if (inner_cues_.empty()) return;
+  std::ranges::copy_if(state.awake, std::back_inserter(cued_), [&](BodyId body) { return outcomes_[body].cued; });
+  for (Event& event : log.events) {
+    if (event.kind == EventKind::kWake) event.time = std::max(event.time, outcomes_[event.a].woke_at);
+  }
+  std::erase_if(log.events, [](const Event& event) { return event.time == kInfinity; });
+  inner_cues_.finish(model_, state, log);
+  for (const Cue& cue : inner_cues_.cues()) {
+    note_change(state, cue.body, state.time);
+    if (cue.kind != EventKind::kWake) cued_.push_back(cue.body);
+  }
+  std::ranges::sort(cued_);
 }
 
 // Only here do the islands' results reach the state.

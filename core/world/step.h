@@ -3,7 +3,7 @@
 #include <memory>
 #include <mutex>
 
-#include "core/rigid/island/island_step.h"
+#include "core/world/cued_step.h"
 #include "core/world/islands.h"
 #include "core/world/kinematic_bodies.h"
 #include "core/world/snapshot.h"
@@ -23,12 +23,16 @@ class Stepper {
   // Takes a snapshot, and leaves `state` fit for nothing.
   StepLog observe(State& state, Snapshot& snapshot);
 
+  // Rising: the bodies that a cue inside the last step bore on.
+  const std::vector<BodyId>& cued_bodies() const { return cued_; }
+
  private:
   friend struct SavedFields;
 
   struct Worker {
     Island island;
     IslandStepper stepper;
+    CuedStepper cued;
   };
   struct Outcome {
     double needed_margin = 0;
@@ -36,11 +40,13 @@ class Stepper {
     bool touched = false;
     bool stale_contacts = true;  // as in Island, and so is the next
     int implicit_retries = 0;
+    double woke_at = 0;  // of a sleeper that a cue held back; see CuedStepper
+    bool cued = false;
   };
 
   void apply_cues(State& state, StepLog& log);
   void begin_snapshot(const State& state, Snapshot& snapshot);
-  void apply_keyframes(State& state, double until, Snapshot* snapshot, StepLog& log);
+  std::vector<Cue> apply_keyframes(State& state, double until, Snapshot* snapshot, StepLog& log);
   bool detect_collisions(State& state, double until, int attempt, std::vector<BodyId>& pending, StepLog& log);
   void build_islands(const State& state);
   IslandStepOptions options_for(int attempt, Snapshot* snapshot) const;
@@ -51,12 +57,15 @@ class Stepper {
 
   std::vector<BodyId> find_misjudged(State& state, double until);
   void commit(State& state, double until, StepLog& log);
+  void commit_cues(State& state, StepLog& log);
   void commit_joints(State& state);
   void add_island_logs(StepLog& log) const;
 
   const Model& model_;
   StageClock& clock_;
   DeformedColliders deformed_;
+  InnerCues inner_cues_;
+  std::vector<BodyId> cued_;
   NearPairs near_;
   Islands islands_;
   SupportLoads support_loads_;

@@ -1,5 +1,7 @@
 #include "core/world/waking.h"
 
+#include <set>
+
 namespace kiln {
 
 void wake_neighbours(const Model& model, State& state, BodyId body, double dt, StepLog& log) {
@@ -16,6 +18,22 @@ void wake_neighbours(const Model& model, State& state, BodyId body, double dt, S
   std::ranges::sort(sleepers);
   for (const BodyId sleeper : sleepers) wake(state, sleeper, log);
   for_partners(model, state, body, [&](BodyId partner) { wake(state, partner, log); });
+}
+
+std::vector<BodyId> with_awake_neighbours(const Model& model, const State& state, std::vector<BodyId> bodies) {
+  std::set<BodyId> found(bodies.begin(), bodies.end());
+  const auto add = [&](BodyId other) {
+    if (state.bodies[other].role == Role::kAwake && found.insert(other).second) bodies.push_back(other);
+  };
+  while (!bodies.empty()) {
+    const BodyId body = bodies.back();
+    bodies.pop_back();
+    for (const auto& [other, pair] : state.broad_phase.links_of(body)) {
+      if (state.pairs[pair].near) add(other);
+    }
+    for_partners(model, state, body, add);
+  }
+  return {found.begin(), found.end()};
 }
 
 void tidy_awake(State& state) {

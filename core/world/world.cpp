@@ -95,7 +95,7 @@ Model::Model(const SceneDescription& description) : RigidModel(description) {
   for (BodyId id = 0; id < scene.bodies.size(); ++id) {
     const BodyDescription& body = scene.bodies[id];
     if (body.appear_time > 0) cues.push_back({body.appear_time, EventKind::kAppear, id});
-    cues.push_back({body.release_time, EventKind::kRelease, id});
+    cues.push_back({std::max(body.release_time, body.appear_time), EventKind::kRelease, id});
     cues.push_back({body.wake_time, EventKind::kWake, id});
     cues.push_back({body.vanish_time, EventKind::kVanish, id});
     if (body.type == BodyType::kKinematic ||

@@ -60,7 +60,7 @@ void Island::place_kinematic_bodies(double velocity_time, Side side) {
       kinematic.placement = place_body(*model, kinematic.body, motion_at(time).pose, motion_at(velocity_time).velocity);
       kinematic.placement.collider = collider;
     }
-    kinematic.placement.since_deformed = time - start;
+    kinematic.placement.since_deformed = time - start + kinematic.form_age;
   }
 }
 

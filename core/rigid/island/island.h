@@ -49,6 +49,7 @@ struct KinematicBody {
   BodyId body = kNone;
   Placement placement;
   bool keyed = false;
+  double form_age = 0;  // s from the time of its deformed collider to the start of the island
 };
 
 // Pieces of one cluster have no pairs. This appends, without their nodes, those of `body` with the others that `wanted`

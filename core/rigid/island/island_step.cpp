@@ -146,15 +146,20 @@ void IslandStepper::begin(Island& island, const IslandStepOptions& options) {
 void IslandStepper::finish(Island& island) {
   const RigidModel& model = *island.model;
   const auto vanishes = [&](BodyId body) {
-    return model.scene.bodies[body].vanish_time <= island.end + model.instant();
+    if (body == kNone) return false;
+    const BodyDescription& description = model.scene.bodies[body];
+    return description.vanish_time <= island.end + model.instant() ||
+           std::abs(description.release_time - island.end) <= model.instant();
   };
   const auto ends = [&](const IslandPair& pair) { return vanishes(pair.a) || vanishes(pair.b); };
-  const bool loses_support = model.anything_vanishes && std::ranges::any_of(island.pairs, ends);
+  const auto lets_go = [&](const IslandJoint& j) { return vanishes(j.description->a) || vanishes(j.description->b); };
+  const bool loses_support = model.anything_vanishes &&
+                             (std::ranges::any_of(island.pairs, ends) || std::ranges::any_of(island.joints, lets_go));
   parallel_for(island.size(), kCheapLoopChunk, [&](std::size_t n) {
     BodyState& body = island.bodies[n];
     body.solver = island.solver;
     body.just_placed = false;
-    // The contacts that would make up the lag in the next step will not be there.
+    // The contacts that would make up the lag in the next step will not be there, or will give way.
     if (loses_support) body.motion.velocity = body.motion.velocity + body.support * std::exchange(body.lag, 0);
   });
   for (IslandJoint& joint : island.joints)

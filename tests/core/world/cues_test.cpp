@@ -9,9 +9,6 @@ namespace {
 
 double fall_in(double seconds) { return kGravity * seconds * seconds / 2; }
 
-// Bodies vanish and wake at the first step that starts at or after their time.
-double next_step(double time) { return std::ceil(time * 600 - 1e-9) / 600; }
-
 TestScene stack_on_shelf(double duration, bool sleep) {
   TestScene scene(duration);
   scene.sleep_enabled = sleep;
@@ -29,8 +26,7 @@ TEST(Cues, AStackFallsTheMomentThatItsSupportVanishes) {
       const Baked baked = scene.bake();
       EXPECT_EQ(baked.track("top")[14].asleep, sleep);
       EXPECT_FALSE(baked.last("shelf").present);
-      EXPECT_NEAR(baked.last("top").pose.position.y, 0.5 - fall_in(1 - next_step(when)), 1e-6)
-          << when << ", sleep " << sleep;
+      EXPECT_NEAR(baked.last("top").pose.position.y, 0.5 - fall_in(1 - when), 1e-6) << when << ", sleep " << sleep;
     }
   }
 }
@@ -65,9 +61,90 @@ TEST(Cues, BodiesFlyFromTheMomentThatTheyAppearWakeOrAreReleased) {
   for (const char* name : {"appears", "thrown"}) {
     EXPECT_NEAR(baked.last(name).pose.position.y, -fall_in(1 - kWhen), 1e-9) << name;
   }
-  EXPECT_NEAR(baked.last("wakes").pose.position.y, -fall_in(1 - next_step(kWhen)), 1e-9);
+  EXPECT_NEAR(baked.last("wakes").pose.position.y, -fall_in(1 - kWhen), 1e-9);
   EXPECT_NEAR(baked.last("thrown").pose.position.x, 3, 1e-9);
   EXPECT_NEAR(baked.last("thrown").angular_velocity.y, 2, 1e-9);
+}
+
+// The greatest error in the height of a body that falls from `height` at `when`.
+double error_of_fall(const Baked& baked, const std::string& name, double height, double when) {
+  double worst = 0;
+  const std::vector<BodySample> track = baked.track(name);
+  for (std::size_t frame = 0; frame < track.size(); ++frame) {
+    const double fall = fall_in(std::max(0.0, baked.time(frame) - when));
+    worst = std::max(worst, std::abs(track[frame].pose.position.y - height + fall));
+  }
+  return worst;
+}
+
+TEST(Cues, EveryFrameShowsThemAtTheirTrueTime) {
+  constexpr double kWhen = 0.3004;
+  for (const Quality quality : {Quality::kDraft, Quality::kFilm}) {
+    TestScene scene(0.4);
+    scene.solver.quality = quality;
+    scene.sleep_enabled = true;
+    scene.timing.fps = {1997, 1};
+    scene.add("appears", Sphere{0.1}, {}).appear_time = kWhen;
+    scene.add("vanishes", Sphere{0.1}, kUnitX).vanish_time = kWhen;
+    scene.add("woken", cube_of(0.2), {2, 0, 0}).asleep = true;
+    scene.bodies.back().wake_time = kWhen;
+    scene.add("beside", cube_of(0.2), {2.2, 0, 0}).asleep = true;
+    const Baked baked = scene.bake();
+    for (const char* name : {"appears", "woken", "beside"})
+      EXPECT_LT(error_of_fall(baked, name, 0, kWhen), 1e-9) << name;
+    for (std::size_t frame = 0; frame < baked.frames.size(); ++frame) {
+      const std::vector<BodySample>& bodies = baked.frames[frame].bodies;
+      const bool is_past = baked.time(frame) >= kWhen;
+      ASSERT_EQ(bodies[baked.id_of("appears")].present, is_past) << frame;
+      ASSERT_EQ(bodies[baked.id_of("vanishes")].present, !is_past) << frame;
+      ASSERT_EQ(bodies[baked.id_of("beside")].asleep, !is_past) << frame;
+    }
+    for (const EventKind kind : {EventKind::kAppear, EventKind::kVanish, EventKind::kWake}) {
+      ASSERT_FALSE(baked.events(kind).empty());
+      for (const Event& event : baked.events(kind)) EXPECT_EQ(event.time, kWhen);
+    }
+  }
+}
+
+TEST(Cues, ALoadFallsTheMomentThatWhatHoldsItIsReleasedOrVanishes) {
+  for (const double when : {0.6, 0.6007}) {
+    TestScene scene(1);
+    scene.add("hung", cube_of(0.2), {3, 0, 0});
+    scene.add_fixed("hook", cube_of(0.1), {3, 1, 0}).vanish_time = when;
+    scene.joints.push_back({.name = "cord", .a = 0, .b = 1, .anchor = {3, 1, 0}});
+    scene.solver.integrator = Integrator::kMidpoint;  // which holds joints by kicks, as contacts are
+    scene.add("anvil", cube_of(0.4), {}).mass = 100;
+    BodyDescription& tray = scene.add("tray", box_of(1, 0.1, 1), kUnitY * -0.25);
+    tray.type = BodyType::kKinematic;
+    tray.mass = 10;
+    tray.keys = {{0, tray.pose}};
+    tray.release_time = when;
+    const Baked baked = scene.bake();
+    for (const char* name : {"hung", "anvil"}) EXPECT_LT(error_of_fall(baked, name, 0, when), 1e-6) << name << when;
+  }
+}
+
+TEST(Cues, ABulletMeetsAWallOnlyIfItIsThereAtThatMoment) {
+  // It reaches the wall at 0.0103 s and is past it at 0.0107 s, both within the step from 0.01 s.
+  const auto passes = [](double BodyDescription::*cue, double when) {
+    TestScene scene(0.04);
+    scene.gravity = {};
+    scene.add("bullet", Sphere{0.01}, {}).velocity = kUnitX * 100;
+    scene.add_fixed("wall", box_of(0.02, 1, 1), kUnitX * 1.05).*cue = when;
+    return scene.bake().last("bullet").pose.position.x > 1.05;
+  };
+  EXPECT_FALSE(passes(&BodyDescription::appear_time, 0.0102));
+  EXPECT_TRUE(passes(&BodyDescription::appear_time, 0.0108));
+  EXPECT_TRUE(passes(&BodyDescription::vanish_time, 0.0102));
+  EXPECT_FALSE(passes(&BodyDescription::vanish_time, 0.0104));
+}
+
+TEST(Cues, ASleeperInTheAirHangsUntilTheVeryMomentOfAnImpulse) {
+  TestScene scene(1);
+  scene.sleep_enabled = true;
+  scene.add("target", Sphere{0.1}, {}).asleep = true;
+  scene.forces.push_back({.effect = Impulse{kUnitX}, .start = 0.3011});
+  EXPECT_LT(error_of_fall(scene.bake(), "target", 0, 0.3011), 1e-9);
 }
 
 TEST(Cues, ABodyThatLeavesTheBoundsVanishes) {
