@@ -1,13 +1,14 @@
 #include "core/run/bake.h"
 
+#include "core/run/ordered_scene.h"
 #include "core/run/run.h"
 #include "core/run/saved_run.h"
 
 namespace kiln {
 namespace {
 
-Shot shot_of(const Model& model) {
-  const SceneDescription& scene = model.scene;
+Shot shot_of(const SceneDescription& scene, const OrderedScene& ordered, const Run& run) {
+  const Model& model = run.model();
   Shot shot{
       scene.unit, scene.up, scene.timing, scene.solver.quality, scene.solver.integrator, model.accuracy.step_rate};
   shot.shapes = scene.shapes;
@@ -16,23 +17,32 @@ Shot shot_of(const Model& model) {
   shot.provenance = scene.provenance;
   for (BodyId id = 0; id < scene.bodies.size(); ++id) {
     const BodyDescription& body = scene.bodies[id];
-    const BodyInertia& inertia = model.inertias[id];
+    const BodyInertia& inertia = model.inertias[ordered.by_place().bodies(id)];
     shot.bodies.push_back(
         {body.name, body.type, body.shape, body.display, body.material, inertia.mass, inertia.frame.position});
   }
   for (const JointDescription& joint : std::span(scene.joints).first(model.plain_joints)) {
     shot.joints.push_back({joint.name, joint.a, joint.b});
   }
+  run.subsystems().describe(shot);
+  shot.deformables = ordered.by_name().deformables.arranged(shot.deformables);
   return shot;
 }
 
 }  // namespace
 
+RunOptions with_start(const RunOptions& options, StoredState start) {
+  return {options.threads,     std::move(start), options.on_progress,
+          options.fingerprint, options.on_pause, options.resume};
+}
+
 Report bake(const SceneDescription& scene, const RunOptions& options, FrameSink& sink) {
   Report report;
   run_with_threads(options.threads, [&] {
     const std::int64_t samples = sample_count(scene.timing);
-    Run run(scene, options, sample_time(scene.timing, samples - 1).simulation_time);
+    const OrderedScene ordered(scene);
+    const RunOptions ordered_options = with_start(options, ordered.by_place()(options.start));
+    Run run(ordered.scene(), ordered_options, sample_time(scene.timing, samples - 1).simulation_time);
     if (options.resume != nullptr) restore_run(options.resume->run, run);
     // Frames before the range are taken and dropped, so that those within it are exactly the whole shot's.
     const std::int64_t frames_before = written_frames(scene.timing).first - scene.timing.start_frame;
@@ -44,22 +54,23 @@ Report bake(const SceneDescription& scene, const RunOptions& options, FrameSink&
                         [&] { return save_run(run); }, [&](const ByteSink& parts) { save_run(run, parts); }});
     };
 
-    Shot shot = shot_of(run.model());
-    run.subsystems().describe(shot);
+    Shot shot = shot_of(scene, ordered, run);
     shot.fingerprint = options.fingerprint;
     sink.begin(shot);
     for (std::int64_t sample = 0; sample < next; ++sample) sink.add(options.resume->frame(sample));
     pause();
     run.wrote_output();
+    Frame named;
     while (next < samples) {
       const Frame& frame = run.frame_at(sample_time(scene.timing, next), pause);
-      if (next++ >= 0) sink.add(frame);
+      ordered.show(frame, run.changed_in_frame(), named);
+      if (next++ >= 0) sink.add(named);
       pause();
       run.wrote_output();
     }
     sink.finish();
     run.wrote_output();
-    report = run.finish();
+    report = ordered.by_name()(run.finish());
     report.frames = samples;
   });
   return report;

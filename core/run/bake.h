@@ -38,6 +38,8 @@ struct RunOptions {
   const SavedBake* resume = nullptr;
 };
 
+RunOptions with_start(const RunOptions& options, StoredState start);
+
 // Simulates a valid scene and gives its frames to `sink`, from begin to finish. Throws RunError, which names the body
 // and the frame, if a number stops being finite or a motion is too stiff to integrate. A resumed bake gives the sink
 // all that an unbroken one does, or throws UnfitSavedRun.

@@ -1,6 +1,7 @@
 #include "core/run/liquid_probe.h"
 
 #include "core/coupling/liquid_subsystem.h"
+#include "core/run/ordered_scene.h"
 #include "core/run/run.h"
 
 namespace kiln {
@@ -22,7 +23,9 @@ Report probe_liquids(const SceneDescription& scene, const RunOptions& options, c
   Report report;
   run_with_threads(options.threads, [&] {
     const std::int64_t samples = sample_count(scene.timing);
-    Run run(scene, options, sample_time(scene.timing, samples - 1).simulation_time);
+    const OrderedScene ordered(scene);
+    const RunOptions ordered_options = with_start(options, ordered.by_place()(options.start));
+    Run run(ordered.scene(), ordered_options, sample_time(scene.timing, samples - 1).simulation_time);
     const LiquidSubsystem* subsystem = nullptr;
     for (const Subsystem* member : run.subsystems().members()) {
       if (subsystem == nullptr) subsystem = dynamic_cast<const LiquidSubsystem*>(member);
@@ -32,7 +35,7 @@ Report probe_liquids(const SceneDescription& scene, const RunOptions& options, c
       while (run.state().time + run.model().step / 2 < when.simulation_time) run.step();
       visit(when, subsystem->liquids().fields([&](const Aabb& /*box*/) { return bodies_as_they_stand(run.state()); }));
     }
-    report = run.finish();
+    report = ordered.by_name()(run.finish());
   });
   return report;
 }

@@ -5,7 +5,7 @@
 #include "io/platform/free_memory.h"
 #include "io/platform/input_file.h"
 #include "io/scene/fingerprint.h"
-#include "io/state/state_file.h"
+#include "io/state/find_edits.h"
 
 namespace kiln {
 namespace {
@@ -29,7 +29,7 @@ Inputs load_inputs(const InputOptions& options, std::optional<double> default_du
   Inputs inputs{read_scene(options.scene, {options.overrides, default_duration})};
   inputs.clock = clock;
   if (options.state) {
-    inputs.start = read_state(JsonDocument(*options.state).root(), inputs.scene, inputs.warnings);
+    inputs.start = read_starting_state(JsonDocument(*options.state).root(), inputs.scene, inputs.warnings);
     inputs.files.push_back(*options.state);
   }
   inputs.fingerprint = fingerprint_of(inputs.scene, inputs.start);

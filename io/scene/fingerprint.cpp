@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "core/rigid/flight/free_motion.h"
 #include "core/scene/accuracy.h"
 #include "core/scene/deformables.h"
 #include "core/scene/liquids.h"
@@ -80,6 +81,37 @@ std::string surroundings_digest(const SceneDescription& scene) {
   }
   return SceneHasher::hash(scene.gravity, spelt_out(scene.solver, scene.timing.fps), joints, springs, forces, pairs,
                            named);
+}
+
+std::vector<std::string> tie_digests(const SceneDescription& scene) {
+  std::vector<std::vector<std::string>> parts(scene.bodies.size());
+  // A tie is given where the scene puts its bodies.
+  const auto stand_in = [&](BodyId body) {
+    return body == kNone ? std::string() : SceneHasher::hash(scene.bodies[body].name, scene.bodies[body].pose);
+  };
+  const auto add_tie = [&](auto tie, bool is_joint) {
+    const BodyId a = std::exchange(tie.a, 0), b = std::exchange(tie.b, 0);
+    const std::string digest = SceneHasher::hash(tie, stand_in(a), stand_in(b));
+    for (const BodyId end : {a, b}) {
+      if (end != kNone && (is_joint || !parts[end].empty())) parts[end].push_back(digest);
+    }
+  };
+  for (const JointDescription& joint : scene.joints) add_tie(joint, true);
+  for (const SpringDescription& spring : scene.springs) add_tie(spring, false);
+  for (ForceDescription& force : steady_forces(scene.forces)) {
+    const std::optional<std::vector<BodyId>> chosen = std::exchange(force.bodies, std::nullopt);
+    if (auto* const attractor = std::get_if<Attractor>(&force.effect)) attractor->carrier = kNone;
+    const std::string digest = SceneHasher::hash(force);
+    for (BodyId id = 0; id < parts.size(); ++id) {
+      if (!parts[id].empty() && (!chosen || std::ranges::binary_search(*chosen, id))) parts[id].push_back(digest);
+    }
+  }
+  std::vector<std::string> digests(parts.size());
+  for (BodyId id = 0; id < parts.size(); ++id) {
+    std::ranges::sort(parts[id]);
+    if (!parts[id].empty()) digests[id] = SceneHasher::hash(scene.gravity, parts[id]);
+  }
+  return digests;
 }
 
 std::string changes_text(const Fingerprint& before, const Fingerprint& after) {

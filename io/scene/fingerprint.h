@@ -24,4 +24,7 @@ std::vector<std::string> body_digests(const SceneDescription& scene);
 // Of what else bears on how bodies rest: gravity, forces, joints, pairs of materials and the solver's settings.
 std::string surroundings_digest(const SceneDescription& scene);
 
+// By body: of its joints and springs, gravity and the forces on it at time 0. Empty for a body without joints.
+std::vector<std::string> tie_digests(const SceneDescription& scene);
+
 }  // namespace kiln

@@ -1,6 +1,6 @@
 #include <set>
 
-#include "core/rigid/inertia.h"
+#include "core/rigid/stored_poses.h"
 #include "core/scene/find_body.h"
 #include "core/scene/keywords.h"
 #include "core/text/text.h"
@@ -41,7 +41,7 @@ BodyId body_named(const JsonValue& name, const SceneDescription& scene) {
 // All but its id.
 StoredBody read_body(const JsonValue& value, const Pose& scene_pose) {
   value.allow_keys({"name", "position", "rotation", "asleep", "velocity", "angular_velocity", "present", "island",
-                    "locked", "stuck", "unstable", "placed", "digest", "scale", "stretch", "node", "instance"});
+                    "locked", "stuck", "unstable", "placed", "digest", "ties", "scale", "stretch", "node", "instance"});
   const StoredBody body{.pose = read_pose(value, scene_pose),
                         .velocity = value.vec3_or("velocity", {}),
                         .angular_velocity = value.vec3_or("angular_velocity", {}),
@@ -88,23 +88,6 @@ std::uint32_t read_part(const JsonValue& contact, std::string_view key) {
   return part ? static_cast<std::uint32_t>(part->integer(0, kNone)) : 0;
 }
 
-void wake(BodyId id, StoredState& state) {
-  const auto body = std::ranges::lower_bound(state.bodies, id, {}, &StoredBody::body);
-  if (body != state.bodies.end() && body->body == id) body->asleep = false;
-}
-
-// The same contact, told from its other body. Bodies that the state knows by other names may be in another order.
-StoredContact reversed(const StoredContact& contact, const SceneDescription& scene, const StoredState& state,
-                       const std::vector<BodyInertia>& inertias) {
-  const auto frame_of = [&](BodyId id) {
-    const auto body = std::ranges::lower_bound(state.bodies, id, {}, &StoredBody::body);
-    const bool is_stored = body != state.bodies.end() && body->body == id;
-    return principal_pose(inertias[id], is_stored ? body->pose : scene.bodies[id].pose);
-  };
-  const Vec3 anchor = to_local(frame_of(contact.b), to_parent(frame_of(contact.a), contact.anchor));
-  return {contact.b, contact.a, contact.part_b, contact.part_a, anchor, -contact.force};
-}
-
 // A pile is often settled between walls that the shot then leaves out. What leant on one cannot stay asleep.
 void read_contacts(const JsonValue& list, const SceneDescription& scene, StoredState& state,
                    std::vector<std::string>& warnings) {
@@ -121,11 +104,12 @@ void read_contacts(const JsonValue& list, const SceneDescription& scene, StoredS
                                 value.at("force").vec3(kForceRange)});
       if (a == b) value.fail("a and b are two names of one body");
       if (a < b) continue;
+      // Bodies that the state knows by other names may be in another order.
       if (inertias.empty()) inertias = body_inertias(scene);
-      state.contacts.back() = reversed(state.contacts.back(), scene, state, inertias);
+      state.contacts.back() = reversed(state.contacts.back(), scene, inertias, state);
       continue;
     }
-    wake(a == kNone ? b : a, state);
+    if (StoredBody* body = find_stored(state, a == kNone ? b : a)) body->asleep = false;
     if (const std::string& name = a == kNone ? name_a : name_b; gone.insert(name).second) {
       warnings.push_back(list.where() + ": " + in_quotes(name) +
                          " is not in the scene, so what touched it starts awake");

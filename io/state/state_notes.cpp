@@ -1,9 +1,11 @@
 #include "io/state/state_notes.h"
 
+#include "core/rigid/keyframes.h"
 #include "core/scene/find_body.h"
 #include "core/text/text.h"
 #include "io/platform/digest.h"
 #include "io/scene/fingerprint.h"
+#include "io/state/find_edits.h"
 #include "io/state/state_file.h"
 
 namespace kiln {
@@ -25,8 +27,7 @@ std::string pose_digest(const std::string& text, const Pose& pose) {
 
 // The digests and locks of the scene, with its dynamic bodies resting where `state` has them.
 StateNotes digests_of(const SceneDescription& scene, const SettleSettings& settings, const StoredState& state) {
-  StateNotes notes{settings.rest_offset, settings.stability_margin,
-                   short_digest(surroundings_digest(scene), {settings.rest_offset, settings.stability_margin})};
+  StateNotes notes{settings.rest_offset, settings.stability_margin, whole_digest(scene, settings)};
   const std::vector<std::string> forms = body_digests(scene);
   std::vector<Pose> poses;
   for (const BodyDescription& body : scene.bodies) poses.push_back(body.pose);
@@ -35,23 +36,45 @@ StateNotes digests_of(const SceneDescription& scene, const SettleSettings& setti
     const bool locked = std::ranges::binary_search(settings.locked, id);
     notes.bodies.push_back({.locked = locked,
                             .placed = placed_digest(scene.bodies[id]),
-                            .digest = pose_digest(forms[id] + (locked ? " locked" : ""), poses[id])});
+                            .digest = resting_digest(forms[id], locked, poses[id])});
   }
   return notes;
 }
+
+}  // namespace
 
 bool has_text(const JsonValue& object, std::string_view key, const std::string& text) {
   const auto value = object.find(key);
   return value && value->text() == text;
 }
 
-}  // namespace
-
 std::string placed_digest(const BodyDescription& body) { return pose_digest({}, body.pose); }
+
+std::string resting_digest(const std::string& form, bool locked, const Pose& pose) {
+  return pose_digest(form + (locked ? " locked" : ""), pose);
+}
+
+std::string whole_digest(const SceneDescription& scene, const SettleSettings& settings) {
+  return short_digest(surroundings_digest(scene), {settings.rest_offset, settings.stability_margin});
+}
+
+std::vector<std::string> short_tie_digests(const SceneDescription& scene) {
+  std::vector<std::string> digests = tie_digests(scene);
+  for (std::string& digest : digests) {
+    if (!digest.empty()) digest = short_digest(digest, {});
+  }
+  return digests;
+}
+
+Vec3 first_position(const BodyDescription& body) { return keyed_motion(body, {}, 0, Side::kAfter).pose.position; }
 
 StateNotes notes_on(const Settled& settled, const SceneDescription& scene, const SettleSettings& settings) {
   StateNotes notes = digests_of(scene, settings, settled.state);
-  for (BodyId id = 0; id < scene.bodies.size(); ++id) notes.bodies[id].island = settled.islands[id];
+  const std::vector<std::string> ties = short_tie_digests(scene);
+  for (BodyId id = 0; id < scene.bodies.size(); ++id) {
+    notes.bodies[id].island = settled.islands[id];
+    notes.bodies[id].ties = ties[id];
+  }
   for (const StuckBody& stuck : settled.stuck) notes.bodies[stuck.body].stuck = true;
   for (const BodyId body : settled.unstable) notes.bodies[body].unstable = true;
   return notes;
@@ -75,7 +98,6 @@ EarlierState read_earlier_state(const JsonValue& root, const SceneDescription& s
   }
   const auto scenery = root.find("scenery");
   for (const JsonValue& value : scenery ? scenery->items() : std::vector<JsonValue>()) {
-    value.allow_keys({"name", "digest"});
     const BodyId id = find_body(scene, value.at("name").text());
     if (id != kNone) same[id] = has_text(value, "digest", now.bodies[id].digest);
   }
@@ -85,6 +107,7 @@ EarlierState read_earlier_state(const JsonValue& root, const SceneDescription& s
   std::ranges::sort(history.stuck);
   std::ranges::sort(history.unstable);
   std::erase_if(earlier.state.bodies, [&](const StoredBody& body) { return replaced[body.body]; });
+  history.edits = find_edits(root, scene, earlier.state);
   return earlier;
 }
 

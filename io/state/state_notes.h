@@ -15,6 +15,7 @@ struct BodyNotes {
   bool locked = false, stuck = false, unstable = false;
   std::string placed;  // a digest of where the scene puts it
   std::string digest;  // of all else about it, and of where it rests
+  std::string ties;    // of its joints and the forces on it, if it has joints
 };
 
 struct StateNotes {
@@ -23,7 +24,16 @@ struct StateNotes {
   std::vector<BodyNotes> bodies;  // by id
 };
 
+// The digests as a state has them. `form` is one of body_digests.
 std::string placed_digest(const BodyDescription& body);
+std::string resting_digest(const std::string& form, bool locked, const Pose& pose);
+std::string whole_digest(const SceneDescription& scene, const SettleSettings& settings);
+std::vector<std::string> short_tie_digests(const SceneDescription& scene);
+
+// Of the pivot at time 0.
+Vec3 first_position(const BodyDescription& body);
+
+bool has_text(const JsonValue& object, std::string_view key, const std::string& text);
 
 StateNotes notes_on(const Settled& settled, const SceneDescription& scene, const SettleSettings& settings);
 

@@ -37,6 +37,7 @@ void add_notes(const BodyNotes& notes, const SceneDescription& scene, JsonLine& 
   if (notes.stuck) line.boolean("stuck", true);
   if (notes.unstable) line.boolean("unstable", true);
   line.text("placed", notes.placed).text("digest", notes.digest);
+  if (!notes.ties.empty()) line.text("ties", notes.ties);
 }
 
 template <class Item>
@@ -69,7 +70,8 @@ std::string state_text(const StoredState& state, const SceneDescription& scene, 
     for (std::size_t i = 0; i < bodies.size(); ++i) add_notes(notes->bodies[state.bodies[i].body], scene, bodies[i]);
     for (BodyId id = 0; id < scene.bodies.size(); ++id) {
       if (scene.bodies[id].type == BodyType::kDynamic) continue;
-      scenery.emplace_back().text("name", scene.bodies[id].name).text("digest", notes->bodies[id].digest);
+      JsonLine& line = scenery.emplace_back().text("name", scene.bodies[id].name);
+      line.vec3("position", first_position(scene.bodies[id])).text("digest", notes->bodies[id].digest);
     }
   }
   add("bodies", list_text(bodies));

@@ -7,6 +7,7 @@
 #include "core/build/bodies/import.h"
 #include "core/build/bodies/motion.h"
 #include "core/build/bodies/provenance_log.h"
+#include "core/build/bodies/scatters.h"
 #include "core/build/counts.h"
 #include "core/build/fracture/pieces.h"
 #include "core/build/stages.h"
@@ -75,16 +76,27 @@ class BodyBuilder {
  public:
   BodyBuilder(SceneTables& tables, BuildContext& context) : tables_(tables), context_(context) {}
 
+  // A scatter keeps clear of the others of its file, so they are laid out together, before any body is made.
+  void lay_out_scatters(std::span<const NamedEntry> entries) {
+    std::map<const SceneFiles::File*, std::vector<Scattering>> by_file;
+    for (const NamedEntry& entry : entries) {
+      const auto* given = std::get_if<spec::Body>(entry.given);
+      if (given == nullptr || !given->scatter.given()) continue;
+      const BodyDescription body = moving_body(*given, entry);
+      const std::uint32_t shape = tables_.shapes.find(*given->shape, request_for(body)).shape;
+      by_file[entry.file].push_back({given, body.pose, shape, &scattered_[&entry]});
+    }
+    for (const auto& [file, scatterings] : by_file) scatter_together(scatterings, context_.scene, context_.seed);
+  }
+
   void add_entry(const spec::Body& given, const NamedEntry& entry) {
-    BodyDescription body{
-        .name = entry.name, .type = given.settings.type.value_or(BodyType::kDynamic), .pose = pose_of(given.placement)};
-    set_motion(given.settings, body);
-    set_keys(given.keys, body, context_);
+    BodyDescription body = moving_body(given, entry);
     set_substance(given.settings, given.shape, tables_.shapes.find(*given.shape, request_for(body)), body);
 
     const Source source{&given.settings, given.origin};
-    Generators& generators = generators_.try_emplace(entry.file, context_.scene.up, context_.seed).first->second;
-    const auto poses = generators.poses_of(given, context_.scene.shapes[body.shape], body.pose);
+    const auto poses = given.scatter.given() ? std::move(scattered_.at(&entry))
+                                             : Generators(context_.scene.up, context_.seed)
+                                                   .poses_of(given, context_.scene.shapes[body.shape], body.pose);
     if (!poses) return add(std::move(body), source, *entry.file);
     for (std::size_t i = 0; i < poses->size(); ++i) {
       BodyDescription copy = body;
@@ -135,6 +147,15 @@ class BodyBuilder {
     const spec::BodySettings* settings;
     spec::Origin origin;
   };
+
+  // It has no shape or material yet.
+  BodyDescription moving_body(const spec::Body& given, const NamedEntry& entry) {
+    BodyDescription body{
+        .name = entry.name, .type = given.settings.type.value_or(BodyType::kDynamic), .pose = pose_of(given.placement)};
+    set_motion(given.settings, body);
+    set_keys(given.keys, body, context_);
+    return body;
+  }
 
   void set_substance(const spec::BodySettings& given, const spec::AnyField& shape, const ShapeIndices& indices,
                      BodyDescription& body) {
@@ -208,7 +229,7 @@ class BodyBuilder {
 
   SceneTables& tables_;
   BuildContext& context_;
-  std::map<const SceneFiles::File*, Generators> generators_;
+  std::map<const NamedEntry*, std::optional<std::vector<Pose>>> scattered_;
   std::deque<Import> imports_;   // they own the settings of their nodes
   std::vector<Source> sources_;  // by body
   std::vector<PendingGlue> glue_;
@@ -219,7 +240,9 @@ class BodyBuilder {
 
 std::vector<PendingGlue> build_bodies(const SceneFiles& files, SceneTables& tables, BuildContext& context) {
   BodyBuilder builder(tables, context);
-  for (const NamedEntry& entry : sorted_entries(files))
+  const std::vector<NamedEntry> entries = sorted_entries(files);
+  builder.lay_out_scatters(entries);
+  for (const NamedEntry& entry : entries)
     std::visit([&](const auto& given) { builder.add_entry(given, entry); }, *entry.given);
   return builder.finish(files);
 }

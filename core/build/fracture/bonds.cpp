@@ -6,6 +6,7 @@
 #include "core/build/fracture/flat_faces.h"
 #include "core/collision/bvh.h"
 #include "core/geometry/mass_properties.h"
+#include "core/scene/place_order.h"
 
 namespace kiln {
 namespace {
@@ -67,6 +68,7 @@ class BondFinder {
   BondFinder(const SceneDescription& scene, const BondSearch& search) : gap_(search.gap) {
     std::vector<BodyId> ids;
     std::ranges::set_union(search.bodies, search.supports, std::back_inserter(ids));
+    sort_by_place(scene, ids);
     members_.resize(ids.size());
     parallel_for(ids.size(), 64, [&](std::size_t i) {
       const BodyDescription& body = scene.bodies[ids[i]];
@@ -108,7 +110,7 @@ class BondFinder {
 
   // Each pair is looked at once, from the side of a body that can move. Such a body has no endless facet.
   static bool looks_at(const Member& own, const Member& other) {
-    return !(own.is_support && other.is_support) && (!other.can_move || own.id < other.id);
+    return !(own.is_support && other.is_support) && (!other.can_move || &own < &other);
   }
 
   std::vector<Bond> bonds_of(const Member& own) const {
@@ -120,7 +122,7 @@ class BondFinder {
         const std::vector<Vec3> polygon =
             shared_polygon(facet, *other.facet, gap_for(std::min(own.size, other.member->size)));
         if (polygon.size() < 3) return;
-        sections[other.member].add(polygon, own.id < other.member->id ? facet.normal : -facet.normal);
+        sections[other.member].add(polygon, &own < other.member ? facet.normal : -facet.normal);
       };
       const Aabb reach = grown(bounds_of(facet.corners), gap_for(own.size));
       tree_.query([&](const Aabb& box) { return overlaps(box, reach); }, [&](std::uint32_t i) { meet(bounded_[i]); });
@@ -129,7 +131,7 @@ class BondFinder {
     std::vector<Bond> bonds;
     for (const auto& [other, section] : sections) {
       if (section.area() == 0) continue;
-      const Bond bond = section.bond(std::min(own.id, other->id), std::max(own.id, other->id));
+      const Bond bond = section.bond(std::min(&own, other)->id, std::max(&own, other)->id);
       const double least_width = kLeastWidth * std::min(own.size, other->size);
       if (bond.area > square(least_width) && width_of(bond) > least_width) bonds.push_back(bond);
     }
@@ -137,7 +139,7 @@ class BondFinder {
   }
 
   std::optional<double> gap_;
-  std::vector<Member> members_;  // by rising id
+  std::vector<Member> members_;  // by place, so that no name bears on how a bond is rounded
   std::vector<Entry> bounded_, endless_;
   Bvh tree_;  // over the bounded facets
 };

@@ -7,7 +7,7 @@ namespace kiln {
 
 // All the area over which two bodies touch, in the world at time 0.
 struct Bond {
-  BodyId a = kNone, b = kNone;  // a < b
+  BodyId a = kNone, b = kNone;  // a is the first by place
   double area = 0;
   Vec3 centroid;
   Vec3 normal;              // unit, from a to b; the mean, if the area is not flat

@@ -32,7 +32,7 @@ void add_bonds(std::vector<BodyId> bodies, const spec::GlueBonds& given, const s
   if (given.to.given()) search.supports = context.bodies_matching(given.to, prefix);
   std::vector<BodyId> bonded;
   for (const Bond& bond : find_bonds(context.scene, search)) {
-    joints.insert_or_assign({bond.a, bond.b}, glue_of(bond, context.converted(given.strength)));
+    joints.insert_or_assign(std::minmax(bond.a, bond.b), glue_of(bond, context.converted(given.strength)));
     bonded.insert(bonded.end(), {bond.a, bond.b});
   }
   std::ranges::sort(bonded);

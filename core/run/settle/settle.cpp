@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "core/run/settle/held_scene.h"
+#include "core/run/settle/named_findings.h"
 #include "core/run/settle/relaxation.h"
 #include "core/run/settle/static_checks.h"
 #include "core/scene/deformables.h"
@@ -92,8 +93,8 @@ void restore_unmoved(const Model& model, const StoredState& start, const History
   }
 
   std::map<std::pair<BodyId, BodyId>, int> listed_in;  // a bit for the old state, and one for the new
-  for (const StoredContact& contact : start.contacts) listed_in[{contact.a, contact.b}] |= 1;
-  for (const StoredContact& contact : state.contacts) listed_in[{contact.a, contact.b}] |= 2;
+  for (const StoredContact& contact : start.contacts) listed_in[std::minmax(contact.a, contact.b)] |= 1;
+  for (const StoredContact& contact : state.contacts) listed_in[std::minmax(contact.a, contact.b)] |= 2;
   const auto marks = [&](const std::vector<bool>& by_island, BodyId a, BodyId b) {
     const auto is_marked = [&](BodyId body) {
       return model.inertias[body].mass > 0 && by_island[settled.islands[body]];
@@ -150,15 +151,9 @@ void note_deformable_drift(std::span<const StoredDeformable> start, std::span<co
   }
 }
 
-}  // namespace
-
-const std::string& name_of(const RestlessBody& restless, const SceneDescription& scene) {
-  return restless.body != kNone ? scene.bodies[restless.body].name : scene.deformables->items[restless.deformable].name;
-}
-
-Settled settle(const SceneDescription& scene, const RunOptions& options, const SettleSettings& settings,
-               const History& history) {
-  const SceneDescription held = thickened(held_at_start(scene, true), settings.rest_offset);
+// The scene is held, and ordered by place. `earlier` is the start before anything in it was lifted.
+Settled settle_held(const SceneDescription& held, const RunOptions& options, const StoredState& earlier,
+                    const SettleSettings& settings, const History& history) {
   Settled settled;
   run_with_threads(options.threads, [&] {
     const Model model(held);
@@ -181,7 +176,7 @@ Settled settle(const SceneDescription& scene, const RunOptions& options, const S
     settled.state = settling.state();
     std::erase_if(settled.state.bodies, [&](const StoredBody& body) { return held.bodies[body.body].appear_time > 0; });
     settled.islands = islands_of(model, settled.state, settling.pinned());
-    restore_unmoved(model, options.start, history, settled);
+    restore_unmoved(model, earlier, history, settled);
     list_by_body(model, settings, unstable, settled);
     settled.woken = std::ssize(settling.woken());
     settled.report = settling.report();
@@ -189,13 +184,36 @@ Settled settle(const SceneDescription& scene, const RunOptions& options, const S
   return settled;
 }
 
+}  // namespace
+
+const std::string& name_of(const RestlessBody& restless, const SceneDescription& scene) {
+  return restless.body != kNone ? scene.bodies[restless.body].name : scene.deformables->items[restless.deformable].name;
+}
+
+Settled settle(const SceneDescription& scene, const RunOptions& options, const SettleSettings& settings,
+               const History& history) {
+  const SceneDescription held = thickened(held_at_start(scene, true), settings.rest_offset);
+  const OrderedScene ordered(held);
+  const Renumbering& ids = ordered.by_place().bodies;
+  SettleSettings ordered_settings = settings;
+  ordered_settings.locked = ids.sorted(settings.locked);
+  StoredState start = options.start;
+  lift_onto_supports(held, history.edits, settings.locked, start);
+  Settled settled = settle_held(ordered.scene(), with_start(options, ordered.by_place()(std::move(start))),
+                                ordered.by_place()(options.start), ordered_settings,
+                                {ids.sorted(history.changed), ids.sorted(history.stuck), ids.sorted(history.unstable)});
+  return by_name(std::move(settled), ordered.by_name(), held);
+}
+
 Drift measure_drift(const SceneDescription& scene, const RunOptions& options, const SettleSettings& settings) {
   SceneDescription held = thickened(held_at_start(scene, false), settings.rest_offset);
   RunOptions proof = options;
   pin(settings.locked, held, proof.start);
+  const OrderedScene ordered(held);
+  proof.start = ordered.by_place()(std::move(proof.start));
   Drift drift{kProofSeconds};
   run_with_threads(options.threads, [&] {
-    Run run(held, proof, kProofSeconds);
+    Run run(ordered.scene(), proof, kProofSeconds);
     const std::vector<BodyState> start = run.state().bodies;
     const std::vector<StoredDeformable> first_forms = stored_deformables(run);
     while (run.state().time < kProofSeconds) {
@@ -211,6 +229,8 @@ Drift measure_drift(const SceneDescription& scene, const RunOptions& options, co
       }
     }
   });
+  drift.body = ordered.by_name().bodies(drift.body);
+  drift.deformable = ordered.by_name().deformables(drift.deformable);
   return drift;
 }
 

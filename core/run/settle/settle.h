@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/run/bake.h"
+#include "core/run/settle/edits.h"
 #include "core/scene/settle_settings.h"
 
 namespace kiln {
@@ -36,6 +37,7 @@ struct Findings {
 struct History {
   std::vector<BodyId> changed;  // bodies of any type that are not as they were when it was made
   std::vector<BodyId> stuck, unstable;
+  Edits edits;
 };
 
 struct Settled : Findings {

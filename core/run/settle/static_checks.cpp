@@ -5,6 +5,7 @@
 #include "core/base/disjoint_sets.h"
 #include "core/geometry/shape_extent.h"
 #include "core/mesh/containment.h"
+#include "core/rigid/stored_poses.h"
 #include "core/run/settle/held_scene.h"
 #include "core/run/settle/relaxation.h"
 #include "core/world/initial_contacts.h"
@@ -54,11 +55,7 @@ bool is_deep(const Model& model, const Touch& touch) { return -touch.gap > stuck
 // A search from cold can miss a corner that only just touches, so a contact also holds while its point is in b's
 // bounds.
 bool is_at_both(const Model& model, const StoredState& state, const StoredContact& contact) {
-  const auto pose_of = [&](BodyId id) {
-    const auto stored = std::ranges::lower_bound(state.bodies, id, {}, &StoredBody::body);
-    const bool is_stored = stored != state.bodies.end() && stored->body == id;
-    return principal_pose(model.inertias[id], is_stored ? stored->pose : model.scene.bodies[id].pose);
-  };
+  const auto pose_of = [&](BodyId id) { return stored_pose(model.scene, model.inertias, state, id); };
   const auto& nodes = model.bodies[contact.b].collider->tree.nodes();
   const Vec3 point = to_local(pose_of(contact.b), to_parent(pose_of(contact.a), contact.anchor));
   return !nodes.empty() && contains(grown(nodes[0].box, stuck_depth(model, contact.a, contact.b)), point);
@@ -81,7 +78,7 @@ std::set<BodyId> disturbed_bodies(const Model& model, const StoredState& state, 
   }
   for (const StoredContact& contact : state.contacts) {
     if (either_in(history.changed, contact.a, contact.b) ||
-        !(touching.contains({contact.a, contact.b}) || is_at_both(model, state, contact)))
+        !(touching.contains(std::minmax(contact.a, contact.b)) || is_at_both(model, state, contact)))
       disturbed.insert({contact.a, contact.b});
   }
   const auto follow = [&](const auto& ties) {

@@ -2,6 +2,9 @@
 #include <gtest/gtest.h>
 #include <hwy/targets.h>
 
+#include "core/scene/liquids.h"
+#include "core/scene/particles.h"
+#include "tests/core/deformable/soft_scene.h"
 #include "tests/core/support/specimens.h"
 
 namespace kiln::testing {
@@ -92,6 +95,63 @@ TEST(SameBits, WhateverHappensFarAway) {
   scene.forces.push_back({.effect = Explosion{far, 20, 3, true}, .start = 0.8005});
   scene.forces.push_back({.effect = Drag{.linear = 1}, .region = {.centre = far, .radius = 30}, .start = 0.3007});
   expect_same(reference, scene.bake(), 31);
+}
+
+TEST(SameBits, WithParticlesClothOrLiquidFarAway) {
+  const Vec3 far{1000, 0.1, 0};
+  for (const Quality quality : {Quality::kDraft, Quality::kFilm}) {
+    for (const double fps : {25.0, 35.0, 997.0}) {
+      TestScene scene(0.4, 0.5, 0.8);
+      scene.solver.quality = quality;
+      scene.timing.fps = {fps, 1};
+      scene.add_ground();
+      scene.add("ball", Sphere{0.1}, kUnitY * 0.2);
+      scene.add("die", cube_of(0.1), {1, 0.2, 0}, about_axis(kUnitZ, 0.4));
+      const Baked reference = scene.bake();
+
+      scene.add("pushed", Sphere{0.03}, far + Vec3{0.1, 0.05, 0.1}).mass = 0.01;
+      TestScene sandy = scene, draped = scene, wet = scene;
+      sandy.particles = std::make_shared<ParticleScene>(
+          ParticleScene{{{.name = "sand", .emitter = {.pose = {far, {}}, .rate = 50}}}});
+      draped.deformables =
+          std::make_shared<DeformableScene>(DeformableScene{{cloth_grid(far, kUnitX * 0.2, kUnitZ * 0.2, 2, 2)}});
+      const LiquidFill puddle{{{Part{cube_of(0.2), {}}}}, {far + Vec3{0.1, 0, 0.1}, {}}};
+      wet.liquids = std::make_shared<LiquidScene>(
+          LiquidScene{0.05, {{.name = "water", .has_surface = false, .fills = {puddle}}}});
+      for (const TestScene& other : {sandy, draped, wet}) expect_same(reference, other.bake(), 11);
+    }
+  }
+}
+
+TEST(SameBits, UnderAnyNames) {
+  TestScene scene = tumble();
+  const auto last = static_cast<BodyId>(scene.bodies.size() - 1);
+  const auto place_of = [&](BodyId id) { return scene.bodies[id].pose.position; };
+  for (const BodyId id : {last, last - 1})
+    scene.joints.push_back({.name = std::to_string(id), .a = id, .b = id - 1, .anchor = place_of(id)});
+  for (const BodyId id : {last - 4, last - 5})
+    scene.springs.push_back({id, last - 6, place_of(id), place_of(last - 6), 0.5, 300});
+  // In one place, and alike but for their speed.
+  for (const int twin : {1, 2}) scene.add("twin" + std::to_string(twin), cube_of(0.3), kUnitY * 5).velocity.x = twin;
+  const Baked reference = scene.bake();
+
+  TestScene renamed = scene;
+  for (BodyId id = 0; id < scene.bodies.size(); ++id) renamed.bodies[id].name = std::to_string(999 - id);
+  std::ranges::reverse(renamed.joints);
+  std::ranges::reverse(renamed.springs);
+  const Baked baked = renamed.bake();
+  for (BodyId id = 0; id < scene.bodies.size(); ++id)
+    EXPECT_TRUE(baked.track(renamed.bodies[id].name) == reference.track(scene.bodies[id].name)) << id;
+  EXPECT_EQ(baked.frames.back().joints.front(), reference.frames.back().joints.back());
+
+  // Outputs are by name all the same.
+  EXPECT_TRUE(std::ranges::is_sorted(baked.shot.bodies, {}, &ShotBody::name));
+  ASSERT_EQ(baked.events(EventKind::kImpact).size(), reference.events(EventKind::kImpact).size());
+  for (const Event& impact : baked.events(EventKind::kImpact)) {
+    EXPECT_LT(impact.a, impact.b);
+    const bool is_on_ground = impact.b == baked.id_of("999");
+    EXPECT_TRUE(!is_on_ground || impact.normal.y < -0.99);
+  }
 }
 
 }  // namespace
