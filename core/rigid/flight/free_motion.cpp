@@ -94,6 +94,7 @@ BodyId FreeMotion::advance(BodySet bodies, double time, double dt, bool implicit
     int own_retries = 0;
     int& retries = bodies.implicit_retries.empty() ? own_retries : bodies.implicit_retries[i];
     bool met = true;
+    BodyId lightest = id;  // of those that move together, and so the likeliest to be too stiff
     if (unforced || feels_only_gravity(id, time, time + dt, flight_bounds(motion, gravity, dt))) {
       met = fly(model.scheme, gravity, model.inertias[id].moments, motion, dt, retries);
     } else if (model.sprung_to(id).empty()) {
@@ -104,9 +105,12 @@ BodyId FreeMotion::advance(BodySet bodies, double time, double dt, bool implicit
       if (taken[i]) continue;
       std::vector<GroupMember> members = take_joined(model, bodies, i, taken);
       met = advance_group(model, scheme, members, time, dt, retries);
+      lightest = std::ranges::min_element(members, {}, [&](const GroupMember& one) {
+                   return model.inertias[one.id].mass;
+                 })->id;
     }
-    if (retries > kMostImplicitRetries) throw StepFailure{StepFailure::Kind::kTooStiff, id};
-    if (!met && failed == kNone) failed = id;
+    if (retries > kMostImplicitRetries) throw StepFailure{StepFailure::Kind::kTooStiff, lightest};
+    if (!met && failed == kNone) failed = lightest;
   }
   return failed;
 }

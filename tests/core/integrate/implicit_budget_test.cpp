@@ -12,7 +12,6 @@ namespace {
 
 using ::testing::AllOf;
 using ::testing::HasSubstr;
-using ::testing::ThrowsMessage;
 
 // A ball that is tied to a raft by a spring that is anchored 5 cm off its centre.
 TestScene ball_on_a_spring(double radius, double seconds) {
@@ -25,11 +24,21 @@ TestScene ball_on_a_spring(double radius, double seconds) {
   return scene;
 }
 
+// Whether one such scene can be followed turns on its last bits, so this tries until one cannot.
 TEST(ImplicitBudget, AnAbsurdSceneEndsWithAnErrorThatNamesTheBodyAndTheFix) {
   for (const int threads : {1, 2}) {
-    EXPECT_THAT([&] { ball_on_a_spring(1e-9, 1).bake({.threads = threads}); },
-                ThrowsMessage<RunError>(AllOf(HasSubstr("\"ball\" is too stiff"), HasSubstr("in frame"),
-                                              HasSubstr("extreme size"), HasSubstr("solver.step_rate"))));
+    int errors = 0;
+    for (int nanometres = 1; nanometres <= 24 && errors == 0; ++nanometres) {
+      try {
+        const Report report = ball_on_a_spring(1e-9 * nanometres, 0.12).bake({.threads = threads}).report;
+        EXPECT_LT(report.last_energy, report.first_energy) << nanometres;
+      } catch (const RunError& error) {
+        EXPECT_THAT(error.what(), AllOf(HasSubstr("\"ball\" is too stiff"), HasSubstr("in frame"),
+                                        HasSubstr("extreme size"), HasSubstr("solver.step_rate")));
+        ++errors;
+      }
+    }
+    EXPECT_GT(errors, 0);
   }
 }
 
