@@ -44,16 +44,14 @@ enum class NewtonNeed : std::uint8_t {
   kOptional,  // it would only be more exact
 };
 
-NewtonNeed newton_need(const Problem& problem, const ProblemTraits& traits, const SolveOptions& options) {
-  if ((traits.small && (problem.start_share <= kStrictShare || traits.linked)) || traits.assembly)
-    return NewtonNeed::kCheap;
+NewtonNeed newton_need(const ProblemTraits& traits, const SolveOptions& options, bool is_strict) {
+  if ((traits.small && (is_strict || traits.linked)) || traits.assembly) return NewtonNeed::kCheap;
   return traits.heavy || options.nearly_still ? NewtonNeed::kNeeded : NewtonNeed::kOptional;
 }
 
-bool can_afford_newton(NewtonNeed need, const Problem& problem, const ProblemTraits& traits,
-                       const SolveOptions& options, const SolverMemory& memory) {
+bool can_afford_newton(NewtonNeed need, const ProblemTraits& traits, bool is_worth_a_debt, const SolverMemory& memory) {
   if (need == NewtonNeed::kCheap) return traits.heavy || memory.newton_debt == 0;
-  if (!options.is_churning && problem.start_share <= kStrictShare) return memory.newton_debt <= kNewtonCredit;
+  if (is_worth_a_debt) return memory.newton_debt <= kNewtonCredit;
   return need == NewtonNeed::kNeeded && memory.newton_debt == 0;
 }
 
@@ -113,6 +111,7 @@ struct Solver::Attempt {
   SolveResult result;
   double trusted_residual = 0;  // Gauss-Seidel is taken to have converged within this
   bool is_condensed = false;    // the joints were solved directly
+  bool is_strict = false;       // for a reason other than a landing, which is not worth Newton's method at draft
 
   bool has_converged() const { return result.residual.value <= trusted_residual; }
   // At rest an error is not lost among the motion, but adds up as creep. So the iterations then aim lower.
@@ -140,7 +139,7 @@ SolveResult Solver::solve(Problem& problem, const SolveOptions& options, SolverM
 // The method that is likely to be the cheaper goes first. At rest that is Newton's, where its matrix is sparse: what
 // Gauss-Seidel leaves of a tall stack's slowest sway adds up from step to step.
 bool Solver::escalate(Attempt& attempt, SolverMemory& memory) {
-  if (attempt.traits.heavy || newton_need(attempt.problem, attempt.traits, attempt.options) == NewtonNeed::kCheap)
+  if (attempt.traits.heavy || newton_need(attempt.traits, attempt.options, attempt.is_strict) == NewtonNeed::kCheap)
     return try_newton(attempt, memory, kInfinity) || persist(attempt, memory);
   if (attempt.options.nearly_still && try_newton(attempt, memory, kSparseNewtonCost)) return true;
   if (persist(attempt, memory)) return true;
@@ -155,6 +154,7 @@ void Solver::iterate(Attempt& attempt) {
   const ProblemTraits& traits = attempt.traits;
   // A heavy load shows next to nothing of its error in one iteration, so a first error says little there.
   if (traits.heavy || options.nearly_still) problem.start_share = std::min(problem.start_share, kStrictShare);
+  attempt.is_strict = problem.start_share <= kStrictShare;
   problem.impact_error = options.is_churning ? kInfinity : kImpactSpeeds * problem.speed;
   attempt.trusted_residual = options.tolerance;
 
@@ -194,8 +194,8 @@ bool Solver::try_newton(Attempt& attempt, SolverMemory& memory, double most_cost
   const SolveOptions& options = attempt.options;
   const ProblemTraits& traits = attempt.traits;
   SolveResult& result = attempt.result;
-  const NewtonNeed need = newton_need(problem, traits, options);
-  if (!can_afford_newton(need, problem, traits, options, memory)) return false;
+  const NewtonNeed need = newton_need(traits, options, attempt.is_strict);
+  if (!can_afford_newton(need, traits, attempt.is_strict && !options.is_churning, memory)) return false;
 
   problem.expand_contacts();
   const double cost = newton_.prepare(problem);

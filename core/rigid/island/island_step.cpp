@@ -28,6 +28,14 @@ void merge_history(IslandHistory& total, const IslandHistory& more) {
            total.is_slow && more.is_slow};
 }
 
+// Whether it bears a load that is likely to set it moving: more than ten times a body's weight.
+bool is_jolted(const Island& island) {
+  for (std::size_t n = 0; n < island.loads.size(); ++n) {
+    if (length(island.loads[n].linear) > 10 * island.model->typical_acceleration) return true;
+  }
+  return false;
+}
+
 bool has_finite_poses(const Island& island) {
   return std::ranges::all_of(island.bodies, [](const BodyState& body) {
     return is_finite(body.motion.pose.position) && is_finite(body.motion.pose.rotation);
@@ -128,7 +136,7 @@ void IslandStepper::begin(Island& island, const IslandStepOptions& options) {
   island.log = {};
   island.jammed = island.touched = island.needs_ccd = false;
   island.stillness = stillness_of(island);
-  island.nearly_still = history.is_slow;
+  island.nearly_still = history.is_slow && !is_jolted(island);
   count_struck_bodies(island);
   for (SupportReaction& reaction : island.reactions) reaction = {reaction.body};
   island.row_motions.clear();
