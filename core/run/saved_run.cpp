@@ -21,7 +21,7 @@ struct SavedFields : CommonFields {
   requires std::is_same_v<const T, const std::shared_ptr<const ClusterState>>
   static void fields(auto& /*archive*/, T& /*cluster*/) {}
   KILN_SAVE_ALL(Stillness, calm_for, still_for, peak_speed, speed, fading)
-  KILN_SAVE_ALL(SolverMemory, newton_debt, newton_failures, iteration_debt)
+  KILN_SAVE_ALL(SolverMemory, newton_debt, newton_failures)
   KILN_SAVE_ALL(Activity, struck_at, struck_hard_at, disturbed_at)
   KILN_SAVE_ALL_BUT_FIRST(Placement, collider, position, axes, rotation, velocity, surface_velocity, since_deformed,
                           turn_rate)

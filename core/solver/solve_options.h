@@ -16,7 +16,6 @@ struct SolverMemory {
   // off, and Newton is not tried again until enough is gone.
   int newton_debt = 0;
   int newton_failures = 0;
-  int iteration_debt = 0;  // the same for Gauss-Seidel iterations beyond the usual number that did not converge
 };
 
 struct SolveOptions {

@@ -12,13 +12,15 @@ constexpr int kSmallProblemPatience = 3;
 // The same once the joints are condensed out, where an iteration is over few blocks and Newton over all.
 constexpr int kCondensedPatience = 8;
 
-// Outside a churning heap, Gauss-Seidel goes on for up to this many times the usual number of iterations. A house of
-// cards needs about 5.
-constexpr int kPatience = 25;
+// Outside a churning heap Gauss-Seidel goes on, in rounds of these many times the usual number of iterations, for as
+// long as each round brings the residual down by kLeastProgress. Too few iterations make a tall structure sway for
+// ever, and a house of cards of 14 storeys needs all of them.
+constexpr int kRoundLengths[] = {15, 25, 50, 100};
+constexpr double kLeastProgress = 0.5;
 
-// Effort that fails, or is only optional, is paid back at one ordinary solve for each solve. These much may be owed,
-// and an optional use of Newton counts for this many times its cost.
-constexpr int kIterationCredit = 1000, kNewtonCredit = 200, kOptionalNewtonCost = 6;
+// Newton's method that fails, or is only optional, is paid back at one ordinary solve for each solve. This much may be
+// owed, and an optional use counts for this many times its cost.
+constexpr int kNewtonCredit = 200, kOptionalNewtonCost = 6;
 
 // In Gauss-Seidel iterations. An iteration of Newton that costs more has a dense matrix, as a deep pile gives.
 constexpr double kSparseNewtonCost = 100;
@@ -123,7 +125,6 @@ SolveResult Solver::solve(Problem& problem, const SolveOptions& options, SolverM
   Attempt attempt{problem, options, traits_of(problem)};
   iterate(attempt);
   memory.newton_debt = std::max(0, memory.newton_debt - 1);
-  memory.iteration_debt = std::max(0, memory.iteration_debt - 1);
   SolveResult& result = attempt.result;
   result.has_converged = attempt.has_converged() || escalate(attempt, memory);
 
@@ -140,9 +141,9 @@ SolveResult Solver::solve(Problem& problem, const SolveOptions& options, SolverM
 // Gauss-Seidel leaves of a tall stack's slowest sway adds up from step to step.
 bool Solver::escalate(Attempt& attempt, SolverMemory& memory) {
   if (attempt.traits.heavy || newton_need(attempt.traits, attempt.options, attempt.is_strict) == NewtonNeed::kCheap)
-    return try_newton(attempt, memory, kInfinity) || persist(attempt, memory);
+    return try_newton(attempt, memory, kInfinity) || persist(attempt);
   if (attempt.options.nearly_still && try_newton(attempt, memory, kSparseNewtonCost)) return true;
-  if (persist(attempt, memory)) return true;
+  if (persist(attempt)) return true;
   const bool is_worth_any_cost = attempt.options.nearly_still && memory.newton_debt == 0;
   return attempt.result.newton_iterations == 0 &&
          try_newton(attempt, memory, is_worth_any_cost ? kInfinity : kSparseNewtonCost);
@@ -178,15 +179,22 @@ void Solver::iterate_further(Attempt& attempt, int iterations) {
   attempt.result.iterations += gauss_seidel_.iterations_done() - done_before;
 }
 
-bool Solver::persist(Attempt& attempt, SolverMemory& memory) {
+bool Solver::persist(Attempt& attempt) {
   const SolveOptions& options = attempt.options;
-  if ((options.is_churning && !options.nearly_still) || attempt.is_condensed || attempt.traits.heavy ||
-      memory.iteration_debt > kIterationCredit)
-    return false;
+  if ((options.is_churning && !options.nearly_still) || attempt.is_condensed || attempt.traits.heavy) return false;
   if (attempt.result.newton_iterations > 0) gauss_seidel_.begin(attempt.problem);
-  iterate_further(attempt, kPatience * options.max_iterations);
-  if (!attempt.has_converged()) memory.iteration_debt += kPatience;
-  return attempt.has_converged();
+  double least = kInfinity;
+  for (const int length : kRoundLengths) {
+    // With momentum the residual does not fall steadily, so a round is judged by its best.
+    const double least_before = least;
+    for (int i = 0; i < length; ++i) {
+      iterate_further(attempt, options.max_iterations);
+      if (attempt.has_converged()) return true;
+      least = std::min(least, attempt.result.residual.value);
+    }
+    if (least > kLeastProgress * least_before) break;
+  }
+  return false;
 }
 
 bool Solver::try_newton(Attempt& attempt, SolverMemory& memory, double most_cost) {

@@ -31,7 +31,7 @@ class Solver {
 
   // These return whether the problem is now solved.
   bool escalate(Attempt& attempt, SolverMemory& memory);
-  bool persist(Attempt& attempt, SolverMemory& memory);
+  bool persist(Attempt& attempt);
   bool try_newton(Attempt& attempt, SolverMemory& memory, double most_cost);
 
   GaussSeidel gauss_seidel_;

@@ -22,8 +22,7 @@ struct IslandHistory {
 void merge_history(IslandHistory& total, const IslandHistory& more) {
   total = {std::max(total.lag, more.lag),
            {std::max(total.solver.newton_debt, more.solver.newton_debt),
-            std::max(total.solver.newton_failures, more.solver.newton_failures),
-            std::max(total.solver.iteration_debt, more.solver.iteration_debt)},
+            std::max(total.solver.newton_failures, more.solver.newton_failures)},
            total.just_placed || more.just_placed,
            total.is_slow && more.is_slow};
 }
