@@ -90,7 +90,7 @@ std::vector<BodyConstraint> constraints_on(const Model& model, const State& stat
     if (state.pairs[pair].near && state.bodies[other].role != Role::kAbsent)
       add_contact_rows(model, step, state.broad_phase.bodies_of(pair), *state.pairs[pair].near, rows);
   }
-  for_joints(model, state, body,
+  for_joints(model, state, body, model.joints_of[body],
              [&](std::uint32_t joint, BodyId /*other*/) { add_joint_rows(model, state, joint, rows); });
   return rows;
 }

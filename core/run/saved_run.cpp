@@ -1,6 +1,7 @@
 #include "core/run/saved_run.h"
 
 #include "core/run/run.h"
+#include "core/world/clusters.h"
 #include "core/world/field_lists.h"
 
 namespace kiln {
@@ -27,6 +28,8 @@ struct SavedFields : CommonFields {
                           turn_rate)
   KILN_SAVE_ALL(JointState, memory, force, torque, smoothed_force, smoothed_torque, articulation_wait, broken)
   KILN_SAVE_ALL(JointMemory, angles)
+  KILN_SAVE_ALL(SavedCluster, pieces, seams, loads, solved_loads, utilisation)
+  KILN_SAVE_ALL(Seam, joint, a, b, kind)
 
   KILN_SAVE_ALL(BroadPhasePair, memory, near, jointed)
 
@@ -121,6 +124,24 @@ struct SavedFields : CommonFields {
     return forms;
   }
 
+  // The run's own state, and those that it keeps of earlier steps.
+  static auto states_of(auto& run) {
+    std::vector states{&run.state_};
+    for (auto& kept : run.kept_) {
+      if (kept.start) states.push_back(&*kept.start);
+    }
+    return states;
+  }
+
+  using Clusters = std::vector<std::vector<SavedCluster>>;  // by state
+
+  static Clusters clusters_of(const Run& run) {
+    Clusters clusters;
+    for (const State* state : states_of(run)) clusters.push_back(saved_clusters(*state));
+    return clusters;
+  }
+
+  static void restore_glue(const Clusters& clusters, Run& run);
   static void restore_colliders(const Forms& forms, Run& run);
   static void check_fit(const Run& run);
 };
@@ -164,6 +185,12 @@ void SavedFields::check_fit(const Run& run) {
   require_fit(run.monitor_.warnings_given_ <= run.monitor_.report_.warnings.size());
 }
 
+void SavedFields::restore_glue(const Clusters& clusters, Run& run) {
+  const std::vector<State*> states = states_of(run);
+  require_fit(states.size() == clusters.size());
+  for (std::size_t i = 0; i < states.size(); ++i) require_fit(restore_clusters(run.model_, clusters[i], *states[i]));
+}
+
 void SavedFields::restore_colliders(const Forms& forms, Run& run) {
   DeformedColliders& deformed = run.stepper_.deformed_;
   for (const auto& [body, step] : forms) {
@@ -180,18 +207,22 @@ void SavedFields::restore_colliders(const Forms& forms, Run& run) {
 }
 
 void save_run(const Run& run, const ByteSink& sink) {
-  ArchiveWriter<SavedFields>::stream(sink, run, SavedFields::forms_of(run));
+  ArchiveWriter<SavedFields>::stream(sink, run, SavedFields::forms_of(run), SavedFields::clusters_of(run));
 }
 
-std::string save_run(const Run& run) { return ArchiveWriter<SavedFields>::bytes_of(run, SavedFields::forms_of(run)); }
+std::string save_run(const Run& run) {
+  return ArchiveWriter<SavedFields>::bytes_of(run, SavedFields::forms_of(run), SavedFields::clusters_of(run));
+}
 
 void restore_run(std::string_view bytes, Run& run) {
   ArchiveReader<SavedFields> archive(bytes);
   SavedFields::Forms forms;
-  archive(run, forms);
+  SavedFields::Clusters clusters;
+  archive(run, forms, clusters);
   if (!archive.is_used_up()) throw UnfitSavedRun("there are deviation bytes after its end");
   SavedFields::check_fit(run);
   SavedFields::restore_colliders(forms, run);
+  SavedFields::restore_glue(clusters, run);
 }
 
 }  // namespace kiln

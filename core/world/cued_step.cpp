@@ -48,6 +48,10 @@ void for_island_links(const Island& island, const Visit& visit) {
   for (const IslandJoint& joint : island.joints) {
     if (!joint.state.broken) visit_ends(joint.node_a, joint.description->a, joint.node_b, joint.description->b);
   }
+  for (const IslandCluster& cluster : island.clusters) {
+    for (const std::uint32_t node : cluster.nodes) visit(node, island.ids[cluster.nodes[0]]);
+    for (const BodyId anchor : cluster.state.shape->anchors()) visit(cluster.nodes[0], anchor);
+  }
   for (std::uint32_t n = 0; n < island.size() && !island.model->scene.springs.empty(); ++n) {
     for (const BodyId other : island.model->free_motion.sprung_to(island.ids[n])) visit(n, other);
   }
@@ -174,6 +178,8 @@ void CuedStepper::load_span(const Island& island, double from, double to) {
   }
   load_span_pairs(island);
   load_span_joints(island);
+  clusters_.load(
+      island, [&](BodyId body) { return is_present_at(island, body, from); }, span_);
   span_.collide(WarmStart::kFromNow);
 }
 
@@ -203,6 +209,7 @@ void CuedStepper::store_span(const IslandStepper& stepper, Island& island) {
     joint.state = stepped.state;
     std::copy_n(&span_.joint_forces[stepped.first], joint.count, &island.joint_forces[joint.first]);
   }
+  clusters_.store(span_, island);
   island.touched = island.touched || span_.touched;
   island.log.add(span_.log);
 }
@@ -217,6 +224,7 @@ bool CuedStepper::step(const InnerCues& cues, Island& island, IslandStepper& ste
   island.touched = false;
   island.log = {};
   if (options.collide_first) island.collide(WarmStart::kFromLastStep);
+  clusters_.begin(island);
 
   IslandStepOptions span_options{.snapshot = options.snapshot, .rough_snapshot = options.rough_snapshot};
   double from = island.start;

@@ -5,6 +5,7 @@
 #include "core/base/disjoint_sets.h"
 #include "core/rigid/island/island_step.h"
 #include "core/world/cues.h"
+#include "core/world/span_clusters.h"
 
 namespace kiln {
 
@@ -39,6 +40,7 @@ class CuedStepper {
   std::vector<std::uint32_t> span_joints_;  // by joint of the span: its index in the island
   std::vector<BodyId> span_ids_;
   Island span_;
+  SpanClusters clusters_;
   DisjointSets sets_;
 };
 

@@ -1,5 +1,6 @@
 #include "core/world/cues.h"
 
+#include "core/world/clusters.h"
 #include "core/world/waking.h"
 
 namespace kiln {
@@ -53,7 +54,11 @@ void take_cues(const Model& model, State& state, StepLog& log) {
     if (body.role != Role::kAwake || contains(*model.scene.kill_bounds, body.motion.pose.position)) continue;
     take_cue(model, state, {state.time, EventKind::kLeftBounds, id}, log);
   }
-  if (log.events.size() > events) tidy_awake(state);
+  if (log.events.size() == events) return;
+  tidy_awake(state);
+  std::vector<Cue> taken;
+  for (const Event& event : std::span(log.events).subspan(events)) taken.push_back({event.time, event.kind, event.a});
+  reform_clusters(model, state, taken, log);
 }
 
 std::span<const Cue> cues_within(const Model& model, const State& state, double until) {
@@ -86,6 +91,7 @@ void InnerCues::begin(const Model& model, State& state, std::span<const Cue> for
     if (is_released || cue.kind == EventKind::kAppear) taken_.push_back(cue);
   }
   tidy_awake(state);
+  reform_clusters(model, state, cues_, log);
   wide_awake_ = state.awake;
 
   const auto plan_waking = [&](const Cue& cue) {
@@ -120,6 +126,7 @@ void InnerCues::finish(const Model& model, State& state, StepLog& log) {
     take_out(state, cue, log);
   }
   state.next_cue += cues_.size();
+  reform_clusters(model, state, cues_, log);
   tidy_awake(state);
 }
 

@@ -1,5 +1,7 @@
 #include "core/world/initial_state.h"
 
+#include "core/world/clusters.h"
+
 namespace kiln {
 namespace {
 
@@ -48,6 +50,7 @@ State initial_state(const Model& model, const StoredState& start) {
   state.joint_forces.resize(model.joint_block_starts.back());
   for (const StoredJoint& stored : start.joints)
     state.joints[stored.joint] = {.memory = {stored.angles}, .broken = stored.broken};
+  form_clusters(model, state);
 
   std::vector<BroadPhase::Proxy> proxies(count);
   std::vector<BodyId> movable;

@@ -3,6 +3,8 @@
 #include <map>
 
 #include "core/base/parallel.h"
+#include "core/rigid/glue/island_clusters.h"
+#include "core/world/clusters.h"
 
 namespace kiln {
 namespace {
@@ -45,6 +47,11 @@ void load_kinematic_bodies(const Model& model, const State& state, Island& islan
       pairs_by_body[body].push_back(&pair);
     }
   }
+  for (const IslandCluster& cluster : island.clusters) {
+    for (const BodyId anchor : cluster.state.shape->anchors()) {
+      if (state.bodies[anchor].role == Role::kKeyed) pairs_by_body.try_emplace(anchor);
+    }
+  }
   island.kinematic_bodies.reserve(pairs_by_body.size());
   for (const auto& [body, its_pairs] : pairs_by_body) {
     const KinematicBody& kinematic = island.kinematic_bodies.emplace_back(
@@ -81,6 +88,8 @@ void load_island(const Model& model, State& state, const Islands& islands, std::
   island.bodies.resize(island.size());
   parallel_for(island.size(), 2 * kIslandChunk, [&](std::size_t n) { island.bodies[n] = state.bodies[island.ids[n]]; });
   load_pairs(state, islands, index, island);
+  load_clusters(island);
+  if (!island.clusters.empty()) island.find_inner_pairs = inner_pair_finder(model, state);
   load_kinematic_bodies(model, state, island);
   load_joints(model, state, islands, island);
 }

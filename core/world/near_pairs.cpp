@@ -14,8 +14,10 @@ void NearPairs::begin_step() {
 
 void NearPairs::list_due_pairs(const Model& model, const State& state, BodyId body, Found& found) const {
   const double horizon = state.odometers[body].horizon;
+  const ClusterState* cluster = state.bodies[body].cluster.get();
   for (const auto& [other, id] : state.broad_phase.links_of(body)) {
     if (other < body && wave_of_[other] == wave_) continue;  // the lower of two bodies does their pair
+    if (cluster != nullptr && state.bodies[other].cluster.get() == cluster) continue;
     if (state.apart_until[id] > horizon + state.odometers[other].horizon || is_near(id)) continue;
     found.due.push_back({body, other, id});
   }

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "core/world/clusters.h"
 #include "core/world/load_island.h"
 
 namespace kiln {
@@ -299,6 +300,7 @@ void Stepper::commit(State& state, double until, StepLog& log) {
   if (!state.joints.empty()) commit_joints(state);
   const std::size_t known = log.events.size();
   add_island_logs(log);
+  note_broken_bonds(model_, state, std::span(log.events).subspan(known));
   const auto fell_asleep = [](const Event& event) { return event.kind == EventKind::kSleep; };
   if (std::any_of(log.events.begin() + known, log.events.end(), fell_asleep)) {
     std::erase_if(state.awake, [&](BodyId body) { return state.bodies[body].role != Role::kAwake; });

@@ -37,7 +37,7 @@ bool are_jointed(const Model& model, const State& state, BodyId a, BodyId b) {
     const JointDescription& joint = model.scene.joints[j];
     return (joint.a == b || joint.b == b) && !joint.collide && !state.joints[j].broken;
   };
-  return std::ranges::any_of(model.joints_of[a], joins);
+  return std::ranges::any_of(plain_joints_of(model, a), joins);
 }
 
 }  // namespace
@@ -64,7 +64,7 @@ void release_ends(const Model& model, State& state, std::uint32_t joint) {
   state.pairs[pair].jointed = are_jointed(model, state, ends.a, ends.b);
   state.apart_until[pair] = 0;
   // Jointed bodies are often built overlapping.
-  if (ends.type != JointType::kGlue) state.bodies[ends.a].just_placed = state.bodies[ends.b].just_placed = true;
+  state.bodies[ends.a].just_placed = state.bodies[ends.b].just_placed = true;
 }
 
 bool ever_deforms(const Model& model, const BodyDescription& body) {

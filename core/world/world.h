@@ -61,10 +61,23 @@ struct State {
   std::size_t next_cue = 0;
 };
 
-// Calls visit(joint, other end) for the body's joints that hold: not broken, and with both ends present.
+// The body's joints that are not glue, and those that are.
+inline std::span<const std::uint32_t> plain_joints_of(const Model& model, BodyId body) {
+  const std::span<const std::uint32_t> all = model.joints_of[body];
+  return {all.begin(), std::ranges::lower_bound(all, model.plain_joints)};
+}
+inline std::span<const std::uint32_t> bonds_of(const Model& model, BodyId body) {
+  return model.joints_of[body].subspan(plain_joints_of(model, body).size());
+}
+
+// All those of the body's cluster; none if it is loose.
+std::span<const Composite::Piece> pieces_with(const BodyState& body);
+
+// Calls visit(joint, other end) for those of the body's `joints` that hold: not broken, and with both ends present.
 template <class Visit>
-void for_joints(const Model& model, const State& state, BodyId body, const Visit& visit) {
-  for (const std::uint32_t joint : model.joints_of[body]) {
+void for_joints(const Model& model, const State& state, BodyId body, std::span<const std::uint32_t> joints,
+                const Visit& visit) {
+  for (const std::uint32_t joint : joints) {
     const BodyPair& ends = model.joint_ends[joint];
     const BodyId other = ends.a == body ? ends.b : ends.a;
     if (!state.joints[joint].broken && (other == kNone || state.bodies[other].role != Role::kAbsent))
@@ -72,15 +85,29 @@ void for_joints(const Model& model, const State& state, BodyId body, const Visit
   }
 }
 
-// Calls visit(other) for the bodies that springs and joints tie `body` to.
+// The same for all of them but glue.
+template <class Visit>
+void for_joints(const Model& model, const State& state, BodyId body, const Visit& visit) {
+  for_joints(model, state, body, plain_joints_of(model, body), visit);
+}
+
+// Calls visit(other) for the bodies that springs, joints and glue tie `body` to. The pieces of a cluster count as tied
+// to its first.
 template <class Visit>
 void for_partners(const Model& model, const State& state, BodyId body, const Visit& visit) {
   if (!model.scene.springs.empty()) {
     for (const BodyId partner : model.free_motion.sprung_to(body)) visit(partner);
   }
-  for_joints(model, state, body, [&](std::uint32_t /*joint*/, BodyId other) {
-    if (other != kNone) visit(other);
-  });
+  if (state.joints.empty()) return;
+  const BodyState& own = state.bodies[body];
+  const bool may_be_anchor = own.role == Role::kStatic || own.role == Role::kKeyed;
+  for_joints(model, state, body, may_be_anchor ? model.joints_of[body] : plain_joints_of(model, body),
+             [&](std::uint32_t /*joint*/, BodyId other) {
+               if (other != kNone) visit(other);
+             });
+  if (!own.cluster) return;
+  const std::span<const Composite::Piece> pieces = pieces_with(own);
+  for (const Composite::Piece& piece : pieces[0].id == body ? pieces.subspan(1) : pieces.first(1)) visit(piece.id);
 }
 
 // Brings the contacts in `own` up to date. That is the pair's state or a copy of it, or an empty one if it has none.

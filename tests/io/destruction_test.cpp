@@ -270,7 +270,6 @@ TEST_F(Destruction, AWallSleepsUntilItIsHitAndThenBreaksThere) {
   EXPECT_TRUE(std::ranges::any_of(scene.joints, holds_a_chunk));
 }
 
-// Above 128 pieces, glue is moved in clusters.
 string many_pieces(double strength, const string& to = "") {
   return R"("fracture": {"pieces": 150, "glue": {"strength": )" + number_text(strength) +
          (to.empty() ? "" : R"(, "to": ")" + to + '"') + "}}";
@@ -287,7 +286,7 @@ TEST_F(Destruction, ALargeWallStandsExactlyStillAndSleeps) {
 // The root of a beam of 1 m by 0.2 m bears a stress of 3 density g length^2 / height.
 TEST_F(Destruction, ALargeCantileverFallsOnlyIfItsGlueIsTooWeak) {
   const double stress = 3 * 1000 * 9.81 / 0.2;
-  for (const double margin : {2.0, 0.2}) {
+  for (const double margin : {1.25, 0.8}) {
     load(box("beam", "1, 0.2, 0.2", "0.5, 0, 0", many_pieces(margin * stress, "wall")) + "," +
              box("wall", "1, 1, 1", "-0.5, 0, 0", R"("type": "static")"),
          R"("time": {"duration": 0.4})");
@@ -299,7 +298,7 @@ TEST_F(Destruction, ALargeCantileverFallsOnlyIfItsGlueIsTooWeak) {
   }
 }
 
-TEST_F(Destruction, ALargeLumpTumblesAndLandsLikeTheWholeBody) {
+TEST_F(Destruction, ALargeClusterTumblesAndLandsLikeTheWholeBody) {
   const string motion = R"("angular_velocity": [1, 0.5, 2], "velocity": [1, 0, 0])",
                time = R"("time": {"duration": 0.6})";
   load(kGround + "," + box("slab", "1, 0.3, 0.6", "0, 1, 0", motion), time);
@@ -311,22 +310,22 @@ TEST_F(Destruction, ALargeLumpTumblesAndLandsLikeTheWholeBody) {
   EXPECT_TRUE(breaks().empty());
   for (BodyId id = 1; id < scene.bodies.size(); ++id) {
     const Vec3 expected = to_parent(whole, scene.bodies[id].pose.position - kUnitY);
-    EXPECT_LT(length(frames[8].bodies[id].pose.position - expected), 1e-5) << id;
+    EXPECT_LT(length(frames[8].bodies[id].pose.position - expected), 1e-9) << id;
   }
   EXPECT_NEAR(frames.back().metrics.potential_energy / height, 1, 0.01);
 }
 
-TEST_F(Destruction, ALargeLumpKeepsItsShapeAndEnergyThroughALongTumble) {
+TEST_F(Destruction, ALargeClusterKeepsItsShapeAndEnergyThroughALongTumble) {
   load(box("slab", "1, 0.3, 0.6", "0, 0, 0", R"("angular_velocity": [3, 2, 8], )" + many_pieces(1e7)),
        R"("time": {"duration": 4, "fps": 24}, "gravity": [0, 0, 0], "solver": {"quality": "draft"})");
   run();
   EXPECT_TRUE(breaks().empty());
-  EXPECT_NEAR(frames.back().metrics.kinetic_energy / frames[0].metrics.kinetic_energy, 1, 0.01);
+  EXPECT_NEAR(frames.back().metrics.kinetic_energy / frames[0].metrics.kinetic_energy, 1, 1e-5);
   const auto distance = [](const Frame& frame, BodyId id) {
     return length(frame.bodies[id].pose.position - frame.bodies[0].pose.position);
   };
   for (BodyId id = 1; id < scene.bodies.size(); ++id)
-    EXPECT_NEAR(distance(frames.back(), id), distance(frames[0], id), 1e-4);
+    EXPECT_NEAR(distance(frames.back(), id), distance(frames[0], id), 1e-12);
 }
 
 }  // namespace

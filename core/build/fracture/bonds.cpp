@@ -15,6 +15,33 @@ namespace {
 constexpr double kLeastGap = 1e-9;    // so that a gap of 0 still allows for rounding
 constexpr double kLeastWidth = 1e-4;  // bodies that share a narrower strip meet only at an edge
 
+// The cosine within which facets count as one flat part. It allows for rounding alone.
+constexpr double kOnePlane = 1 - 1e-12;
+
+// Of points in a plane, by Andrew's monotone chain.
+std::vector<Vec3> convex_outline_of(std::vector<Vec3> points, const Vec3& normal) {
+  const Vec3 along = perpendicular(normal), across = cross(normal, along);
+  const auto in_plane = [&](const Vec3& point) { return std::pair(dot(point, along), dot(point, across)); };
+  std::ranges::stable_sort(points, {}, in_plane);
+  std::vector<Vec3> outline;
+  const auto turns_left = [&](const Vec3& point) {
+    const auto [x0, y0] = in_plane(outline[outline.size() - 2]);
+    const auto [x1, y1] = in_plane(outline.back());
+    const auto [x2, y2] = in_plane(point);
+    return (x1 - x0) * (y2 - y0) > (y1 - y0) * (x2 - x0);
+  };
+  for (int side = 0; side < 2; ++side) {
+    const std::size_t start = outline.size();
+    for (const Vec3& point : points) {
+      while (outline.size() >= start + 2 && !turns_left(point)) outline.pop_back();
+      outline.push_back(point);
+    }
+    outline.pop_back();
+    std::ranges::reverse(points);
+  }
+  return outline;
+}
+
 // Sums over polygons, about the first corner that was added.
 class Section {
  public:
@@ -29,6 +56,7 @@ class Section {
       second_moment_ = second_moment_ + (outer(p, p) + outer(q, q) + outer(r, r) + outer(sum, sum)) * (area / 12);
     }
     area_ += added;
+    if (added > 0) add_corners(polygon, normal);
     area_vector_ += normal * added;
     if (added > largest_area_) {
       largest_area_ = added;
@@ -44,10 +72,28 @@ class Section {
     const Mat3 moments = kIdentity * (spread.x.x + spread.y.y + spread.z.z) - spread;
     // Around a peg in a hole the normals cancel.
     const Vec3 normal = length(area_vector_) > 1e-3 * area_ ? normalized(area_vector_) : largest_normal_;
-    return {a, b, area_, origin_ + centre, normal, std::max(0.0, min_component(principal_axes(moments).moments))};
+    const double least_moment = std::max(0.0, min_component(principal_axes(moments).moments));
+    std::vector<BondSection::Corner> outline;
+    for (const FlatFace& part : flat_parts_) {
+      for (const Vec3& corner : convex_outline_of(part.corners, part.normal))
+        outline.push_back({corner - centre, part.normal});
+    }
+    return {a, b, area_, origin_ + centre, normal, least_moment, moments, std::move(outline)};
   }
 
  private:
+  // Parts that are parallel share a plane if they differ in height by less than the narrowest bond.
+  void add_corners(std::span<const Vec3> polygon, const Vec3& normal) {
+    const auto is_same_plane = [&](const FlatFace& part) {
+      const double height = dot(polygon[0] - origin_ - part.corners[0], normal);
+      return dot(part.normal, normal) > kOnePlane && square(height) <= square(kLeastWidth) * area_;
+    };
+    const auto found = std::ranges::find_if(flat_parts_, is_same_plane);
+    FlatFace& part = found != flat_parts_.end() ? *found : flat_parts_.emplace_back(FlatFace{{}, normal});
+    for (const Vec3& corner : polygon) part.corners.push_back(corner - origin_);
+  }
+
+  std::vector<FlatFace> flat_parts_;  // with all their polygons' corners
   Vec3 origin_, first_moment_, area_vector_, largest_normal_;
   Mat3 second_moment_;
   double area_ = 0, largest_area_ = 0;
@@ -150,14 +196,14 @@ std::vector<Bond> find_bonds(const SceneDescription& scene, const BondSearch& se
   return BondFinder(scene, search).find();
 }
 
-// A bent beam fails when the stress at its surface reaches the strength, at a torque of strength x section modulus. A
-// rectangle's modulus is area x width / 6.
+// The torque is strength x section modulus, for a rectangle that is bent about its weak axis: area x width / 6.
 JointDescription glue_of(const Bond& bond, double strength) {
   JointDescription glue{.type = JointType::kGlue, .a = bond.a, .b = bond.b};
   glue.anchor = bond.centroid;
   glue.axis = bond.normal;
   glue.break_force = strength * bond.area;
   glue.break_torque = glue.break_force * width_of(bond) / 6;
+  glue.section = std::make_shared<const BondSection>(BondSection{bond.area, bond.moments, bond.outline});
   return glue;
 }
 

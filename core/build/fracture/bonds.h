@@ -12,6 +12,8 @@ struct Bond {
   Vec3 centroid;
   Vec3 normal;              // unit, from a to b; the mean, if the area is not flat
   double least_moment = 0;  // the second moment of the area about its weakest axis
+  Mat3 moments;             // and `outline`, as in BondSection
+  std::vector<BondSection::Corner> outline;
 };
 
 struct BondSearch {

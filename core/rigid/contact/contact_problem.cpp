@@ -54,13 +54,15 @@ void ContactProblem::add_all_pairs(const Island& island) {
     for (std::size_t p = begin; p < end; ++p) {
       if (pairs[p].contact_count == 0) continue;
       pair_of_[next.groups] = p;
-      problem_.groups[next.groups] = group_of(pairs[p], pairs[p].node_a, pairs[p].node_b, next.blocks);
+      problem_.groups[next.groups] =
+          group_of(pairs[p], node_for(pairs[p].node_a), node_for(pairs[p].node_b), next.blocks);
       next.add({1, blocks_of(pairs[p])});
     }
   });
 }
 
 void ContactProblem::add_joint(const Island& island, std::uint32_t joint, std::uint32_t node_a, std::uint32_t node_b) {
+  if (node_a == node_b) return;  // glue has made its ends one body, or both immovable
   const IslandJoint& own = island.joints[joint];
   joint_of_.push_back(joint);
   joint_groups_.push_back(problem_.groups.size());
@@ -117,6 +119,7 @@ void ContactProblem::prepare_nodes(const Island& island) {
   problem_.nodes.resize(nodes_.size());
   parallel_for(nodes_.size(), 2 * kIslandChunk, [&](std::size_t n) {
     Member& node = nodes_[n];
+    if (const IslandCluster* cluster = island.cluster_at(node.island_node)) return prepare_cluster(n, *cluster);
     const Pose& pose = island.bodies[node.island_node].motion.pose;
     const BodyModel& body = island.model->bodies[island.ids[node.island_node]];
     const Mat3 axes = to_matrix(pose.rotation);
@@ -132,16 +135,33 @@ void ContactProblem::make_room() {
   group_count_ = problem_.groups.size();
   problem_.resize_points(joint_of_.empty() ? block_count_ : problem_.groups[joint_groups_[0]].first);
   problem_.resize_blocks(resisted_ || !joint_of_.empty() ? block_count_ : 0);
+  if (!island_->clusters.empty()) own_biases_.resize(block_count_);
+}
+
+void ContactProblem::take_node(std::uint32_t island_node) {
+  const std::uint32_t body = island_->rigid_body_of(island_node);
+  if (body == kNone || local_node_[body] != kNone) return;
+  local_node_[body] = nodes_.size();
+  nodes_.push_back({body});
 }
 
 void ContactProblem::choose_all(const Island& island, double resist_for) {
   resist_for_ = resist_for;
-  nodes_.resize(island.size());
-  for (std::uint32_t n = 0; n < nodes_.size(); ++n) nodes_[n].island_node = n;
+  island_ = &island;
+  has_islands_nodes_ = island.clusters.empty();
+  if (has_islands_nodes_) {
+    nodes_.resize(island.size());
+    for (std::uint32_t n = 0; n < nodes_.size(); ++n) nodes_[n].island_node = n;
+  } else {
+    nodes_.clear();
+    local_node_.assign(island.size(), kNone);
+    for (std::uint32_t n = 0; n < island.size(); ++n) take_node(n);
+  }
   prepare_nodes(island);
   add_all_pairs(island);
   for (std::uint32_t j = 0; j < island.joints.size(); ++j) {
-    if (!island.joints[j].state.broken) add_joint(island, j, island.joints[j].node_a, island.joints[j].node_b);
+    const IslandJoint& joint = island.joints[j];
+    if (!joint.state.broken) add_joint(island, j, node_for(joint.node_a), node_for(joint.node_b));
   }
   make_room();
 }
@@ -149,31 +169,33 @@ void ContactProblem::choose_all(const Island& island, double resist_for) {
 void ContactProblem::choose(const Island& island, std::span<const std::uint32_t> pairs,
                             std::span<const std::uint32_t> joints) {
   resist_for_ = 0;
+  island_ = &island;
+  has_islands_nodes_ = false;
   nodes_.clear();
   local_node_.assign(island.size(), kNone);
   const auto take_ends = [&](const auto& link) {
-    for (const std::uint32_t node : {link.node_a, link.node_b}) {
-      if (node == kNone || local_node_[node] != kNone) continue;
-      local_node_[node] = nodes_.size();
-      nodes_.push_back({node});
-    }
+    take_node(link.node_a);
+    take_node(link.node_b);
   };
   for (const std::uint32_t p : pairs) take_ends(island.pairs[p]);
   for (const std::uint32_t j : joints) take_ends(island.joints[j]);
   prepare_nodes(island);
-  const auto local = [&](std::uint32_t node) { return node == kNone ? kNone : local_node_[node]; };
   pair_of_.assign(pairs.begin(), pairs.end());
   problem_.groups.clear();
   block_count_ = 0;
   resisted_ = false;
   for (const std::uint32_t p : pairs) {
     const IslandPair& pair = island.pairs[p];
-    problem_.groups.push_back(group_of(pair, local(pair.node_a), local(pair.node_b), block_count_));
+    problem_.groups.push_back(group_of(pair, node_for(pair.node_a), node_for(pair.node_b), block_count_));
     block_count_ += blocks_of(pair);
   }
   for (const std::uint32_t j : joints)
-    add_joint(island, j, local(island.joints[j].node_a), local(island.joints[j].node_b));
+    add_joint(island, j, node_for(island.joints[j].node_a), node_for(island.joints[j].node_b));
   make_room();
+}
+
+Mat3 ContactProblem::resisted_turns(const IslandPair& pair) const {
+  return resisting_frame(pair) * pair.state->scale.size;
 }
 
 // The rows measure a turn by the speed that it gives at the pair's size, so that they compare with the others.
@@ -195,9 +217,9 @@ Vec3 ContactProblem::resisting_impulse_of(const IslandPair& pair, const Group& g
   return resisting_frame(pair) * problem_.blocks[group.first + group.count - 1].impulse * pair.state->scale.size;
 }
 
-NodeVelocity ContactProblem::to_scaled(const Island& island, std::size_t node, const Twist& velocity) const {
+NodeVelocity ContactProblem::to_scaled(std::size_t node, const Twist& velocity) const {
   const Member& own = nodes_[node];
-  const Vec3& moments = island.model->inertias[island.ids[own.island_node]].moments;
+  const Vec3& moments = moments_of(own.island_node);
   return {velocity.linear * (1 / own.inverse_root_mass),
           times(moments, transposed_times(problem_.nodes[node].to_spin, velocity.angular))};
 }
@@ -208,10 +230,14 @@ void ContactProblem::set_soft_rows(const Island& island, std::span<const Complia
   problem_.resize_blocks(block_count_);
   for (const Compliance& soft : compliances) {
     const double resistance = dt * soft.damping + dt * dt * soft.stiffness;
-    const std::uint32_t a = island.node_of(soft.a), b = island.node_of(soft.b);
+    const std::uint32_t end_a = island.node_of(soft.a), end_b = island.node_of(soft.b);
+    const std::uint32_t a = node_for(end_a), b = node_for(end_b);
     if (!(resistance > 0) || a == b) continue;
+    const Vec3 angular_a = soft.angular_a + cross(offset_of(end_a), soft.linear);
+    const Vec3 angular_b = soft.angular_b + cross(offset_of(end_b), soft.linear);
     const auto speed = [&](std::uint32_t node, const Vec3& angular) {
-      return node == kNone ? 0 : dot(soft.linear, reference[node].linear) + dot(angular, reference[node].angular);
+      const Twist velocity = node == kNone ? Twist{} : node_velocity(node, reference);
+      return dot(soft.linear, velocity.linear) + dot(angular, velocity.angular);
     };
     const Group group{a,
                       b,
@@ -223,9 +249,9 @@ void ContactProblem::set_soft_rows(const Island& island, std::span<const Complia
                       0,
                       {-kInfinity, kInfinity, 0, 1 / resistance}};
     const Block block{{soft.linear},
-                      scaled_turns(problem_, a, {soft.angular_a}),
-                      scaled_turns(problem_, b, {soft.angular_b}),
-                      {speed(a, soft.angular_a) - speed(b, soft.angular_b), 0, 0}};
+                      scaled_turns(problem_, a, {angular_a}),
+                      scaled_turns(problem_, b, {angular_b}),
+                      {speed(a, angular_a) - speed(b, angular_b), 0, 0}};
     if (!(mobility(group, block, 0, 0) > 0)) continue;
     problem_.groups.push_back(group);
     problem_.resize_blocks(group.first + 1);
@@ -237,9 +263,14 @@ SolveResult ContactProblem::solve(Island& island, std::span<const Twist> velocit
                                   SolverMemory& memory) {
   problem_.speed = scales.speed;
   problem_.free_velocities.resize(nodes_.size());
-  parallel_for(nodes_.size(), 4 * kIslandChunk, [&](std::size_t n) {
-    problem_.free_velocities[n] = to_scaled(island, n, velocities[nodes_[n].island_node]);
-  });
+  parallel_for(nodes_.size(), 4 * kIslandChunk,
+               [&](std::size_t n) { problem_.free_velocities[n] = to_scaled(n, node_velocity(n, velocities)); });
+  if (!island.clusters.empty()) bias_by_own_motion(velocities);
+  if (problem_.groups.empty()) {
+    problem_.velocities = problem_.free_velocities;
+    changes_.assign(nodes_.size(), {});
+    return {};
+  }
   const Accuracy& accuracy = island.model->accuracy;
   problem_.start_share = scales.is_strict ? kStrictShare : accuracy.start_share;
   const SolveResult result = solver_.solve(
@@ -254,6 +285,13 @@ SolveResult ContactProblem::solve(Island& island, std::span<const Twist> velocit
     apply_impulse(link, problem_.blocks[link.first], -problem_.blocks[link.first].impulse, changes_);
   }
   return result;
+}
+
+Twist ContactProblem::whole_change_of(std::uint32_t island_node) const {
+  const std::uint32_t node = node_for(island_node);
+  if (node == kNone) return {};
+  const Twist change = velocity_of(node) - to_world(node, problem_.free_velocities[node]);
+  return {change.at(offset_of(island_node)), change.angular};
 }
 
 double ContactProblem::slip_speed(const Group& group, std::uint32_t block) const {

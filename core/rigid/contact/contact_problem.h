@@ -42,6 +42,7 @@ class ContactProblem {
         *point++ = {contact.normal, contact.arm_a, contact.arm_b, target.bias, target.guess, target.friction};
       }
       if (group.kind == GroupKind::kResistedContacts) set_resistance(pair, group);
+      if (is_glued(pair)) shift_arms(pair, group);
     });
   }
 
@@ -51,8 +52,14 @@ class ContactProblem {
     parallel_for(joint_of_.size(), kIslandChunk, [&](std::size_t i) {
       const IslandJoint& joint = island.joints[joint_of_[i]];
       for (std::uint32_t k = 0; k < joint.count; ++k) {
-        set_link(problem_.groups[joint_groups_[i] + k], island.joint_blocks[joint.first + k], joint.lever,
-                 target_of(joint, joint.first + k));
+        Group& group = problem_.groups[joint_groups_[i] + k];
+        const JointBlock& rows = island.joint_blocks[joint.first + k];
+        if (!is_glued(joint)) {
+          set_link(group, rows, joint.lever, target_of(joint, joint.first + k));
+          continue;
+        }
+        set_link(group, shifted(joint, rows), joint.lever, target_of(joint, joint.first + k));
+        own_biases_[group.first] = {};
       }
     });
   }
@@ -70,14 +77,22 @@ class ContactProblem {
   };
   SolveResult solve(Island& island, std::span<const Twist> velocities, const Scales& scales, SolverMemory& memory);
 
-  // Calls visit(node, change) with the change of velocity that contacts and joints give; soft rows do not count.
+  // Calls visit(node, change) with the change of velocity that contacts and joints give; soft rows do not count. The
+  // pieces of a held cluster are passed over.
   template <class Visit>
   void for_changes(const Visit& visit) const {
-    parallel_for(nodes_.size(), 4 * kIslandChunk,
-                 [&](std::size_t n) { visit(nodes_[n].island_node, to_world(n, changes_[n])); });
+    parallel_for(nodes_.size(), 4 * kIslandChunk, [&](std::size_t n) {
+      const Twist change = to_world(n, changes_[n]);
+      const IslandCluster* cluster = island_->cluster_at(nodes_[n].island_node);
+      if (cluster == nullptr) return visit(nodes_[n].island_node, change);
+      for (const std::uint32_t piece : cluster->nodes) visit(piece, Twist{change.at(offset_of(piece)), change.angular});
+    });
   }
-  // The whole velocity that the solve ended with; only after choose_all.
-  Twist velocity_of(std::uint32_t node) const { return to_world(node, problem_.velocities[node]); }
+  // The same with the soft rows; only after choose_all.
+  Twist whole_change_of(std::uint32_t island_node) const;
+
+  // Scales the impulses of the contacts and joints, where glue has borne only a share of them.
+  void keep_share(double share);
 
   // Calls visit(pair, group) on many threads. The pair's contact k is block group.first + k.
   template <class Visit>
@@ -126,11 +141,38 @@ class ContactProblem {
   void prepare_nodes(const Island& island);
   void set_resistance(const IslandPair& pair, const Group& group);
   void make_room();
-  NodeVelocity to_scaled(const Island& island, std::size_t node, const Twist& velocity) const;
+  NodeVelocity to_scaled(std::size_t node, const Twist& velocity) const;
   Twist to_world(std::size_t node, const NodeVelocity& velocity) const {
     return {velocity.linear * nodes_[node].inverse_root_mass, problem_.nodes[node].to_spin * velocity.angular};
   }
 
+  Twist velocity_of(std::uint32_t node) const { return to_world(node, problem_.velocities[node]); }
+  Mat3 resisted_turns(const IslandPair& pair) const;
+
+  // The solver's node for one of the island's.
+  std::uint32_t node_for(std::uint32_t island_node) const {
+    if (has_islands_nodes_) return island_node;
+    const std::uint32_t body = island_->rigid_body_of(island_node);
+    return body == kNone ? kNone : local_node_[body];
+  }
+  void take_node(std::uint32_t island_node);
+
+  // See contact_problem_clusters.cpp.
+  template <class Link>
+  bool is_glued(const Link& link) const {
+    return island_->cluster_at(link.node_a) != nullptr || island_->cluster_at(link.node_b) != nullptr;
+  }
+  void prepare_cluster(std::size_t node, const IslandCluster& cluster);
+  const Vec3& moments_of(std::uint32_t island_node) const;
+  Vec3 offset_of(std::uint32_t island_node) const;  // from the centre of mass of its solver's node
+  Twist node_velocity(std::uint32_t node, std::span<const Twist> velocities) const;
+  void shift_arms(const IslandPair& pair, const Group& group);
+  JointBlock shifted(const IslandJoint& joint, JointBlock rows) const;
+  void bias_by_own_motion(std::span<const Twist> velocities);
+
+  const Island* island_ = nullptr;
+  bool has_islands_nodes_ = false;  // or else `local_node_` has the solver's, by the first piece of each rigid body
+  std::vector<Vec3> own_biases_;    // by block: what bias_by_own_motion has added
   Problem problem_;
   Solver solver_;
   std::vector<Member> nodes_;

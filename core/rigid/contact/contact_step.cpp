@@ -4,6 +4,9 @@
 #include <utility>
 
 #include "core/rigid/contact/time_of_impact.h"
+#include "core/rigid/glue/cluster_motion.h"
+#include "core/rigid/glue/forced_breaks.h"
+#include "core/rigid/glue/glue_loads.h"
 #include "core/rigid/island/activity.h"
 #include "core/rigid/island/joint_loads.h"
 #include "core/rigid/island/joint_targets.h"
@@ -54,6 +57,19 @@ void add_reactions(Island& island, const ContactProblem& problem) {
   });
 }
 
+void give_share_of_kick(Island& island, ContactProblem& problem, std::span<const Twist> kicks, double share) {
+  problem.keep_share(share);
+  add_reactions(island, problem);
+  bear_loads(island, problem, 0);
+  for (std::size_t n = 0; n < island.size(); ++n)
+    island.bodies[n].motion.velocity = island.bodies[n].motion.velocity + kicks[n] * share;
+  for (const IslandPair& pair : island.pairs) {
+    for (Contact& contact : pair.contacts()) contact.force *= 1 - share;
+  }
+  for (Vec3& force : island.joint_forces) force *= 1 - share;
+  hold_pieces_together(island);
+}
+
 }  // namespace
 
 std::span<const Twist> ContactStepper::true_velocities(Island& island, ContactProblem& problem, bool to_be_kept) {
@@ -84,16 +100,23 @@ void ContactStepper::copy_motions(const Island& island) {
   for (std::size_t n = 0; n < island.size(); ++n) motions_[n] = island.bodies[n].motion;
 }
 
-std::span<const Twist> ContactStepper::free_accelerations(const Island& island) {
+// As if no body were glued.
+void ContactStepper::find_loose_accelerations(const Island& island, std::vector<Twist>& out) {
   const RigidModel& model = *island.model;
-  free_.resize(island.size());
+  out.resize(island.size());
   if (island.feels_only_gravity(island.end)) {
     for (std::size_t n = 0; n < island.size(); ++n)
-      free_[n] = gravity_and_gyroscopic(model, island.ids[n], island.bodies[n].motion);
+      out[n] = gravity_and_gyroscopic(model, island.ids[n], island.bodies[n].motion);
   } else {
     copy_motions(island);
-    model.free_motion.accelerations({island.ids, motions_}, island.time, free_);
+    model.free_motion.accelerations({island.ids, motions_}, island.time, out);
   }
+}
+
+std::span<const Twist> ContactStepper::free_accelerations(const Island& island) {
+  find_loose_accelerations(island, free_);
+  for (const IslandCluster& cluster : island.clusters)
+    make_accelerations_rigid(island, cluster, island.end - island.time, free_);
   const auto support = [&](const auto& link) {
     for (const std::uint32_t node : {link.node_a, link.node_b}) {
       if (node != kNone) free_[node] = {};
@@ -104,6 +127,10 @@ std::span<const Twist> ContactStepper::free_accelerations(const Island& island) 
   }
   for (const IslandJoint& joint : island.joints) {
     if (!joint.state.broken) support(joint);
+  }
+  for (const IslandCluster& cluster : island.clusters) {
+    if (std::ranges::none_of(cluster.nodes, [&](std::uint32_t node) { return free_[node] == Twist{}; })) continue;
+    for (const std::uint32_t node : cluster.nodes) free_[node] = {};
   }
   return free_;
 }
@@ -138,17 +165,23 @@ void ContactStepper::fly(Island& island, double dt, std::span<const Twist> shift
   const std::size_t chunk = sprung ? island.size() : kIslandChunk;
   motions_.resize(island.size());
   inaccurate_.resize(chunk_count(island.size(), chunk));
+  composites_.resize(island.cluster_of.size());
   parallel_chunks(island.size(), chunk, [&](std::size_t index, std::size_t first, std::size_t last) {
     for (std::size_t n = first; n < last; ++n)
       motions_[n] = {island.bodies[n].motion.pose, island.bodies[n].motion.velocity + kicks_[n]};
     const std::size_t count = last - first;
-    const BodySet bodies{island.ids.subspan(first, count), std::span(motions_).subspan(first, count),
-                         std::span(island.implicit_retries).subspan(first, count)};
+    BodySet bodies{island.ids.subspan(first, count), std::span(motions_).subspan(first, count),
+                   std::span(island.implicit_retries).subspan(first, count)};
+    if (!composites_.empty()) {
+      gather_from_pieces(island, first, last, motions_, composites_);
+      bodies.composites = std::span(composites_).subspan(first, count);
+    }
     inaccurate_[index] = free_motion.advance(bodies, island.time, dt, too_stiff_);
     for (std::size_t n = first; n < last; ++n) {
-      if (shifts[n] != Twist{}) displace(motions_[n].pose, shifts[n]);
+      if (shifts[n] != Twist{} && island.cluster_at(n) == nullptr) displace(motions_[n].pose, shifts[n]);
     }
   });
+  for (const IslandCluster& cluster : island.clusters) spread_to_pieces(island, cluster, dt, shifts, motions_);
   for (const BodyId body : inaccurate_) island.log.inaccurate = std::min(island.log.inaccurate, body);
 }
 
@@ -212,10 +245,13 @@ SolveResult ContactStepper::solve(Island& island, ContactProblem& problem) {
 SolveResult ContactStepper::kick_falling(Island& island, ContactProblem& problem, double dt,
                                          std::span<const Twist> shifts) {
   const RigidModel& model = *island.model;
+  if (!island.clusters.empty()) rigid_ = loose_;
+  for (const IslandCluster& cluster : island.clusters) make_accelerations_rigid(island, cluster, dt, rigid_);
   parallel_for(island.size(), 4 * kIslandChunk, [&](std::size_t n) {
     const Motion& motion = island.bodies[n].motion;
-    free_[n] = motion.velocity + gravity_and_gyroscopic(model, island.ids[n], motion) * (model.lead * dt) +
-               shifts[n] * (1 / dt);
+    const Twist acceleration =
+        island.clusters.empty() ? gravity_and_gyroscopic(model, island.ids[n], motion) : rigid_[n];
+    free_[n] = motion.velocity + acceleration * (model.lead * dt) + shifts[n] * (1 / dt);
   });
   const SolveResult result = problem.block_count() > 0 ? solve(island, problem) : SolveResult{};
   parallel_for(island.size(), kCheapLoopChunk, [&](std::size_t n) { means_[n] = free_[n] + kicks_[n]; });
@@ -229,6 +265,7 @@ SolveResult ContactStepper::kick_driven(Island& island, ContactProblem& problem,
   const RigidModel& model = *island.model;
   const bool touching = problem.block_count() > 0;
   for (std::size_t n = 0; touching && n < island.size(); ++n) kicks_[n] = island.bodies[n].support * span;
+  for (const IslandCluster& cluster : island.clusters) make_changes_rigid(island, cluster, kicks_);
   SolveResult result;
   for (int round = 0;; ++round) {
     fly(island, dt, shifts);
@@ -243,7 +280,8 @@ SolveResult ContactStepper::kick_driven(Island& island, ContactProblem& problem,
       // A whole number of turns is lost in the poses, but not in the velocities.
       if (length(to.velocity.angular) * dt > 1)
         means_[n].angular = (from.velocity.angular + kicks_[n].angular + to.velocity.angular) * 0.5;
-      if (round > 0) miss = std::max(miss, surface_speed(model, island.ids[n], means_[n] - problem.velocity_of(n)));
+      if (round > 0)
+        miss = std::max(miss, surface_speed(model, island.ids[n], means_[n] - free_[n] - problem.whole_change_of(n)));
       free_[n] = means_[n] - kicks_[n];
     }
     const double allowed = std::max(model.accuracy.tolerance / 10, result.residual.value) * model.gravity_speed();
@@ -283,6 +321,17 @@ void ContactStepper::store_forces(Island& island, const ContactProblem& problem,
   }
 }
 
+SolveResult ContactStepper::kick(Island& island, ContactProblem& problem, double dt, double span,
+                                 std::span<const Twist> shifts) {
+  kicks_ = given_;
+  kicks_.resize(island.size());
+  build(island, problem, dt, span);
+  too_stiff_ = problem.block_count() > 0 && spring_rate(island) * island.model->step > kTooStiff;
+  if (too_stiff_) island.log.inaccurate = std::min(island.log.inaccurate, island.ids[0]);
+  return island.feels_only_gravity(island.time + dt) ? kick_falling(island, problem, dt, shifts)
+                                                     : kick_driven(island, problem, dt, span, shifts);
+}
+
 void ContactStepper::advance(Island& island, ContactProblem& problem, double dt, std::span<const Twist> shifts) {
   const RigidModel& model = *island.model;
   // The time for which the kick stands in for the contact force. The floor keeps a stored force finite.
@@ -291,14 +340,18 @@ void ContactStepper::advance(Island& island, ContactProblem& problem, double dt,
   means_.resize(island.size());
   given_.resize(island.loads.size());
   for (std::size_t n = 0; n < given_.size(); ++n) given_[n] = island.loads[n] * span;
-  kicks_ = given_;
-  kicks_.resize(island.size());
-  build(island, problem, dt, span);
-  too_stiff_ = problem.block_count() > 0 && spring_rate(island) * model.step > kTooStiff;
-  if (too_stiff_) island.log.inaccurate = std::min(island.log.inaccurate, island.ids[0]);
-  const SolveResult result = island.feels_only_gravity(island.time + dt)
-                                 ? kick_falling(island, problem, dt, shifts)
-                                 : kick_driven(island, problem, dt, span, shifts);
+  if (!island.clusters.empty()) {
+    break_what_keys_force(island, dt);
+    find_loose_accelerations(island, loose_);
+    add_body_loads(island, loose_, dt, span);
+  }
+  SolveResult result = kick(island, problem, dt, span, shifts);
+  // A kick that splits a cluster is given as far as the glue bore it, and the rest is found with the parts free.
+  for (BorneLoad borne; (borne = bear_impulses(island, problem, span)).splits;) {
+    give_share_of_kick(island, problem, kicks_, borne.share);
+    for (Twist& given : given_) given = given * (1 - borne.share);
+    result = kick(island, problem, dt, span, shifts);
+  }
   island.log.residual.raise(problem.worst_of(island, result.residual));
   store_forces(island, problem, span);
   add_reactions(island, problem);

@@ -28,6 +28,8 @@ class ContactStepper {
 
  private:
   void copy_motions(const Island& island);
+  void find_loose_accelerations(const Island& island, std::vector<Twist>& out);
+  SolveResult kick(Island& island, ContactProblem& problem, double dt, double span, std::span<const Twist> shifts);
   double spring_rate(const Island& island);
   void fly(Island& island, double dt, std::span<const Twist> shifts);
   void build(Island& island, ContactProblem& problem, double dt, double span);
@@ -40,6 +42,8 @@ class ContactStepper {
   std::vector<Motion> motions_;
   std::vector<Twist> free_, kicks_, means_;
   std::vector<Twist> given_, loaded_;  // the part of each kick that the island's loads give, and free_ with that
+  std::vector<Twist> loose_, rigid_;   // accelerations, if there is glue: without it, and with it
+  std::vector<const Composite*> composites_;
   std::vector<Compliance> compliances_;
   std::vector<BodyId> inaccurate_;
   TurnedContacts turned_;

@@ -1,5 +1,6 @@
 #include "core/rigid/contact/depenetration.h"
 
+#include "core/rigid/glue/cluster_motion.h"
 #include "core/rigid/island/activity.h"
 #include "core/rigid/island/joint_targets.h"
 
@@ -46,6 +47,7 @@ void make_moves(Island& island, std::span<Twist> moves, std::span<double> moved)
 void allow_start_overlaps(Island& island) {
   const auto just_placed = [&](std::uint32_t node) { return node != kNone && island.bodies[node].just_placed; };
   for (IslandPair& pair : island.pairs) {
+    if (pair.is_inert) continue;
     ContactSet& set = *pair.set;
     const PairScale& scale = pair.state->scale;
     if (set.allowance > 0) {
@@ -108,6 +110,7 @@ void Depenetrator::remove(Island& island, ContactProblem& problem, std::span<dou
     });
     make_joint_rows(island, island.time, Side::kAfter);
     for (const IslandJoint& joint : island.joints) {
+      if (island.rigid_body_of(joint.node_a) == island.rigid_body_of(joint.node_b)) continue;
       const double tolerance = joint_tolerance(island, joint);
       if (joint.error > tolerance) finest = std::min(finest, tolerance / 20);
     }
@@ -120,6 +123,7 @@ void Depenetrator::remove(Island& island, ContactProblem& problem, std::span<dou
       solve_whole(island, problem, tidy, finest);
     }
     make_moves(island, moves_, moved);
+    align_pieces(island);
     const auto is_far = [&](const IslandPair& pair) { return pair.depth > (is_fine ? kLeftDepth : 10); };
     if (any_pair(island, is_far) || (is_fine && !island.joints.empty())) {
       is_moved_.resize(island.size());

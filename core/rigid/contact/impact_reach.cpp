@@ -43,6 +43,11 @@ void ImpactReach::begin_slice(const Island& island, double from, double to) {
   times_.assign(island.size(), from);
 }
 
+void ImpactReach::note_new_pairs(const Island& island) {
+  links_.index(island);
+  for (auto* rounds : {&pair_seen_in_, &pair_struck_in_, &pair_taken_in_}) rounds->resize(island.pairs.size());
+}
+
 Twist ImpactReach::velocity_of(const Island& island, std::uint32_t node) const {
   const Twist& at_start = island.bodies[node].motion.velocity;
   return to_ > 0 ? at_start + accelerations_[node] * times_[node] : at_start;
@@ -103,15 +108,25 @@ bool ImpactReach::take(std::uint32_t& taken_in) {
 }
 
 void ImpactReach::spread(const Island& island, const Struck& first) {
+  const auto take_node = [&](std::uint32_t node) {
+    node_taken_in_[node] = round_;
+    nodes_.push_back(node);
+    times_[node] = first.time;
+  };
   const auto take_ends = [&](const auto& link) {
     for (const std::uint32_t node : {link.node_a, link.node_b}) {
-      if (node == kNone || std::exchange(node_taken_in_[node], round_) == round_) continue;
-      nodes_.push_back(node);
-      times_[node] = first.time;
+      if (node == kNone || node_taken_in_[node] == round_) continue;
+      const IslandCluster* cluster = island.cluster_at(node);
+      if (cluster == nullptr || cluster->is_held) {
+        take_node(node);
+      } else {
+        std::ranges::for_each(cluster->nodes, take_node);
+      }
     }
   };
   std::size_t next = nodes_.size();
   for (take_ends(island.pairs[first.pair]); next < nodes_.size(); ++next) {
+    if (island.rigid_body_of(nodes_[next]) == kNone) continue;
     for (const std::uint32_t p : links_.pairs_at(nodes_[next])) {
       const IslandPair& pair = island.pairs[p];
       if (pair_taken_in_[p] == round_) continue;

@@ -25,6 +25,9 @@ class ImpactReach {
   // Impacts between these times are taken next. Any body may have one.
   void begin_slice(const Island& island, double from, double to);
 
+  // After a cluster has split.
+  void note_new_pairs(const Island& island);
+
   // Returns whether there is another round. It looks at the bodies of the last.
   bool find_round(const Island& island);
 

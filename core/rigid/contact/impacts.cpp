@@ -1,5 +1,6 @@
 #include "core/rigid/contact/impacts.h"
 
+#include "core/rigid/glue/glue_loads.h"
 #include "core/rigid/island/activity.h"
 #include "core/rigid/island/joint_loads.h"
 #include "core/rigid/island/joint_targets.h"
@@ -45,6 +46,7 @@ void ImpactSolver::solve(Island& island, ContactProblem& problem, double bounce_
     island.log.residual.raise(problem.worst_of(island, {residual, result.residual.group}));
   }
   impulses.resize(problem.contact_block_count());
+  for (const std::uint32_t n : reach_.nodes()) changes[n] = {};
   problem.for_changes([&](std::uint32_t node, const Twist& change) { changes[node] = change; });
   for (std::uint32_t block = 0; block < impulses.size(); ++block) impulses[block] = problem.impulse_of(block);
   if (is_exact_ && !island.kinematic_bodies.empty() &&
@@ -118,6 +120,14 @@ void ImpactSolver::strike(Island& island, ContactProblem& problem, std::span<Twi
   problem.choose(island, reach_.pairs(), reach_.joints());
   solve(island, problem, 1, changes_, impulses_);
   limit_bounce(island, problem);
+  // An impact that splits a cluster is given as far as the glue bore it. The next round finds the rest.
+  const BorneLoad borne = bear_impulses(island, problem, 0, impulses_);
+  if (borne.splits) {
+    problem.keep_share(borne.share);
+    for (const std::uint32_t n : reach_.nodes()) changes_[n] = changes_[n] * borne.share;
+    for (Vec3& impulse : impulses_) impulse *= borne.share;
+    reach_.note_new_pairs(island);
+  }
   log_impacts(island, problem);
   bear_loads(island, problem, 0);
   for (const std::uint32_t n : reach_.nodes()) {

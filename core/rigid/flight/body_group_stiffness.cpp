@@ -24,10 +24,9 @@ std::array<Vec3, 2> across(const Vec3& unit) {
 // Terms that would make the matrix indefinite, such as those of a compressed spring that wants to buckle, are left out.
 void BodyGroup::append_compliances(std::vector<Compliance>& out) const {
   for (const GroupMember& member : members_) {
-    const BodyInertia& inertia = model_.inertias[member.id];
-    const Material& material = model_.material(member.id);
-    const double damping = member.load.damping + inertia.mass * material.linear_damping;
-    const double spin_rate = member.load.spin_damping / inertia.mass + material.angular_damping;
+    const BodyInertia& inertia = *member.inertia;
+    const double damping = member.load.damping + inertia.mass * member.linear_damping;
+    const double spin_rate = member.load.spin_damping / inertia.mass + member.angular_damping;
     for (int axis = 0; axis < 3; ++axis) {
       const Vec3& unit = kIdentity.column(axis);
       if (damping > 0) out.push_back({kNone, member.id, unit, {}, {}, 0, damping});
@@ -93,7 +92,7 @@ void BodyGroup::linearise(double time, std::span<const Phase> state, double h) {
   }
   matrix_.clear();
   for (std::uint32_t i = 0; i < members_.size(); ++i) {
-    const Vec6 masses = masses_of(model_.inertias[members_[i].id]);
+    const Vec6 masses = masses_of(*members_[i].inertia);
     for (int k = 0; k < 6; ++k) matrix_.diagonal(i)[k][k] = masses[k];
   }
   std::size_t pair = 0;
@@ -104,7 +103,7 @@ void BodyGroup::linearise(double time, std::span<const Phase> state, double h) {
 void BodyGroup::precondition(std::span<Phase> state) {
   if (!factorised_) return;
   for (std::size_t i = 0; i < members_.size(); ++i) {
-    const BodyInertia& inertia = model_.inertias[members_[i].id];
+    const BodyInertia& inertia = *members_[i].inertia;
     solution_[i] = joined(state[2 * i].velocity * inertia.mass, times(state[2 * i + 1].velocity, inertia.moments));
   }
   matrix_.solve(solution_);
@@ -140,7 +139,7 @@ bool BodyGroup::gains_energy(double time, std::span<const Phase> before, std::sp
     gain -= h * parting * (elastic + link.spring->damping * parting);
   }
   for (std::size_t i = 0; i < members_.size(); ++i) {
-    const BodyInertia& inertia = model_.inertias[members_[i].id];
+    const BodyInertia& inertia = *members_[i].inertia;
     const Vec3 linear = after[2 * i].velocity - before[2 * i].velocity;
     const Vec3 angular = after[2 * i + 1].velocity - before[2 * i + 1].velocity;
     gain -= (inertia.mass * length_squared(linear) + dot(angular, times(inertia.moments, angular))) / 2;

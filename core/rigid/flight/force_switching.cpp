@@ -38,11 +38,14 @@ double first_switch(const ForceModel& model, const Scheme& scheme, const BodyGro
   for (std::size_t i = 0; i < group.members().size(); ++i) {
     const GroupMember& member = group.members()[i];
     const Path path = path_between(from[2 * i], to[2 * i], dt, scheme.integrator);
-    for (const Field* field : model.steady_fields_on(member.id)) {
-      if (!field->acts_during(time, time + dt)) continue;
-      const Region region = seen_from(model.reach(*field, member.id), member.motion->pose.position);
-      first = std::min(first, switch_time(field->description(), region, group.is_on(*field, member), path, time, dt));
-    }
+    member.for_pieces([&](const Composite::Piece& piece) {
+      for (const Field* field : model.steady_fields_on(piece.id)) {
+        if (!field->acts_during(time, time + dt)) continue;
+        const Region region = seen_from(model.reach(*field, piece.id), member.start_of(piece));
+        const bool is_on = group.is_on(*field, member, piece);
+        first = std::min(first, switch_time(field->description(), region, is_on, path, time, dt));
+      }
+    });
   }
   return first;
 }
@@ -82,7 +85,7 @@ bool advance_with(State state, const ForceModel& model, const Scheme& scheme, st
   for (std::size_t i = 0; i < members.size(); ++i) {
     const auto& [pose, velocity] = *members[i].motion;  // as yet, of the start
     Vec3& spin = state[2 * i + 1].velocity;
-    spin = spin * tumbling_correction(scheme.integrator, model.inertias[members[i].id].moments,
+    spin = spin * tumbling_correction(scheme.integrator, members[i].inertia->moments,
                                       unrotate(pose.rotation, velocity.angular), dt);
   }
   group.store_state(state);

@@ -13,18 +13,33 @@ struct FreeMotion::Model : ForceModel {
 
 namespace {
 
+const Composite* composite_at(BodySet bodies, std::size_t place) {
+  return bodies.composites.empty() ? nullptr : bodies.composites[place];
+}
+
+GroupMember member_at(BodySet bodies, std::size_t place) {
+  return {bodies.ids[place], &bodies.motions[place], composite_at(bodies, place)};
+}
+
 // The members that springs join to the one at `first`, by rising id. They are marked as taken.
 std::vector<GroupMember> take_joined(const ForceModel& model, BodySet bodies, std::size_t first,
                                      std::vector<bool>& taken) {
-  std::vector<GroupMember> members{{bodies.ids[first], &bodies.motions[first]}};
+  const auto place_of = [&](BodyId body) -> std::size_t {
+    return std::ranges::lower_bound(bodies.ids, body) - bodies.ids.begin();
+  };
+  std::vector<GroupMember> members{member_at(bodies, first)};
   taken[first] = true;
   for (std::size_t next = 0; next < members.size(); ++next) {
-    for (const BodyId other : model.sprung_to(members[next].id)) {
-      const std::size_t place = std::ranges::lower_bound(bodies.ids, other) - bodies.ids.begin();
-      if (place == bodies.ids.size() || bodies.ids[place] != other || taken[place]) continue;
-      taken[place] = true;
-      members.push_back({other, &bodies.motions[place]});
-    }
+    GroupMember(members[next]).for_pieces([&](const Composite::Piece& piece) {
+      for (const BodyId other : model.sprung_to(piece.id)) {
+        std::size_t place = place_of(other);
+        if (place == bodies.ids.size() || bodies.ids[place] != other) continue;
+        if (const Composite* whole = composite_at(bodies, place)) place = place_of(whole->pieces[0].id);
+        if (taken[place]) continue;
+        taken[place] = true;
+        members.push_back(member_at(bodies, place));
+      }
+    });
   }
   std::ranges::sort(members, {}, &GroupMember::id);
   return members;
@@ -90,15 +105,23 @@ BodyId FreeMotion::advance(BodySet bodies, double time, double dt, bool implicit
   for (std::size_t i = 0; i < bodies.ids.size(); ++i) {
     const BodyId id = bodies.ids[i];
     Motion& motion = bodies.motions[i];
-    const bool unforced = !model.has_own_forces(id) && model.steady_fields_on(id).empty();
+    const Composite* whole = composite_at(bodies, i);
+    if (whole != nullptr && (whole->is_held || whole->pieces[0].id != id)) continue;
+    const auto falls = [&](BodyId body, const Vec3& arm) {
+      return (!model.has_own_forces(body) && model.steady_fields_on(body).empty()) ||
+             feels_only_gravity(body, time, time + dt, grown(flight_bounds(motion, gravity, dt), length(arm)));
+    };
+    const auto piece_falls = [&](const Composite::Piece& piece) { return falls(piece.id, piece.frame.position); };
+    const auto is_sprung = [&](const Composite::Piece& piece) { return !model.sprung_to(piece.id).empty(); };
     int own_retries = 0;
     int& retries = bodies.implicit_retries.empty() ? own_retries : bodies.implicit_retries[i];
     bool met = true;
     BodyId lightest = id;  // of those that move together, and so the likeliest to be too stiff
-    if (unforced || feels_only_gravity(id, time, time + dt, flight_bounds(motion, gravity, dt))) {
-      met = fly(model.scheme, gravity, model.inertias[id].moments, motion, dt, retries);
-    } else if (model.sprung_to(id).empty()) {
-      std::array alone{GroupMember{id, &motion}};
+    if (whole != nullptr ? std::ranges::all_of(whole->pieces, piece_falls) : falls(id, {})) {
+      const Vec3& moments = (whole != nullptr ? whole->inertia : model.inertias[id]).moments;
+      met = fly(model.scheme, gravity, moments, motion, dt, retries);
+    } else if (whole != nullptr ? std::ranges::none_of(whole->pieces, is_sprung) : model.sprung_to(id).empty()) {
+      std::array alone{member_at(bodies, i)};
       met = advance_group(model, scheme, alone, time, dt, retries);
     } else {
       taken.resize(bodies.ids.size());

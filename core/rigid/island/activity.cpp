@@ -25,7 +25,7 @@ void note_impact(Island& island, const IslandPair& pair, double speed) {
     if (!is_recent(when, island.start)) ++count;
     when = island.start;
   };
-  for (const std::uint32_t node : {pair.node_a, pair.node_b}) {
+  for (const std::uint32_t node : {island.rigid_body_of(pair.node_a), island.rigid_body_of(pair.node_b)}) {
     if (node == kNone) continue;
     Activity& activity = island.bodies[node].activity;
     mark(activity.struck_at, island.struck_bodies);

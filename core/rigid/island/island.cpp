@@ -1,6 +1,7 @@
 #include "core/rigid/island/island.h"
 
 #include "core/base/parallel.h"
+#include "core/rigid/glue/cluster_motion.h"
 
 namespace kiln {
 
@@ -12,14 +13,14 @@ void IslandPair::summarise() {
     for (Contact& contact : set->contacts) contact.bend = {};
   }
   first_contact = set->contacts.data();
-  contact_count = set->contacts.size();
+  contact_count = is_inert ? 0 : set->contacts.size();
   resists = state->surface.rolling_resistance > 0 || state->surface.spinning_resistance > 0;
   bouncy = state->surface.restitution > 0;
   two_frictions = state->surface.static_friction != state->surface.friction;
-  loaded = set->loaded;
+  loaded = set->loaded && !is_inert;
   has_allowance = set->allowance > 0;
   overlap_limit = state->scale.overlap_limit;
-  depth = std::max(0.0, -set->lowest_gap - set->allowance) / overlap_limit;
+  depth = is_inert ? 0 : std::max(0.0, -set->lowest_gap - set->allowance) / overlap_limit;
 }
 
 std::uint32_t Island::node_of(BodyId body) const {
@@ -28,7 +29,13 @@ std::uint32_t Island::node_of(BodyId body) const {
 }
 
 double Island::mobility(std::uint32_t node, const Vec3& linear, const Vec3& angular) const {
-  if (node == kNone) return 0;
+  if (rigid_body_of(node) == kNone) return 0;
+  if (const IslandCluster* cluster = cluster_at(node)) {
+    const Pose whole = whole_motion(*this, *cluster).pose;
+    const Wrench row = applied_at({linear, angular}, bodies[node].motion.pose.position - whole.position);
+    const Twist response = over_inertia(cluster->state.shape->whole().inertia, whole.rotation, row);
+    return dot(row.linear, response.linear) + dot(row.angular, response.angular);
+  }
   const BodyModel& body = model->bodies[ids[node]];
   return length_squared(linear * body.inverse_root_mass) +
          length_squared(times(body.inverse_root_moments, unrotate(bodies[node].motion.pose.rotation, angular)));

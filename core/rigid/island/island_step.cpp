@@ -4,6 +4,9 @@
 
 #include "core/rigid/contact/ccd_pairs.h"
 #include "core/rigid/contact/crush.h"
+#include "core/rigid/glue/cluster_motion.h"
+#include "core/rigid/glue/glue_loads.h"
+#include "core/rigid/glue/island_clusters.h"
 #include "core/rigid/island/activity.h"
 #include "core/rigid/island/sleep.h"
 #include "core/rigid/island/substep_size.h"
@@ -82,12 +85,14 @@ bool IslandStepper::try_step(Island& island, const IslandStepOptions& options) {
   margins_.finish(island);
   finish(island);
   update_rest(island, margins_.travelled());
+  store_clusters(island);
   return true;
 }
 
 void IslandStepper::take_substep(Island& island, int substeps_taken) {
   const double instant = island.model->instant();
   const bool is_discontinuity = apply_scene_impulses(island);
+  hold_pieces_together(island);
   island.needs_ccd = island.needs_ccd || has_ccd_pair(island);
   const auto [is_timed, kinds] = impact_policy(island, substeps_taken);
   timed_every_impact_ = kinds == ImpactKinds::kAll;
@@ -139,6 +144,9 @@ void IslandStepper::begin(Island& island, const IslandStepOptions& options) {
   count_struck_bodies(island);
   for (SupportReaction& reaction : island.reactions) reaction = {reaction.body};
   island.row_motions.clear();
+  island.crack_rounds = 0;
+  load_clusters(island);
+  align_pieces(island);
   margins_.begin(island);
   impulses_until_ = island.start - model.instant();
   lagging_snapshot_ = {};

@@ -20,9 +20,8 @@ JointImpulse impulse_on_a(const Island& island, const IslandJoint& joint, std::s
       linear -= along;
       angular -= block.angular_a * impulse - cross(joint.arms.a, along);
     };
-    Vec3 impulse = impulses[k];
+    const Vec3& impulse = impulses[k];
     add(impulse, sum.push, sum.twist);
-    if (joint.is_glue() && !block.is_turn) impulse.x = std::min(0.0, impulse.x);
     if (block.bears_load) add(impulse, sum.borne_push, sum.borne_twist);
   }
   return sum;
@@ -61,10 +60,9 @@ void break_joint(Island& island, IslandJoint& joint) {
   const bool from_a = joint.node_a != kNone;
   const Vec3 point =
       island.bodies[from_a ? joint.node_a : joint.node_b].motion.pose.position + (from_a ? joint.arms.a : joint.arms.b);
-  island.log.events.push_back({EventKind::kBreak, island.time, description.a, description.b, point,
-                               normalized_or(joint.state.force, {}),
-                               joint.state.smoothed_force * kLoadSmoothing * metres_in(island.model->scene.unit), 0,
-                               joint.is_glue() ? kNone : joint.index});
+  island.log.events.push_back(
+      {EventKind::kBreak, island.time, description.a, description.b, point, normalized_or(joint.state.force, {}),
+       joint.state.smoothed_force * kLoadSmoothing * metres_in(island.model->scene.unit), 0, joint.index});
   joint.state = {.memory = joint.state.memory, .broken = true};
   joint.error = 0;
 }

@@ -52,8 +52,8 @@ bool is_held(const Island& island) {
   const auto hangs = [](const IslandJoint& joint) {
     return !joint.state.broken && (joint.node_a == kNone || joint.node_b == kNone);
   };
-  return std::ranges::any_of(island.pairs, anchors) || std::ranges::any_of(island.joints, hangs) ||
-         !island.feels_only_gravity(island.end + island.model->instant());
+  return std::ranges::any_of(island.clusters, &IslandCluster::is_held) || std::ranges::any_of(island.pairs, anchors) ||
+         std::ranges::any_of(island.joints, hangs) || !island.feels_only_gravity(island.end + island.model->instant());
 }
 
 bool is_only_noise(const RigidModel& model, std::span<const double> travelled, double dt) {

@@ -33,7 +33,6 @@ struct IslandJoint {
 
   // The body at its end that is not dynamic, or kNone.
   BodyId fixed_body() const { return node_a == kNone ? description->a : node_b == kNone ? description->b : kNone; }
-  bool is_glue() const { return description->type == JointType::kGlue; }
   bool can_break() const { return description->break_force < kInfinity || description->break_torque < kInfinity; }
 };
 

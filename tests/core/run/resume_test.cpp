@@ -2,7 +2,7 @@
 #include <gtest/gtest.h>
 
 #include "core/run/saved_run.h"
-#include "tests/core/rigid/joints/jointed_scene.h"
+#include "tests/core/rigid/glue/glued_scene.h"
 
 namespace kiln::testing {
 namespace {
@@ -101,9 +101,18 @@ TEST(Resume, JointsSpringsAndGlue) {
   scene.join(JointType::kHinge, scene.rotor("wheel", kUnitZ * 3), kWorld, kUnitZ * 3, kUnitZ, {driven_at(20)});
   const BodyId left = scene.body("left", cube_of(0.2), {4, -1, 0}, 1);
   const BodyId right = scene.body("right", box_of(1, 0.1, 0.1), {4.6, -1, 0}, 1);
-  scene.join(JointType::kGlue, left, right, {4.1, -1, 0}, kUnitX).break_force = 20;
+  scene.joints.push_back(glue_of(find_bonds(scene, {{left, right}}).at(0), 2000));
   scene.springs.push_back({lower, kWorld, {1, 0, 1}, {0, 1, 1}, 1, 5, 0.1});
   EXPECT_EQ(expect_resumes_anywhere(scene, 13).events(EventKind::kBreak).size(), 1);
+}
+
+TEST(Resume, AWallThatIsCracking) {
+  GluedScene scene(0.2);
+  scene.solver.step_rate = 240;
+  scene.put_fixed(Plane{}, {});
+  scene.glue(scene.shards({-0.5, 0, -0.1}, {1, 1, 0.2}, 20), 1e5, {0});
+  scene.bodies[scene.put(Sphere{0.15}, {0.2, 0.7, 0.35})].velocity.z = -4;
+  EXPECT_GT(expect_resumes_anywhere(scene, 4).events(EventKind::kBreak).size(), 5);
 }
 
 TEST(Resume, ADeformingMeshThatStopsAndVanishes) {
