@@ -95,10 +95,11 @@ TEST_F(Dressing, ListsWhatNeedsALookAgainAndAgain) {
   EXPECT_TRUE(listed_as("moved_far").empty());
 }
 
+// It is a little above the middle, where either side would be as near.
 TEST_F(Dressing, LiftsOutAPropThatIsHookedThroughABoard) {
   write_scene(
       R"({"name": "board", "type": "static", "shape": {"type": "box", "size": [3, 0.04, 3]}, "position": [0, 1, 0]},
-    {"name": "hook", "position": [0, 1, 0], "shape": {"type": "compound", "parts": [
+    {"name": "hook", "position": [0, 1.005, 0], "shape": {"type": "compound", "parts": [
       {"shape": {"type": "box", "size": [0.04, 0.2, 0.04]}},
       {"shape": {"type": "box", "size": [0.3, 0.04, 0.3]}, "position": [0, 0.08, 0]},
       {"shape": {"type": "box", "size": [0.3, 0.04, 0.3]}, "position": [0, -0.08, 0]}]}})");
