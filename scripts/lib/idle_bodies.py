@@ -68,7 +68,7 @@ def on_a_slab(seed: int) -> Twins:
     ground = {"name": "ground", "type": "static", "shape": {"type": "plane"}, "position": maker.place(0, -2, 0)}
     slab = cube(maker, "slab", (SLAB_WIDTH, 2, SLAB_WIDTH), (0, -1, 0)) | {"mass": SLAB_WEIGHT * made.mass}
     duration = SLAB_TIME * maker.time
-    plain = made.scene | {
+    plain: Json = made.scene | {
         "time": {"fps": 10 / duration, "duration": duration},
         "bodies": [ground, slab, *thrown],
         "forces": [],
