@@ -169,12 +169,15 @@ void CuedStepper::load_span(const Island& island, double from, double to) {
   span_.end = to;
   span_.bodies.clear();
   span_.implicit_retries.clear();
+  span_.loads.clear();
+  span_.reactions = island.reactions;
   for (std::size_t n = 0; n < island.size(); ++n) {
     if (span_nodes_[n] == kNone) continue;
     BodyState& body = span_.bodies.emplace_back(island.bodies[n]);
     body.speculative_margin = first_bodies_[n].speculative_margin;
     body.stillness.still_for = 0;  // so that it does not fall asleep just before its cue
     span_.implicit_retries.push_back(island.implicit_retries[n]);
+    if (!island.loads.empty()) span_.loads.push_back(island.loads[n]);
   }
   load_span_pairs(island);
   load_span_joints(island);
@@ -210,6 +213,11 @@ void CuedStepper::store_span(const IslandStepper& stepper, Island& island) {
     std::copy_n(&span_.joint_forces[stepped.first], joint.count, &island.joint_forces[joint.first]);
   }
   clusters_.store(span_, island);
+  for (std::size_t r = 0; r < island.reactions.size(); ++r) {
+    SupportReaction& sum = island.reactions[r];
+    sum.impulse = sum.impulse + span_.reactions[r].impulse;
+    sum.of_impacts = sum.of_impacts + span_.reactions[r].of_impacts;
+  }
   island.touched = island.touched || span_.touched;
   island.log.add(span_.log);
 }

@@ -240,7 +240,10 @@ void Stepper::step_wanted(State& state, double until, const std::vector<bool>& w
 std::vector<BodyId> Stepper::find_misjudged(State& state, double until) {
   std::vector<BodyId> escaped;
   for (const BodyId body : support_loads_.supports()) {
-    if (!support_loads_.gave_way(model_, state, body, stepped_[body].motion.pose, until - state.time)) continue;
+    // A cue that bears on a support bears on what moves on it too.
+    if (outcomes_[body].woke_at == 0 && !outcomes_[body].cued &&
+        !support_loads_.gave_way(model_, state, body, stepped_[body].motion.pose, until - state.time))
+      continue;
     state.bodies[body].activity.disturbed_at = state.time;
     outcomes_[body].knew_neighbours = false;
     if (outcomes_[body].needed_margin == 0) escaped.push_back(body);

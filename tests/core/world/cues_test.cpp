@@ -124,6 +124,22 @@ TEST(Cues, ALoadFallsTheMomentThatWhatHoldsItIsReleasedOrVanishes) {
   }
 }
 
+TEST(Cues, TheyReachWhatSlidesOnARestingSlab) {
+  constexpr double kWhen = 0.3011;
+  for (const BodyId vanishing : {0U, 1U, 3U}) {
+    TestScene scene(0.6, 0);
+    scene.add_fixed("plinth", box_of(4, 1, 4), kUnitY * -1.1);
+    scene.add("slab", box_of(4, 0.5, 4), kUnitY * -0.35);
+    scene.add("puck", cube_of(0.2), {}).velocity = kUnitX;
+    scene.add("other", cube_of(0.2), kUnitZ).velocity = kUnitX;
+    scene.bodies[vanishing].vanish_time = kWhen;
+    scene.bodies[0].collides_with = scene.bodies[1].groups = 2;  // the pucks fall through the plinth
+    const Baked baked = scene.bake();
+    EXPECT_LT(error_of_fall(baked, "puck", 0, vanishing == 3 ? 9 : kWhen), 1e-5) << vanishing;
+    EXPECT_NEAR(baked.last("other").pose.position.x, vanishing == 3 ? kWhen : 0.6, 1e-6);
+  }
+}
+
 TEST(Cues, ABulletMeetsAWallOnlyIfItIsThereAtThatMoment) {
   // It reaches the wall at 0.0103 s and is past it at 0.0107 s, both within the step from 0.01 s.
   const auto passes = [](double BodyDescription::*cue, double when) {
