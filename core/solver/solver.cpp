@@ -116,6 +116,7 @@ struct Solver::Attempt {
   bool is_strict = false;       // for a reason other than a landing, which is not worth Newton's method at draft
 
   bool has_converged() const { return result.residual.value <= trusted_residual; }
+  bool has_met_aim() const { return result.residual.value <= (options.is_churning ? trusted_residual : aim()); }
   // At rest an error is not lost among the motion, but adds up as creep. So the iterations then aim lower.
   double aim() const { return trusted_residual * (options.nearly_still ? 0.1 : 1); }
 };
@@ -126,7 +127,7 @@ SolveResult Solver::solve(Problem& problem, const SolveOptions& options, SolverM
   iterate(attempt);
   memory.newton_debt = std::max(0, memory.newton_debt - 1);
   SolveResult& result = attempt.result;
-  result.has_converged = attempt.has_converged() || escalate(attempt, memory);
+  result.has_converged = attempt.has_met_aim() || escalate(attempt, memory) || attempt.has_converged();
 
   // If nothing converged, the answer is at least made harmless. A condensed one is so already: its joints are met.
   if (!result.has_converged && !attempt.is_condensed) {
@@ -189,7 +190,7 @@ bool Solver::persist(Attempt& attempt) {
     const double least_before = least;
     for (int i = 0; i < length; ++i) {
       iterate_further(attempt, options.max_iterations);
-      if (attempt.has_converged()) return true;
+      if (attempt.has_met_aim()) return true;
       least = std::min(least, attempt.result.residual.value);
     }
     if (least > kLeastProgress * least_before) break;

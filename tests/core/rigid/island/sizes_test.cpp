@@ -131,8 +131,8 @@ TEST(AnySize, APlankTipsWhenABallHasRolledFarEnoughAlongIt) {
   const std::vector<BodySample> plank = baked.track("plank");
   for (std::size_t i = 0; i < plank.size(); ++i) {
     const double turn = length(plank[i].pose.rotation.vector());
-    if (baked.time(i) < 1.99) ASSERT_LT(turn, 1e-7) << baked.time(i);
-    if (baked.time(i) > 2.07) ASSERT_GT(turn, 1e-6) << baked.time(i);
+    ASSERT_TRUE(baked.time(i) > 1.99 || turn < 1e-7) << baked.time(i);
+    ASSERT_TRUE(baked.time(i) < 2.07 || turn > 1e-6) << baked.time(i);
   }
 }
 
