@@ -17,10 +17,14 @@ constexpr int kCondensedPatience = 8;
 // ever, and a house of cards of 14 storeys needs all of them.
 constexpr int kRoundLengths[] = {15, 25, 50, 100};
 constexpr double kLeastProgress = 0.5;
+// They also end at an error of this many tolerances of the fastest body's speed, 0.1% at film, which the motion hides.
+constexpr double kLostInMotion = 100;
 
 // Newton's method that fails, or is only optional, is paid back at one ordinary solve for each solve. This much may be
 // owed, and an optional use counts for this many times its cost.
 constexpr int kNewtonCredit = 200, kOptionalNewtonCost = 6;
+// One that succeeds for no more than this is free: a row or a column of bodies takes only a few iterations.
+constexpr int kFreeNewtonCost = 6;
 
 // In Gauss-Seidel iterations. An iteration of Newton that costs more has a dense matrix, as a deep pile gives.
 constexpr double kSparseNewtonCost = 100;
@@ -38,6 +42,16 @@ ProblemTraits traits_of(const Problem& problem) {
     links += group.direct ? 1 : 0;
   }
   return {nodes <= kSmallProblem, heavy, links > 0, 2 * links >= nodes};
+}
+
+double fastest_speed(const Problem& problem) {
+  double squared = 0;
+  for (const Group& group : problem.groups) {
+    for (const auto& [node, scale] : {std::pair(group.a, group.scale_a), std::pair(group.b, group.scale_b)}) {
+      if (node != kNone) squared = std::max(squared, length_squared(problem.velocities[node].linear * scale));
+    }
+  }
+  return std::sqrt(squared);
 }
 
 enum class NewtonNeed : std::uint8_t {
@@ -62,7 +76,7 @@ void charge_newton(NewtonNeed need, bool solved, double cost, SolverMemory& memo
   const int spent = need == NewtonNeed::kCheap ? 1 : static_cast<int>(cost);
   memory.newton_failures = solved ? 0 : std::min(memory.newton_failures + 1, 4);
   if (need == NewtonNeed::kOptional) {
-    memory.newton_debt += spent * kOptionalNewtonCost;
+    memory.newton_debt += std::max(0, spent - (solved ? kFreeNewtonCost : 0)) * kOptionalNewtonCost;
   } else {
     memory.newton_debt = solved ? 0 : memory.newton_debt + spent * memory.newton_failures;
   }
@@ -184,6 +198,7 @@ bool Solver::persist(Attempt& attempt) {
   const SolveOptions& options = attempt.options;
   if ((options.is_churning && !options.nearly_still) || attempt.is_condensed || attempt.traits.heavy) return false;
   if (attempt.result.newton_iterations > 0) gauss_seidel_.begin(attempt.problem);
+  const double negligible = kLostInMotion * options.tolerance * fastest_speed(attempt.problem) / attempt.problem.speed;
   double least = kInfinity;
   for (const int length : kRoundLengths) {
     // With momentum the residual does not fall steadily, so a round is judged by its best.
@@ -191,6 +206,7 @@ bool Solver::persist(Attempt& attempt) {
     for (int i = 0; i < length; ++i) {
       iterate_further(attempt, options.max_iterations);
       if (attempt.has_met_aim()) return true;
+      if (attempt.result.residual.value <= negligible) return false;
       least = std::min(least, attempt.result.residual.value);
     }
     if (least > kLeastProgress * least_before) break;
@@ -204,7 +220,8 @@ bool Solver::try_newton(Attempt& attempt, SolverMemory& memory, double most_cost
   const ProblemTraits& traits = attempt.traits;
   SolveResult& result = attempt.result;
   const NewtonNeed need = newton_need(traits, options, attempt.is_strict);
-  if (!can_afford_newton(need, traits, attempt.is_strict && !options.is_churning, memory)) return false;
+  const bool is_worth_a_debt = attempt.is_strict && (need == NewtonNeed::kOptional || !options.is_churning);
+  if (!can_afford_newton(need, traits, is_worth_a_debt, memory)) return false;
 
   problem.expand_contacts();
   const double cost = newton_.prepare(problem);

@@ -94,7 +94,7 @@ void IslandStepper::take_substep(Island& island, int substeps_taken) {
   const bool is_discontinuity = apply_scene_impulses(island);
   hold_pieces_together(island);
   island.needs_ccd = island.needs_ccd || has_ccd_pair(island);
-  const auto [is_timed, kinds] = impact_policy(island, substeps_taken);
+  const auto [is_timed, kinds] = impact_policy(island, substeps_taken, is_discontinuity);
   timed_every_impact_ = kinds == ImpactKinds::kAll;
   shifts_.assign(island.size(), Twist{});
 

@@ -74,11 +74,18 @@ double joint_substep_limit(Island& island) {
   return std::min(radian_at(ringing), std::max(kFineAngle * radian_at(swing), kShortestShare * island.model->step));
 }
 
+// Every body is slow and held, so there is no need to look for impacts.
+bool is_at_rest(const Island& island) {
+  const auto is_held = [](const BodyState& body) { return body.support != Twist{}; };
+  return island.nearly_still && island.time == island.start && island.kinematic_bodies.empty() &&
+         std::ranges::all_of(island.bodies, is_held);
+}
+
 }  // namespace
 
-ImpactPolicy impact_policy(const Island& island, int substeps_taken) {
+ImpactPolicy impact_policy(const Island& island, int substeps_taken, bool is_discontinuity) {
   const bool is_timed = !is_crowded(island) && substeps_taken < kMostTimedImpacts;
-  const bool takes_all = is_timed && is_finely_split(island);
+  const bool takes_all = is_timed && is_finely_split(island) && (is_discontinuity || !is_at_rest(island));
   return {is_timed, takes_all ? ImpactKinds::kAll : ImpactKinds::kBouncing};
 }
 

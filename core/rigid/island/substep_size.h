@@ -14,7 +14,7 @@ struct ImpactPolicy {
   bool is_timed = false;  // a substep ends at the time of impact; otherwise impacts are resolved ahead, at its start
   ImpactKinds kinds = ImpactKinds::kBouncing;
 };
-ImpactPolicy impact_policy(const Island& island, int substeps_taken);
+ImpactPolicy impact_policy(const Island& island, int substeps_taken, bool is_discontinuity);
 
 // Whether the island is not crowded, and has a reason to take short substeps: its quality, a fast pair or a triangle
 // mesh.
