@@ -8,20 +8,28 @@
 namespace kiln {
 namespace {
 
-// Round values for each material against itself, dry, in the order of spec::MaterialPreset.
+// Round values for each material against itself, dry, in the order of spec::MaterialPreset. The sources of the patches'
+// values are in docs/reference/scene.md.
 struct Preset {
   double density;  // kg/m^3
   Surface surface;
   std::optional<Vec3> colour;
 };
 
+// In SI units, with Young's modulus in pascals.
+constexpr Surface preset_surface(Surface surface, double rolling_coefficient, double modulus, double poisson_ratio) {
+  surface.patch = {rolling_coefficient, 2 * (1 - poisson_ratio * poisson_ratio) / modulus};
+  return surface;
+}
+
+// Each surface has its friction, static friction and restitution first.
 constexpr Preset kPresets[] = {
     {spec::Material::density_key.default_value, {}, std::nullopt},
-    {600, {.friction = 0.4, .static_friction = 0.5, .restitution = 0.3}, Vec3{0.72, 0.53, 0.34}},
-    {7850, {.friction = 0.45, .static_friction = 0.6, .restitution = 0.55}, Vec3{0.6, 0.63, 0.67}},
-    {1100, {.friction = 0.9, .static_friction = 1, .restitution = 0.8}, Vec3{0.2, 0.2, 0.22}},
-    {917, {.friction = 0.03, .static_friction = 0.1, .restitution = 0.1}, Vec3{0.76, 0.89, 0.96}},
-    {2400, {.friction = 0.65, .static_friction = 0.75, .restitution = 0.1}, Vec3{0.66, 0.65, 0.62}},
+    {600, preset_surface({0.4, 0.5, 0.3}, 0.005, 12e9, 0.3), Vec3{0.72, 0.53, 0.34}},
+    {7850, preset_surface({0.45, 0.6, 0.55}, 0.001, 200e9, 0.3), Vec3{0.6, 0.63, 0.67}},
+    {1100, preset_surface({0.9, 1, 0.8}, 0.01, 2.8e6, 0.48), Vec3{0.2, 0.2, 0.22}},
+    {917, preset_surface({0.03, 0.1, 0.1}, 0.001, 9e9, 0.33), Vec3{0.76, 0.89, 0.96}},
+    {2400, preset_surface({0.65, 0.75, 0.1}, 0.008, 30e9, 0.15), Vec3{0.66, 0.65, 0.62}},
 };
 
 // `surface`, changed by the keys that are given.
@@ -33,14 +41,18 @@ Surface surface_of(const spec::Surface& given, Surface surface) {
   surface.restitution = given.restitution.value_or(surface.restitution);
   surface.rolling_resistance = given.rolling_resistance.value_or(surface.rolling_resistance);
   surface.spinning_resistance = given.spinning_resistance.value_or(surface.spinning_resistance);
+  if (given.rolling_resistance.given()) surface.patch.sets_rolling = false;
+  if (given.spinning_resistance.given()) surface.patch.sets_spinning = false;
   return surface;
 }
 
 Material material_of(const spec::Material& given, std::string_view name, const BuildContext& context) {
   const Preset& preset = kPresets[static_cast<std::size_t>(*given.preset)];
+  Surface surface = preset.surface;
+  surface.patch.compliance *= context.from_si(1);  // it is in m s^2 / kg
   return {.name = std::string(name),
           .density = context.converted(given.density, preset.density),
-          .surface = surface_of(given.surface, preset.surface),
+          .surface = surface_of(given.surface, surface),
           .friction_rule = *given.friction_combine,
           .restitution_rule = *given.restitution_combine,
           .linear_damping = *given.linear_damping,

@@ -263,13 +263,30 @@ bool PieceCollider::meshes_slip_past(const Piece& a, const Piece& b, const Vec3&
   });
 }
 
-Vec3 PieceCollider::bend_of(const Piece& a, const Piece& b, const Vec3& advance, const Contact& contact) const {
+// The rim that carries the manifold's points, if it is tilted and on a face.
+std::optional<Rim> PieceCollider::rolling_rim(const Piece& a, const Piece& b) const {
+  const bool a_owns = manifold_.owner == NormalOwner::kA;
+  const Convex& carrier = a_owns ? b.convex : a.convex;
+  if (carrier.kind != ConvexKind::kCylinder || manifold_.owner == NormalOwner::kNeither || manifold_.points.empty())
+    return std::nullopt;
+  const double side = a_owns ? 1 : -1;
+  const Rim rim(carrier, manifold_.points[0].normal * -side, (b_.velocity.angular - a_.velocity.angular) * side);
+  const bool is_pressed =
+      lowest_gap(manifold_) <= 2 * query_.limits.dead_band || std::ranges::any_of(previous_, &Contact::is_loaded);
+  // What is held up does not sag.
+  if (!rim.stays_tilted(query_.dt, query_.margin - (is_pressed ? query_.sag : 0), is_pressed)) return std::nullopt;
+  return rim;
+}
+
+Vec3 PieceCollider::bend_of(const Piece& a, const Piece& b, const Vec3& advance, const Contact& contact,
+                            const Rim* rim) const {
   if (manifold_.owner == NormalOwner::kNeither) return {};
   const Twist &va = a_.velocity, &vb = b_.velocity;
   const bool a_owns = manifold_.owner == NormalOwner::kA;
   const Convex& carrier = a_owns ? b.convex : a.convex;
   const Twist &carrier_velocity = a_owns ? vb : va, &owner_velocity = a_owns ? va : vb;
   const Vec3 centre = a_owns ? offset_ + advance : Vec3{}, &arm = a_owns ? contact.arm_b : contact.arm_a;
+  if (rim != nullptr) return bend_at(contact, va, vb, carrier_velocity.at(arm) + rim->travel());
   const Vec3 travel = carrier.is_curved()
                           ? contact_travel(carrier, centre + arm, a_owns ? -contact.normal : contact.normal,
                                            carrier_velocity.at(carrier.origin - centre), carrier_velocity.angular,
@@ -282,7 +299,15 @@ Vec3 PieceCollider::bend_of(const Piece& a, const Piece& b, const Vec3& advance,
 void PieceCollider::emit(const Piece& a, const Piece& b, const Vec3& advance, Encounter encounter) {
   const double turn = (a_.turn_rate + b_.turn_rate) * query_.dt;
   const double margin = query_.margin + swing_ * std::min(1.0, turn);
+  const std::optional<Rim> rim = rolling_rim(a, b);
+  const auto is_lowest = [&](const ManifoldPoint& point) {
+    return rim && rim->is_lowest(point.on_a + point.normal * (manifold_.owner == NormalOwner::kA ? point.gap : 0));
+  };
+  // The other samples of a tilted cap never land, as the lowest point runs on through them. Taken as corners, they
+  // would seem about to.
+  const bool only_lowest = rim && rim->faces_with_cap() && std::ranges::any_of(manifold_.points, is_lowest);
   for (const ManifoldPoint& point : manifold_.points) {
+    if (only_lowest && !is_lowest(point)) continue;
     const Vec3 on_b = point.on_a + point.normal * point.gap;
     Contact contact{point.normal, point.on_a, on_b - advance - offset_, point.gap - dot(advance, point.normal)};
     if (encounter == Encounter::kGraze) {
@@ -297,7 +322,7 @@ void PieceCollider::emit(const Piece& a, const Piece& b, const Vec3& advance, En
     if (contact.gap + std::min(0.0, dot(u, contact.normal) * query_.dt) > margin) continue;
     if (is_triangle(a.convex) && is_triangle(b.convex) && meshes_slip_past(a, b, point.normal)) continue;
     contact.owner = manifold_.owner;
-    contact.bend = bend_of(a, b, advance, contact);
+    contact.bend = bend_of(a, b, advance, contact, is_lowest(point) ? &*rim : nullptr);
     contact.piece_a = a.index;
     contact.piece_b = b.index;
     found_.push_back(contact);

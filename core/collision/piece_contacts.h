@@ -6,6 +6,7 @@
 #include "core/collision/internal_edges.h"
 #include "core/collision/manifold.h"
 #include "core/collision/pair_memory.h"
+#include "core/collision/rim.h"
 #include "core/collision/sweep.h"
 
 namespace kiln {
@@ -56,7 +57,8 @@ class PieceCollider {
   bool find_coming_corner(const Piece& a, const Piece& b, bool face_is_a, const Separation& nearest);
   bool meshes_slip_past(const Piece& a, const Piece& b, const Vec3& normal) const;
   void emit(const Piece& a, const Piece& b, const Vec3& advance, Encounter encounter);
-  Vec3 bend_of(const Piece& a, const Piece& b, const Vec3& advance, const Contact& contact) const;
+  Vec3 bend_of(const Piece& a, const Piece& b, const Vec3& advance, const Contact& contact, const Rim* rim) const;
+  std::optional<Rim> rolling_rim(const Piece& a, const Piece& b) const;
 
   const Placement &a_, &b_;
   const ContactQuery& query_;

@@ -63,6 +63,8 @@ RigidModel::RigidModel(const SceneDescription& description)
     return std::min(body.vanish_time, body.release_time) < kInfinity;
   });
   for (const MaterialPair& pair : scene.material_pairs) surface_overrides[std::minmax(pair.a, pair.b)] = pair.surface;
+  anything_resists = std::ranges::any_of(scene.materials, &Surface::resists, &Material::surface) ||
+                     std::ranges::any_of(scene.material_pairs, &Surface::resists, &MaterialPair::surface);
 }
 
 Surface RigidModel::surface_of(BodyId a, BodyId b) const {

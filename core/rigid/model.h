@@ -45,6 +45,7 @@ struct RigidModel {
   // order and up, 1 or 0 for the others.
   double lead = 0;
   bool anything_vanishes = false;  // or is released
+  bool anything_resists = false;   // some material resists rolling or spinning
 
   Surface surface_of(BodyId a, BodyId b) const;
   PairScale scale_of(const Collider& a, const Collider& b) const;

@@ -13,13 +13,9 @@ namespace kiln {
 
 enum class Role : std::uint8_t { kAbsent, kStatic, kKeyed, kAwake, kAsleep };
 
-// The timers by which an island falls asleep.
+// The timer by which an island falls asleep.
 struct Stillness {
-  double calm_for = 0;    // s for which the body's island has moved only slowly
-  double still_for = 0;   // s for which it has not moved at all
-  double peak_speed = 0;  // of the island while calm, over its natural speed
-  double speed = 0;       // the same in the last step
-  bool fading = false;    // the island is not gaining speed
+  double still_for = 0;  // s for which the body's island has not moved at all
 };
 
 struct ClusterState;
@@ -37,7 +33,7 @@ struct BodyState {
   double lag = 0;
   double speculative_margin = 0;  // how far the body may move off its expected path with no contact missed
   Stillness stillness;
-  double pinched_for = 0;  // s for which it has turned between two points of a quiet heap
+  double wedged_for = 0;  // s for which it has been held between just two points
   SolverMemory solver;
   Activity activity;
   Role role = Role::kAbsent;

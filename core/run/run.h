@@ -32,6 +32,7 @@ class Run {
   const Model& model() const { return model_; }
   const Coupler& subsystems() const { return subsystems_; }
   const State& state() const { return state_; }
+  State& state() { return state_; }                       // for edits between steps
   const Snapshot& snapshot() const { return snapshot_; }  // of the last frame
   Monitor& monitor() { return monitor_; }
 

@@ -15,13 +15,13 @@ struct SavedFields : CommonFields {
   KILN_SAVE_ALL(State, time, bodies, changed_at, block_changed_at, placements, odometers, awake, broad_phase, pairs,
                 apart_until, joints, joint_forces, next_cue)
   KILN_SAVE_ALL(Odometer, travel, horizon)
-  KILN_SAVE_ALL(BodyState, motion, expected, support, lag, speculative_margin, stillness, pinched_for, solver, activity,
+  KILN_SAVE_ALL(BodyState, motion, expected, support, lag, speculative_margin, stillness, wedged_for, solver, activity,
                 role, just_placed, cluster)
   // Its pieces share a cluster, so it is saved once, after the run.
   template <class T>
   requires std::is_same_v<const T, const std::shared_ptr<const ClusterState>>
   static void fields(auto& /*archive*/, T& /*cluster*/) {}
-  KILN_SAVE_ALL(Stillness, calm_for, still_for, peak_speed, speed, fading)
+  KILN_SAVE_ALL(Stillness, still_for)
   KILN_SAVE_ALL(SolverMemory, newton_debt, newton_failures)
   KILN_SAVE_ALL(Activity, struck_at, struck_hard_at, disturbed_at)
   KILN_SAVE_ALL_BUT_FIRST(Placement, collider, position, axes, rotation, velocity, surface_velocity, since_deformed,
@@ -49,7 +49,8 @@ struct SavedFields : CommonFields {
   KILN_SAVE_ALL(ContactCache, rotation_a, rotation_b, offset, drift, margin, uses_left)
   KILN_SAVE_ALL(Contact, normal, arm_a, arm_b, gap, drive, bend, force, piece_a, piece_b, sliding, awaited, owner)
   KILN_SAVE_ALL(PendingImpact, time, speed, impulse)
-  KILN_SAVE_ALL(Surface, friction, static_friction, restitution, rolling_resistance, spinning_resistance)
+  KILN_SAVE_ALL(Surface, friction, static_friction, restitution, rolling_resistance, spinning_resistance, patch)
+  KILN_SAVE_ALL(Patch, rolling_coefficient, compliance, sets_rolling, sets_spinning, grips_wedges)
 
   // It has a base with fields, and so cannot be bound.
   template <class T>

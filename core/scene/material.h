@@ -11,6 +11,15 @@ namespace kiln {
 // How two materials' values make the pair's. If the two name different rules, the later one here applies.
 enum class CombineRule : std::uint8_t { kDefault, kMean, kMin, kProduct, kMax };
 
+// What gives the patch of a contact its resistance to rolling and spinning, at any size and load.
+struct Patch {
+  double rolling_coefficient = 0;  // the greatest force against rolling, over the normal force
+  double compliance = 0;           // 1 / E*: the sum over both bodies of (1 - Poisson's ratio^2) / Young's modulus
+  bool sets_rolling = true;        // false where the scene gives that resistance as a length
+  bool sets_spinning = true;
+  bool grips_wedges = true;  // false while settling, as a rest must not depend on what other engines lack
+};
+
 // What happens where two bodies meet.
 struct Surface {
   double friction = 0.5;
@@ -18,6 +27,10 @@ struct Surface {
   double restitution = 0;
   double rolling_resistance = 0;   // a length: the greatest torque against rolling, over the normal force
   double spinning_resistance = 0;  // a length: the same against turning about the normal
+  Patch patch;
+
+  bool has_patch() const { return patch.rolling_coefficient > 0 || patch.compliance > 0; }
+  bool resists() const { return rolling_resistance > 0 || spinning_resistance > 0 || has_patch(); }
 };
 
 // Whether a material's colour replaces the looks that a mesh has from its file, or only serves faces that have none.

@@ -15,7 +15,8 @@ namespace kiln {
 
 class SceneHasher {
  public:
-  // Leaves out render meshes and paint, which have no bearing on how anything moves or rests.
+  // Leaves out render meshes and paint, which have no bearing on how anything moves or rests. It also leaves out what
+  // presets know of contact patches, so that the digests in states from release 0.1.0 still match.
   template <class... Values>
   static std::string hash(const Values&... values) {
     return SceneHasher(false).digest_of(values...);
@@ -37,7 +38,7 @@ class SceneHasher {
 
   template <class T>
   void add(const T& value) {
-    if (std::is_same_v<T, Paint> && !with_looks_) return;
+    if ((std::is_same_v<T, Paint> || std::is_same_v<T, Patch>)&&!with_looks_) return;
     // These have no padding, and their bytes are the same on every platform.
     if constexpr (std::is_arithmetic_v<T> || std::is_enum_v<T> || std::is_same_v<T, Vec3>) {
       digest_.add(bytes_of(value));

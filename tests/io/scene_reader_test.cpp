@@ -2,6 +2,7 @@
 #include "io/json/json_document.h"
 #include "io/platform/input_file.h"
 #include "io/scene/read_scene.h"
+#include "io/scene/scene_hasher.h"
 #include "tests/support/input_errors.h"
 
 namespace kiln {
@@ -73,6 +74,24 @@ TEST(SceneReader, SortsBodiesAndSharesWhatIsEqual) {
   EXPECT_EQ(scene.materials.size(), 2);
   EXPECT_EQ(scene.bodies[1].shape, scene.bodies[2].shape);
   EXPECT_EQ(scene.bodies[1].material, scene.bodies[2].material);
+}
+
+TEST(SceneReader, GivesPresetsPatchesInTheScenesUnitUnlessLengthsAreGiven) {
+  const SceneDescription scene = scene_of(R"("units": "cm", "materials": {
+      "ball": {"preset": "rubber"}, "tuned": {"preset": "rubber", "rolling_resistance": 0}}, )" +
+                                          with_ball(R"("material": "ball")"));
+  const Patch& patch = scene.materials.at(0).surface.patch;
+  EXPECT_EQ(patch.rolling_coefficient, 0.01);
+  EXPECT_NEAR(patch.compliance * 2.8e4, 2 * (1 - 0.48 * 0.48), 1e-9);  // 2.8 MPa is 2.8e4 kg / (cm s^2)
+  const Patch pair = combine(scene.materials[0], scene.materials.at(1)).patch;
+  EXPECT_FALSE(pair.sets_rolling);
+  EXPECT_TRUE(pair.sets_spinning);
+}
+
+// Release 0.1.0 hashed these five numbers into its states.
+TEST(SceneReader, KeepsTheDigestOfAPresetsSurface) {
+  const SceneDescription scene = scene_of(with_ball(R"("material": "steel")"));
+  EXPECT_EQ(SceneHasher::hash(scene.materials.at(0).surface), SceneHasher::hash(0.45, 0.6, 0.55, 0.0, 0.0));
 }
 
 TEST(SceneReader, ReadsPresetsPairsAndColours) {

@@ -16,7 +16,7 @@ Mat3 resisting_frame(const IslandPair& pair) {
 }  // namespace
 
 std::uint32_t ContactProblem::blocks_of(const IslandPair& pair) const {
-  return pair.contact_count + (pair.resists && resist_for_ > 0 ? 1 : 0);
+  return pair.contact_count + (pair.resistance.any() && resist_for_ > 0 ? 1 : 0);
 }
 
 Group ContactProblem::group_of(const IslandPair& pair, std::uint32_t node_a, std::uint32_t node_b,
@@ -29,7 +29,7 @@ Group ContactProblem::group_of(const IslandPair& pair, std::uint32_t node_a, std
           scale_of(node_a),
           scale_of(node_b),
           resists ? GroupKind::kResistedContacts : GroupKind::kContacts,
-          resists ? pair.state->surface.spinning_resistance / pair.state->scale.size : 0};
+          resists ? pair.resistance.spinning / pair.state->scale.size : 0};
 }
 
 // Each chunk of pairs is counted first, so that all can then be written at once.
@@ -209,7 +209,7 @@ void ContactProblem::set_resistance(const IslandPair& pair, const Group& group) 
       scaled_turns(problem_, group.b, turns),
       transposed_times(turns, imposed),
       transposed_times(frame, pair.set->resisting_torque * (resist_for_ / size)),
-      pair.state->surface.rolling_resistance / size};
+      pair.resistance.rolling / size};
 }
 
 Vec3 ContactProblem::resisting_impulse_of(const IslandPair& pair, const Group& group) const {

@@ -14,7 +14,6 @@ void IslandPair::summarise() {
   }
   first_contact = set->contacts.data();
   contact_count = is_inert ? 0 : set->contacts.size();
-  resists = state->surface.rolling_resistance > 0 || state->surface.spinning_resistance > 0;
   bouncy = state->surface.restitution > 0;
   two_frictions = state->surface.static_friction != state->surface.friction;
   loaded = set->loaded && !is_inert;

@@ -15,6 +15,13 @@
 
 namespace kiln {
 
+// The greatest torques against rolling and against spinning, over the normal force: both are lengths.
+struct Resistance {
+  double rolling = 0, spinning = 0;
+
+  bool any() const { return rolling > 0 || spinning > 0; }
+};
+
 struct IslandPair {
   BodyId a = kNone, b = kNone;
   PairState* state = nullptr;
@@ -27,12 +34,13 @@ struct IslandPair {
   ContactSet* set = nullptr;
   Contact* first_contact = nullptr;
   std::uint32_t contact_count = 0;
-  bool resists = false, bouncy = false, loaded = false, two_frictions = false, has_allowance = false;
+  bool bouncy = false, loaded = false, two_frictions = false, has_allowance = false;
   bool yields = false;                // is crushed, so its immovable side counts as standing still
   bool is_inert = false;              // glue makes both sides immovable, so it shows no contacts
   mutable bool impact_ended = false;  // its pending impact is ready to be logged
   double overlap_limit = 0;
-  double depth = 0;  // of overlap beyond the allowance, over the limit
+  double depth = 0;       // of overlap beyond the allowance, over the limit
+  Resistance resistance;  // in this step
 
   std::span<Contact> contacts() const { return {first_contact, contact_count}; }
   void summarise();

@@ -4,6 +4,7 @@
 
 #include "core/rigid/contact/ccd_pairs.h"
 #include "core/rigid/contact/crush.h"
+#include "core/rigid/contact/resistance.h"
 #include "core/rigid/glue/cluster_motion.h"
 #include "core/rigid/glue/glue_loads.h"
 #include "core/rigid/glue/island_clusters.h"
@@ -72,7 +73,6 @@ bool IslandStepper::try_step(Island& island, const IslandStepOptions& options) {
   if (!options.snapshot.empty()) take_snapshot(island, options);
   if (options.snapshot_only) return true;
 
-  damp_rocking(island);
   for (int substeps_taken = 0;; ++substeps_taken) {
     const double lag = island.lag;
     take_substep(island, substeps_taken);
@@ -156,6 +156,7 @@ void IslandStepper::begin(Island& island, const IslandStepOptions& options) {
   island.has_static_friction = any_pair(island, [](const IslandPair& pair) { return pair.two_frictions; });
   has_allowances_ = history.just_placed || any_pair(island, [](const IslandPair& pair) { return pair.has_allowance; });
   if (has_allowances_) allow_start_overlaps(island);
+  find_resistances(island);
 }
 
 void IslandStepper::finish(Island& island) {

@@ -5,15 +5,10 @@ namespace {
 
 // These are all chosen, as a trade between sleeping soon and stopping what should still move. The speeds are shares of
 // a body's natural speed, which is 2.2 m/s for half a metre.
-constexpr double kCalmSpeed = 0.03;
 constexpr double kStillSpeed = 1e-6;
 
-constexpr double kSecondsBeforeDamping = 1;
 constexpr double kSecondsBeforeSleep = 0.25;
-constexpr double kDampingRate = 6;  // 1/s
-
-// A heap is quiet if no more than one in so many of its bodies is restless.
-constexpr std::size_t kHeapForEachRestless = 8, kMostRestless = 256;
+constexpr double kFallsBeforeSleep = 0.5;  // of sqrt(size / g), for bodies so large that this is the longer
 
 bool is_moving(const RigidModel& model, BodyId body, double from, double to) {
   const BodyDescription& description = model.scene.bodies[body];
@@ -56,75 +51,34 @@ bool is_held(const Island& island) {
          std::ranges::any_of(island.joints, hangs) || !island.feels_only_gravity(island.end + island.model->instant());
 }
 
-bool is_only_noise(const RigidModel& model, std::span<const double> travelled, double dt) {
-  return *std::ranges::max_element(travelled) < model.noise_speed() * dt;
-}
-
-bool has_joint(const Island& island, std::uint32_t node) {
-  return std::ranges::any_of(island.joints, [&](const IslandJoint& joint) {
-    return !joint.state.broken && (joint.node_a == node || joint.node_b == node);
-  });
-}
-
-void forget_pinches(Island& island) {
-  parallel_for(island.size(), kCheapLoopChunk, [&](std::size_t n) { island.bodies[n].pinched_for = 0; });
-}
-
-// A point has no area, so nothing slows a block that is caught between two and spins or swings about them. This looks
-// for such blocks once nearly all of a heap is calm. One that is calm itself may be at the end of a swing.
-void time_pinched_bodies(Island& island, std::span<const double> travelled, double dt) {
+// Motion that is far faster than the error which the solver is still leaving is the bodies' own. It counts, unless it
+// is so slow for their size that an earlier error may have set it going.
+bool is_only_noise(const Island& island, std::span<const double> travelled, double speed) {
+  constexpr double kResiduals = 1e3;  // chosen to lie above the sway of a tall stack, where an iteration shows little
   const RigidModel& model = *island.model;
-  const auto collider = [&](std::size_t n) -> const Collider& { return *model.bodies[island.ids[n]].collider; };
-  const double calm_travel_squared = square(kCalmSpeed * dt) * model.typical_acceleration;
-  const auto is_restless = [&](std::size_t n) { return square(travelled[n]) > calm_travel_squared * collider(n).size; };
-  struct Hold {
-    std::uint32_t node = 0, pairs = 0, points = 0;
+  const double fastest = *std::ranges::max_element(travelled) / (island.end - island.start);
+  if (fastest >= model.noise_speed()) return false;
+  return speed < model.accuracy.tolerance || fastest < kResiduals * island.log.residual.value * model.gravity_speed();
+}
+
+// A large body takes long to gather speed, as at the end of a swing.
+bool has_waited(const Island& island, double still_for) {
+  const RigidModel& model = *island.model;
+  const auto is_due = [&](BodyId body) {
+    return square(still_for / kFallsBeforeSleep) * model.typical_acceleration >= model.bodies[body].collider->size;
   };
-  InlineVector<Hold, kMostRestless> holds;
-  for (std::uint32_t n = 0; n < island.size(); ++n) {
-    if (!is_restless(n)) continue;
-    if (holds.full() || kHeapForEachRestless * (holds.size() + 1) > island.size()) return forget_pinches(island);
-    holds.push_back({n});
-  }
-  if (holds.empty()) return;
-  if (is_driven(island)) return forget_pinches(island);
-  for (const IslandPair& pair : island.pairs) {
-    for (const std::uint32_t node : {pair.node_a, pair.node_b}) {
-      if (node == kNone || !is_restless(node) || !pair.set->loaded) continue;
-      Hold& hold = *std::ranges::lower_bound(holds, node, {}, &Hold::node);
-      ++hold.pairs;
-      hold.points += std::ranges::count_if(pair.contacts(), &Contact::is_loaded);
-    }
-  }
-  for (const auto& [node, pairs, points] : holds) {
-    const bool is_block = collider(node).is_one_piece() && !collider(node).has_curves && !has_joint(island, node);
-    double& pinched_for = island.bodies[node].pinched_for;
-    pinched_for = is_block && pairs == 2 && points == 2 ? pinched_for + dt : 0;
-  }
+  return still_for >= kSecondsBeforeSleep && std::ranges::all_of(island.ids, is_due);
 }
 
 }  // namespace
 
 Stillness stillness_of(const Island& island) {
   const auto lower = [](Stillness& least, const Stillness& own) {
-    least = {std::min(least.calm_for, own.calm_for), std::min(least.still_for, own.still_for),
-             std::max(least.peak_speed, own.peak_speed), std::max(least.speed, own.speed), least.fading && own.fading};
+    least.still_for = std::min(least.still_for, own.still_for);
   };
   return parallel_fold(
       island.size(), kCheapLoopChunk, island.bodies[0].stillness,
       [&](Stillness& least, std::size_t n) { lower(least, island.bodies[n].stillness); }, lower);
-}
-
-void damp_rocking(Island& island) {
-  if (!island.model->scene.sleep_enabled) return;
-  const bool is_calm = island.stillness.calm_for >= kSecondsBeforeDamping && island.stillness.fading &&
-                       std::ranges::any_of(island.pairs, &IslandPair::loaded);
-  const double kept = 1 / (1 + kDampingRate * (island.end - island.start));
-  parallel_for(island.size(), kCheapLoopChunk, [&](std::size_t n) {
-    BodyState& body = island.bodies[n];
-    if ((is_calm || body.pinched_for >= kSecondsBeforeDamping) && body.support != Twist{})
-      body.motion.velocity.angular *= kept;
-  });
 }
 
 void update_rest(Island& island, std::span<const double> travelled) {
@@ -134,19 +88,10 @@ void update_rest(Island& island, std::span<const double> travelled) {
     return square(travelled[n]) / model.bodies[island.ids[n]].collider->size;
   });
   speed = std::sqrt(speed / model.typical_acceleration) / dt;
-  if (model.scene.sleep_enabled && speed >= kCalmSpeed) time_pinched_bodies(island, travelled, dt);
 
-  Stillness now;
-  now.speed = speed;
-  if (speed < kCalmSpeed && !is_driven(island)) {
-    const Stillness& before = island.stillness;
-    now.calm_for = before.calm_for + dt;
-    now.still_for = speed < kStillSpeed || is_only_noise(model, travelled, dt) ? before.still_for + dt : 0;
-    now.fading = speed <= before.peak_speed * (1 + 1e-9);
-    now.peak_speed = std::max(before.peak_speed, speed);
-  }
-  const bool sleeps =
-      model.scene.sleep_enabled && now.still_for >= kSecondsBeforeSleep && (speed == 0 || is_held(island));
+  const bool is_still = (speed < kStillSpeed || is_only_noise(island, travelled, speed)) && !is_driven(island);
+  const Stillness now{is_still ? island.stillness.still_for + dt : 0};
+  const bool sleeps = model.scene.sleep_enabled && has_waited(island, now.still_for) && (speed == 0 || is_held(island));
   parallel_for(island.size(), kCheapLoopChunk, [&](std::size_t n) { island.bodies[n].stillness = now; });
   for (std::size_t n = 0; sleeps && n < island.size(); ++n) {
     BodyState& body = island.bodies[n];

@@ -1,4 +1,4 @@
-// Sleep (deactivation): bringing islands to rest, and deciding that they are.
+// Sleep (deactivation): deciding that an island is at rest. It slows nothing, so what nothing would stop stays awake.
 #pragma once
 
 #include "core/rigid/island/island.h"
@@ -7,10 +7,6 @@ namespace kiln {
 
 // The state of the least still of the bodies.
 Stillness stillness_of(const Island& island);
-
-// Damps the spin of an island in contact that has long been nearly still and is not gaining speed. Rigid round bodies
-// would otherwise rock for ever. So it does that of a block that has long been pinched between two points of a heap.
-void damp_rocking(Island& island);
 
 // Brings the bodies' stillness up to date after a step, in which each one's surface travelled `travelled`. Puts the
 // island to sleep if it is held at rest.

@@ -1,6 +1,7 @@
 #include "core/rigid/island/substep_size.h"
 
 #include "core/rigid/contact/ccd_pairs.h"
+#include "core/rigid/contact/rim_precession.h"
 #include "core/rigid/island/activity.h"
 
 namespace kiln {
@@ -125,8 +126,8 @@ double longest_substep(Island& island, ContactStepper& stepper) {
   }
   for (const KinematicBody& kinematic : island.kinematic_bodies)
     fastest = std::max(fastest, kinematic.placement.turn_rate);
-  return std::min(
-      {fastest > 0 ? turn / fastest : kInfinity, stepper.spring_substep_limit(island), joint_substep_limit(island)});
+  return std::min({fastest > 0 ? turn / fastest : kInfinity, stepper.spring_substep_limit(island),
+                   joint_substep_limit(island), rim_substep_limit(island)});
 }
 
 double next_discontinuity(const Island& island, double after) {

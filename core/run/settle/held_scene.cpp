@@ -103,6 +103,8 @@ SceneDescription held_at_start(SceneDescription scene, bool sleep_enabled) {
   scene.timing.time_scale = 1;
   scene.timing.samples_per_frame = 1;
   scene.forces = steady_forces(scene.forces);
+  for (Material& material : scene.materials) material.surface.patch.grips_wedges = false;
+  for (MaterialPair& pair : scene.material_pairs) pair.surface.patch.grips_wedges = false;
   scene.particles.reset();
   scene.liquids.reset();
   if (scene.deformables)

@@ -2,6 +2,7 @@
 
 #include "core/run/settle/free_place.h"
 #include "core/run/settle/held_scene.h"
+#include "core/run/settle/rocking_damper.h"
 #include "core/run/settle/stall_watch.h"
 #include "core/world/initial_state.h"
 
@@ -128,6 +129,7 @@ bool Settling::run_once(const Vec3& gravity, double seconds) {
   Run run(scene, options, seconds);
   run.frame_at(now_of(run));
   OverlapWatch overlaps;
+  RockingDamper damper;
   StayWatch trembling(model_.accuracy.overlap_limit), swaying(kSway);
   bool only_trembles = false, only_sways = false, swings = false;
   std::vector<BodyId> stuck;
@@ -135,6 +137,7 @@ bool Settling::run_once(const Vec3& gravity, double seconds) {
   for (double next_look = kSecondsBetweenLooks; is_awake() && run.state().time < seconds - model_.instant() &&
                                                 stuck.empty() && !only_trembles && !only_sways && !swings;) {
     run.step();
+    damper.damp(run.model(), run.state());
     if (run.state().time < next_look && is_awake()) continue;
     next_look += kSecondsBetweenLooks;
     stuck = overlaps.look(run.model(), run.state());

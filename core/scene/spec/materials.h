@@ -23,7 +23,8 @@ struct Surface {
 };
 
 struct Material {
-  KILN_OBJECT("Material", "A preset replaces the defaults of density, both frictions, restitution and colour.");
+  KILN_OBJECT("Material",
+              "A preset replaces the defaults of density, both frictions, restitution, both resistances and colour.");
   KILN_KEY(MaterialPreset, preset, Default{MaterialPreset::kDefault}, "The material to start from");
   KILN_KEY(double, density, kDensityRange, kDensity, Default{1000}, "It gives a body its mass");
   Surface surface;

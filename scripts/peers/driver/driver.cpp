@@ -83,8 +83,8 @@ void warn_of_materials(const SceneDescription& scene, std::vector<std::string>& 
   for (std::size_t i = 0; i < used.size(); ++i) {
     const Material& material = scene.materials[i];
     const Surface& surface = material.surface;
-    const bool plain = surface.static_friction == surface.friction && surface.rolling_resistance == 0 &&
-                       surface.spinning_resistance == 0 && material.friction_rule == CombineRule::kDefault &&
+    const bool plain = surface.static_friction == surface.friction && !surface.resists() &&
+                       material.friction_rule == CombineRule::kDefault &&
                        material.restitution_rule == CombineRule::kDefault;
     if (plain || !used[i]) continue;
     warnings.push_back("of the material " + in_quotes(material.name) +

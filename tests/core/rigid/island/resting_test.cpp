@@ -169,21 +169,6 @@ TEST(Resting, SizeQualityUnitAndUpAxisDoNotMatter) {
   }
 }
 
-TEST(Piles, ABlockThatSpinsBetweenTwoPointsStopsOnlyIfSleepIsEnabled) {
-  TestScene scene(6, 0.8);
-  scene.solver.quality = Quality::kDraft;
-  scene.add_ground();
-  for (int i = 0; i < 8; ++i) scene.add("slab" + std::to_string(i), box_of(0.4, 0.05, 1), {0, 0.025 + 0.05 * i, 0});
-  scene.add("plank", box_of(1.4, 0.1, 1), {0.5, 0.45, 0});
-  const Hull top = hull_of({{0, 0.2, 0}, {0, -0.2, 0}, {0.1, 0, 0}, {-0.1, 0, 0}, {0, 0, 0.1}, {0, 0, -0.1}});
-  scene.add("top", top, {1, 0.2, 0}).angular_velocity = kUnitY * 5;
-  EXPECT_NEAR(scene.bake().last("top").angular_velocity.y, 5, 1e-3);
-  scene.sleep_enabled = true;
-  const Baked baked = scene.bake();
-  EXPECT_NEAR(baked.track("top")[20].angular_velocity.y, 5, 1e-3);
-  EXPECT_TRUE(all_asleep(baked));
-}
-
 TEST(Piles, MixedShapesSettle) {
   TestScene scene(12);
   scene.sleep_enabled = true;
