@@ -48,7 +48,8 @@ std::string surface_rows(const RepairedMesh& source) {
                          (winding.cavities > 0 ? ", " + counted(winding.cavities, "cavity", "cavities") : "") +
                          (crossings > 0 ? ", crosses itself at " + counted(crossings, "pair") + " of triangles" : "")) +
       row("area", rounded_text(surface_area(mesh), 7));
-  if (const MassProperties mass = enclosed_mass_properties(mesh); winding.closed) {
+  if (winding.closed) {
+    const MassProperties mass = mass_properties(as_it_is(source));
     text += row("volume", rounded_text(mass.volume, 7)) + row("centre of mass", point_text(mass.centre));
   }
   const std::string repairs = describe(source.repairs);

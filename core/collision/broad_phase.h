@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "core/collision/bvh.h"
+#include "core/geometry/bvh.h"
 
 namespace kiln {
 

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "core/collision/bvh.h"
+#include "core/geometry/bvh.h"
 #include "core/collision/convex.h"
 #include "core/geometry/shape.h"
 #include "core/math/twist.h"

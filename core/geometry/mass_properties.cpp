@@ -1,5 +1,7 @@
 #include "core/geometry/mass_properties.h"
 
+#include "core/geometry/united_shape.h"
+
 namespace kiln {
 namespace {
 
@@ -74,16 +76,11 @@ MassProperties properties_of(const Hull& hull) {
 }
 
 MassProperties properties_of(const Mesh& primitive) {
-  const TriangleMesh& mesh = *primitive.mesh;
-  if (primitive.solid) return enclosed_mass_properties(mesh);
-  const double area = surface_area(mesh), thickness = kShellThickness * std::sqrt(area);
-  if (is_closed(mesh)) {
-    const MassProperties solid = enclosed_mass_properties(mesh);
-    const double sign = solid.volume < 0 ? -1 : 1;
-    const bool is_doubled_sheet = std::abs(solid.volume) < 1e-6 * area * thickness;
-    if (!is_doubled_sheet) return {solid.volume * sign, solid.centre, solid.inertia * sign};
-  }
-  return shell_properties(mesh, thickness);
+  if (const double thickness = shell_thickness(primitive); thickness > 0)
+    return shell_properties(*primitive.mesh, thickness);
+  const MassProperties solid = enclosed_mass_properties(*primitive.mesh);
+  const double sign = !primitive.solid && solid.volume < 0 ? -1 : 1;
+  return {solid.volume * sign, solid.centre, solid.inertia * sign};
 }
 
 MassProperties properties_of(const Part& part) {
@@ -98,7 +95,23 @@ MassProperties enclosed_mass_properties(const TriangleMesh& mesh) {
   return sum_simplices(mesh, 4, 6, [](const Vec3& corner, const Vec3& normal) { return dot(corner, normal); });
 }
 
+double shell_thickness(const Mesh& part) {
+  if (part.solid) return 0;
+  const double area = surface_area(*part.mesh);
+  const double thickness = kShellThickness * std::sqrt(area);
+  if (!is_closed(*part.mesh)) return thickness;
+  const bool is_doubled_sheet = std::abs(enclosed_mass_properties(*part.mesh).volume) < 1e-6 * area * thickness;
+  return is_doubled_sheet ? thickness : 0;
+}
+
 MassProperties mass_properties(const Shape& shape) {
+  // Round parts that share a surface are out by about 2 / segments^2 where their facets do not line up.
+  constexpr int kSegments = 96;
+  const std::optional<Shape> whole = united(shape, kSegments);
+  return summed_mass_properties(whole ? *whole : shape);
+}
+
+MassProperties summed_mass_properties(const Shape& shape) {
   std::vector<MassProperties> parts;
   parts.reserve(shape.parts.size());
   for (const Part& part : shape.parts) parts.push_back(properties_of(part));

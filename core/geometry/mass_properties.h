@@ -11,9 +11,15 @@ struct MassProperties {
   Mat3 inertia;  // about the centre
 };
 
-// Exact for each part. The parts of a compound add up, and a plane has no volume. A soup counts as a solid if it
-// is closed, and otherwise as a shell whose thickness is kShellThickness times the square root of its area.
+// Of the union of the parts and shells. Where none overlap it is their exact sum.
 MassProperties mass_properties(const Shape& shape);
+
+// Exact for each part, and the parts add up. A plane has no volume.
+MassProperties summed_mass_properties(const Shape& shape);
+
+// A soup counts as a solid if it is closed, and then this is 0. Otherwise it counts as a shell whose thickness is
+// kShellThickness times the square root of its area.
+double shell_thickness(const Mesh& part);
 
 inline constexpr double kShellThickness = 0.01;  // a convention, since a mesh states no thickness
 

@@ -38,6 +38,7 @@ struct MassProperties;
 struct Hull {
   std::shared_ptr<const ConvexHull> hull;
   std::shared_ptr<const MassProperties> mass;  // if set, of the piece of a decomposed solid that the hull stands for
+  std::shared_ptr<const TriangleMesh> whole;   // that solid, if its hulls stand out from it and into each other
 };
 
 // How a mesh deforms, in its own frame: linear between samples, and held before the first and after the last.
@@ -60,6 +61,7 @@ struct Mesh {
   std::shared_ptr<const MeshAnimation> animation;  // null if rigid; only on static and kinematic bodies
   InnerFaces inner;
   std::shared_ptr<const RenderSurface> render;  // what exports show, if not the triangles themselves
+  Vec3 ground_up;                               // of a height field, which is ground on its other side; otherwise zero
 };
 
 using Primitive = std::variant<Plane, Sphere, Box, Capsule, Cylinder, Hull, Mesh>;

@@ -1,5 +1,7 @@
 #include "core/geometry/shape_extent.h"
 
+#include <map>
+
 #include "core/geometry/mass_properties.h"
 #include "core/geometry/render_mesh.h"
 
@@ -40,6 +42,8 @@ void replace(std::shared_ptr<const Value>& shared, const Change& change) {
 
 struct Scaler {
   double k;
+  std::map<std::shared_ptr<const TriangleMesh>, std::shared_ptr<const TriangleMesh>>&
+      wholes;  // scaled, so that hulls still share them
 
   void operator()(std::vector<Vec3>& points) const {
     for (Vec3& point : points) point *= k;
@@ -54,6 +58,9 @@ struct Scaler {
     replace(hull.mass, [&](MassProperties& mass) {
       mass = {mass.volume * k * k * k, mass.centre * k, mass.inertia * (k * k * k * k * k)};
     });
+    const auto [entry, is_new] = wholes.try_emplace(hull.whole, hull.whole);
+    if (is_new) replace(entry->second, [&](TriangleMesh& copy) { (*this)(copy.vertices); });
+    hull.whole = entry->second;
   }
   void operator()(Mesh& mesh) const {
     replace(mesh.mesh, [&](TriangleMesh& copy) { (*this)(copy.vertices); });
@@ -111,9 +118,10 @@ double reach_from(const Vec3& centre, const Shape& shape) {
 
 Shape scaled(Shape shape, double factor) {
   if (factor == 1) return shape;
+  std::map<std::shared_ptr<const TriangleMesh>, std::shared_ptr<const TriangleMesh>> wholes;
   for (Part& part : shape.parts) {
     part.pose.position *= factor;
-    std::visit(Scaler{factor}, part.primitive);
+    std::visit(Scaler{factor, wholes}, part.primitive);
   }
   return shape;
 }

@@ -3,7 +3,7 @@
 #include <map>
 #include <set>
 
-#include "core/collision/bvh.h"
+#include "core/geometry/bvh.h"
 #include "core/mesh/topology.h"
 
 namespace kiln {
@@ -102,12 +102,15 @@ std::size_t drop_repeated(TriangleMesh& mesh) {
       ++backs;
     }
   }
-  const bool keep_backs = backs > 0 && backs < distinct && is_closed(mesh);
-  std::size_t kept = 0;
+  const bool was_closed = distinct < entries.size() && is_closed(mesh);
+  const bool keep_backs = backs > 0 && backs < distinct && was_closed;
+  TriangleMesh kept;
   for (std::size_t t = 0; t < entries.size(); ++t) {
-    if (!is_copy[t] || (keep_backs && is_back[t])) mesh.triangles[kept++] = mesh.triangles[t];
+    if (!is_copy[t] || (keep_backs && is_back[t])) kept.triangles.push_back(mesh.triangles[t]);
   }
-  mesh.triangles.resize(kept);
+  // Shells that overlap may have a face in common, and each needs it. A sheet with two sides needs only one.
+  if (was_closed && backs < distinct && !is_closed(kept)) return 0;
+  mesh.triangles = std::move(kept.triangles);
   return entries.size() - mesh.triangles.size();
 }
 

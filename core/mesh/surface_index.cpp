@@ -1,5 +1,7 @@
 #include "core/mesh/surface_index.h"
 
+#include "core/geometry/ray.h"
+
 namespace kiln {
 namespace {
 
@@ -19,16 +21,6 @@ double triangle_distance_squared(const Corners& triangle, const Vec3& point) {
     nearest = std::min(nearest, length_squared(offset - edge * along));
   }
   return nearest < kInfinity ? nearest : square(dot(point - triangle[0], normal)) / length_squared(normal);
-}
-
-// 1 or -1 if the line passes through the triangle along or against its normal, and 0 if it misses.
-int passage(const Corners& triangle, const Vec3& origin, const Vec3& direction) {
-  int sum = 0;
-  for (int i = 0; i < 3; ++i) {
-    const double side = dot(direction, cross(triangle[i] - origin, triangle[(i + 1) % 3] - origin));
-    sum += (side > 0) - (side < 0);
-  }
-  return sum / 3;
 }
 
 // The interval along `line` where the triangle cuts the plane of `other`, as in Moeller 1997, "A Fast Triangle-Triangle
@@ -86,17 +78,11 @@ void SurfaceIndex::for_each_within(const Vec3& point, double reach,
 }
 
 void SurfaceIndex::cast_ray(const Vec3& point, const std::function<void(std::uint32_t, int)>& visit) const {
-  constexpr Vec3 kAskew{0.5381637, 0.7129453, 0.4495171};  // in no plane that a modeller would choose
-  tree_.query(
-      [&](const Aabb& box) {
-        const double enter = max_component(over(box.low - point, kAskew));
-        return std::max(enter, 0.0) <= min_component(over(box.high - point, kAskew));
-      },
-      [&](std::uint32_t index) {
-        const Corners triangle = corners(index);
-        const int step = passage(triangle, point, kAskew);
-        if (step * dot(triangle[0] - point, normal_of(triangle)) > 0) visit(index, step);
-      });
+  const Ray ray{point, kAskew};
+  tree_.query([&](const Aabb& box) { return ray.meets(box); },
+              [&](std::uint32_t index) {
+                if (const int step = ray.hit(corners(index)).step; step != 0) visit(index, step);
+              });
 }
 
 bool SurfaceIndex::encloses(const Vec3& point) const {

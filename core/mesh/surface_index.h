@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "core/collision/bvh.h"
+#include "core/geometry/bvh.h"
 #include "core/geometry/triangle_mesh.h"
 
 namespace kiln {

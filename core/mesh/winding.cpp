@@ -1,6 +1,7 @@
 #include "core/mesh/winding.h"
 
 #include <map>
+#include <optional>
 
 #include "core/mesh/surface_index.h"
 #include "core/mesh/topology.h"
@@ -97,16 +98,30 @@ std::vector<std::uint32_t> shells_around(std::uint32_t inner, const Shells& shel
   return around;
 }
 
+bool shells_cross(const Shells& shells, const SurfaceIndex& index) {
+  bool cross = false;
+  index.for_each_crossing(
+      [&](std::uint32_t a, std::uint32_t b) { cross = cross || shells.of_triangle[a] != shells.of_triangle[b]; });
+  return cross;
+}
+
 void face_away_from_material(TriangleMesh& mesh, const Shells& shells, Winding& winding) {
   std::vector<bool> is_cavity(shells.all.size());
   if (shells.all.size() > 1) {
     const SurfaceIndex index(mesh);
+    std::optional<bool> is_kitbashed;
     for (std::uint32_t shell = 0; shell < shells.all.size(); ++shell) {
       const std::vector<std::uint32_t> around = shells_around(shell, shells, mesh, index);
-      if (around.size() % 2 == 0) continue;
+      if (around.empty()) continue;
+      // Where shells are stuck through each other, some end up hidden, and only the winding tells those from cavities.
+      if (!is_kitbashed) is_kitbashed = shells_cross(shells, index);
+      const std::uint32_t outermost =
+          std::ranges::max(around, {}, [&](std::uint32_t s) { return std::abs(shells.all[s].volume); });
+      const bool is_wound_alike = shells.all[shell].volume * shells.all[outermost].volume > 0;
+      if (*is_kitbashed ? is_wound_alike : around.size() % 2 == 0) continue;
       is_cavity[shell] = true;
       ++winding.cavities;
-      if (around.size() == 1 && shells.all[shell].volume * shells.all[around[0]].volume > 0) ++winding.cavities_turned;
+      if (around.size() == 1 && is_wound_alike) ++winding.cavities_turned;
     }
   }
   winding.was_inside_out = true;

@@ -14,7 +14,8 @@ struct Winding {
 };
 
 // Makes neighbouring triangles agree. If the mesh is then closed, it also turns each shell to face away from the
-// material: outward, but inward for a shell that lies wholly within one other, and so on by turns.
+// material: outward, but inward for a shell that lies wholly within one other, and so on by turns. If shells cross, one
+// that is wound like the shell around it is no cavity.
 Winding mend_winding(TriangleMesh& mesh);
 
 }  // namespace kiln

@@ -28,7 +28,8 @@ std::optional<std::string> self_crossing(const Shape& shape) {
     });
     if (pairs == 0) continue;
     return "is a solid whose surface crosses itself at " + counted(pairs, "pair") + " of triangles, the first near " +
-           point_text(near) + R"(, so some of its volume counts twice; unite its parts, or use "as": "hull")";
+           point_text(near) +
+           R"(, so it has hidden faces that slow its collisions; unite its parts, or use "as": "hull")";
   }
   return std::nullopt;
 }
@@ -87,7 +88,7 @@ std::optional<std::string> hidden_part(const Shape& shape) {
                  if (other == item || !std::ranges::all_of(outline_points({{inner}}), is_within)) return;
                  message = "has its part " + std::to_string(finite_parts[item]) + " hidden inside part " +
                            std::to_string(finite_parts[other]) +
-                           ", where it adds mass and touches nothing; remove it, or move it";
+                           ", where it adds no mass and touches nothing; remove it, or move it";
                });
   }
   return message;

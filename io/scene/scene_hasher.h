@@ -51,6 +51,22 @@ class SceneHasher {
 
   void add(const std::shared_ptr<const BondSection>& /*section*/) {}  // it follows from the shapes
 
+  // The last member of each follows from how the rest were made. Stored states have digests without it.
+  void add(const Hull& part) {
+    const auto& [hull, mass, whole] = part;
+    add(hull);
+    add(mass);
+  }
+
+  void add(const Mesh& part) {
+    const auto& [mesh, solid, animation, inner, render, ground_up] = part;
+    add(mesh);
+    add(solid);
+    add(animation);
+    add(inner);
+    add(render);
+  }
+
   void add(const SourceFile& file) { add(file.digest); }  // where it lies has no bearing
 
   void add(const std::string& text) {

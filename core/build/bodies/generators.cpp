@@ -4,7 +4,7 @@
 
 #include "core/base/random.h"
 #include "core/build/values.h"
-#include "core/collision/bvh.h"
+#include "core/geometry/bvh.h"
 #include "core/geometry/shape_extent.h"
 
 namespace kiln {

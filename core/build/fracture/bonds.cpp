@@ -4,7 +4,7 @@
 
 #include "core/base/parallel.h"
 #include "core/build/fracture/flat_faces.h"
-#include "core/collision/bvh.h"
+#include "core/geometry/bvh.h"
 #include "core/geometry/mass_properties.h"
 #include "core/scene/place_order.h"
 

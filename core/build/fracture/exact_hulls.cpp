@@ -90,7 +90,7 @@ Shape exact_hulls(const TriangleMesh& solid, bool is_convex) {
     shape.parts.push_back(*part);
   }
   const double volume = enclosed_mass_properties(solid).volume;
-  return std::abs(mass_properties(shape).volume - volume) <= kRounding * volume ? shape : Shape{};
+  return std::abs(summed_mass_properties(shape).volume - volume) <= kRounding * volume ? shape : Shape{};
 }
 
 }  // namespace kiln

@@ -5,6 +5,7 @@
 #include "core/base/random.h"
 #include "core/build/fracture/components.h"
 #include "core/build/fracture/exact_hulls.h"
+#include "core/build/fracture/overlapping_solids.h"
 #include "core/build/fracture/piece_surface.h"
 #include "core/build/fracture/voronoi.h"
 #include "core/geometry/tessellate.h"
@@ -131,12 +132,13 @@ const Part* twin_of(const Part& part, const Shape& display) {
 std::vector<Fragment> fracture(const Shape& shape, const FracturePattern& pattern, const Shape& display) {
   const Aabb bounds = bounds_of(tessellate(shape).mesh.vertices);
   const std::vector<Vec3> seeds = place_seeds(shape, bounds, pattern);
-  const Breaker breaker(voronoi_cells(seeds, grown(bounds, 0.01 * min_component(bounds.size()))),
-                        kDust * mass_properties(shape).volume);
+  const double volume = mass_properties(shape).volume;
+  const Breaker breaker(voronoi_cells(seeds, grown(bounds, 0.01 * min_component(bounds.size()))), kDust * volume);
   const PieceSurfaces surfaces(display.parts.empty() ? shape : display, pattern.inner_material);
 
   std::vector<std::vector<Fragment>> by_cell(seeds.size());
-  for (const Part& part : shape.parts) {
+  const bool overlaps_itself = volume < summed_mass_properties(shape).volume;
+  for (const Part& part : overlaps_itself ? separate_shells(shape) : shape.parts) {
     Breaker::Components components = breaker.cut(part);
     const Part* twin = twin_of(part, display);
     const Breaker::Components twins = twin != nullptr ? breaker.cut(*twin) : Breaker::Components(seeds.size());
@@ -148,6 +150,8 @@ std::vector<Fragment> fracture(const Shape& shape, const FracturePattern& patter
       }
     });
   }
+  if (overlaps_itself)
+    parallel_for(seeds.size(), 1, [&](std::size_t cell) { join_overlapping(by_cell[cell], pattern.keeps_pivot); });
   std::vector<Fragment> all;
   for (std::vector<Fragment>& fragments : by_cell) {
     std::ranges::stable_sort(fragments, std::greater(), &Fragment::volume);

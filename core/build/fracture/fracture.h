@@ -27,7 +27,7 @@ struct Fragment {
   std::uint32_t cell = 0;  // a cell has several fragments if the solid is concave there
   Vec3 pivot, centre;      // in the frame of the whole, whose axes it shares
   double volume = 0;
-  Shape shape;    // one hull, a few, or a solid mesh
+  Shape shape;    // one hull, a few, or a solid mesh, for each of the parts that overlap in it
   Shape display;  // one closed mesh, with its inner faces marked, and a render mesh
 };
 

@@ -3,12 +3,11 @@
 #include "core/build/fracture/fracture.h"
 #include "core/build/shapes.h"
 #include "core/geometry/mass_properties.h"
-#include "core/mesh/surface_index.h"
 
 namespace kiln {
 namespace {
 
-void check_can_be_cut(const BodyDescription& whole, const spec::Origin& place, BuildContext& context) {
+void check_can_be_cut(const BodyDescription& whole, const spec::Origin& place, const BuildContext& context) {
   const auto refuse = [&](const std::string& fault) { place.fail(in_quotes(whole.name) + " " + fault); };
   for (const Part& part : context.scene.shapes[whole.shape].parts) {
     if (std::holds_alternative<Plane>(part.primitive)) refuse("is an endless plane, which cannot be cut; use a box");
@@ -18,12 +17,6 @@ void check_can_be_cut(const BodyDescription& whole, const spec::Origin& place, B
     if (mesh == nullptr) continue;
     if (!mesh->solid) refuse(R"(is a soup, with no inside to cut; close the mesh, or use "as": "concave")");
     if (mesh->animation) refuse(R"(deforms, and only a rigid mesh can be cut; say "deform": false)");
-    bool crosses = false;
-    SurfaceIndex(*mesh->mesh).for_each_crossing([&](std::uint32_t, std::uint32_t) { crosses = true; });
-    if (crosses) {
-      context.warn(place, "the surface of " + in_quotes(whole.name) +
-                              " passes through itself, so its pieces may overlap; join its shells into one");
-    }
   }
 }
 

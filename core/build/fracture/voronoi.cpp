@@ -1,7 +1,7 @@
 #include "core/build/fracture/voronoi.h"
 
 #include "core/base/parallel.h"
-#include "core/collision/bvh.h"
+#include "core/geometry/bvh.h"
 
 namespace kiln {
 namespace {

@@ -53,7 +53,7 @@ Shape MeshTable::height_field(const spec::HeightField& given, const ShapeRequest
   if (!(std::max(bounds.high.y, -bounds.low.y) <= kSizeRange.high))
     given.origin.fail("a height is beyond the limit of 1e9");
   if (context_.scene.up == UpAxis::kZ) mesh = transformed(std::move(mesh), {kYUpToZUp});
-  return as_it_is({std::make_shared<TriangleMesh>(std::move(mesh))});
+  return {{{Mesh{.mesh = std::make_shared<TriangleMesh>(std::move(mesh)), .ground_up = up_vector(context_.scene.up)}}}};
 }
 
 }  // namespace kiln

@@ -92,6 +92,7 @@ void make_decomposed(const RepairedMesh& source, const DecompositionLimits& limi
   const std::shared_ptr<const TriangleMesh> solid = solid_of(source, made);
   const Decomposition result = decompose(*solid, limits);
   made.shape = result.shape;
+  for (Part& part : made.shape.parts) std::get<Hull>(part.primitive).whole = solid;
   made.detail =
       counted(result.shape.parts.size(), "hull") + " within " + percent(result.error) + " of its size, with " +
       percent(std::max(0.0, result.hull_volume / enclosed_mass_properties(*solid).volume - 1)) + " more volume";

@@ -1,7 +1,7 @@
 #include "core/deformable/contact/facet_tree.h"
 
-#include "core/collision/bvh.h"
 #include "core/deformable/contact/proximity.h"
+#include "core/geometry/bvh.h"
 
 namespace kiln {
 

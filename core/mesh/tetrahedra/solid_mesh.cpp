@@ -1,6 +1,6 @@
 #include "core/mesh/tetrahedra/solid_mesh.h"
 
-#include "core/collision/bvh.h"
+#include "core/geometry/bvh.h"
 
 namespace kiln {
 

@@ -8,7 +8,7 @@
 
 #include <utility>
 
-#include "core/collision/bvh.h"
+#include "core/geometry/bvh.h"
 #include "core/mesh/tetrahedra/peeling.h"
 
 namespace kiln {

@@ -105,7 +105,7 @@ struct CompoundPart {
 };
 
 struct Compound {
-  KILN_OBJECT("Compound", "Shapes that move as one. Their masses add up, even where they overlap.", "compound");
+  KILN_OBJECT("Compound", "Shapes that move as one. Where they overlap, the volume counts once.", "compound");
   KILN_KEY(std::vector<CompoundPart>, parts, kRequired, Items{1}, "Its parts");
 };
 

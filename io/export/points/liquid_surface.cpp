@@ -1,6 +1,6 @@
 #include "io/export/points/liquid_surface.h"
 
-#include "core/collision/bvh.h"
+#include "core/geometry/bvh.h"
 
 namespace kiln {
 

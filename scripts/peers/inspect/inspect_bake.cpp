@@ -3,7 +3,7 @@
 #include <cstdio>
 
 #include "core/base/parallel.h"
-#include "core/collision/bvh.h"
+#include "core/geometry/bvh.h"
 #include "core/geometry/tessellate.h"
 #include "core/text/text.h"
 #include "core/world/initial_contacts.h"

@@ -55,7 +55,7 @@ void expect_areas(const Shape& whole, const std::vector<Fragment>& fragments) {
   SceneDescription scene;
   BondSearch everything{.gap = 0};
   for (const Fragment& fragment : fragments) {
-    const auto& [mesh, is_solid, animation, marks, render] = surface_of(fragment);
+    const auto& [mesh, is_solid, animation, marks, render, ground_up] = surface_of(fragment);
     for (std::size_t i = 0; i < mesh->triangles.size(); ++i) {
       (i + marks.triangles < mesh->triangles.size() ? outer : inner) += length(area_vector(*mesh, mesh->triangles[i]));
     }

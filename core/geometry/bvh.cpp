@@ -1,4 +1,4 @@
-#include "core/collision/bvh.h"
+#include "core/geometry/bvh.h"
 
 #include <algorithm>
 
