@@ -1,7 +1,7 @@
 // What a force is told about a body, and what it answers. All vectors are along world axes.
 #pragma once
 
-#include "core/math/pose.h"
+#include "core/geometry/triangle_mesh.h"
 
 namespace kiln {
 
@@ -11,9 +11,10 @@ struct Subject {
   Pose pose;  // of the principal frame
   Vec3 velocity, angular_velocity;
   double mass = 0;
-  const Pose& placed;                    // the principal frame as the scene places it at time 0
-  const Pose& frame;                     // the principal frame, in the pivot's
-  const FloatingShape* shape = nullptr;  // set if the scene has water
+  const Pose& placed;                        // the principal frame as the scene places it at time 0
+  const Pose& frame;                         // the principal frame, in the pivot's
+  const FloatingShape* shape = nullptr;      // set if the scene has water
+  std::span<const Triangle> dry_faces = {};  // of its hollows
 };
 
 struct Load {

@@ -1,7 +1,8 @@
 #include "core/forces/water.h"
 
-#include "core/forces/submerged.h"
+#include "core/base/error.h"
 #include "core/geometry/mass_properties.h"
+#include "core/geometry/united_shape.h"
 
 namespace kiln {
 namespace {
@@ -64,36 +65,85 @@ Submerged wet_part(const FloatingShape::Piece& piece, const Quat& rotation, cons
   const double steepness = length(up - local.slope), depth = local.level / steepness;
   if (depth <= -piece.radius) return {};
   if (depth >= piece.radius) return {piece.volume, {}};
-  const Quat to_world = rotation * piece.part->pose.rotation;
+  const Quat to_world = rotation * piece.part.pose.rotation;
   const Vec3 normal = unrotate(to_world, (up - local.slope) / steepness);
   const Vec3& centre = piece.outline_centre;
-  const Submerged wet = submerged_part(piece.part->primitive, normal, depth + dot(normal, centre));
+  const double level = depth + dot(normal, centre);
+  const Primitive& primitive = piece.part.primitive;
+  const Submerged wet = piece.thickness > 0
+                            ? submerged_shell(*std::get<Mesh>(primitive).mesh, piece.thickness, {normal, level})
+                            : submerged_part(primitive, normal, level);
   return {wet.volume * piece.fill, rotate(to_world, wet.moment - centre * wet.volume) * piece.fill};
+}
+
+FloatingShape::Piece piece_of(const Part& part) {
+  const MassProperties solid = summed_mass_properties(Shape{{part}});
+  if (solid.volume <= 0) return {};
+  const Hull* hull = std::get_if<Hull>(&part.primitive);
+  const Mesh* mesh = std::get_if<Mesh>(&part.primitive);
+  const MassProperties outline =
+      summed_mass_properties(Shape{{Part{hull != nullptr ? Hull{hull->hull} : part.primitive}}});
+  const double thickness = mesh != nullptr ? shell_thickness(*mesh) : 0;
+  const double radius = std::visit(FarthestFrom{outline.centre}, part.primitive) + thickness;
+  return {part,
+          solid.volume,
+          solid.centre,
+          radius,
+          solid.inertia * (1 / solid.volume),
+          solid.volume / outline.volume,
+          outline.centre,
+          thickness};
+}
+
+Waterline waterline_in(const FloatingShape::Piece& piece, const Quat& rotation, const LocalWater& local,
+                       const Vec3& up) {
+  const double steepness = length(up - local.slope);
+  const Vec3 normal = unrotate(rotation, (up - local.slope) / steepness);
+  return {normal, local.level / steepness + dot(normal, piece.centre)};
 }
 
 }  // namespace
 
 FloatingShape::FloatingShape(const Shape& shape) {
-  double volume = 0;
+  // Round parts that overlap are cut as facets at every evaluation, so they get half as many around as for their mass.
+  constexpr int kSegments = 48;
+  Shape solids;
+  std::vector<Part> sheets;
   for (const Part& part : shape.parts) {
     const Mesh* mesh = std::get_if<Mesh>(&part.primitive);
-    if (mesh != nullptr && !mesh->solid) continue;
-    const MassProperties solid = mass_properties(Shape{{part}});
-    if (solid.volume <= 0) continue;
-    const Hull* hull = std::get_if<Hull>(&part.primitive);
-    const MassProperties outline = mass_properties(Shape{{Part{hull != nullptr ? Hull{hull->hull} : part.primitive}}});
-    const double radius = std::visit(FarthestFrom{outline.centre}, part.primitive);
-    pieces.push_back({&part, solid.volume, solid.centre, radius, solid.inertia * (1 / solid.volume),
-                      solid.volume / outline.volume, outline.centre});
-    volume += solid.volume;
+    if (mesh == nullptr || mesh->solid) {
+      solids.parts.push_back(part);
+    } else if (shell_thickness(*mesh) > 0) {  // a closed soup is all hollow
+      sheets.push_back(part);
+    }
+  }
+  std::vector<Part> parts = united(solids, kSegments).value_or(solids).parts;
+  parts.insert(parts.end(), sheets.begin(), sheets.end());
+  double volume = 0;
+  for (const Part& part : parts) {
+    const Piece piece = piece_of(part);
+    if (piece.volume > 0) pieces.push_back(piece);
+    volume += piece.volume;
   }
   size = math::cbrt(volume);
+
+  if (!may_be_hollow(shape)) return;
+  hollows = Hollows(shape);
+  try {
+    envelope = piece_of({Hull{std::make_shared<ConvexHull>(build_convex_hull(hollows.surface().vertices))}});
+  } catch (const InputError&) {
+    hollows = {};  // too flat to hold anything
+  }
 }
 
 double FloatingShape::radius_about(const Vec3& point) const {
-  double radius = 0;
+  double radius = envelope.volume > 0 ? length(envelope.centre - point) + envelope.radius : 0;
   for (const Piece& piece : pieces) radius = std::max(radius, length(piece.centre - point) + piece.radius);
   return radius;
+}
+
+Waterline waterline_of(const Water& water, const Vec3& up, const FloatingShape& shape, const Pose& pivot, double time) {
+  return waterline_in(shape.envelope, pivot.rotation, water_around(water, up, shape.envelope, pivot, time), up);
 }
 
 double water_level(const Water& water, const Vec3& point, double time) {
@@ -112,12 +162,12 @@ Load water_load(const Water& water, const Surroundings& surroundings, const Subj
   const Pose turned = Pose{{}, body.pose.rotation} * inverse(body.frame);  // the pivot, from the centre of mass
   const Pose pivot{body.pose.position + turned.position, turned.rotation};
   const Vec3 local_spin = unrotate(pivot.rotation, body.angular_velocity);
-  const double quadratic = water.drag_coefficient / (2 * body.shape->size);
+  const FloatingShape& shape = *body.shape;
+  const double size = body.dry_faces.empty() ? shape.size : math::cbrt(shape.envelope.volume);
+  const double quadratic = water.drag_coefficient / (2 * size);
   Load load;
-  for (const FloatingShape::Piece& piece : body.shape->pieces) {
-    const LocalWater local = water_around(water, surroundings.up, piece, pivot, time);
-    const Submerged wet = wet_part(piece, pivot.rotation, local, surroundings.up);
-    if (wet.volume <= 0) continue;
+  const auto add = [&](const FloatingShape::Piece& piece, const LocalWater& local, const Submerged& wet) {
+    if (wet.volume <= 0) return;
     const double displaced = water.density * wet.volume;
     const Vec3 arm = to_parent(turned, piece.centre) + wet.moment / wet.volume;
     const Vec3 relative = body.velocity + cross(body.angular_velocity, arm) - local.velocity;
@@ -127,6 +177,27 @@ Load water_load(const Water& water, const Surroundings& surroundings, const Subj
     const double spin_rate = water.damping + quadratic * std::sqrt(std::abs(dot(local_spin, momentum)));
     load += {force, cross(arm, force) - rotate(pivot.rotation, momentum) * (displaced * spin_rate), displaced * rate,
              displaced * spin_rate};
+  };
+
+  double dry_volume = 0;
+  if (!body.dry_faces.empty()) {
+    const FloatingShape::Piece& envelope = shape.envelope;
+    const LocalWater local = water_around(water, surroundings.up, envelope, pivot, time);
+    const Submerged dry =
+        shape.hollows.dry_volume(body.dry_faces, waterline_in(envelope, pivot.rotation, local, surroundings.up));
+    add(envelope, local, {dry.volume, rotate(pivot.rotation, dry.moment - envelope.centre * dry.volume)});
+    dry_volume = std::max(0.0, dry.volume);
+  }
+  for (const FloatingShape::Piece& piece : shape.pieces) {
+    const LocalWater local = water_around(water, surroundings.up, piece, pivot, time);
+    Submerged wet = wet_part(piece, pivot.rotation, local, surroundings.up);
+    if (piece.thickness > 0 && wet.volume > 0) {
+      // A soup's triangles are its outside, so its shell lies within the basins as far as they have room.
+      const double within = std::min(dry_volume, wet.volume);
+      dry_volume -= within;
+      wet = {wet.volume - within, wet.moment * (1 - within / wet.volume)};
+    }
+    add(piece, local, wet);
   }
   return load;
 }

@@ -13,7 +13,7 @@ struct SavedFields : CommonFields {
   KILN_SAVE_ALL(Motion, pose, velocity)
 
   KILN_SAVE_ALL(State, time, bodies, changed_at, block_changed_at, placements, odometers, awake, broad_phase, pairs,
-                apart_until, joints, joint_forces, next_cue)
+                apart_until, joints, joint_forces, next_cue, wet_vertices)
   KILN_SAVE_ALL(Odometer, travel, horizon)
   KILN_SAVE_ALL(BodyState, motion, expected, support, lag, speculative_margin, stillness, wedged_for, solver, activity,
                 role, just_placed, cluster)

@@ -4,6 +4,7 @@
 
 #include "core/world/clusters.h"
 #include "core/world/load_island.h"
+#include "core/world/vessels.h"
 
 namespace kiln {
 namespace {
@@ -95,6 +96,7 @@ std::vector<Cue> Stepper::apply_keyframes(State& state, double until, Snapshot* 
   if (snapshot != nullptr) {
     for (const BodyId body : model_.kinematic_bodies) snapshot->motions[body] = state.bodies[body].motion;
   }
+  flood_vessels(model_, state);
   near_.begin_step();
   clock_.charge(Stage::kCues);
   return forced;

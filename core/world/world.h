@@ -59,6 +59,7 @@ struct State {
   std::vector<JointState> joints;
   std::vector<Vec3> joint_forces;  // by block
   std::size_t next_cue = 0;
+  std::vector<std::vector<char>> wet_vertices;  // by vessel: where water has been; see forces/hollows.h
 };
 
 // The body's joints that are not glue, and those that are.

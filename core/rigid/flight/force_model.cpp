@@ -5,23 +5,33 @@
 #include "core/scene/accuracy.h"
 
 namespace kiln {
+namespace {
+
+std::vector<Field> fields_of(const SceneDescription& scene) {
+  std::vector<Field> fields;
+  fields.reserve(scene.forces.size());
+  for (const ForceDescription& force : scene.forces)
+    fields.emplace_back(force, Surroundings{scene.gravity, up_vector(scene.up)});
+  return fields;
+}
+
+}  // namespace
 
 ForceModel::ForceModel(const SceneDescription& description, const std::vector<BodyInertia>& body_inertias)
     : scene(description),
       inertias(body_inertias),
       scheme{scene.solver.integrator, accuracy_of(scene.solver, scene.timing.fps).integration_tolerance},
-      bodies_(scene.bodies.size()) {
-  for (const ForceDescription& force : scene.forces) {
-    fields_.emplace_back(force, Surroundings{scene.gravity, up_vector(scene.up)});
-  }
+      fields_(fields_of(scene)),
+      bodies_(scene.bodies.size()),
+      flotation_(scene, inertias, fields_) {
   for (BodyId id = 0; id < bodies_.size(); ++id) {
     placed_.push_back(keyed_motion(scene.bodies[id], inertias[id], 0, Side::kAfter).pose);
     bodies_[id].sprung_or_damped = material(id).linear_damping != 0 || material(id).angular_damping != 0;
+    if (const FloatingShape* shape = flotation_.shape_of(id))
+      bodies_[id].radius = shape->radius_about(inertias[id].frame.position);
   }
   attach_springs();
   choose_fields();
-  const auto is_water = [](const ForceDescription& force) { return std::holds_alternative<Water>(force.effect); };
-  if (std::ranges::any_of(scene.forces, is_water)) measure_floats();
 }
 
 void ForceModel::attach_springs() {
@@ -62,16 +72,6 @@ void ForceModel::choose_fields() {
   }
 }
 
-void ForceModel::measure_floats() {
-  floats_.resize(scene.shapes.size());
-  for (BodyId id = 0; id < bodies_.size(); ++id) {
-    if (inertias[id].mass == 0) continue;
-    const std::uint32_t shape = scene.bodies[id].shape;
-    if (floats_[shape].pieces.empty()) floats_[shape] = FloatingShape(scene.shapes[shape]);
-    bodies_[id].radius = floats_[shape].radius_about(inertias[id].frame.position);
-  }
-}
-
 void ForceModel::set_coupling_force(BodyId body, const Load& load) {
   coupling_forces_.resize(bodies_.size());
   coupling_forces_[body] = load;
@@ -79,14 +79,14 @@ void ForceModel::set_coupling_force(BodyId body, const Load& load) {
 }
 
 Load ForceModel::load(const Field& field, BodyId body, const Motion& motion, double time) const {
+  if (flotation_.is_sheltered(body, field)) return {};
   Pose carried;
   if (const BodyId carrier = field.carrier(); carrier != kNone) {
     carried =
         keyed_motion(scene.bodies[carrier], inertias[carrier], time, Side::kAfter).pose * inverse(placed_[carrier]);
   }
-  const FloatingShape* shape = floats_.empty() ? nullptr : &floats_[scene.bodies[body].shape];
   return field.load({motion.pose, motion.velocity.linear, motion.velocity.angular, inertias[body].mass, placed_[body],
-                     inertias[body].frame, shape},
+                     inertias[body].frame, flotation_.shape_of(body), flotation_.dry_faces(body, field)},
                     time, carried);
 }
 

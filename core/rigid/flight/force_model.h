@@ -3,7 +3,7 @@
 
 #include "core/forces/field.h"
 #include "core/integrate/scheme.h"
-#include "core/rigid/inertia.h"
+#include "core/rigid/flight/flotation.h"
 
 namespace kiln {
 
@@ -44,6 +44,8 @@ class ForceModel {
   Load coupling_force(BodyId body) const { return bodies_[body].coupled ? coupling_forces_[body] : Load{}; }
   void set_coupling_force(BodyId body, const Load& load);
 
+  Flotation& flotation() { return flotation_; }
+
   const Material& material(BodyId body) const { return scene.materials[scene.bodies[body].material]; }
   Region reach(const Field& field, BodyId body) const { return field.reach(bodies_[body].radius); }
   Load load(const Field& field, BodyId body, const Motion& motion, double time) const;
@@ -61,16 +63,15 @@ class ForceModel {
 
   void attach_springs();
   void choose_fields();
-  void measure_floats();
 
   std::vector<Field> fields_;
   std::vector<Spring> springs_;
   std::vector<Choice> choices_;  // bodies that no force names share the first
   std::vector<Body> bodies_;
   std::vector<Pose> placed_;           // each body's principal frame at time 0
-  std::vector<FloatingShape> floats_;  // by shape; empty without water
   std::vector<Load> coupling_forces_;  // by body; empty until one is set
   IndexLists springs_on_, sprung_to_;
+  Flotation flotation_;
 };
 
 }  // namespace kiln

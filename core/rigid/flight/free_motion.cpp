@@ -93,6 +93,8 @@ void FreeMotion::set_coupling_force(BodyId body, const Vec3& force, const Vec3& 
   model_->set_coupling_force(body, {force, torque});
 }
 
+Flotation& FreeMotion::flotation() const { return model_->flotation(); }
+
 std::span<const Field> FreeMotion::fields() const { return model_->fields(); }
 
 BodyId FreeMotion::advance(BodySet bodies, double time, double dt, bool implicitly) const {

@@ -13,6 +13,8 @@
 
 namespace kiln {
 
+class Flotation;
+
 // A direction in which a force resists motion, for the implicit step's M + hD + h^2 K. With u the speed along it,
 //   u = linear . (v_b - v_a) + angular_b . w_b - angular_a . w_a,
 // the force along it falls by damping for a unit of u, and by stiffness for a unit of its integral.
@@ -57,6 +59,9 @@ class FreeMotion {
 
   // A steady force and torque from a subsystem. They are set from its state before each step.
   void set_coupling_force(BodyId body, const Vec3& force, const Vec3& torque);
+
+  // Its dry hollows are set from the state before each step, too.
+  Flotation& flotation() const;
 
   std::span<const Field> fields() const;
 
