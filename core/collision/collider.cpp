@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "core/collision/probes.h"
 #include "core/geometry/mesh_animation.h"
 
 namespace kiln {
@@ -31,6 +32,11 @@ struct PartAdder {
     for (const Vec3& vertex : m.mesh->vertices) surface.vertices.push_back(to_parent(pose, vertex));
     for (const auto& [i, j, k] : m.mesh->triangles) surface.triangles.push_back({first + i, first + j, first + k});
     surface.solid.resize(surface.triangles.size(), m.solid);
+    const Vec3 up = rotate(pose.rotation, m.ground_up);
+    if (surface.ground_up == Vec3{}) surface.ground_up = up;
+    if (surface.ground_up == Vec3{}) return;
+    surface.ground.resize(surface.triangles.size() - m.mesh->triangles.size(), false);
+    surface.ground.resize(surface.triangles.size(), dot(up, surface.ground_up) > 1 - 1e-9);
   }
 };
 
@@ -115,6 +121,7 @@ Collider build_collider(const Shape& shape, const Pose& frame) {
   const Vec3 extent = collider.tree.nodes().empty() ? splat(kInfinity) : collider.tree.nodes()[0].box.size();
   collider.size = std::max(min_component(extent), 0.02 * max_component(extent));
   collider.thickness = std::max(min_component(extent), 0.01 * collider.size);
+  place_probes(collider);
   return collider;
 }
 
@@ -163,6 +170,8 @@ Aabb bounds_of(const Placement& body) {
   const Aabb ball = grown({body.position, body.position}, collider.radius);
   if (collider.tree.nodes().empty()) return ball;
   const Aabb box = transformed(collider.tree.nodes()[0].box, body.axes, body.position);
+  if (collider.surface.ground_up != Vec3{})
+    return swept(box, body.axes * collider.surface.ground_up * -max_component(collider.tree.nodes()[0].box.size()));
   if (!collider.surface.vertex_velocities.empty()) return box;
   return {max(box.low, ball.low), min(box.high, ball.high)};
 }

@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "core/geometry/bvh.h"
 #include "core/collision/convex.h"
+#include "core/geometry/bvh.h"
 #include "core/geometry/shape.h"
 #include "core/math/twist.h"
 
@@ -18,8 +18,17 @@ struct ColliderSurface {
   std::vector<Vec3> vertices;
   std::vector<Vec3> vertex_velocities;  // empty unless the mesh deforms
   std::vector<Triangle> triangles;
-  std::vector<bool> solid;  // by triangle
-  IndexLists neighbours;    // by vertex
+  std::vector<bool> solid;   // by triangle
+  IndexLists neighbours;     // by vertex
+  Vec3 ground_up;            // if it has a height field
+  std::vector<bool> ground;  // by triangle, and empty without one
+};
+
+// The middle of a convex piece, or a point just under a mesh's vertex; see probes.h.
+struct Probe {
+  Vec3 point;
+  std::uint32_t piece = 0;
+  std::uint32_t vertex = kNone;
 };
 
 // Pieces are numbered: the convexes, then the triangles, then the planes. The tree holds all but the planes.
@@ -29,6 +38,8 @@ struct Collider {
   ColliderSurface surface;
   std::vector<Convex> planes;
   Bvh tree;
+  std::vector<Probe> probes;
+  double probe_clearance = kInfinity;  // about the least depth of a probe under the surface
 
   double radius = 0;     // from the origin to the farthest point; 0 for planes alone
   double thickness = 0;  // the least extent
@@ -60,6 +71,7 @@ struct Placement {
   Vec3 surface_velocity;      // a conveyor's, along world axes
   double since_deformed = 0;  // s
   double turn_rate = 0;       // rad/s, leaving out turns that the shape's symmetry hides
+  bool falls = false;         // it is a dynamic body
 };
 
 Placement place(const Collider& collider, const Pose& pose, const Twist& velocity);
@@ -71,7 +83,7 @@ inline double swing_of(const Placement& body, double dt) {
   return std::min(2.0, body.turn_rate * dt) * body.collider->radius;
 }
 
-// Of the bounded pieces, along world axes.
+// Of the bounded pieces, along world axes. A height field's reach as far down as it is wide.
 Aabb bounds_of(const Placement& body);
 
 }  // namespace kiln

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "core/collision/sides.h"
+
 namespace kiln {
 namespace {
 
@@ -138,6 +140,7 @@ ContactsFound find_contacts(const Placement& a, const Placement& b, const Contac
   contacts.clear();
   PieceCollider pieces(a, b, query, previous, contacts);
   Proximity proximity;
+  double depth_through = -1;
   const bool simple = a.collider->is_one_piece() && b.collider->is_one_piece();
   if (simple) {
     proximity = pieces.collide(0, 0, memory.last);
@@ -147,6 +150,9 @@ ContactsFound find_contacts(const Placement& a, const Placement& b, const Contac
     };
     if (a.collider->bounded_pieces() > 0 && b.collider->bounded_pieces() > 0) {
       proximity = collide_listed(a, b, query, pieces, memory.list.ensure());
+      if (!a.collider->surface.triangles.empty() || !b.collider->surface.triangles.empty())
+        depth_through = keep_sides(a, b, query, proximity.least_gap, *memory.list, contacts);
+      if (depth_through >= 0) proximity = {true, 0};
       if (!a.collider->planes.empty() || !b.collider->planes.empty()) proximity.least_gap = 0;
     }
     for_pieces_near_planes(a, b, query, collide);
@@ -154,7 +160,7 @@ ContactsFound find_contacts(const Placement& a, const Placement& b, const Contac
   }
   if (contacts.size() > (simple ? 8 : 1)) reduce_contacts(contacts, query.limits.graze_depth);
   if (!contacts.empty()) warm_start(previous, contacts);
-  return {proximity, pieces.has_swept()};
+  return {proximity, pieces.has_swept() || depth_through > query.limits.graze_depth};
 }
 
 }  // namespace kiln

@@ -6,7 +6,7 @@ namespace kiln {
 
 struct ContactsFound {
   Proximity proximity;
-  bool swept = false;  // some contact was taken from further along their path
+  bool swept = false;  // some contact was taken from further along their path, or leads back through a mesh
 };
 
 // Replaces `contacts` with those of two bodies, warm-started with the forces of `previous`.

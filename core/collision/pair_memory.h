@@ -1,5 +1,5 @@
-// What the narrow phase keeps about two bodies from one call to the next, to spare work. It is geometry alone, so it
-// stays true whatever the bodies do in between, even if a step is taken again.
+// What the narrow phase keeps about two bodies from one call to the next, to spare work and to know sides. It is
+// geometry alone, so it stays true whatever the bodies do in between, even if a step is taken again.
 #pragma once
 
 #include <vector>
@@ -13,6 +13,19 @@ namespace kiln {
 struct LastSeparation {
   Vec3 axis;  // or zero
   Simplex simplex;
+};
+
+// Which side of a mesh the other body belongs on, in the mesh's frame; see sides.h.
+struct SideMemory {
+  struct Anchors {
+    std::vector<Vec3> points;  // by probe
+    Pose pose;                 // of the other body, when they last followed it
+  };
+
+  Anchors anchors;
+  Anchors before_jump;      // in case it is undone, as when a step is taken again
+  Vec3 way_out;             // while it is buried; otherwise zero
+  double due = -kInfinity;  // the travel at which to look again
 };
 
 // The pairs of pieces that may be near each other. Its clock is `travel`, the sum of how far any point of the smaller
@@ -29,6 +42,7 @@ struct PieceList {
   double travel = 0;
   Mat3 turn;  // of the smaller body in the larger one's frame, at the last call
   Vec3 offset;
+  SideMemory sides;
 };
 
 struct PairMemory {

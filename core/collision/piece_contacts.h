@@ -17,6 +17,7 @@ struct ContactQuery {
   SweepLimits limits;
   double sag = 0;              // how much nearer gravity can bring the bodies in that time
   double search_distance = 0;  // the part of the margin that nothing is expected to use up
+  Vec3 up = kUnitY;            // of the scene
 };
 
 struct Proximity {

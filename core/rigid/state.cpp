@@ -16,8 +16,12 @@ void store_compactly(const std::vector<Contact>& found, std::vector<Contact>& co
 Proximity collide_pair(const RigidModel& model, const Placement& a, const Placement& b, double dt,
                        double speculative_margin, PairMemory& memory, PairState& pair, std::vector<Contact>& found) {
   ContactSet& set = pair.set;
-  const ContactQuery query{dt, pair.scale.search_distance + 2 * model.sag() + speculative_margin, pair.scale,
-                           2 * model.sag(), pair.scale.search_distance};
+  const ContactQuery query{dt,
+                           pair.scale.search_distance + 2 * model.sag() + speculative_margin,
+                           pair.scale,
+                           2 * model.sag(),
+                           pair.scale.search_distance,
+                           up_vector(model.scene.up)};
   if (!update_cached_contacts(a, b, query, set.contacts, set.cache)) {
     const auto [proximity, swept] = find_contacts(a, b, query, set.contacts, memory, found);
     if (!proximity.near) {
@@ -40,6 +44,7 @@ Proximity collide_pair(const RigidModel& model, const Placement& a, const Placem
 
 Placement place_body(const RigidModel& model, BodyId body, const Pose& pose, const Twist& velocity) {
   Placement placement = place(*model.bodies[body].collider, pose, velocity);
+  placement.falls = model.bodies[body].inverse_root_mass > 0;
   if (!model.bodies[body].is_belt) return placement;
   const Vec3& belt = model.scene.bodies[body].surface_velocity;
   placement.surface_velocity = placement.axes * unrotate(model.inertias[body].frame.rotation, belt);

@@ -30,7 +30,8 @@ void NearPairs::collide(const Model& model, State& state, const Due& due, double
   const auto [body, other, id] = due;
   if (state.bodies[other].role == Role::kAbsent) return;
   BroadPhasePair& pair = state.pairs[id];
-  if (!state.broad_phase.still_overlaps(id)) {
+  // A pair that was near gets one more look, as a thin body may have been pressed right through a mesh.
+  if (!(pair.near && pair.memory.list) && !state.broad_phase.still_overlaps(id)) {
     pair = {};
     return found.parted.push_back(id);
   }

@@ -3,8 +3,6 @@
 #include <map>
 
 #include "core/base/disjoint_sets.h"
-#include "core/geometry/shape_extent.h"
-#include "core/mesh/containment.h"
 #include "core/rigid/stored_poses.h"
 #include "core/run/settle/held_scene.h"
 #include "core/run/settle/relaxation.h"
@@ -12,29 +10,6 @@
 
 namespace kiln {
 namespace {
-
-// A body that lies wholly within a solid mesh touches none of its triangles. Its depth is given as its own size.
-void add_buried(const Model& model, const SceneDescription& scene, std::vector<Touch>& touches) {
-  Containment containment;
-  for (BodyId outer = 0; outer < scene.bodies.size(); ++outer) {
-    const BodyDescription& solid = scene.bodies[outer];
-    if (solid.type == BodyType::kDynamic || solid.appear_time > 0) continue;
-    for (const Part& part : scene.shapes[solid.shape].parts) {
-      if (!std::holds_alternative<Mesh>(part.primitive)) continue;
-      const Aabb bounds = bounds_of(Shape{{part}}, solid.pose);
-      for (BodyId inner = 0; inner < scene.bodies.size(); ++inner) {
-        const BodyDescription& body = scene.bodies[inner];
-        if (body.type != BodyType::kDynamic || body.appear_time > 0 || !model.may_collide(inner, outer) ||
-            !contains(bounds, principal_pose(model.inertias[inner], body.pose).position))
-          continue;
-        const Pose relative = inverse(solid.pose) * body.pose;
-        const auto is_within = [&](const Vec3& point) { return containment.holds(part, to_parent(relative, point)); };
-        if (!std::ranges::all_of(outline_points(scene.shapes[body.shape]), is_within)) continue;
-        touches.push_back({std::min(inner, outer), std::max(inner, outer), -model.bodies[inner].collider->size});
-      }
-    }
-  }
-}
 
 std::vector<Touch> touches_in(const Model& model, StoredState state, std::span<const BodyId> locked) {
   SceneDescription scene = model.scene;
@@ -45,9 +20,7 @@ std::vector<Touch> touches_in(const Model& model, StoredState state, std::span<c
   }
   // Joints are given where the scene puts their bodies, so here they serve only to keep pairs from colliding.
   for (const StoredJoint& stored : state.joints) scene.joints[stored.joint].collide |= stored.broken;
-  std::vector<Touch> touches = survey_contacts(scene);
-  add_buried(model, scene, touches);
-  return touches;
+  return survey_contacts(scene);
 }
 
 bool is_deep(const Model& model, const Touch& touch) { return -touch.gap > stuck_depth(model, touch.a, touch.b); }

@@ -83,7 +83,7 @@ TEST(Draft, RocksOnRoughGroundKeepToItsOverlapAndSleep) {
 
 TEST(Draft, ACornerThatHasSunkIntoARidgeComesOut) {
   const TriangleMesh roof{{{0, 0, -1}, {0, 0, 1}, {1, -0.02, 0}, {-1, -0.02, 0}}, {{0, 1, 2}, {1, 0, 3}}};
-  for (const double width : {0.2, 0.4}) {
+  for (const double width : {0.02, 0.05, 0.2, 0.4}) {
     TestScene scene(0.56, 1);
     scene.solver.quality = Quality::kDraft;
     scene.add_fixed("roof", Mesh{std::make_shared<const TriangleMesh>(roof)}, {});

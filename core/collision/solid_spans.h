@@ -1,0 +1,22 @@
+// Where a ray is inside a collider. Winding numbers are counted, so the faces that one shell or part has inside another
+// are passed over.
+#pragma once
+
+#include "core/collision/collider.h"
+#include "core/geometry/ray.h"
+
+namespace kiln {
+
+struct SolidSpan {
+  double from = 0, to = 0;
+  std::uint32_t piece = kNone;  // that the ray leaves through
+  Vec3 normal;                  // there
+};
+
+// False for planes and the triangles of a soup.
+bool has_inside(const Collider& collider, std::uint32_t piece);
+
+// In order along the ray, which is in the collider's frame and has a unit direction. It must go up in a height field.
+std::vector<SolidSpan> solid_spans(const Collider& collider, const Ray& ray);
+
+}  // namespace kiln
