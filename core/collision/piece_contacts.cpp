@@ -241,7 +241,7 @@ void PieceCollider::find_face_points(const Piece& a, const Piece& b, bool face_i
 // As a ring falls flat, its far side is not the lowest of its neighbours until the moment that it lands. So a corner
 // over a face counts if one substep's turn could make it the lowest.
 bool PieceCollider::find_coming_corner(const Piece& a, const Piece& b, bool face_is_a, const Separation& nearest) {
-  constexpr double kComingSlope = 0.12;  // a little over the 0.1 radians that a mesh may turn in a substep
+  constexpr double kComingSlope = 0.12;  // a little over the 0.1 radians that a body may turn in a fine substep
   const Piece &face = face_is_a ? a : b, &other = face_is_a ? b : a;
   if (!nearest.on_a || std::abs(dot(triangle_normal(face.convex), nearest.normal)) < 1 - 1e-10) return false;
   const Placement& body = *other.body;

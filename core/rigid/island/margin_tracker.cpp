@@ -69,8 +69,7 @@ void MarginTracker::finish(Island& island) {
     BodyState& body = island.bodies[n];
     const Collider& collider = *model.bodies[island.ids[n]].collider;
     const double deviation = paths_[n].deviation, covered = body.speculative_margin + model.sag();
-    const double share = is_of_triangles(model, island.ids[n]) ? kRecoverableDeviation / 10 : kRecoverableDeviation;
-    const double recoverable = is_fine ? 1e-6 * collider.size : share * collider.thickness;
+    const double recoverable = is_fine ? 1e-6 * collider.size : kRecoverableDeviation * collider.thickness;
     if (deviation > covered + recoverable) needed_margin_[n] = std::max(needed_margin_[n], kRetryHeadroom * deviation);
     // What deflected a body in this step is likely to do so in the next.
     body.speculative_margin = std::clamp(1.25 * (deviation - model.sag()), 0.0, 0.02 * collider.size);

@@ -91,9 +91,7 @@ ImpactPolicy impact_policy(const Island& island, int substeps_taken, bool is_dis
 }
 
 bool is_finely_split(const Island& island) {
-  const auto is_mesh = [&](BodyId body) { return is_of_triangles(*island.model, body); };
-  return !is_crowded(island) &&
-         (island.model->accuracy.splits_finely || island.needs_ccd || std::ranges::any_of(island.ids, is_mesh));
+  return !is_crowded(island) && (island.model->accuracy.splits_finely || island.needs_ccd);
 }
 
 double turn_rate_of(const RigidModel& model, BodyId body, const Pose& pose, const Twist& velocity) {
@@ -109,13 +107,9 @@ double longest_substep(Island& island, ContactStepper& stepper) {
     const BodyState& body = island.bodies[n];
     double rate = turn_rate_of(*island.model, island.ids[n], body.motion.pose, body.expected);
     const Collider& collider = *island.model->bodies[island.ids[n]].collider;
-    // Nor may a mesh or a thin body fall by more than a twentieth of itself in a substep.
-    const auto falling_rate = [&](double depth) { return std::sqrt(10 * island.model->typical_acceleration / depth); };
-    if (is_of_triangles(*island.model, island.ids[n])) {
-      rate = turn * std::max(rate / kTimedTurn, falling_rate(collider.size));
-    } else if (island.needs_ccd) {
-      rate = std::max(rate, turn * falling_rate(collider.thickness));
-    }
+    // Nor may a thin body fall by more than a twentieth of itself in a substep.
+    if (island.needs_ccd)
+      rate = std::max(rate, turn * std::sqrt(10 * island.model->typical_acceleration / collider.thickness));
     return rate;
   });
   for (const IslandJoint& joint : island.joints) {

@@ -16,8 +16,7 @@ struct ImpactPolicy {
 };
 ImpactPolicy impact_policy(const Island& island, int substeps_taken, bool is_discontinuity);
 
-// Whether the island is not crowded, and has a reason to take short substeps: its quality, a fast pair or a triangle
-// mesh.
+// Whether the island is not crowded, and has a reason to take short substeps: its quality, or a fast pair.
 bool is_finely_split(const Island& island);
 
 // The time of the first keyframe or change of force after `after`. No substep runs past one.
@@ -31,10 +30,5 @@ double choose_substep(Island& island, ContactStepper& stepper, double stop, Impa
 
 // In rad/s, leaving out turns that the shape's symmetry hides.
 double turn_rate_of(const RigidModel& model, BodyId body, const Pose& pose, const Twist& velocity);
-
-// Nothing pushes a body back once its triangles have passed through another's, and they may be far finer than it is.
-inline bool is_of_triangles(const RigidModel& model, BodyId body) {
-  return !model.bodies[body].collider->surface.triangles.empty();
-}
 
 }  // namespace kiln
