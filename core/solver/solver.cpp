@@ -1,5 +1,7 @@
 #include "core/solver/solver.h"
 
+#include "core/math/twist.h"
+
 namespace kiln {
 namespace {
 
@@ -32,13 +34,26 @@ constexpr double kSparseNewtonCost = 100;
 // A landing outside a churning heap is the easiest thing to judge by eye, so it is solved strictly at any quality.
 constexpr double kImpactSpeeds = 20;  // times the speed that residuals are shares of
 
+// Whether the heavier of the group's two nodes could press on the other. A table falls away from what stands on it.
+bool may_bear_on_lighter(const Problem& problem, const Group& group) {
+  const bool is_a = group.scale_a < group.scale_b;
+  const NodeVelocity& free = problem.free_velocities[is_a ? group.a : group.b];
+  const Twist velocity{free.linear * (is_a ? group.scale_a : group.scale_b),
+                       problem.nodes[is_a ? group.a : group.b].to_spin * free.angular};
+  const auto advances = [&](const ContactPoint& point) {
+    return is_a ? dot(velocity.at(point.arm_a), point.normal) >= 0 : dot(velocity.at(point.arm_b), point.normal) <= 0;
+  };
+  return group.kind == GroupKind::kLink ||
+         std::ranges::any_of(problem.points.subspan(group.first, group.contact_count()), advances);
+}
+
 ProblemTraits traits_of(const Problem& problem) {
   const std::size_t nodes = problem.free_velocities.size();
   std::size_t links = 0;
   bool heavy = false;
   for (const Group& group : problem.groups) {
     const auto [less, more] = std::minmax(group.scale_a, group.scale_b);
-    heavy = heavy || (less > 0 && square(more) > 101 * square(less));
+    heavy = heavy || (less > 0 && square(more) > 101 * square(less) && may_bear_on_lighter(problem, group));
     links += group.direct ? 1 : 0;
   }
   return {nodes <= kSmallProblem, heavy, links > 0, 2 * links >= nodes};

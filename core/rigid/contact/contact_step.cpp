@@ -54,6 +54,9 @@ void add_reactions(Island& island, const ContactProblem& problem) {
   problem.for_groups(island, [&](const IslandPair& pair, const Group& group) {
     for (std::uint32_t k = 0; k < group.contact_count(); ++k)
       island.add_reaction(pair, pair.contacts()[k], problem.impulse_of(group.first + k), false);
+    if (pair.reaction == kNone) return;
+    const Vec3 resistance = problem.resisting_impulse_of(pair, group);
+    island.reactions[pair.reaction].impulse.angular += pair.node_b == kNone ? resistance : -resistance;
   });
 }
 

@@ -152,6 +152,17 @@ TEST(AnySize, ABlowPassesThroughARowOfAnyLength) {
   }
 }
 
+TEST(AnySize, ARowWithNoBounceEndsAtOneSpeed) {
+  for (const int balls : {5, 60}) {
+    TestScene scene(0.4, 0, 0);
+    scene.gravity = {};
+    scene.add("cue", Sphere{0.125}, {-0.1, 0, 0}).velocity = {3, 0, 0};
+    for (int i = 1; i < balls; ++i) scene.add("b" + std::to_string(i), Sphere{0.125}, {0.2501 * i, 0, 0});
+    const Baked baked = scene.bake();
+    for (const BodySample& ball : baked.frames.back().bodies) ASSERT_NEAR(ball.velocity.x, 3.0 / balls, 1e-5) << balls;
+  }
+}
+
 TEST(AnySize, BouncesInACrowdKeepTheirTimeAndEnergy) {
   // Smooth balls that just touch in a row are one island, and land one after another.
   TestScene scene(3, 0, 1);
@@ -184,10 +195,10 @@ TEST(AnySize, AHouseOfCardsStands) {
   const double length = 0.088, width = 0.063, thin = 3e-4, lean = 0.35;
   const double sine = math::sin(lean), cosine = math::cos(lean);
   const double high = length * cosine + thin * sine, out = (length * sine + thin * cosine) / 2;
-  for (const int storeys : {3, 6, 9}) {
-    TestScene scene(2, 0.7);
+  for (const auto& [storeys, is_on_a_slab] : {std::pair(3, false), std::pair(9, false), std::pair(7, true)}) {
+    TestScene scene = is_on_a_slab ? slab_with(10, 2, 0.7) : TestScene(2, 0.7);
     scene.sleep_enabled = true;
-    scene.add_ground();
+    if (!is_on_a_slab) scene.add_ground();
     for (int y = 0; y < storeys; ++y) {
       for (int i = 0; i < storeys - y; ++i) {
         const std::string name = std::to_string(y) + '_' + std::to_string(i);
