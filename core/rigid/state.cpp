@@ -38,7 +38,7 @@ Proximity collide_pair(const RigidModel& model, const Placement& a, const Placem
     set.loaded = set.loaded || contact.is_loaded();
   }
   if (!(set.lowest_gap < 0)) set.allowance = 0;
-  set.crushed = set.crushed && set.lowest_gap < -pair.scale.graze_depth;
+  set.crushed = set.crushed && set.lowest_gap < 0;
   return {true};
 }
 

@@ -26,8 +26,10 @@ struct SavedFields : CommonFields {
   KILN_SAVE_ALL(Activity, struck_at, struck_hard_at, disturbed_at)
   KILN_SAVE_ALL_BUT_FIRST(Placement, collider, position, axes, rotation, velocity, surface_velocity, since_deformed,
                           turn_rate, falls)
-  KILN_SAVE_ALL(JointState, memory, force, torque, smoothed_force, smoothed_torque, articulation_wait, broken)
-  KILN_SAVE_ALL(JointMemory, angles)
+  KILN_SAVE_ALL(JointState, memory, force, torque, smoothed_force, smoothed_torque, keyed_end, articulation_wait,
+                broken)
+  KILN_SAVE_ALL(JointMemory, angles, friction_torque, motors)
+  KILN_SAVE_ALL(Stall, force, torque, speed, free_for)
   KILN_SAVE_ALL(SavedCluster, pieces, seams, loads, solved_loads, utilisation)
   KILN_SAVE_ALL(Seam, joint, a, b, kind)
 
@@ -71,10 +73,11 @@ struct SavedFields : CommonFields {
   KILN_SAVE_ALL(Bvh::Node, box, second_child, item)
 
   KILN_SAVE_ALL(StepLog, solves, iterations, newton_solves, newton_iterations, residual, overlap, shown_overlap, excess,
-                crushed, began_inside, inaccurate, too_fast, events)
+                crushed, stalled, began_inside, inaccurate, too_fast, events)
   KILN_SAVE_ALL(Snapshot, motions, roles, touched, versions)
   KILN_SAVE_ALL(Versions, of_bodies, of_blocks)
   KILN_SAVE_ALL(PairPeak, value, a, b)
+  KILN_SAVE_ALL(StalledJoint, joint, is_motor, obstacle)
   KILN_SAVE_ALL_BUT_FIRST(Monitor, model, report, events, warnings_given, warned, warnings_of_kind,
                           residual_since_frame, energies)
   KILN_SAVE_ALL(Report, frames, steps, simulated_seconds, step_rate, tolerance, deepest_overlap, start_overlaps,

@@ -66,6 +66,15 @@ void Monitor::add_overlaps(double time, const StepLog& log) {
          name_of(a_presses ? a : b) + " crushes " + name_of(a_presses ? b : a) +
              ", which cannot get out of its way; change the keys, or release the body");
   }
+  for (const auto& [index, is_motor, obstacle] : log.stalled) {
+    const JointDescription& joint = model_.scene.joints[index];
+    const std::string ends = name_of(joint.a) + " and " + (joint.b == kNone ? "the world" : name_of(joint.b));
+    warn("stalled", time, joint.a, joint.b,
+         (is_motor ? "the motor of joint \"" : "the pull of the keys on joint \"") + joint.name + "\", between " +
+             ends + ", is blocked by " + (obstacle == kNone ? "a joint or its limit" : name_of(obstacle)) +
+             (is_motor ? ", and stalls; give it a max_force or max_torque" : ", and the joint gives; change the keys"),
+         joint.name);
+  }
   if (const auto& [excess, a, b] = log.excess; excess > 1) {
     warn("overlap", time, a, b,
          names_of(a, b) + " overlap by " + length_of(excess * model_.scale_of(a, b).overlap_limit) +

@@ -78,6 +78,28 @@ void ContactProblem::add_joint(const Island& island, std::uint32_t joint, std::u
                                {},
                                true});
   }
+  if (const BodyId carrier = carrier_of(island, own); carrier != kNone)
+    route_through_idler(island, own, island.node_of(carrier));
+}
+
+// Gives the groups that were added last a node of their own to end on; see carried_gear.h.
+void ContactProblem::route_through_idler(const Island& island, const IslandJoint& gear, std::uint32_t carrier) {
+  constexpr double kIdlerShare = 1e-6;  // of the gear's inertia: too little to show, and far above rounding
+  const std::array island_nodes{gear.node_a, gear.node_b, carrier};
+  double mobility = 0;
+  for (std::uint32_t k = 0; k < gear.count; ++k)
+    mobility += island.mobility(island_nodes[k], {}, island.joint_blocks[gear.first + k].angular_a.x);
+  const double scale = std::sqrt(mobility / kIdlerShare);
+  const auto idler = static_cast<std::uint32_t>(problem_.nodes.size());
+  problem_.nodes.push_back({kIdentity * scale, gear.description->anchor});
+  const std::span groups = std::span(problem_.groups).last(gear.count);
+  const std::array ends{groups[0].a, groups[0].b, node_for(carrier)};
+  for (std::uint32_t k = 0; k < gear.count; ++k) {
+    groups[k].a = ends[k];
+    groups[k].scale_a = scale_of(ends[k]);
+    groups[k].b = idler;
+    groups[k].scale_b = scale > 0 ? scale * gear.lever : 1;
+  }
 }
 
 // Turns are measured by the speed that they give at the lever, so that they compare with the other rows.
@@ -263,6 +285,7 @@ SolveResult ContactProblem::solve(Island& island, std::span<const Twist> velocit
                                   SolverMemory& memory) {
   problem_.speed = scales.speed;
   problem_.free_velocities.resize(nodes_.size());
+  problem_.free_velocities.resize(problem_.nodes.size());  // with the idlers, which are at rest
   parallel_for(nodes_.size(), 4 * kIslandChunk,
                [&](std::size_t n) { problem_.free_velocities[n] = to_scaled(n, node_velocity(n, velocities)); });
   if (!island.clusters.empty()) bias_by_own_motion(velocities);

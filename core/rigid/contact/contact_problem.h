@@ -109,6 +109,10 @@ class ContactProblem {
   Vec3 resisting_impulse_of(const IslandPair& pair, const Group& group) const;
   double slip_speed(const Group& group, std::uint32_t block) const;
 
+  // The rows as built, for a caller that solves them in its own way. The groups of pairs() come first, and then one for
+  // each block of joints().
+  Problem& rows() { return problem_; }
+
   std::span<const std::uint32_t> pairs() const { return pair_of_; }
   std::span<const std::uint32_t> joints() const { return joint_of_; }
   std::uint32_t first_block_of(std::size_t group) const { return problem_.groups[group].first; }
@@ -136,6 +140,7 @@ class ContactProblem {
   Group group_of(const IslandPair& pair, std::uint32_t node_a, std::uint32_t node_b, std::uint32_t first) const;
   void add_all_pairs(const Island& island);
   void add_joint(const Island& island, std::uint32_t joint, std::uint32_t node_a, std::uint32_t node_b);
+  void route_through_idler(const Island& island, const IslandJoint& gear, std::uint32_t carrier);
   void set_link(Group& group, const JointBlock& rows, double lever, const LinkTarget& target);
   double scale_of(std::uint32_t node) const { return node == kNone ? 0 : nodes_[node].inverse_root_mass; }
   void prepare_nodes(const Island& island);

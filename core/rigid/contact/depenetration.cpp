@@ -66,6 +66,7 @@ void Depenetrator::solve_whole(Island& island, ContactProblem& problem, bool tid
   // The solver's velocities are displacements here.
   problem.choose_all(island);
   problem.build(island, [&](const IslandPair& pair, const Contact& contact) {
+    if (pair.set->crushed) return ContactTarget::ignore(contact);
     const double left = pair.set->allowance + (tidy ? 0 : kLeftDepth * pair.state->scale.overlap_limit);
     const double room = tidy && contact.gap > 0 ? contact.gap
                         : tidy                  ? std::min(0.0, contact.gap + left)

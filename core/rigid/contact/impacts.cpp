@@ -1,5 +1,6 @@
 #include "core/rigid/contact/impacts.h"
 
+#include "core/rigid/drives/strain.h"
 #include "core/rigid/glue/glue_loads.h"
 #include "core/rigid/island/activity.h"
 #include "core/rigid/island/joint_loads.h"
@@ -16,14 +17,8 @@ constexpr int kSlices = 4;
 // the contact solve takes what is left when those are spent. A row of n balls that is struck by n more needs n / 2.
 constexpr std::size_t kFirstSolves = 2000, kSolvesForEachLink = 256, kCrowdedSolvesForEachLink = 8;
 
-// Where friction locks a body in a closing wedge, the solver's impulses grow without bound and hide any error.
-bool is_wedged(const Island& island, std::span<const Vec3> impulses, double speed) {
-  constexpr double kGreatestLeverage = 400;  // chosen to lie far beyond the levers of real mechanisms
-  double mass = 0;
-  for (const BodyId body : island.ids) mass += island.model->inertias[body].mass;
-  return std::ranges::any_of(impulses,
-                             [&](const Vec3& impulse) { return length(impulse) > kGreatestLeverage * mass * speed; });
-}
+// A round goes on from where a failed solve stopped, but against a blocked drive every round fails, and at great cost.
+constexpr int kMostFailures = 16;
 
 }  // namespace
 
@@ -44,14 +39,12 @@ void ImpactSolver::solve(Island& island, ContactProblem& problem, double bounce_
   if (!result.has_converged) {
     const double residual = result.residual.value * fastest * share / island.model->gravity_speed();
     island.log.residual.raise(problem.worst_of(island, {residual, result.residual.group}));
+    if (is_exact_ && has_drive(island)) ++failures_;
   }
   impulses.resize(problem.contact_block_count());
   for (const std::uint32_t n : reach_.nodes()) changes[n] = {};
   problem.for_changes([&](std::uint32_t node, const Twist& change) { changes[node] = change; });
   for (std::uint32_t block = 0; block < impulses.size(); ++block) impulses[block] = problem.impulse_of(block);
-  if (is_exact_ && !island.kinematic_bodies.empty() &&
-      (result.residual.value * share > 0.2 || is_wedged(island, impulses, fastest)))
-    island.jammed = true;
 }
 
 // The energy that a blend of the bouncing and the inelastic answer adds, apart from the work of keyframed bodies.
@@ -152,22 +145,24 @@ void ImpactSolver::resolve(Island& island, ContactProblem& problem, ImpactKinds 
                            std::span<const Twist> accelerations, std::span<Twist> shifts) {
   island.touched = true;
   is_exact_ = !is_crowded(island);
+  failures_ = 0;
   make_joint_rows(island, island.time + island.model->instant(), Side::kAfter);
   for (auto* twists : {&velocities_, &changes_, &inelastic_changes_}) twists->resize(island.size());
   reach_.begin(island, kinds, accelerations, shifts);
 
   std::size_t spent = 0;
   const std::size_t allowance = is_exact_ ? kSolvesForEachLink : kCrowdedSolvesForEachLink;
-  const auto can_go_on = [&] { return spent < kFirstSolves + allowance * reach_.links_reached(); };
+  const auto can_go_on = [&] {
+    return failures_ < kMostFailures && spent < kFirstSolves + allowance * reach_.links_reached();
+  };
   const int slices = horizon > 0 ? kSlices : 1;
   for (int slice = 0; slice < slices; ++slice) {
     reach_.begin_slice(island, horizon * slice / slices, horizon * (slice + 1) / slices);
-    while (can_go_on() && !island.jammed && reach_.find_round(island)) {
+    while (can_go_on() && reach_.find_round(island)) {
       strike(island, problem, shifts);
       spent += reach_.pairs().size() + reach_.joints().size();
     }
   }
-  if (!can_go_on() && !island.kinematic_bodies.empty() && is_exact_) island.jammed = true;
 
   for (BodyState& body : island.bodies) body.expected = body.motion.velocity;
   unload_opening_contacts(island);

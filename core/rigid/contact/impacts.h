@@ -28,6 +28,7 @@ class ImpactSolver {
   std::vector<Twist> velocities_, changes_, inelastic_changes_;  // by node, for those of the round
   std::vector<Vec3> impulses_, inelastic_impulses_;
   bool is_exact_ = false;
+  int failures_ = 0;  // of exact solves in an island that has a drive
 };
 
 }  // namespace kiln

@@ -4,26 +4,46 @@
 
 #include "core/rigid/island/joint_loads.h"
 #include "core/rigid/island/joint_targets.h"
+#include "core/rigid/island/substep_size.h"
 
 namespace kiln {
 namespace {
 
-// A step of RK45 factorises the joints seven times, and a kick once. Draft pays for that only up to this many bodies,
-// unless the scene asks for a tolerance.
-constexpr std::size_t kLargestArticulatedDraft = 8;
+// The fewer bodies turn, the plainer an error is to see, and the less it costs to avoid. So the angle that is left to
+// kicks is in proportion to their number: kFineSwing for kManyTurning, which is chosen as a ragdoll, and at most what
+// four substeps can follow. A body at a hundredth of that angle is idle.
+constexpr double kManyTurning = 12, kIdleShare = 1e-4;
+
+// A step of RK45 factorises the joints seven times, and a kick once. So unless the scene asks for a tolerance, draft
+// keeps to kicks while they follow the swings, spins and springs finely.
+bool kicks_will_do(const Island& island) {
+  const SolverSettings& solver = island.model->scene.solver;
+  if (solver.quality != Quality::kDraft || solver.integration_tolerance) return false;
+  // The velocities that a scene gives need not meet its joints, and then say nothing of the swing.
+  if (std::ranges::any_of(island.bodies, &BodyState::just_placed)) return false;
+  const double fine = square(kFineSwing / island.model->step);
+  const auto turns = [&](const BodyState& body) { return length_squared(body.expected.angular) > kIdleShare * fine; };
+  const auto turning = static_cast<double>(std::ranges::count_if(island.bodies, turns));
+  const double most = fine * square(std::clamp(turning, 1.0, 4 * kManyTurning) / kManyTurning);
+  const auto rings_fast = [&](const IslandJoint& joint) {
+    return !joint.description->freedoms.empty() && spring_rate_squared(island, joint) > most;
+  };
+  return swing_rate_squared(island) <= most && spin_rate_squared(island) <= most &&
+         std::ranges::none_of(island.joints, rings_fast);
+}
 
 }  // namespace
 
 bool ArticulatedStepper::suits(const Island& island) {
   const auto intact = [](const IslandJoint& joint) { return !joint.state.broken; };
-  const auto unfit = [](const IslandJoint& joint) { return !joint.state.broken && joint.state.articulation_wait > 0; };
+  const auto unfit = [&](const IslandJoint& joint) {
+    return !joint.state.broken &&
+           (joint.state.articulation_wait > 0 || joint.state.keyed_end.is_on() || carrier_of(island, joint) != kNone);
+  };
   const auto touches = [](const IslandPair& pair) { return pair.contact_count > 0; };
-  const SolverSettings& solver = island.model->scene.solver;
-  const bool is_too_costly =
-      solver.quality == Quality::kDraft && !solver.integration_tolerance && island.size() > kLargestArticulatedDraft;
-  return solver.integrator == Integrator::kRk45 && island.clusters.empty() && !is_too_costly &&
-         std::ranges::any_of(island.joints, intact) && std::ranges::none_of(island.joints, unfit) &&
-         std::ranges::none_of(island.pairs, touches);
+  return island.model->scene.solver.integrator == Integrator::kRk45 && island.clusters.empty() &&
+         std::ranges::any_of(island.joints, intact) && std::ranges::none_of(island.pairs, touches) &&
+         std::ranges::none_of(island.joints, unfit) && !kicks_will_do(island);
 }
 
 bool ArticulatedStepper::advance(Island& island, double dt) {
@@ -43,6 +63,8 @@ bool ArticulatedStepper::advance(Island& island, double dt) {
     for (IslandJoint& joint : island.joints) joint.state.articulation_wait = kStepsBeforeRetry;
     return false;
   }
+
+  island.was_articulated = true;
 
   // The forces are those of the end, along rows that have turned with the bodies since the start.
   const double start = std::exchange(island.time, island.time + dt);

@@ -8,7 +8,9 @@ namespace kiln {
 void IslandPair::summarise() {
   set = &state->set;
   if (yields || set->crushed) {
-    yields = set->crushed = true;
+    // A trace of overlap does not keep a keyframed body from trying again to push.
+    yields = yields || set->lowest_gap < -state->scale.graze_depth;
+    set->crushed = true;
     set->allowance = std::max(0.0, -set->lowest_gap);
     for (Contact& contact : set->contacts) contact.bend = {};
   }

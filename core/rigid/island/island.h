@@ -102,7 +102,7 @@ struct Island {
   Stillness stillness;
   std::uint32_t struck_bodies = 0, hard_struck_bodies = 0;  // lately; see activity.h
   bool nearly_still = false;
-  bool jammed = false;               // the solve of an impact in this step had no solution
+  bool was_articulated = false;      // RK45 took the last substep
   bool touched = false;              // some contact has pushed in this step
   bool needs_ccd = false;            // has_ccd_pair, at any time in this step
   bool has_static_friction = false;  // that differs from the dynamic
@@ -174,6 +174,11 @@ inline Vec3 expected_velocity(const Island& island, const IslandPair& pair, cons
 inline bool is_touching(const IslandPair& pair, const Contact& contact) {
   const PairScale& scale = pair.state->scale;
   return contact.gap <= (contact.is_loaded() ? scale.graze_depth : 2 * scale.dead_band);
+}
+
+// See JointRows::carrier.
+inline BodyId carrier_of(const Island& island, const IslandJoint& joint) {
+  return joint.description->type == JointType::kGear ? island.model->joint_rows.carrier(joint.index) : kNone;
 }
 
 inline void displace(Pose& pose, const Twist& by) {

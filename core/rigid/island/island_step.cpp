@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "core/rigid/contact/ccd_pairs.h"
-#include "core/rigid/contact/crush.h"
 #include "core/rigid/contact/resistance.h"
 #include "core/rigid/glue/cluster_motion.h"
 #include "core/rigid/glue/glue_loads.h"
@@ -48,22 +47,15 @@ bool has_finite_poses(const Island& island) {
 }  // namespace
 
 void IslandStepper::step(Island& island, const IslandStepOptions& options) {
-  if (!island.kinematic_bodies.empty()) {
-    first_bodies_ = island.bodies;
-    first_joints_ = island.joints;
-  }
-  // Each crush that is found lets one more pair overlap, and starts the step again.
-  for (IslandStepOptions next = options; !try_step(island, next); next = {.collide_first = true}) {
-    island.bodies = first_bodies_;
-    island.joints = first_joints_;
-    island.stale_contacts.clear();
-  }
+  drives_.begin(island);
+  // Each conflict that is found makes one more drive give way, and starts the step again.
+  for (IslandStepOptions next = options; !try_step(island, next); next.collide_first = true) drives_.rewind(island);
+  drives_.finish(island);
 }
 
-// Returns false, with the island left half-way, if it met a crush.
+// Returns false, with the island left half-way, if it met a drive that is blocked.
 bool IslandStepper::try_step(Island& island, const IslandStepOptions& options) {
   begin(island, options);
-  const double start_speed = island.kinematic_bodies.empty() ? 0 : top_speed(island);
 
   depenetrator_.remove(island, problem_, margins_.pushed());
   gave_up_ = margins_.pushed_out_of_margin(island) && options.may_give_up;
@@ -73,11 +65,12 @@ bool IslandStepper::try_step(Island& island, const IslandStepOptions& options) {
   if (!options.snapshot.empty()) take_snapshot(island, options);
   if (options.snapshot_only) return true;
 
+  drives_.begin_substeps(island, problem_);
   for (int substeps_taken = 0;; ++substeps_taken) {
     const double lag = island.lag;
     take_substep(island, substeps_taken);
     if (!lagging_snapshot_.empty()) complete_snapshot(island, lag);
-    if (!island.kinematic_bodies.empty() && find_crushes(island, start_speed)) return false;
+    if (drives_.find_conflict(island, problem_)) return false;
     if (island.time >= island.end || !has_finite_poses(island)) break;
     island.collide(WarmStart::kFromNow);
   }
@@ -138,7 +131,7 @@ void IslandStepper::begin(Island& island, const IslandStepOptions& options) {
   island.solver = history.solver;
   island.time = island.start;
   island.log = {};
-  island.jammed = island.touched = island.needs_ccd = false;
+  island.touched = island.needs_ccd = false;
   island.stillness = stillness_of(island);
   island.nearly_still = history.is_slow && !is_jolted(island);
   count_struck_bodies(island);

@@ -4,6 +4,7 @@
 #include "core/rigid/contact/contact_step.h"
 #include "core/rigid/contact/depenetration.h"
 #include "core/rigid/contact/impacts.h"
+#include "core/rigid/drives/drive_guard.h"
 #include "core/rigid/island/articulated_step.h"
 #include "core/rigid/island/margin_tracker.h"
 
@@ -51,8 +52,7 @@ class IslandStepper {
   ImpactSolver impacts_;
   Depenetrator depenetrator_;
   MarginTracker margins_;
-  std::vector<BodyState> first_bodies_;  // to start again from after a crush
-  std::vector<IslandJoint> first_joints_;
+  DriveGuard drives_;
   std::vector<Twist> shifts_;
   std::span<Motion> lagging_snapshot_;  // a rough snapshot, while its velocities still lack the lag
   double impulses_until_ = 0;           // the scene's impulses before this time have been applied

@@ -9,11 +9,13 @@ double fading(double span) { return std::max(0.0, 1 - span / kLoadSmoothing); }
 // About the anchor: of all the rows, and of those that count toward breaking.
 struct JointImpulse {
   Vec3 push, twist, borne_push, borne_twist;
+  Vec3 ball_friction;  // on b
 };
 
 JointImpulse impulse_on_a(const Island& island, const IslandJoint& joint, std::span<const Vec3> impulses) {
   JointImpulse sum;
-  for (std::uint32_t k = 0; k < joint.count; ++k) {
+  const std::uint32_t count = carrier_of(island, joint) == kNone ? joint.count : 1;  // the rest are not on a
+  for (std::uint32_t k = 0; k < count; ++k) {
     const JointBlock& block = island.joint_blocks[joint.first + k];
     const auto add = [&](const Vec3& impulse, Vec3& linear, Vec3& angular) {
       const Vec3 along = block.linear * impulse;
@@ -22,6 +24,8 @@ JointImpulse impulse_on_a(const Island& island, const IslandJoint& joint, std::s
     };
     const Vec3& impulse = impulses[k];
     add(impulse, sum.push, sum.twist);
+    if (block.along == RowLaw::kAlongSlip || block.along == RowLaw::kAcrossSlip)
+      sum.ball_friction += block.angular_b * impulse;
     if (block.bears_load) add(impulse, sum.borne_push, sum.borne_twist);
   }
   return sum;
@@ -48,6 +52,7 @@ bool bear_load(const Island& island, IslandJoint& joint, std::span<const Vec3> i
   if (span > 0) {
     state.force = whole.push / span;
     state.torque = whole.twist / span;
+    state.memory.friction_torque = whole.ball_friction / span;
   }
   state.smoothed_force = state.smoothed_force * left + length(whole.borne_push) / over;
   state.smoothed_torque = state.smoothed_torque * left + length(whole.borne_twist) / over;

@@ -58,6 +58,28 @@ void make_pivot_rows(Island& island, const Pivot& pivot, IslandJoint& joint) {
   joint.error = max_component(abs(block.error));
 }
 
+// motion(body, node) gives that of each of the gear's three bodies.
+template <class MotionOf>
+void make_carried_rows(Island& island, IslandJoint& joint, const MotionOf& motion) {
+  const JointDescription& gear = *joint.description;
+  const BodyId carrier = carrier_of(island, joint);
+  const std::array nodes{joint.node_a, joint.node_b, island.node_of(carrier)};
+  const std::span rows = std::span(island.joint_blocks).subspan(joint.first, joint.count);
+  // Both wheels have broken out of their carrier.
+  if (nodes[2] == kNone && island.model->scene.bodies[carrier].type == BodyType::kDynamic) {
+    std::ranges::fill(rows, JointBlock{});
+    return;
+  }
+  const std::array motions{motion(gear.a, nodes[0]), motion(gear.b, nodes[1]), motion(carrier, nodes[2])};
+  JointBlocks blocks;
+  island.model->joint_rows.carried_rows(joint.index, motions, joint.state.memory, blocks);
+  joint.arms = island.model->joint_rows.arms(joint.index, motions[0].pose, motions[1].pose);
+  for (std::size_t k = 0; k < rows.size(); ++k) {
+    rows[k] = blocks[k];
+    if (nodes[k] == kNone) rows[k].rate.x -= dot(rows[k].angular_a.x, motions[k].velocity.angular);
+  }
+}
+
 // The locks of a block, and its limit if `at_limit`, each with the given strength.
 LinkTarget held(const JointBlock& block, const Vec3& bias, bool at_limit, double strength) {
   LinkTarget target{bias};
@@ -70,7 +92,28 @@ LinkTarget held(const JointBlock& block, const Vec3& bias, bool at_limit, double
   return target;
 }
 
-bool is_motor(const JointBlock& block) { return block.along == RowLaw::kSpeed || block.along == RowLaw::kServo; }
+// Whether row x holds a speed, with a force within its limit.
+bool holds_speed(const JointBlock& block) { return block.is_friction || block.is_motor(); }
+
+// Bounds such a row's impulse to that of `span` seconds.
+void limit_force(LinkTarget& target, const JointBlock& block, double span) {
+  target.high = block.force_limit * span;
+  target.low = -target.high;
+  if (block.along == RowLaw::kAcrossSlip) target.compliance = 1 / (block.damping * span);
+}
+
+// The greatest impulse of a lock or a limit in `span` seconds, where its keyed end is blocked.
+double hold_of(const IslandJoint& joint, const JointBlock& block, double span) {
+  return joint.state.keyed_end.is_on() ? joint.state.keyed_end.limit(block.is_turn) * span : kInfinity;
+}
+
+// The speed that closes a joint: in one step, or if it has given way, no faster than a fall through the gap.
+Vec3 closing_speed(const Island& island, const IslandJoint& joint, const JointBlock& block) {
+  const RigidModel& model = *island.model;
+  if (!joint.state.keyed_end.is_on()) return block.error / model.step;
+  const double gap = length(block.error) * (block.is_turn ? joint.lever : 1);
+  return block.error / std::max(model.step, std::sqrt(gap / (2 * model.typical_acceleration)));
+}
 
 bool is_at_limit(const Island& island, const IslandJoint& joint, std::uint32_t block) {
   const JointBlock& rows = island.joint_blocks[block];
@@ -108,7 +151,16 @@ void make_joint_rows(Island& island, double velocity_time, Side side) {
   const bool unmoved = note_row_motions(island, time);
   parallel_for(island.joints.size(), kIslandChunk, [&](std::size_t j) {
     IslandJoint& joint = island.joints[j];
-    if (joint.state.broken || (unmoved && joint.fixed_body() == kNone)) return;
+    if (joint.state.broken) return;
+    if (carrier_of(island, joint) != kNone) {
+      const auto motion = [&](BodyId body, std::uint32_t node) {
+        return motion_of(island, body, node, velocity_time, side);
+      };
+      make_carried_rows(island, joint, motion);
+      joint.error = std::abs(island.joint_blocks[joint.first].error.x) * joint.lever;
+      return;
+    }
+    if (unmoved && joint.fixed_body() == kNone) return;
     const Pivot* pivot = joint.node_a != kNone && joint.node_b != kNone ? rows.pivot(joint.index) : nullptr;
     if (pivot != nullptr) return make_pivot_rows(island, *pivot, joint);
     joint.error = 0;
@@ -122,6 +174,8 @@ void make_joint_rows(Island& island, double velocity_time, Side side) {
       add_given_speeds(joint, a, b, block);
       joint.error = std::max(joint.error, error_of(block) * (block.is_turn ? joint.lever : 1));
     }
+    // A joint that has given way to its keyed end is closed by force alone, and holds again once it is.
+    if (joint.state.keyed_end.is_on()) joint.error = 0;
   });
 }
 
@@ -140,7 +194,7 @@ void turn_joint_rows(Island& island, double dt) {
   };
   parallel_for(island.joints.size(), kIslandChunk, [&](std::size_t j) {
     IslandJoint& joint = island.joints[j];
-    if (joint.state.broken) return;
+    if (joint.state.broken || carrier_of(island, joint) != kNone) return;
     const Motion a = halfway(joint.description->a, joint.node_a), b = halfway(joint.description->b, joint.node_b);
     JointMemory memory = joint.state.memory;
     JointBlocks blocks;
@@ -158,6 +212,21 @@ void turn_joint_rows(Island& island, double dt) {
   island.row_motions.clear();
 }
 
+double spring_rate_squared(const Island& island, const IslandJoint& joint) {
+  double fastest = 0;
+  for (const JointBlock& block : std::span(island.joint_blocks).subspan(joint.first, joint.count)) {
+    if (block.stiffness > 0) fastest = std::max(fastest, block.stiffness * mobility_of(island, joint, block));
+  }
+  return fastest;
+}
+
+bool is_joint_closed(const Island& island, const IslandJoint& joint) {
+  const auto is_within = [&](const JointBlock& block) {
+    return error_of(block) * (block.is_turn ? joint.lever : 1) <= joint_tolerance(island, joint);
+  };
+  return std::ranges::all_of(std::span(island.joint_blocks).subspan(joint.first, joint.count), is_within);
+}
+
 double joint_tolerance(const Island& island, const IslandJoint& joint) {
   // Each kick closes a joint to second order, so its error does not add up.
   const Accuracy& accuracy = island.model->accuracy;
@@ -167,46 +236,45 @@ double joint_tolerance(const Island& island, const IslandJoint& joint) {
 LinkTarget step_target(const Island& island, const IslandJoint& joint, std::uint32_t block, double dt, double span) {
   const JointBlock& rows = island.joint_blocks[block];
   const Vec3 coasting = rows.rate + rows.bend * (dt / 2);
-  const Vec3 closing = rows.error / island.model->step;
-  LinkTarget target = held(rows, coasting + closing, true, strength_left(joint, rows, span));
+  const Vec3 closing = closing_speed(island, joint, rows);
+  const double strength = std::min(strength_left(joint, rows, span), hold_of(joint, rows, span));
+  LinkTarget target = held(rows, coasting + closing, true, strength);
   target.guess = island.joint_forces[block] * span;
   if (rows.along != RowLaw::kLock && rows.along != RowLaw::kServo) target.bias.x = coasting.x;
-  if (rows.along == RowLaw::kLimit) target.bias.x += std::max(0.0, rows.error.x) / dt;
-  if (is_motor(rows)) {
-    target.high = rows.force_limit * span;
-    target.low = -target.high;
-  }
+  if (rows.along == RowLaw::kLimit && rows.error.x > 0) target.bias.x += rows.error.x / dt;
+  if (rows.along == RowLaw::kLimit && rows.error.x < 0 && joint.state.keyed_end.is_on()) target.bias.x += closing.x;
+  if (holds_speed(rows)) limit_force(target, rows, span);
   if (rows.along == RowLaw::kSpring) set_spring(target, rows, mobility_of(island, joint, rows), dt, span);
   return target;
 }
 
-LinkTarget catch_up_target(const Island& island, const IslandJoint& /*joint*/, std::uint32_t block) {
+LinkTarget catch_up_target(const Island& island, const IslandJoint& joint, std::uint32_t block) {
   const JointBlock& rows = island.joint_blocks[block];
-  LinkTarget target = held(rows, rows.rate, island.joint_forces[block].x > 0, kInfinity);
+  LinkTarget target = held(rows, rows.rate, island.joint_forces[block].x > 0, hold_of(joint, rows, island.lag));
   target.guess = island.joint_forces[block] * island.lag;
-  if (is_motor(rows) && island.lag > 0) {
-    target.high = rows.force_limit * island.lag;
-    target.low = -target.high;
-  }
+  if (holds_speed(rows) && island.lag > 0) limit_force(target, rows, island.lag);
   if (rows.along == RowLaw::kSpring) target.low = target.high = target.guess.x;
   return target;
 }
 
 LinkTarget impact_target(const Island& island, const IslandJoint& joint, std::uint32_t block) {
   const JointBlock& rows = island.joint_blocks[block];
-  LinkTarget target = held(rows, rows.rate, is_at_limit(island, joint, block), strength_left(joint, rows, 0));
-  if (is_motor(rows) && rows.force_limit == kInfinity) {
+  const double strength = std::min(strength_left(joint, rows, 0), hold_of(joint, rows, 0));
+  LinkTarget target = held(rows, rows.rate, is_at_limit(island, joint, block), strength);
+  if (rows.is_motor() && rows.force_limit == kInfinity) {
     target.low = -kInfinity;
     target.high = kInfinity;
   }
   return target;
 }
 
-LinkTarget closing_target(const Island& island, const IslandJoint& /*joint*/, std::uint32_t block) {
+LinkTarget closing_target(const Island& island, const IslandJoint& joint, std::uint32_t block) {
   const JointBlock& rows = island.joint_blocks[block];
+  if (joint.state.keyed_end.is_on()) return {};
   LinkTarget target = held(rows, rows.error, true, kInfinity);
   // A motor that is not at its limit keeps the place that it has reached.
-  if (is_motor(rows) && std::abs(island.joint_forces[block].x) < 0.999 * rows.force_limit) {
+  const bool is_stalled = rows.is_motor() && joint.state.memory.motors.is_on();
+  if (holds_speed(rows) && !is_stalled && std::abs(island.joint_forces[block].x) < 0.999 * rows.force_limit) {
     target.bias.x = 0;
     target.low = -kInfinity;
     target.high = kInfinity;

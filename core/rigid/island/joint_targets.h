@@ -20,7 +20,12 @@ LinkTarget impact_target(const Island& island, const IslandJoint& joint, std::ui
 // For a displacement that closes the joint.
 LinkTarget closing_target(const Island& island, const IslandJoint& joint, std::uint32_t block);
 
+// The square of the rate at which its stiffest spring would swing its two bodies alone, in rad/s.
+double spring_rate_squared(const Island& island, const IslandJoint& joint);
+
 // The error at which a joint is closed by moving its bodies.
 double joint_tolerance(const Island& island, const IslandJoint& joint);
+// Whether its locks and limits are within that, as of its rows.
+bool is_joint_closed(const Island& island, const IslandJoint& joint);
 
 }  // namespace kiln

@@ -12,6 +12,7 @@ void StepLog::add(const StepLog& other) {
   shown_overlap = std::max(shown_overlap, other.shown_overlap);
   excess.raise(other.excess);
   crushed.insert(crushed.end(), other.crushed.begin(), other.crushed.end());
+  stalled.insert(stalled.end(), other.stalled.begin(), other.stalled.end());
   began_inside.insert(began_inside.end(), other.began_inside.begin(), other.began_inside.end());
   inaccurate = std::min(inaccurate, other.inaccurate);
   too_fast = std::min(too_fast, other.too_fast);

@@ -14,27 +14,21 @@ constexpr int kMostTimedImpacts = kMostSubsteps / 2;
 // 0.5% and 8% of its arm.
 constexpr double kTimedTurn = 0.1, kUntimedTurn = 0.4;
 
-// Under kicks, the energy of a swing wavers by the square of its angle in a substep, and a change to RK45 or an impact
-// keeps what it has wavered by. So an island that is cheap to solve takes short substeps, but at most four in a step.
-constexpr std::size_t kFewJoints = 8, kFewBodies = 32;
-constexpr double kFineAngle = 0.1, kShortestShare = 0.2501;  // radians; of a step
+constexpr double kShortestShare = 0.2501;  // of a step: a swing takes at most four substeps in one
 
-bool has_few_joints(const Island& island) { return island.joints.size() <= kFewJoints && island.size() <= kFewBodies; }
-
-// The square of the fastest spin of a body about a joint. A wheel on its axle has none.
-double whirl_rate_squared(const Island& island) {
-  double fastest = 0;
-  for (const IslandJoint& joint : island.joints) {
-    if (joint.state.broken) continue;
-    for (const auto& [node, arm] : {std::pair(joint.node_a, joint.arms.a), std::pair(joint.node_b, joint.arms.b)}) {
-      if (node == kNone) continue;
-      const BodyInertia& inertia = island.model->inertias[island.ids[node]];
-      const double reach = std::min(1.0, inertia.mass * length_squared(arm) / max_component(inertia.moments));
-      fastest = std::max(fastest, reach * length_squared(island.bodies[node].expected.angular));
-    }
+// The energy of a motion grows as the square of its rate, and so does the share of that which kicks get wrong. So the
+// error of many motions is that of one at this mean, in which each square is its own weight and idle ones have none.
+class TypicalRate {
+ public:
+  void add(double rate_squared) {
+    weights_ += rate_squared;
+    errors_ += square(rate_squared);
   }
-  return fastest;
-}
+  double squared() const { return weights_ > 0 ? errors_ / weights_ : 0; }
+
+ private:
+  double weights_ = 0, errors_ = 0;
+};
 
 // A chain under tension rings like a string. This is the square of the fastest rate.
 double ringing_rate_squared(Island& island) {
@@ -67,12 +61,11 @@ double joint_substep_limit(Island& island) {
   const double ringing = ringing_rate_squared(island);
   // Rows that are turned ahead damp the ringing, and are stable for a shorter substep, by the root of 2.
   if (island.model->scene.solver.integrator == Integrator::kBackwardEuler) return radian_at(2 * ringing);
-  if (!has_few_joints(island)) return radian_at(ringing);
   // A steady load rings no more than it is disturbed, so that rate counts only where RK45 has just given up.
   const auto stands_in = [](const IslandJoint& joint) { return joint.state.articulation_wait > 0; };
-  const double swing =
-      std::max(whirl_rate_squared(island), std::ranges::any_of(island.joints, stands_in) ? ringing : 0);
-  return std::min(radian_at(ringing), std::max(kFineAngle * radian_at(swing), kShortestShare * island.model->step));
+  const double whirl = std::min(swing_rate_squared(island), spin_rate_squared(island));
+  const double swing = std::max(whirl, std::ranges::any_of(island.joints, stands_in) ? ringing : 0);
+  return std::min(radian_at(ringing), std::max(kFineSwing * radian_at(swing), kShortestShare * island.model->step));
 }
 
 // Every body is slow and held, so there is no need to look for impacts.
@@ -92,6 +85,25 @@ ImpactPolicy impact_policy(const Island& island, int substeps_taken, bool is_dis
 
 bool is_finely_split(const Island& island) {
   return !is_crowded(island) && (island.model->accuracy.splits_finely || island.needs_ccd);
+}
+
+double swing_rate_squared(const Island& island) {
+  TypicalRate swing;
+  for (const IslandJoint& joint : island.joints) {
+    if (joint.state.broken) continue;
+    for (std::uint32_t k = joint.first; k < joint.first + joint.count; ++k) {
+      const JointBlock& block = island.joint_blocks[k];
+      const bool holds = block.locks_across || block.along == RowLaw::kLock || island.joint_forces[k].x != 0;
+      if (holds && !block.is_turn) swing.add(length(block.bend) / (2 * joint.lever));
+    }
+  }
+  return swing.squared();
+}
+
+double spin_rate_squared(const Island& island) {
+  TypicalRate spin;
+  for (const BodyState& body : island.bodies) spin.add(length_squared(body.expected.angular));
+  return spin.squared();
 }
 
 double turn_rate_of(const RigidModel& model, BodyId body, const Pose& pose, const Twist& velocity) {

@@ -31,4 +31,14 @@ double choose_substep(Island& island, ContactStepper& stepper, double stop, Impa
 // In rad/s, leaving out turns that the shape's symmetry hides.
 double turn_rate_of(const RigidModel& model, BodyId body, const Pose& pose, const Twist& velocity);
 
+// Under kicks, the energy of a swing wavers by the square of its angle in a substep, and a change to RK45 or an impact
+// keeps what it has wavered by. This many radians misplace a joint by a hundredth of its body, which is draft's
+// overlap.
+inline constexpr double kFineSwing = 0.1;
+
+// The squares of an island's typical rates, to which idle bodies add nothing. That of a swing is its joint's
+// centripetal acceleration over the diameter of the smaller body, so a wheel on its axle has none.
+double swing_rate_squared(const Island& island);
+double spin_rate_squared(const Island& island);
+
 }  // namespace kiln

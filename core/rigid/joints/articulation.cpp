@@ -235,7 +235,8 @@ class Articulation::Stepper {
   // Leaves the system measured and factorised at a state that meets the joints.
   bool start_piece(double time) {
     measure(time, state_);
-    if (has_stiff_spring(time) || !choose_modes(time)) return false;
+    if (has_stiff_spring(time) || ball_may_stop(system_.blocks(), slop(kSlop), dt_) || !choose_modes(time))
+      return false;
     for (int pass = 0; pass < kMostPasses && !errors_within(kNegligible); ++pass) {
       correct_positions();
       measure(time, state_);

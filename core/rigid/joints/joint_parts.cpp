@@ -57,6 +57,25 @@ void JointParts::friction(Measure measure, const Coordinate& coordinate, double 
   block.error = {};
   block.force_limit = force;
   block.bears_load = false;
+  block.is_friction = true;
+}
+
+// While the ball sticks its slip is only noise, and the axis is that of the load. So the first row alone bears all of
+// the torque, whether it slips or is about to.
+void JointParts::ball_friction(const Vec3& slip, const Vec3& last_torque, double torque) {
+  constexpr double kMoment = 1e-3;  // s: about a step, so a slip that the torque could not stop in one sets the axis
+  if (torque == 0) return;
+  const Vec3 trend = slip + last_torque * (mobility_.angular * kMoment);
+  const Vec3 axis = length(trend) > kLeastSlip ? normalized(trend) : kUnitX, across = perpendicular(axis);
+  RowLaw law = RowLaw::kAlongSlip;
+  for (const Vec3& direction : {axis, across, cross(axis, across)}) {
+    JointBlock& block = row(Measure::kTurn, law, {.angular_a = direction, .angular_b = direction});
+    block.force_limit = torque;
+    block.damping = torque / std::max(length(slip), kLeastSlip);
+    block.bears_load = false;
+    block.is_friction = true;
+    law = RowLaw::kAcrossSlip;
+  }
 }
 
 void JointParts::spring(Measure measure, const Coordinate& stretch, double stiffness, double damping) {
@@ -68,18 +87,20 @@ void JointParts::spring(Measure measure, const Coordinate& stretch, double stiff
 
 void JointParts::motor(Measure measure, const Coordinate& coordinate, const MotorDescription& motor) {
   const Curve goal = motor_value(motor, time_);
-  const bool is_exact = motor.has_target && motor.force_limit == kInfinity;
+  const double force_limit = std::min(motor.force_limit, stall_.limit(measure == Measure::kTurn));
+  const bool is_exact = motor.has_target && force_limit == kInfinity;
   JointBlock& block = row(measure, is_exact ? RowLaw::kServo : RowLaw::kSpeed, -coordinate);
   block.error.x = is_exact ? goal.value - coordinate.value : 0;
   block.rate.x = motor.has_target ? goal.slope : goal.value;
   block.bend.x += motor.has_target ? goal.curvature : goal.slope;
   if (motor.has_target && !is_exact) {
-    const double strongest = motor.force_limit * (measure == Measure::kTurn ? mobility_.angular : mobility_.linear);
+    const double strongest = force_limit * (measure == Measure::kTurn ? mobility_.angular : mobility_.linear);
     const Curve approach = approach_speed(goal.value - coordinate.value, strongest / 2);
+    block.lag = goal.value - coordinate.value;
     block.rate.x += approach.value;
     block.bend.x += approach.slope * (goal.slope - coordinate.speed);
   }
-  block.force_limit = motor.force_limit;
+  block.force_limit = force_limit;
   block.bears_load = false;
 }
 

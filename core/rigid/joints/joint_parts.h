@@ -11,8 +11,8 @@ enum class Measure : std::uint8_t { kLength, kTurn };
 // Appends blocks. A coordinate is one of a against b, as the scene gives it; an error is one of b against a.
 class JointParts {
  public:
-  JointParts(JointBlocks& blocks, double time, const JointMobility& mobility)
-      : blocks_(blocks), time_(time), mobility_(mobility) {}
+  JointParts(JointBlocks& blocks, double time, const JointMobility& mobility, const Stall& stall)
+      : blocks_(blocks), time_(time), mobility_(mobility), stall_(stall) {}
 
   void add(const JointBlock& block) { blocks_.push_back(block); }
 
@@ -26,6 +26,8 @@ class JointParts {
 
   // These add nothing where the description asks for nothing.
   void friction(Measure measure, const Coordinate& coordinate, double force);
+  // `slip` is the spin of a against b, and `last_torque` what the friction last put on b.
+  void ball_friction(const Vec3& slip, const Vec3& last_torque, double torque);
   void spring(Measure measure, const Coordinate& stretch, double stiffness, double damping);
   void freedom(Measure measure, const Coordinate& coordinate, const Freedom& freedom);
 
@@ -36,6 +38,7 @@ class JointParts {
   JointBlocks& blocks_;
   double time_;
   const JointMobility& mobility_;
+  const Stall& stall_;
 };
 
 // The motor's speed or target as a function of time. At a key, the derivatives are those just after it.

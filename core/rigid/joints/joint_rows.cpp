@@ -1,6 +1,7 @@
 // Each type of joint, put together from coordinates and parts.
 #include "core/rigid/joints/joint_rows.h"
 
+#include "core/rigid/joints/carried_gear.h"
 #include "core/rigid/joints/joint_ends.h"
 #include "core/rigid/joints/joint_parts.h"
 
@@ -47,7 +48,7 @@ std::array<Pose, 2> placed_frames(const JointDescription& joint) {
 class JointBuilder {
  public:
   JointBuilder(const JointDescription& joint, const JointEnds& ends, JointMemory& memory, JointParts parts)
-      : joint_(joint), ends_(ends), angles_(memory.angles), parts_(parts) {}
+      : joint_(joint), ends_(ends), angles_(memory.angles), friction_torque_(memory.friction_torque), parts_(parts) {}
 
   void build() {
     switch (joint_.type) {
@@ -77,11 +78,8 @@ class JointBuilder {
     if (!has_freedom(0)) return;
     const Freedom& turns = joint_.freedoms[0];
     const Mat3 axes = to_matrix(ends_.frame_b);
-    for (int k = 0; k < 3; ++k) {
-      const Coordinate spin = spin_about(ends_, axes.column(k));
-      parts_.friction(kTurn, spin, turns.friction);
-      parts_.spring(kTurn, spin, 0, turns.damping);
-    }
+    parts_.ball_friction(ends_.spin_a - ends_.spin_b, friction_torque_, turns.friction);
+    for (int k = 0; k < 3; ++k) parts_.spring(kTurn, spin_about(ends_, axes.column(k)), 0, turns.damping);
     if (turns.stiffness == 0) return;
     for (const Coordinate& turn : whole_turn(ends_)) parts_.spring(kTurn, turn, turns.stiffness, 0);
   }
@@ -181,6 +179,7 @@ class JointBuilder {
   const JointDescription& joint_;
   const JointEnds& ends_;
   Vec3& angles_;
+  const Vec3& friction_torque_;
   JointParts parts_;
 };
 
@@ -201,6 +200,7 @@ JointRows::JointRows(const SceneDescription& scene, const std::vector<BodyInerti
     const Pose principal = principal_pose(inertias[body], scene.bodies[body].pose);
     return Pose{to_local(principal, frame.position), normalized(conjugate(principal.rotation) * frame.rotation)};
   };
+  const GearCarriers carriers(scene);
   mounts_.reserve(scene.joints.size());
   for (const JointDescription& joint : scene.joints) {
     const std::array frames = placed_frames(joint);
@@ -212,6 +212,11 @@ JointRows::JointRows(const SceneDescription& scene, const std::vector<BodyInerti
       mounts.mobility.angular += 1 / (max_component(inertia.moments) + inertia.mass * length_squared(arm));
     }
     if (is_pivot(joint)) mounts.pivot = {mounts.a.position, mounts.b.position};
+    if (joint.type == JointType::kGear && gears_are_in_line(joint)) mounts.carrier = carriers.find(joint);
+    if (mounts.carrier != kNone) {
+      carrier_mounts_[static_cast<std::uint32_t>(mounts_.size())] = {mount(mounts.carrier, frames[0]),
+                                                                     mount(mounts.carrier, frames[1])};
+    }
     mounts_.push_back(mounts);
   }
 }
@@ -220,7 +225,21 @@ void JointRows::rows(std::uint32_t joint, const Motion& a, const Motion& b, doub
                      JointBlocks& blocks) const {
   blocks.clear();
   const JointEnds ends(a, mounts_[joint].a, b, mounts_[joint].b);
-  JointBuilder(scene_->joints[joint], ends, memory, {blocks, time, mounts_[joint].mobility}).build();
+  JointBuilder(scene_->joints[joint], ends, memory, {blocks, time, mounts_[joint].mobility, memory.motors}).build();
+  // With no carrier to go by, such a gear has one row against the world, and keeps its number of blocks.
+  while (mounts_[joint].carrier != kNone && blocks.size() < kCarriedGearBlocks) blocks.push_back({});
+}
+
+void JointRows::carried_rows(std::uint32_t joint, const std::array<Motion, 3>& motions, JointMemory& memory,
+                             JointBlocks& blocks) const {
+  const auto& [a, b, carrier] = motions;
+  const std::array<Pose, 2>& on_carrier = carrier_mounts_.at(joint);
+  const Coordinate turn_a = twist_angle({a, mounts_[joint].a, carrier, on_carrier[0]}, 0, memory.angles.x);
+  // The angle that is remembered for b is that of the carrier against it, as in `rows`.
+  double angle_b = -memory.angles.y;
+  const Coordinate turn_b = twist_angle({b, mounts_[joint].b, carrier, on_carrier[1]}, 0, angle_b);
+  memory.angles.y = -angle_b;
+  set_carried_gear(-turn_a, turn_b * scene_->joints[joint].ratio, a.velocity.angular, b.velocity.angular, blocks);
 }
 
 JointRows::Arms JointRows::arms(std::uint32_t joint, const Pose& a, const Pose& b) const {

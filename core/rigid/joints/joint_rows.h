@@ -2,6 +2,8 @@
 // or drives.
 #pragma once
 
+#include <array>
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -17,6 +19,10 @@ enum class RowLaw : std::uint8_t {
   kSpeed,   // u = 0, with a force within force_limit: a speed motor, or friction
   kServo,   // error = 0: a motor with a target and no force limit. One with a limit chooses a speed instead.
   kSpring,  // the force is -stiffness error - damping u
+  // A ball's friction is one torque within force_limit, in three blocks: one about the axis that it slips about, and
+  // then two across that. To those it is a dashpot, whose damping is force_limit over the speed of the slip.
+  kAlongSlip,
+  kAcrossSlip,
 };
 
 // Up to three rows, of which column k of each matrix and component k of each vector is row k. The rate of the error is
@@ -31,15 +37,33 @@ struct JointBlock {
   bool locks_across = false;    // rows y and z are both locked, or else both off
   bool is_turn = false;         // errors are in radians, not lengths
   bool bears_load = true;       // counts toward breaking; motors and friction do not
+  bool is_friction = false;
   double force_limit = kInfinity, stiffness = 0, damping = 0;
+  double lag = 0;  // of a motor behind its target
+
+  bool is_motor() const { return (along == RowLaw::kSpeed || along == RowLaw::kServo) && !is_friction; }
 };
+
+inline constexpr double kLeastSlip = 1e-9;  // rad/s: a slip that has an axis, being well above rounding
 
 inline constexpr std::size_t kMaxJointBlocks = 30;  // two limits, a motor, friction and a spring on six axes
 using JointBlocks = InlineVector<JointBlock, kMaxJointBlocks>;
 
-// What a joint must remember because poses do not tell it: its angles with their whole turns.
+// What a drive pushes with while something blocks it; see core/rigid/drives/drive_guard.h.
+struct Stall {
+  double force = kInfinity, torque = kInfinity;
+  double speed = 0;     // that its motors asked for when it began
+  double free_for = 0;  // s for which it has had force to spare
+
+  bool is_on() const { return force < kInfinity; }
+  double limit(bool is_turn) const { return is_turn ? torque : force; }
+};
+
+// What a joint must remember because poses do not tell it.
 struct JointMemory {
-  Vec3 angles;
+  Vec3 angles;           // with their whole turns
+  Vec3 friction_torque;  // of a ball, on b, as last solved
+  Stall motors;
 };
 
 // The inverse of the mass, and of the greatest moment of inertia about the joint, summed over a joint's two bodies.
@@ -64,6 +88,14 @@ class JointRows {
   void rows(std::uint32_t joint, const Motion& a, const Motion& b, double time, JointMemory& memory,
             JointBlocks& blocks) const;
 
+  // A gear whose axles give no line to measure turns from measures them against its carrier: the body that holds both.
+  // This is kNone for any other joint, and for a carrier that cannot move.
+  BodyId carrier(std::uint32_t joint) const { return mounts_[joint].carrier; }
+
+  // In place of `rows`, for a joint with a carrier: see carried_gear.h. The motions are of a, b and the carrier.
+  void carried_rows(std::uint32_t joint, const std::array<Motion, 3>& motions, JointMemory& memory,
+                    JointBlocks& blocks) const;
+
   // Null unless the joint is no more than that.
   const Pivot* pivot(std::uint32_t joint) const { return mounts_[joint].pivot ? &*mounts_[joint].pivot : nullptr; }
 
@@ -85,10 +117,12 @@ class JointRows {
     Pose a, b;
     JointMobility mobility;
     std::optional<Pivot> pivot;
+    BodyId carrier = kNone;
   };
 
   const SceneDescription* scene_;
   std::vector<Mounts> mounts_;
+  std::map<std::uint32_t, std::array<Pose, 2>> carrier_mounts_;  // by joint: both of its frames, on the carrier
 };
 
 }  // namespace kiln

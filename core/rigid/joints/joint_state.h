@@ -15,6 +15,7 @@ struct JointState {
   JointMemory memory;
   Vec3 force, torque;  // on a, about the anchor, as last solved
   double smoothed_force = 0, smoothed_torque = 0;
+  Stall keyed_end;            // its hold on an end that follows keys
   int articulation_wait = 0;  // steps before the assembly is next offered to RK45, which turned it down
   bool broken = false;
 };

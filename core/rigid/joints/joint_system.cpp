@@ -30,6 +30,13 @@ RowMask locked_rows(const JointBlock& rows) {
   return (rows.along == RowLaw::kLock ? 1 : 0) | (rows.locks_across ? 6 : 0);
 }
 
+// A ball that has only just let go has no slip yet, and keeps the torque that it let go with.
+void oppose_slip(std::span<JointSystem::Block> ball) {
+  const Vec3 slip = JointSystem::of_ball(ball, &JointSystem::Block::speed);
+  if (length(slip) < kLeastSlip) return;
+  for (int k = 0; k < 3; ++k) ball[k].force.x = -ball[0].force_limit * slip[k] / length(slip);
+}
+
 }  // namespace
 
 void JointSystem::begin(const Assembly& assembly) {
@@ -163,8 +170,10 @@ bool JointSystem::arrange() {
 }
 
 void JointSystem::accelerate(std::span<NodeVelocity> accelerations, double braking) {
-  for (Block& block : blocks_) {
+  for (std::size_t k = 0; k < blocks_.size(); ++k) {
+    Block& block = blocks_[k];
     if (block.held != 0) continue;
+    if (block.law == RowLaw::kAlongSlip) oppose_slip(std::span(blocks_).subspan(k, 3));
     if (block.law == RowLaw::kSpring) block.force.x = -block.stiffness * block.error.x - block.damping * block.speed.x;
     if (block.force.x != 0) block.rows.push(block.force, accelerations);
   }

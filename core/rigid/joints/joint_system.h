@@ -42,6 +42,11 @@ class JointSystem {
   double inverse_root_mass(std::size_t node) const { return bodies_[node].inverse_root_mass; }
   const Vec3& inverse_root_moments(std::size_t node) const { return bodies_[node].inverse_root_moments; }
 
+  // Of the three blocks of a ball's friction that begin with this one: row x's `speed` or `force` of each.
+  static Vec3 of_ball(std::span<const Block> blocks, Vec3 Block::*value) {
+    return {(blocks[0].*value).x, (blocks[1].*value).x, (blocks[2].*value).x};
+  }
+
   // How fast a unit force along row x would speed it up if no row were held.
   static double mobility(const Block& block) { return block.rows.mobility().x.x; }
 

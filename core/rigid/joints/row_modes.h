@@ -22,6 +22,9 @@ bool release_overloaded(std::span<JointSystem::Block> blocks);
 // Whether no free row has passed its limit, and no slipping one has reversed.
 bool free_rows_stay_free(std::span<const JointSystem::Block> blocks, const Slop& slop, double dt);
 
+// Whether a ball slips so slowly that its friction could stop it within `dt`.
+bool ball_may_stop(std::span<const JointSystem::Block> blocks, const Slop& slop, double dt);
+
 // Whether every held row's `error` or `speed` is within the slop.
 bool held_rows_meet(std::span<const JointSystem::Block> blocks, Vec3 JointSystem::Block::*excess, const Slop& slop);
 

@@ -165,7 +165,7 @@ TEST(Overlap, UnderAKeyedPressStaysBoundedAndNamesBothBodies) {
     const auto names_both = [](const Warning& w) { return w.kind == "crushed" && w.a == 1 && w.b == 2; };
     EXPECT_TRUE(std::any_of(baked.report.warnings.begin(), baked.report.warnings.end(), names_both)) << specimen.name;
     for (const BodySample& sample : baked.track("victim")) {
-      ASSERT_LT(length(sample.velocity), 6) << specimen.name;
+      ASSERT_LT(length(sample.velocity), 1) << specimen.name;
       ASSERT_GT(sample.pose.position.y, 0.19) << specimen.name;
     }
   }

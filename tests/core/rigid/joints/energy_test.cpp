@@ -79,6 +79,24 @@ TEST(JointEnergy, AHingedPairThatWhirlsOnIceKeepsItAtDraft) {
   EXPECT_LT(largest_rise(scene), 1e-3 * 24);
 }
 
+TEST(JointEnergy, IdleJointsDoNotChangeHowAPendulumSwingsAtDraft) {
+  for (const bool touches : {false, true}) {
+    const auto end_with = [&](int idle) {
+      JointedScene scene = draft_with_a_frame_each_step(1);
+      const BodyId slab = scene.body("slab", box_of(8, 0.2, 2), kUnitY * 0.1, 1e6);
+      if (touches) scene.add_ground();
+      if (!touches) scene.join(JointType::kFixed, slab, kWorld, {});
+      scene.join(JointType::kHinge, scene.body("bob", Sphere{0.02}, {0.09, 1.04, 0}, 0.03), slab, kUnitY);
+      for (int i = 0; i < idle; ++i) {
+        const BodyId body = scene.body("idle" + std::to_string(i), Sphere{0.02}, {1 + 0.1 * i, 0.9, 0}, 0.03);
+        scene.join(JointType::kHinge, body, slab, {1 + 0.1 * i, 1, 0});
+      }
+      return scene.bake().last("bob").pose.position;
+    };
+    EXPECT_LT(length(end_with(20) - end_with(0)), 1e-6) << touches;
+  }
+}
+
 TEST(JointEnergy, ALongChainAtDraftKeepsItsEnergyAndFollowsRk45) {
   JointedScene scene = draft_with_a_frame_each_step(0.8);
   BodyId last = kWorld;

@@ -111,6 +111,36 @@ TEST(BallJoint, ItsSpringIsTheSameAboutEveryAxis) {
   EXPECT_LT(worst(scene.bake(), "head", error), 1e-8);
 }
 
+TEST(BallJoint, ItsFrictionBrakesTheSameAboutEveryAxis) {
+  for (const Integrator integrator : {Integrator::kRk45, Integrator::kMidpoint}) {
+    for (const JointType type : {JointType::kBall, JointType::kConeTwist}) {
+      for (const Vec3& axis : {kUnitX, normalized(Vec3{1, 1, 0}), normalized(Vec3{1, -2, 3})}) {
+        JointedScene scene(1);
+        scene.solver.integrator = integrator;
+        scene.join(type, scene.rotor("ball", {}, axis * 1.5), kWorld, {}, kUnitZ, {{.friction = 2}});
+        const auto error = [&](const BodySample& s, double t) {
+          return length(s.angular_velocity - axis * std::max(0.0, 1.5 - 2 * t));
+        };
+        EXPECT_LT(worst(scene.bake(), "ball", error), 1e-6);
+      }
+    }
+  }
+}
+
+// A level arm's weight has a torque of kGravity / 2, about an axis that is none of the joint's.
+TEST(BallJoint, ItsFrictionHoldsTheSameLoadAboutEveryAxis) {
+  for (const Integrator integrator : {Integrator::kRk45, Integrator::kMidpoint}) {
+    for (const double share : {0.98, 1.02}) {
+      JointedScene scene(0.2);
+      scene.solver.integrator = integrator;
+      const BodyId arm = scene.rotor("arm", normalized(Vec3{1, 0, 1}) * 0.5);
+      scene.join(JointType::kBall, arm, kWorld, {}, kUnitZ, {{.friction = share * kGravity / 2}});
+      const double gain = std::max(0.0, 1 - share) * kGravity / 2 / 1.25;
+      EXPECT_NEAR(length(scene.bake().last("arm").angular_velocity), gain * 0.2, 1e-4) << share;
+    }
+  }
+}
+
 TEST(DistanceJoint, AWinchLiftsItsLoad) {
   JointedScene scene(2);
   scene.join(JointType::kDistance, scene.body("load", cube_of(1), {0, -3, 0}, 10), kWorld, {0, -3, 0}, kUnitY,

@@ -104,8 +104,8 @@ TEST_F(JointRowsTest, SpeedsAndBendsAreDerivatives) {
       for (std::size_t k = 0; k < now.size(); ++k) {
         SCOPED_TRACE(::testing::Message() << "joint " << joint << ", block " << k << ", time " << time);
         EXPECT_LT(length((speed(time + kH, k) - speed(time - kH, k)) / (2 * kH) - now[k].bend), 1e-6);
-        const bool has_error =
-            now[k].along != RowLaw::kSpeed && (now[k].along != RowLaw::kSpring || now[k].stiffness > 0);
+        const bool has_error = now[k].along != RowLaw::kSpeed && !now[k].is_friction &&
+                               (now[k].along != RowLaw::kSpring || now[k].stiffness > 0);
         if (has_error) {
           EXPECT_LT(length((after[k].error - before[k].error) / (2 * kH) - speed(time, k)), 1e-7);
         }

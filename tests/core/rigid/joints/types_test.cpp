@@ -155,6 +155,52 @@ TEST(JointTypes, GearsShareATorqueByTheirRatio) {
   }
 }
 
+// With equal moments, a = 3 b in the housing, and no angular momentum gained, the housing turns back at 4/3 of b's
+// speed.
+TEST(JointTypes, GearsOnOneShaftTurnAgainstTheirHousing) {
+  JointedScene scene(1);
+  const Vec3 spin = kUnitZ * 2;
+  const BodyId housing = scene.rotor("housing", {}, spin), a = scene.rotor("a", -kUnitZ, spin);
+  const BodyId b = scene.rotor("b", kUnitZ, spin);
+  scene.gravity = {};
+  scene.join(JointType::kHinge, a, housing, -kUnitZ);
+  scene.join(JointType::kHinge, b, housing, kUnitZ, kUnitZ, {driven_at(3, 20)});
+  mesh_gears(scene, a, b, 3);
+  const Baked baked = scene.bake();
+  EXPECT_NEAR(baked.last("housing").angular_velocity.z, 2 - 4, 1e-4);
+  EXPECT_NEAR(baked.last("a").angular_velocity.z, 2 - 4 + 9, 1e-4);
+  EXPECT_NEAR(baked.last("b").angular_velocity.z, 2 - 4 + 3, 1e-4);
+}
+
+TEST(JointTypes, GearsOnOneShaftRideAKeyedHousing) {
+  JointedScene scene(1);
+  const Quat turn = about_axis(normalized(Vec3{1, 1, 2}), 2);
+  const BodyId a = scene.rotor("a", -kUnitZ), b = scene.rotor("b", kUnitZ);
+  BodyDescription& housing = scene.add("housing", Sphere{0.1}, {});
+  housing.type = BodyType::kKinematic;
+  housing.keys = {{0, {}}, {1, {{}, turn}}};
+  scene.join(JointType::kHinge, a, 2, -kUnitZ);
+  scene.join(JointType::kHinge, b, 2, kUnitZ, kUnitZ, {driven_at(0.5)});
+  mesh_gears(scene, a, b, 3);
+  EXPECT_LT(angle_between(scene.bake().last("a").pose.rotation, turn * about_axis(kUnitZ, 1.5)), 1e-4);
+}
+
+// All of its axles meet at one point. The cage turns at the mean of the side gears' speeds.
+TEST(JointTypes, ADifferentialDrivesOneSideWhenTheOtherIsHeld) {
+  JointedScene scene(0.4);
+  const BodyId cage = scene.rotor("cage"), pinion = scene.rotor("pinion", kUnitX);
+  scene.join(JointType::kHinge, cage, kWorld, {}, kUnitZ, {driven_at(2)});
+  scene.join(JointType::kHinge, pinion, cage, {}, kUnitX);
+  for (const double side : {-1, 1}) {
+    const BodyId wheel = scene.rotor(side < 0 ? "held" : "free", kUnitZ * side);
+    scene.join(JointType::kHinge, wheel, kWorld, {}, kUnitZ, {side < 0 ? driven_at(0) : Freedom{}});
+    JointDescription& gear = scene.join(JointType::kGear, pinion, wheel, {}, kUnitX);
+    gear.second_axis = kUnitZ;
+    gear.ratio = 2 * side;
+  }
+  EXPECT_NEAR(scene.bake().last("free").angular_velocity.z, 4, 1e-4);
+}
+
 TEST(JointTypes, APlanetRollsRoundItsSun) {
   JointedScene scene(2);
   const BodyId arm = scene.bar("arm", {}, kUnitX), planet = scene.rotor("planet", kUnitX);
