@@ -30,7 +30,8 @@ struct SavedFields : CommonFields {
                 broken)
   KILN_SAVE_ALL(JointMemory, angles, friction_torque, motors)
   KILN_SAVE_ALL(Stall, force, torque, speed, free_for)
-  KILN_SAVE_ALL(SavedCluster, pieces, seams, loads, solved_loads, utilisation)
+  KILN_SAVE_ALL(SavedCluster, pieces, seams, bearings, loads, solved_loads, utilisation, paid_at, is_solved)
+  KILN_SAVE_ALL(BearingPoint, piece, support, point, normal, area)
   KILN_SAVE_ALL(Seam, joint, a, b, kind)
 
   KILN_SAVE_ALL(BroadPhasePair, memory, near, jointed)

@@ -22,9 +22,16 @@ bool fits(const Model& model, const State& state, const SavedCluster& saved) {
   const auto is_end = [&](std::uint32_t piece, BodyId end) {
     return piece == kNone || (piece < pieces.size() && pieces[piece] == end);
   };
+  const auto is_bearing = [&](const Seam& seam) {
+    const std::size_t index = seam.joint - model.joint_ends.size();
+    return index < saved.bearings.size() && saved.bearings[index].support < state.bodies.size() && seam.a == kNone &&
+           seam.b != kNone && is_end(seam.b, saved.bearings[index].piece) && seam.kind != SeamKind::kBond &&
+           saved.seams[0].joint < model.joint_ends.size();
+  };
   const auto is_glue = [&](const Seam& seam) {
-    return seam.joint >= model.plain_joints && seam.joint < model.joint_ends.size() && seam.a != seam.b &&
-           is_end(seam.a, model.joint_ends[seam.joint].a) && is_end(seam.b, model.joint_ends[seam.joint].b);
+    if (seam.joint >= model.joint_ends.size()) return is_bearing(seam);
+    return seam.joint >= model.plain_joints && seam.a != seam.b && is_end(seam.a, model.joint_ends[seam.joint].a) &&
+           is_end(seam.b, model.joint_ends[seam.joint].b);
   };
   return !pieces.empty() && std::ranges::adjacent_find(pieces, std::greater_equal()) == pieces.end() &&
          std::ranges::all_of(pieces, is_free) && std::ranges::all_of(saved.seams, is_glue) &&
@@ -135,9 +142,15 @@ std::vector<SavedCluster> saved_clusters(const State& state) {
   std::vector<SavedCluster> saved;
   for (BodyId id = 0; id < state.bodies.size(); ++id) {
     if (!state.bodies[id].cluster || pieces_with(state.bodies[id])[0].id != id) continue;
-    const auto& [shape, loads, solved_loads, utilisation] = *state.bodies[id].cluster;
-    saved.push_back(
-        {shape->piece_ids(), {shape->seams().begin(), shape->seams().end()}, loads, solved_loads, utilisation});
+    const auto& [shape, loads, solved_loads, utilisation, paid_at, is_solved] = *state.bodies[id].cluster;
+    saved.push_back({shape->piece_ids(),
+                     {shape->seams().begin(), shape->seams().end()},
+                     {shape->bearings().begin(), shape->bearings().end()},
+                     loads,
+                     solved_loads,
+                     utilisation,
+                     paid_at,
+                     is_solved});
   }
   return saved;
 }
@@ -146,8 +159,8 @@ bool restore_clusters(const Model& model, std::span<const SavedCluster> clusters
   for (BodyState& body : state.bodies) body.cluster.reset();
   for (const SavedCluster& saved : clusters) {
     if (!fits(model, state, saved)) return false;
-    share_among_pieces({std::make_shared<const Cluster>(model, saved.pieces, saved.seams), saved.loads,
-                        saved.solved_loads, saved.utilisation},
+    share_among_pieces({std::make_shared<const Cluster>(model, saved.pieces, saved.seams, saved.bearings), saved.loads,
+                        saved.solved_loads, saved.utilisation, saved.paid_at, saved.is_solved},
                        state);
   }
   return true;

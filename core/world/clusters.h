@@ -22,8 +22,10 @@ InnerPairFinder inner_pair_finder(const Model& model, State& state);
 struct SavedCluster {
   std::vector<BodyId> pieces;
   std::vector<Seam> seams;
+  std::vector<BearingPoint> bearings;
   std::vector<Wrench> loads, solved_loads;
-  double utilisation = 0;
+  double utilisation = 0, paid_at = 0;
+  bool is_solved = false;
 };
 
 std::vector<SavedCluster> saved_clusters(const State& state);

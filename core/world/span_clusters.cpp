@@ -45,6 +45,7 @@ void form_in_span(const Cluster& whole, const std::function<bool(BodyId)>& is_pr
   }
   std::vector<Seam> seams;
   for (Seam seam : whole.seams()) {
+    if (seam.joint >= span.model->scene.joints.size()) continue;  // bearings are found anew
     const JointDescription& joint = span.model->scene.joints[seam.joint];
     for (std::uint32_t* end : {&seam.a, &seam.b}) *end = *end == kNone ? kNone : places[*end];
     if (broken.contains({joint.a, joint.b})) seam.kind = SeamKind::kOpenCrack;

@@ -297,7 +297,7 @@ SolveResult ContactProblem::solve(Island& island, std::span<const Twist> velocit
   const Accuracy& accuracy = island.model->accuracy;
   problem_.start_share = scales.is_strict ? kStrictShare : accuracy.start_share;
   const SolveResult result = solver_.solve(
-      problem_, {accuracy.tolerance, accuracy.max_sweeps, island.nearly_still, is_churning(island)}, memory);
+      problem_, {accuracy.tolerance, most_iterations(island), island.nearly_still, is_churning(island)}, memory);
 
   changes_.resize(nodes_.size());
   parallel_for(nodes_.size(), 4 * kIslandChunk, [&](std::size_t n) {

@@ -167,6 +167,7 @@ class ContactProblem {
   bool is_glued(const Link& link) const {
     return island_->cluster_at(link.node_a) != nullptr || island_->cluster_at(link.node_b) != nullptr;
   }
+  static int most_iterations(const Island& island);
   void prepare_cluster(std::size_t node, const IslandCluster& cluster);
   const Vec3& moments_of(std::uint32_t island_node) const;
   Vec3 offset_of(std::uint32_t island_node) const;  // from the centre of mass of its solver's node

@@ -1,8 +1,19 @@
 // What makes the pieces of a cluster one node of the solver, or none if it is held. Callers go on speaking of pieces.
 #include "core/rigid/contact/contact_problem.h"
 #include "core/rigid/glue/cluster_motion.h"
+#include "core/rigid/island/activity.h"
 
 namespace kiln {
+
+// Rubble that is wedged between clusters must pass the whole load on to their glue, or it only overlaps. That lasts for
+// a few steps, and so is worth many iterations. The numbers are chosen, as a trade between its overlap and their time.
+int ContactProblem::most_iterations(const Island& island) {
+  constexpr double kWedgedDepth = 2;  // overlap limits
+  constexpr int kWedgedPatience = 10;
+  const auto is_wedged = [](const IslandPair& pair) { return pair.depth > kWedgedDepth; };
+  const bool persists = !island.clusters.empty() && is_churning(island) && any_pair(island, is_wedged);
+  return island.model->accuracy.max_sweeps * (persists ? kWedgedPatience : 1);
+}
 
 void ContactProblem::prepare_cluster(std::size_t node, const IslandCluster& cluster) {
   const BodyInertia& inertia = cluster.state.shape->whole().inertia;

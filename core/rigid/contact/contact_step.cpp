@@ -345,6 +345,7 @@ void ContactStepper::advance(Island& island, ContactProblem& problem, double dt,
   for (std::size_t n = 0; n < given_.size(); ++n) given_[n] = island.loads[n] * span;
   if (!island.clusters.empty()) {
     break_what_keys_force(island, dt);
+    tear_where_jammed(island);
     find_loose_accelerations(island, loose_);
     add_body_loads(island, loose_, dt, span);
   }

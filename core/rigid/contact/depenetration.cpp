@@ -19,6 +19,8 @@ constexpr double kLastingBands = 8;  // dead bands
 constexpr double kPartingRate = 1;     // sizes a second
 constexpr double kFarthestMove = 0.5;  // of a body's radius, in one round
 constexpr int kRounds = 9, kLocalRounds = 2;
+// Rubble that is wedged between clusters has no way out until they break, so more rounds would gain nothing.
+constexpr int kJammedRounds = 3;
 
 bool has_lasting_overlap(const IslandPair& pair) {
   if (pair.depth == 0 || !pair.loaded) return false;
@@ -100,8 +102,9 @@ void Depenetrator::update_gaps(Island& island) const {
 void Depenetrator::remove(Island& island, ContactProblem& problem, std::span<double> moved) {
   const bool is_fine = !is_crowded(island) && island.model->accuracy.splits_finely;
   const bool tidy = is_fine || island.nearly_still;
-  bool may_solve_locally = !tidy && island.joints.empty() && island.clusters.empty();
-  for (int round = 0; round < kRounds; ++round) {
+  bool may_solve_locally = !tidy && island.joints.empty();
+  const int rounds = is_churning(island) && !island.clusters.empty() ? kJammedRounds : kRounds;
+  for (int round = 0; round < rounds; ++round) {
     const double urgent = round == 0 ? kUrgentDepth : 1.5 * kUrgentDepth;
     double finest = parallel_min(island.pairs.size(), 2 * kCheapLoopChunk, kInfinity, [&](std::size_t p) {
       const IslandPair& pair = island.pairs[p];

@@ -120,6 +120,7 @@ void ImpactSolver::strike(Island& island, ContactProblem& problem, std::span<Twi
     for (const std::uint32_t n : reach_.nodes()) changes_[n] = changes_[n] * borne.share;
     for (Vec3& impulse : impulses_) impulse *= borne.share;
     reach_.note_new_pairs(island);
+    is_exact_ = !is_crowded(island);
   }
   log_impacts(island, problem);
   bear_loads(island, problem, 0);
@@ -151,8 +152,8 @@ void ImpactSolver::resolve(Island& island, ContactProblem& problem, ImpactKinds 
   reach_.begin(island, kinds, accelerations, shifts);
 
   std::size_t spent = 0;
-  const std::size_t allowance = is_exact_ ? kSolvesForEachLink : kCrowdedSolvesForEachLink;
   const auto can_go_on = [&] {
+    const std::size_t allowance = is_exact_ ? kSolvesForEachLink : kCrowdedSolvesForEachLink;
     return failures_ < kMostFailures && spent < kFirstSolves + allowance * reach_.links_reached();
   };
   const int slices = horizon > 0 ? kSlices : 1;

@@ -23,9 +23,11 @@ class LocalDepenetrator {
   struct Visit {
     std::uint32_t first_row = kNone;
     double inverse_mass_a = 0, inverse_mass_b = 0;
+    std::uint32_t body_a = kNone, body_b = kNone;  // the first pieces of the two rigid bodies
     bool queued = false;
   };
 
+  bool relax_all(const Island& island, double left_depth, std::span<Twist> moves);
   void make_rows(const Island& island, const IslandPair& pair, double left, Visit& visit);
   double relax(const IslandPair& pair, const Visit& visit, std::span<Twist> moves);
 

@@ -10,13 +10,12 @@
 namespace kiln {
 namespace {
 
-// By piece, the seams that are bonds to other pieces.
 IndexLists bonds_by_piece(std::size_t pieces, std::span<const Seam> seams) {
   const auto for_ends = [&](const auto& visit) {
     for (std::uint32_t s = 0; s < seams.size(); ++s) {
-      if (seams[s].kind != SeamKind::kBond || seams[s].a == kNone || seams[s].b == kNone) continue;
-      visit(seams[s].a, s);
-      visit(seams[s].b, s);
+      if (seams[s].kind != SeamKind::kBond) continue;
+      if (seams[s].a != kNone) visit(seams[s].a, s);
+      if (seams[s].b != kNone) visit(seams[s].b, s);
     }
   };
   IndexLists lists;
@@ -47,7 +46,8 @@ void join_held_parts(const SceneDescription& scene, std::span<const Seam> seams,
 
 }  // namespace
 
-Cluster::Cluster(const RigidModel& model, std::span<const BodyId> pieces, std::vector<Seam> seams)
+Cluster::Cluster(const RigidModel& model, std::span<const BodyId> pieces, std::vector<Seam> seams,
+                 std::span<const BearingPoint> bearings)
     : model_(model), seams_(std::move(seams)) {
   for (const BodyId id : pieces) {
     whole_.pieces.push_back({id});
@@ -65,7 +65,44 @@ Cluster::Cluster(const RigidModel& model, std::span<const BodyId> pieces, std::v
     const BodyId anchor = anchor_of(model.scene, seam);
     return anchor != kNone && !std::ranges::binary_search(anchors_, anchor);
   });
+  for (const Seam& seam : seams_) {
+    const BodyId anchor = anchor_of(model.scene, seam);
+    if (anchor != kNone) footings_.emplace_back(pieces[std::min(seam.a, seam.b)], anchor);
+  }
+  std::ranges::sort(footings_);
+  take_bearings(bearings);
   weigh();
+}
+
+// Keeps those that its seams name, if it is held. Each counts as a joint of the same glue as its first bond, which only
+// sets the stress at which it opens or closes.
+void Cluster::take_bearings(std::span<const BearingPoint> bearings) {
+  const std::vector<JointDescription>& joints = model_.scene.joints;
+  if (!whole_.is_held) std::erase_if(seams_, [&](const Seam& seam) { return seam.joint >= joints.size(); });
+  for (Seam& seam : seams_) {
+    if (seam.joint < joints.size()) continue;
+    const BearingPoint& bearing = bearings_.emplace_back(bearings[seam.joint - joints.size()]);
+    seam.joint = joints.size() + bearing_joints_.size();
+    const JointDescription& glue = joints[seams_[0].joint];
+    const BondSection section{
+        bearing.area, {}, {{perpendicular(bearing.normal) * std::sqrt(bearing.area), bearing.normal}}};
+    bearing_joints_.push_back({.a = bearing.support,
+                               .b = bearing.piece,
+                               .anchor = bearing.point,
+                               .axis = bearing.normal,
+                               .break_force = glue.break_force / glue.section->area * bearing.area,
+                               .section = std::make_shared<const BondSection>(section)});
+  }
+}
+
+const JointDescription& Cluster::joint_of(const Seam& seam) const {
+  const std::vector<JointDescription>& joints = model_.scene.joints;
+  return seam.joint < joints.size() ? joints[seam.joint] : bearing_joints_[seam.joint - joints.size()];
+}
+
+std::span<const std::uint32_t> Cluster::bonds_at(std::uint32_t piece) const {
+  if (bonds_.indices.empty()) bonds_ = bonds_by_piece(size(), seams_);
+  return bonds_[piece];
 }
 
 Cluster::~Cluster() = default;
@@ -129,7 +166,7 @@ void Cluster::find_weakest_bonds() const {
   weakest_.assign(size(), 0);
   std::priority_queue<std::pair<double, std::uint32_t>> queue;
   const auto reach = [&](std::uint32_t piece, double torque) {
-    if (torque <= weakest_[piece]) return;
+    if (piece == kNone || torque <= weakest_[piece]) return;
     weakest_[piece] = torque;
     queue.emplace(torque, piece);
   };
@@ -142,12 +179,11 @@ void Cluster::find_weakest_bonds() const {
     const auto mass_of = [&](const Composite::Piece& piece) { return model_.inertias[piece.id].mass; };
     reach(std::ranges::max_element(whole_.pieces, {}, mass_of) - whole_.pieces.begin(), kInfinity);
   }
-  const IndexLists bonds = bonds_by_piece(size(), seams_);
   while (!queue.empty()) {
     const auto [torque, piece] = queue.top();
     queue.pop();
     if (torque < weakest_[piece]) continue;
-    for (const std::uint32_t s : bonds[piece])
+    for (const std::uint32_t s : bonds_at(piece))
       reach(seams_[s].a == piece ? seams_[s].b : seams_[s].a, std::min(torque, torque_of(seams_[s])));
   }
 }
@@ -175,7 +211,8 @@ Wrench load_on(const ClusterState* cluster, BodyId piece) {
 }
 
 std::vector<ClusterState> clusters_among(const RigidModel& model, std::span<const BodyId> pieces,
-                                         std::span<const Seam> seams, std::span<const Wrench> loads) {
+                                         std::span<const Seam> seams, std::span<const Wrench> loads,
+                                         std::span<const BearingPoint> bearings) {
   DisjointSets sets(pieces.size());
   std::vector<bool> is_bonded(pieces.size());
   for (const Seam& seam : seams) {
@@ -215,7 +252,7 @@ std::vector<ClusterState> clusters_among(const RigidModel& model, std::span<cons
   std::vector<ClusterState> clusters;
   clusters.reserve(parts.size());
   for (Gathered& part : parts) {
-    auto shape = std::make_shared<const Cluster>(model, part.pieces, std::move(part.seams));
+    auto shape = std::make_shared<const Cluster>(model, part.pieces, std::move(part.seams), bearings);
     shape->relieve(part.loads);
     clusters.push_back({std::move(shape), std::move(part.loads), std::vector<Wrench>(part.pieces.size())});
   }

@@ -16,24 +16,33 @@ enum class SeamKind : std::uint8_t { kBond, kClosedCrack, kOpenCrack };
 
 // Where glue is or was.
 struct Seam {
-  std::uint32_t joint = 0;             // in the scene
+  std::uint32_t joint = 0;             // in the scene; beyond its joints, it counts the cluster's bearings
   std::uint32_t a = kNone, b = kNone;  // pieces; kNone for an end that is immovable
   SeamKind kind = SeamKind::kBond;
+};
+
+// A point at which a held piece rests on something immovable; see bearings.h.
+struct BearingPoint {
+  BodyId piece = kNone, support = kNone;
+  Vec3 point, normal;  // out of the support
+  double area = 0;
 };
 
 inline bool has_glue(const SceneDescription& scene) {
   return !scene.joints.empty() && scene.joints.back().type == JointType::kGlue;
 }
 
-// The body at the seam's immovable end, or kNone.
+// The body at the immovable end of a bond or a crack, or kNone.
 inline BodyId anchor_of(const SceneDescription& scene, const Seam& seam) {
+  if (seam.joint >= scene.joints.size()) return kNone;
   return seam.a == kNone ? scene.joints[seam.joint].a : seam.b == kNone ? scene.joints[seam.joint].b : kNone;
 }
 
 class Cluster {
  public:
   // The pieces are by rising id, and the bonds among the seams connect them, if need be through the anchors.
-  Cluster(const RigidModel& model, std::span<const BodyId> pieces, std::vector<Seam> seams);
+  Cluster(const RigidModel& model, std::span<const BodyId> pieces, std::vector<Seam> seams,
+          std::span<const BearingPoint> bearings);
   ~Cluster();
 
   const RigidModel& model() const { return model_; }
@@ -41,7 +50,12 @@ class Cluster {
   std::size_t size() const { return placed_.size(); }
   std::vector<BodyId> piece_ids() const;
   const Pose& placed(std::size_t piece) const { return placed_[piece]; }  // its principal frame
-  std::span<const Seam> seams() const { return seams_; }
+  std::span<const Seam> seams() const { return seams_; }                  // by rising joint
+  std::span<const BearingPoint> bearings() const { return bearings_; }
+  const JointDescription& joint_of(const Seam& seam) const;
+  std::span<const std::uint32_t> bonds_at(std::uint32_t piece) const;  // seams
+  // Each piece that has a bond or a crack with an anchor, and that anchor; rising.
+  std::span<const std::pair<BodyId, BodyId>> footings() const { return footings_; }
 
   // The static and keyframed bodies that it is glued to, by rising id. It moves with the first.
   std::span<const BodyId> anchors() const { return anchors_; }
@@ -57,6 +71,7 @@ class Cluster {
   ElasticFrame& frame() const;
 
  private:
+  void take_bearings(std::span<const BearingPoint> bearings);
   void weigh();
   void find_weakest_bonds() const;
 
@@ -65,7 +80,11 @@ class Cluster {
   std::vector<Pose> placed_;
   std::vector<Seam> seams_;
   std::vector<BodyId> anchors_;
+  std::vector<std::pair<BodyId, BodyId>> footings_;
+  std::vector<BearingPoint> bearings_;
+  std::vector<JointDescription> bearing_joints_;
   double diameter_ = 0;
+  mutable IndexLists bonds_;             // by piece
   mutable std::vector<double> weakest_;  // by piece: the least break_torque on its strongest path to the root
   mutable std::unique_ptr<ElasticFrame> frame_;
 };
@@ -73,7 +92,8 @@ class Cluster {
 // The clusters that the bonds among the seams make of the pieces, each with its share of `loads`. A piece that has no
 // bond is in none.
 std::vector<ClusterState> clusters_among(const RigidModel& model, std::span<const BodyId> pieces,
-                                         std::span<const Seam> seams, std::span<const Wrench> loads);
+                                         std::span<const Seam> seams, std::span<const Wrench> loads,
+                                         std::span<const BearingPoint> bearings = {});
 
 // On one of the pieces of a cluster, which may be null.
 Wrench load_on(const ClusterState* cluster, BodyId piece);

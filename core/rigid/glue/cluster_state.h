@@ -20,6 +20,8 @@ struct ClusterState {
   std::vector<Wrench> loads;             // all that acts on a piece but its bonds, smoothed as a joint's load is
   std::vector<Wrench> solved_loads;      // those that the bonds' stresses were last found for
   double utilisation = 0;                // the greatest of those stresses, over its bond's strength
+  double paid_at = 0;                    // s: when its factorisations are paid for; see cracking.cpp
+  bool is_solved = false;                // since its shape last changed
 };
 
 // The working copy in an island.

@@ -1,8 +1,10 @@
 #include "core/rigid/glue/cracking.h"
 
-#include "core/rigid/glue/cluster_motion.h"
+#include <utility>
+
 #include "core/rigid/glue/elastic_frame.h"
 #include "core/rigid/glue/island_clusters.h"
+#include "core/rigid/glue/spalling.h"
 
 namespace kiln {
 namespace {
@@ -10,7 +12,13 @@ namespace {
 // A round breaks the bonds whose stress is within some share of the worst. At first those are only its equals, so that
 // a beam breaks in one place. Each round costs a factorisation, so the share then widens, up to a limit. The numbers
 // are chosen, as a trade between the order in which bonds break and the time of a collapse.
-constexpr double kEqualStress = 1e-6, kWideningByRound = 0.05, kWidestBatch = 0.3;
+constexpr double kEqualStress = 1e-6, kWideningByRound = 0.05, kWidestBatch = 0.4;
+
+// A cluster of thousands cannot be factorised for every round. So each factorisation is paid for with this much of the
+// shot's time for each piece, up to a limit, and a cluster that owes more than its credit waits: its cracks then take
+// some steps to run. Each of its rounds is as wide as can be. The seconds are chosen so that a wall of 100 pieces never
+// waits, and one of 2,000 has five rounds at once and then one for each kLoadSmoothing.
+constexpr double kSecondsForEachPiece = 5e-6, kMostSecondsForARound = 0.02, kCreditSeconds = 0.04;
 
 // A crack is opened or closed for its own sake only if it is wrong by this share of its glue's strength. It is chosen,
 // as a trade between the stresses near a crack and factorising again.
@@ -19,39 +27,35 @@ constexpr double kWrongCrackStress = 0.25;
 // Under this, a bound on a bond's utilisation serves as well as the value.
 constexpr double kHarmlessUtilisation = 0.5;
 
-// Metres a second: that of a bending wave of 100 Hz in concrete 0.15 m thick.
-constexpr double kWaveSpeed = 300;
+// The wave starts from the pieces that get this share of the greatest force. If they are more than so many, it is
+// everywhere at once.
+constexpr double kSourceShare = 0.25;
+constexpr std::size_t kMostSources = 32;
 
-// A blow falls on the pieces that get this share of the greatest force. If they are more than so many, it has no place.
-constexpr double kStruckShare = 0.25;
-constexpr std::size_t kMostStruckPieces = 32;
-
-std::vector<std::uint32_t> struck_pieces(const AddedLoad& added) {
+std::vector<std::uint32_t> sources_of(const AddedLoad& added) {
+  const auto force_on = [&](std::uint32_t piece) { return length(added.loads[piece].linear); };
   double greatest = 0;
-  for (const Wrench& load : added.loads) greatest = std::max(greatest, length_squared(load.linear));
-  std::vector<std::uint32_t> pieces;
-  for (std::uint32_t i = 0; added.is_sudden && i < added.loads.size(); ++i) {
-    if (length_squared(added.loads[i].linear) > square(kStruckShare) * greatest) pieces.push_back(i);
-  }
-  if (pieces.size() > kMostStruckPieces) pieces.clear();
-  return pieces;
+  for (const std::uint32_t piece : added.struck) greatest = std::max(greatest, force_on(piece));
+  std::vector<std::uint32_t> sources = added.struck;
+  std::erase_if(sources, [&](std::uint32_t piece) { return force_on(piece) < kSourceShare * greatest; });
+  if (sources.size() > kMostSources) sources.clear();
+  return sources;
 }
 
-// One cluster under a rising load. A level is the share of the added load that is on it, and so also a time, as a share
-// of kLoadSmoothing.
+bool must_wait(const ClusterState& state, double time) {
+  return !state.is_solved && state.paid_at - time > kCreditSeconds;
+}
+
+// One cluster under a rising load.
 class LoadedCluster {
  public:
-  LoadedCluster(Island& island, AddedLoad& added)
-      : island_(island), cluster_(island.clusters[added.cluster]), added_(added), struck_(struck_pieces(added)) {
-    const ClusterState& state = cluster_.state;
-    if (!added.loads.empty()) state.shape->relieve(added.loads);
-    std::vector<Wrench> loads = loads_at(1);
-    if (added.slips.empty() && state.utilisation + state.shape->greatest_effect(state.solved_loads, loads) < 1) return;
+  LoadedCluster(Island& island, const AddedLoad& added, bool may_wait)
+      : island_(island), cluster_(island.clusters[added.cluster]), added_(added), may_wait_(may_wait) {
     for (std::size_t s = 0; s < added.slips.size(); ++s) slips_.emplace_back(seams()[s].joint, added.slips[s]);
-    solve(std::move(loads));
+    solve();
     // A closed crack that is being pulled would hide a load from the bonds.
     const auto is_pulled = [&](std::size_t s) { return seams()[s].kind == SeamKind::kClosedCrack && is_wrong(s, 1); };
-    if (overloaded_.empty() && any_seam(is_pulled)) change(1, 1, {});
+    if (overloaded_.empty() && !last_.empty() && any_seam(is_pulled)) change(1, 1, {});
   }
 
   bool is_overloaded() const { return !overloaded_.empty(); }
@@ -66,9 +70,10 @@ class LoadedCluster {
     return to;
   }
 
-  // Chooses the bonds of a round. `batch` is the share of the worst stress that a bond may lack, and still break.
-  // Returns the least level from `level` on at which one of them is at its strength.
-  double choose_bonds(double level, double time, double batch) {
+  // Chooses the bonds of a round. Returns the least level from `level` on at which one of them is at its strength.
+  double choose_bonds(double level, double time) {
+    const double batch = batch_width();
+    time = std::min(1.0, time + square(owed_share()));
     const auto is_reached = [&](const Overload& bond) { return bond.arrival * (1 - batch) <= time; };
     double worst = 1;
     for (const Overload& bond : overloaded_) {
@@ -84,17 +89,12 @@ class LoadedCluster {
     return least;
   }
 
-  void crack(double level, double time, bool may_close_first) {
+  void crack(double level, double time) {
     if (breaking_.empty()) return;
     // A crack that closes may spare them.
-    if (may_close_first && any_seam([&](std::size_t s) { return is_wrong(s, time); })) breaking_.clear();
+    if (batch_width() < kWidestBatch && any_seam([&](std::size_t s) { return is_wrong(s, time); })) breaking_.clear();
+    ++rounds_;
     change(level, time, breaking_);
-  }
-
-  std::vector<Wrench> loads_at(double level) const {
-    std::vector<Wrench> loads = cluster_.state.loads;
-    for (std::size_t i = 0; i < added_.loads.size(); ++i) loads[i] = loads[i] + added_.loads[i] * level;
-    return loads;
   }
 
  private:
@@ -107,6 +107,12 @@ class LoadedCluster {
   std::span<const Seam> seams() const { return cluster_.state.shape->seams(); }
   ElasticFrame& frame() const { return cluster_.state.shape->frame(); }
 
+  double owed_share() const { return std::clamp((cluster_.state.paid_at - island_.time) / kCreditSeconds, 0.0, 1.0); }
+  // The share of the worst stress that a bond may lack, and still break in this round.
+  double batch_width() const {
+    return std::min(kWidestBatch, kEqualStress + kWideningByRound * rounds_ + square(square(owed_share())));
+  }
+
   template <class Holds>
   bool any_seam(const Holds& holds) const {
     for (std::size_t s = 0; s < seams().size(); ++s) {
@@ -118,7 +124,9 @@ class LoadedCluster {
   SeamStress stress(std::size_t seam, double level) const {
     return level == 1 ? last_[seam] : first_[seam] * (1 - level) + last_[seam] * level;
   }
-  double utilisation(std::size_t seam, double level) const { return frame().utilisation(seam, stress(seam, level)); }
+  double utilisation(std::size_t seam, double level) const {
+    return frame().layer(seam).utilisation(stress(seam, level));
+  }
 
   double failure_between(std::size_t seam, double from, double to) const {
     if (utilisation(seam, to) <= 1) return to;
@@ -132,15 +140,18 @@ class LoadedCluster {
 
   // The delay fades to nothing for a blow that the glue could just bear if it were the only load.
   void time_arrivals() {
+    const std::vector<std::uint32_t> sources = sources_of(added_);
+    if (sources.empty()) return;
     double excess = 1;
     for (const Overload& bond : overloaded_)
-      excess = std::max(excess, frame().utilisation(bond.seam, last_[bond.seam] - first_[bond.seam]));
+      excess = std::max(excess, frame().layer(bond.seam).utilisation(last_[bond.seam] - first_[bond.seam]));
     const RigidModel& model = *island_.model;
     const Cluster& shape = *cluster_.state.shape;
-    const double reach = kWaveSpeed * kLoadSmoothing / metres_in(model.scene.unit);
+    const double reach = wave_reach(model);
     for (auto& [seam, arrival] : overloaded_) {
+      if (utilisation(seam, 0) > 1) continue;  // by loads that reached it before
       double distance = reach;
-      for (const std::uint32_t piece : struck_) {
+      for (const std::uint32_t piece : sources) {
         const bool is_own = seams()[seam].a == piece || seams()[seam].b == piece;
         const Vec3& place = model.scene.joints[seams()[seam].joint].anchor;
         distance = std::min(distance, is_own ? 0 : length(place - shape.placed(piece).position));
@@ -151,7 +162,7 @@ class LoadedCluster {
 
   bool is_wrong(std::size_t seam, double level) const {
     if (seams()[seam].kind == SeamKind::kBond) return false;
-    const double tension = frame().tension(seam, stress(seam, level));
+    const double tension = frame().layer(seam).tension(stress(seam, level));
     return (seams()[seam].kind == SeamKind::kClosedCrack ? tension : -tension) > kWrongCrackStress;
   }
 
@@ -164,36 +175,36 @@ class LoadedCluster {
     return slips;
   }
 
-  void solve(std::vector<Wrench> loads) {
+  // Leaves no stresses if the cluster must wait, or if the loads have changed too little to break anything.
+  void solve() {
     ClusterState& state = cluster_.state;
+    last_.clear();
+    overloaded_.clear();
+    if (may_wait_ && must_wait(state, island_.time)) {
+      island_.stillness.still_for = 0;
+      return;
+    }
+    std::vector<Wrench> loads = loads_at(state, added_, 1);
+    if (slips_.empty() && state.utilisation + state.shape->greatest_effect(state.solved_loads, loads) < 1) return;
+    if (!std::exchange(state.is_solved, true)) {
+      state.paid_at = std::max(state.paid_at, island_.time) +
+                      std::min(kMostSecondsForARound, kSecondsForEachPiece * state.shape->size());
+    }
     ElasticFrame& elastic = frame();
     last_ = elastic.stresses(loads, slips_by_seam());
-    overloaded_.clear();
     double worst = 0;
     for (std::uint32_t s = 0; s < last_.size(); ++s) {
       if (seams()[s].kind != SeamKind::kBond) continue;
-      double own = elastic.utilisation_bound(s, last_[s]);
-      if (own > kHarmlessUtilisation) own = elastic.utilisation(s, last_[s]);
+      double own = elastic.layer(s).utilisation_bound(last_[s]);
+      if (own > kHarmlessUtilisation) own = elastic.layer(s).utilisation(last_[s]);
       if (own > 1) overloaded_.push_back({s});
       worst = std::max(worst, own);
     }
     if (is_overloaded()) first_ = loads == state.loads && slips_.empty() ? last_ : elastic.stresses(state.loads);
-    if (is_overloaded() && !struck_.empty()) time_arrivals();
+    if (is_overloaded()) time_arrivals();
     if (!slips_.empty()) return;
     state.solved_loads = std::move(loads);
     state.utilisation = worst;
-  }
-
-  void log_break(std::uint32_t seam, double level) {
-    const Cluster& shape = *cluster_.state.shape;
-    const JointDescription& joint = island_.model->scene.joints[seams()[seam].joint];
-    const Quat turn = turn_since_placed(island_, cluster_);
-    const Vec3& origin = island_.bodies[cluster_.nodes[0]].motion.pose.position;
-    const Vec3 force = rotate(turn, stress(seam, level).linear * joint.section->area);
-    island_.log.events.push_back({EventKind::kBreak, island_.time, joint.a, joint.b,
-                                  origin + rotate(turn, joint.anchor - shape.placed(0).position),
-                                  normalized_or(force, {}),
-                                  length(force) * kLoadSmoothing * metres_in(island_.model->scene.unit), 0, kNone});
   }
 
   // Breaks the bonds, and opens or closes each crack as its stress asks.
@@ -201,14 +212,14 @@ class LoadedCluster {
     const std::shared_ptr<const Cluster> old = cluster_.state.shape;
     std::vector<Seam> changed(seams().begin(), seams().end());
     for (const std::uint32_t s : breaking) {
-      log_break(s, level);
+      log_break(island_, cluster_, changed[s], stress(s, level));
       changed[s].kind = SeamKind::kOpenCrack;
     }
     for (std::size_t s = 0; s < changed.size(); ++s) {
       if (changed[s].kind == SeamKind::kBond) continue;
-      changed[s].kind = frame().tension(s, stress(s, time)) < 0 ? SeamKind::kClosedCrack : SeamKind::kOpenCrack;
+      changed[s].kind = frame().layer(s).tension(stress(s, time)) < 0 ? SeamKind::kClosedCrack : SeamKind::kOpenCrack;
     }
-    std::vector<ClusterState> parts = clusters_among(*island_.model, old->piece_ids(), changed, loads_at(level));
+    std::vector<ClusterState> parts = parts_of(cluster_.state, changed, island_.time);
     const auto first_anchor = [](const Cluster& shape) { return shape.whole().is_held ? shape.anchors()[0] : kNone; };
     if (parts.empty() || parts[0].shape->size() < old->size() || first_anchor(*parts[0].shape) != first_anchor(*old)) {
       split_ = std::move(parts);
@@ -216,13 +227,14 @@ class LoadedCluster {
     }
     parts[0].loads = std::move(cluster_.state.loads);
     cluster_.state = std::move(parts[0]);
-    solve(loads_at(1));
+    solve();
   }
 
   Island& island_;
   IslandCluster& cluster_;
   const AddedLoad& added_;
-  std::vector<std::uint32_t> struck_;
+  bool may_wait_ = true;
+  int rounds_ = 0;
   std::vector<std::pair<std::uint32_t, Twist>> slips_;  // with their joints
   std::vector<SeamStress> first_, last_;                // by seam, at the levels 0 and 1
   std::vector<Overload> overloaded_;
@@ -233,20 +245,30 @@ class LoadedCluster {
 }  // namespace
 
 BorneLoad raise_loads(Island& island, std::span<AddedLoad> added, bool is_trial) {
+  std::vector<bool> is_waiting;
+  for (AddedLoad& load : added) {
+    const ClusterState& state = island.clusters[load.cluster].state;
+    for (std::uint32_t i = 0; load.is_sudden && i < load.loads.size(); ++i) {
+      if (load.loads[i].linear != Vec3{}) load.struck.push_back(i);
+    }
+    if (!load.loads.empty()) state.shape->relieve(load.loads);
+    is_waiting.push_back(must_wait(state, island.time));
+  }
+  if (const BorneLoad spalled = spall(island, added, is_waiting); spalled.splits) return spalled;
+
   std::vector<LoadedCluster> clusters;
   clusters.reserve(added.size());
-  for (AddedLoad& load : added) clusters.emplace_back(island, load);
+  for (const AddedLoad& load : added) clusters.emplace_back(island, load, !is_trial);
 
   // All rise together, since a load on one may come through another.
   BorneLoad borne;
   for (double level = 0; !borne.splits && std::ranges::any_of(clusters, &LoadedCluster::is_overloaded);) {
     double time = 1;
     for (const LoadedCluster& cluster : clusters) time = cluster.first_failure(level, time);
-    const double batch = std::min(kWidestBatch, kEqualStress + kWideningByRound * island.crack_rounds++);
     double next = time;
-    for (LoadedCluster& cluster : clusters) next = std::min(next, cluster.choose_bonds(level, time, batch));
+    for (LoadedCluster& cluster : clusters) next = std::min(next, cluster.choose_bonds(level, time));
     level = next;
-    for (LoadedCluster& cluster : clusters) cluster.crack(level, time, batch < kWidestBatch);
+    for (LoadedCluster& cluster : clusters) cluster.crack(level, time);
     if (std::ranges::any_of(clusters, &LoadedCluster::has_split)) borne = {true, level};
   }
   if (is_trial && !borne.splits) return borne;
@@ -256,7 +278,8 @@ BorneLoad raise_loads(Island& island, std::span<AddedLoad> added, bool is_trial)
     if (clusters[c].has_split()) {
       splits.push_back(clusters[c].take_split());
     } else if (!added[c].loads.empty()) {
-      island.clusters[added[c].cluster].state.loads = clusters[c].loads_at(borne.share);
+      ClusterState& state = island.clusters[added[c].cluster].state;
+      state.loads = loads_at(state, added[c], borne.share);
     }
   }
   if (borne.splits) split_clusters(island, splits);

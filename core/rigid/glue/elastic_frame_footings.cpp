@@ -21,12 +21,12 @@ void ElasticFrame::find_footings(const Cluster& cluster) {
     footings_of[std::min(seam.a, seam.b)].push_back(all.size());
     all.push_back({{{s}}});
   }
-  const auto outward = [&](const Layer& layer) { return layer.seam.a == kNone ? layer.normal : -layer.normal; };
-  for (const Layer& between : layers_) {
+  const auto outward = [&](const GlueLayer& layer) { return layer.seam.a == kNone ? layer.normal : -layer.normal; };
+  for (const GlueLayer& between : layers_) {
     if (!is_bond(between.seam) || std::max(between.seam.a, between.seam.b) == kNone) continue;
     for (const std::uint32_t first : footings_of[between.seam.a]) {
       for (const std::uint32_t second : footings_of[between.seam.b]) {
-        const Layer &one = layers_[all[first].parts[0].seam], &other = layers_[all[second].parts[0].seam];
+        const GlueLayer &one = layers_[all[first].parts[0].seam], &other = layers_[all[second].parts[0].seam];
         if (anchor_of(scene, one.seam) != anchor_of(scene, other.seam) ||
             dot(outward(one), outward(other)) < kSameFacing)
           continue;

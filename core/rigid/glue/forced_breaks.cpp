@@ -17,7 +17,7 @@ constexpr double kLeastClosing = 1e-3;
 double irresistible_force(const Island& island) {
   double sum = 0;
   for (const IslandCluster& cluster : island.clusters) {
-    for (const Seam& seam : cluster.state.shape->seams()) sum += island.model->scene.joints[seam.joint].break_force;
+    for (const Seam& seam : cluster.state.shape->seams()) sum += cluster.state.shape->joint_of(seam).break_force;
   }
   return kIrresistible * sum;
 }

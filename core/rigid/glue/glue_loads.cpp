@@ -1,12 +1,17 @@
 #include "core/rigid/glue/glue_loads.h"
 
+#include "core/rigid/glue/bearings.h"
 #include "core/rigid/glue/cluster_motion.h"
+#include "core/rigid/glue/spalling.h"
 
 namespace kiln {
 namespace {
 
 // Of a piece's speed, and of what gravity adds in a step: a difference of velocity that is only rounding.
 constexpr double kVelocityRounding = 1e-12;
+
+// Overlap limits. Depenetration leaves less than one wherever there is a way out.
+constexpr double kJammedDepth = 5;
 
 Wrench along_placed_axes(const Quat& turn, const Wrench& load) {
   return {unrotate(turn, load.linear), unrotate(turn, load.angular)};
@@ -89,7 +94,31 @@ void hold_pieces_together(Island& island) {
   }
 }
 
+void tear_where_jammed(Island& island) {
+  const auto is_jammed = [&](const IslandPair& pair) {
+    return pair.depth > kJammedDepth &&
+           (island.cluster_at(pair.node_a) != nullptr || island.cluster_at(pair.node_b) != nullptr);
+  };
+  if (std::ranges::none_of(island.pairs, is_jammed)) return;
+  double momentum = 0;
+  for (std::uint32_t n = 0; n < island.size(); ++n)
+    momentum = std::max(momentum, length(wrench_for(island, n, island.bodies[n].motion.velocity).linear));
+  PieceLoads loads(island);
+  for (const IslandPair& pair : island.pairs) {
+    if (!is_jammed(pair)) continue;
+    const Contact& deepest = *std::ranges::min_element(pair.contacts(), {}, &Contact::gap);
+    loads.add(pair, deepest, deepest.normal * (momentum / kLoadSmoothing));
+  }
+  for (AddedLoad& added : loads.all()) {
+    for (std::uint32_t i = 0; i < added.loads.size(); ++i) {
+      if (added.loads[i].linear != Vec3{}) added.struck.push_back(i);
+    }
+  }
+  spall(island, loads.all(), std::vector(loads.all().size(), false));
+}
+
 void add_body_loads(Island& island, std::span<const Twist> accelerations, double dt, double span) {
+  update_bearings(island);
   // Where nothing is supported no kick has a lag to make up, and its span is only a part of the time that passes.
   const bool has_support = !island.joints.empty() || std::ranges::any_of(island.pairs, &IslandPair::loaded);
   const double share = std::min(1.0, (has_support || island.time == 0 ? span : std::max(span, dt)) / kLoadSmoothing);

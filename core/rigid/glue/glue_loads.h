@@ -33,6 +33,10 @@ class PieceLoads {
 // them back into one rigid motion as far as it can.
 void hold_pieces_together(Island& island);
 
+// Rubble that is wedged against a cluster passes on far less than it should, since no solve converges on it, and
+// overlaps instead. The pieces that it has sunk into are torn out, if the island's momentum could do that.
+void tear_where_jammed(Island& island);
+
 // Begins the loads of a substep whose kick stands for `span` seconds: fades the old ones, and adds weight, forces and
 // inertia. The accelerations are by node, as if each piece were loose. It breaks nothing: bear_impulses must follow.
 void add_body_loads(Island& island, std::span<const Twist> accelerations, double dt, double span);

@@ -95,7 +95,6 @@ struct Island {
   std::vector<IslandCluster> clusters;
   std::vector<std::uint32_t> cluster_of;  // by node, or kNone; empty if there are no clusters
   InnerPairFinder find_inner_pairs;       // a part of an island needs a copy, and the kinematic bodies that hold it
-  int crack_rounds = 0;                   // so far in this step
   double start = 0, time = 0, end = 0;
   double lag = 0;
   SolverMemory solver;

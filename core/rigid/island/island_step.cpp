@@ -137,7 +137,6 @@ void IslandStepper::begin(Island& island, const IslandStepOptions& options) {
   count_struck_bodies(island);
   for (SupportReaction& reaction : island.reactions) reaction = {reaction.body};
   island.row_motions.clear();
-  island.crack_rounds = 0;
   load_clusters(island);
   align_pieces(island);
   margins_.begin(island);

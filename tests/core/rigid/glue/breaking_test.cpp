@@ -129,5 +129,16 @@ TEST(GlueBreaking, ACrackStillBearsCompression) {
   EXPECT_TRUE(scene.bake(options).events(EventKind::kBreak).empty());
 }
 
+TEST(GlueBreaking, APierThatIsNotGluedBearsADeckUntilItIsLowered) {
+  GluedScene scene(0.4);
+  scene.put_fixed(cube_of(1), kUnitX * -0.5);
+  const BodyId pier = scene.put_keyed(cube_of(1), {2.3, -0.5, 0}, -kUnitY);
+  scene.bodies[pier].keys[0].time = 0.2;
+  scene.glue(scene.bricks({}, {2, 0.2, 0.2}, 10), 2e5, {0});
+  const std::vector<Event> breaks = scene.bake().events(EventKind::kBreak);
+  ASSERT_FALSE(breaks.empty());
+  EXPECT_NEAR(breaks[0].time, 0.21, 0.01);
+}
+
 }  // namespace
 }  // namespace kiln::testing

@@ -1,0 +1,33 @@
+#include "core/rigid/glue/bond_breaks.h"
+
+#include "core/rigid/glue/cluster_motion.h"
+
+namespace kiln {
+
+std::vector<Wrench> loads_at(const ClusterState& state, const AddedLoad& added, double level) {
+  std::vector<Wrench> loads = state.loads;
+  for (std::size_t i = 0; i < added.loads.size(); ++i) loads[i] = loads[i] + added.loads[i] * level;
+  return loads;
+}
+
+void log_break(Island& island, const IslandCluster& cluster, const Seam& seam, const SeamStress& stress) {
+  const Cluster& shape = *cluster.state.shape;
+  const JointDescription& joint = shape.joint_of(seam);
+  const Quat turn = turn_since_placed(island, cluster);
+  const Vec3& origin = island.bodies[cluster.nodes[0]].motion.pose.position;
+  const Vec3 force = rotate(turn, stress.linear * joint.section->area);
+  island.log.events.push_back({EventKind::kBreak, island.time, joint.a, joint.b,
+                               origin + rotate(turn, joint.anchor - shape.placed(0).position), normalized_or(force, {}),
+                               length(force) * kLoadSmoothing * metres_in(island.model->scene.unit), 0, kNone});
+}
+
+std::vector<ClusterState> parts_of(const ClusterState& state, std::span<const Seam> seams, double time) {
+  const Cluster& old = *state.shape;
+  const std::vector<Wrench> loads(old.size());
+  std::vector<ClusterState> parts = clusters_among(old.model(), old.piece_ids(), seams, loads, old.bearings());
+  const double debt = std::max(0.0, state.paid_at - time);
+  for (ClusterState& part : parts) part.paid_at = time + debt * part.shape->size() / old.size();
+  return parts;
+}
+
+}  // namespace kiln
