@@ -21,6 +21,8 @@ constexpr int kRoundLengths[] = {15, 25, 50, 100};
 constexpr double kLeastProgress = 0.5;
 // They also end at an error of this many tolerances of the fastest body's speed, 0.1% at film, which the motion hides.
 constexpr double kLostInMotion = 100;
+// Nor are they begun for a blow that strikes more nodes than this at once, since those are about to churn.
+constexpr std::size_t kMostStruckAtOnce = 16;
 
 // Newton's method that fails, or is only optional, is paid back at one ordinary solve for each solve. This much may be
 // owed, and an optional use counts for this many times its cost.
@@ -31,20 +33,31 @@ constexpr int kFreeNewtonCost = 6;
 // In Gauss-Seidel iterations. An iteration of Newton that costs more has a dense matrix, as a deep pile gives.
 constexpr double kSparseNewtonCost = 100;
 
+// A load of this many times a body's own mass is more than Gauss-Seidel iterations can hold up.
+constexpr double kHeavyRatio = 101;
+
 // A landing outside a churning heap is the easiest thing to judge by eye, so it is solved strictly at any quality.
 constexpr double kImpactSpeeds = 20;  // times the speed that residuals are shares of
 
-// Whether the heavier of the group's two nodes could press on the other. A table falls away from what stands on it.
+Twist free_velocity_of(const Problem& problem, std::uint32_t node, double scale) {
+  const NodeVelocity& free = problem.free_velocities[node];
+  return {free.linear * scale, problem.nodes[node].to_spin * free.angular};
+}
+
+// Whether the heavier of the group's two nodes may press on the other: it falls toward it, strikes it, or did press. A
+// table falls away from what stands on it.
 bool may_bear_on_lighter(const Problem& problem, const Group& group) {
-  const bool is_a = group.scale_a < group.scale_b;
-  const NodeVelocity& free = problem.free_velocities[is_a ? group.a : group.b];
-  const Twist velocity{free.linear * (is_a ? group.scale_a : group.scale_b),
-                       problem.nodes[is_a ? group.a : group.b].to_spin * free.angular};
-  const auto advances = [&](const ContactPoint& point) {
-    return is_a ? dot(velocity.at(point.arm_a), point.normal) >= 0 : dot(velocity.at(point.arm_b), point.normal) <= 0;
-  };
-  return group.kind == GroupKind::kLink ||
-         std::ranges::any_of(problem.points.subspan(group.first, group.contact_count()), advances);
+  if (group.kind == GroupKind::kLink) return true;
+  const Twist a = free_velocity_of(problem, group.a, group.scale_a),
+              b = free_velocity_of(problem, group.b, group.scale_b);
+  const double lighter_weight = problem.speed / square(std::max(group.scale_a, group.scale_b));
+  return std::ranges::any_of(
+      problem.points.subspan(group.first, group.contact_count()), [&](const ContactPoint& point) {
+        const double of_a = dot(a.at(point.arm_a), point.normal), of_b = dot(b.at(point.arm_b), point.normal);
+        const bool advances = group.scale_a < group.scale_b ? of_a >= 0 : of_b <= 0;
+        return advances || of_b - of_a + dot(point.bias, point.normal) < -problem.speed ||
+               dot(point.impulse, point.normal) > kHeavyRatio / 4 * lighter_weight;
+      });
 }
 
 ProblemTraits traits_of(const Problem& problem) {
@@ -53,20 +66,31 @@ ProblemTraits traits_of(const Problem& problem) {
   bool heavy = false;
   for (const Group& group : problem.groups) {
     const auto [less, more] = std::minmax(group.scale_a, group.scale_b);
-    heavy = heavy || (less > 0 && square(more) > 101 * square(less) && may_bear_on_lighter(problem, group));
+    heavy = heavy || (less > 0 && square(more) > kHeavyRatio * square(less) && may_bear_on_lighter(problem, group));
     links += group.direct ? 1 : 0;
   }
   return {nodes <= kSmallProblem, heavy, links > 0, 2 * links >= nodes};
 }
 
-double fastest_speed(const Problem& problem) {
-  double squared = 0;
+// What the iterations so far have made of the nodes' motion.
+struct Commotion {
+  double fastest = 0;
+  std::size_t struck = 0;  // nodes whose velocity has changed as in an impact
+};
+
+Commotion commotion_of(const Problem& problem) {
+  Commotion whole;
+  std::vector<bool> is_counted(problem.nodes.size());
   for (const Group& group : problem.groups) {
     for (const auto& [node, scale] : {std::pair(group.a, group.scale_a), std::pair(group.b, group.scale_b)}) {
-      if (node != kNone) squared = std::max(squared, length_squared(problem.velocities[node].linear * scale));
+      if (node == kNone || is_counted[node]) continue;
+      is_counted[node] = true;
+      const Vec3& velocity = problem.velocities[node].linear;
+      whole.fastest = std::max(whole.fastest, length(velocity) * scale);
+      if (length(velocity - problem.free_velocities[node].linear) * scale > problem.impact_error) ++whole.struck;
     }
   }
-  return std::sqrt(squared);
+  return whole;
 }
 
 enum class NewtonNeed : std::uint8_t {
@@ -213,7 +237,9 @@ bool Solver::persist(Attempt& attempt) {
   const SolveOptions& options = attempt.options;
   if ((options.is_churning && !options.nearly_still) || attempt.is_condensed || attempt.traits.heavy) return false;
   if (attempt.result.newton_iterations > 0) gauss_seidel_.begin(attempt.problem);
-  const double negligible = kLostInMotion * options.tolerance * fastest_speed(attempt.problem) / attempt.problem.speed;
+  const Commotion commotion = commotion_of(attempt.problem);
+  if (commotion.struck > kMostStruckAtOnce) return false;
+  const double negligible = kLostInMotion * options.tolerance * commotion.fastest / attempt.problem.speed;
   double least = kInfinity;
   for (const int length : kRoundLengths) {
     // With momentum the residual does not fall steadily, so a round is judged by its best.
