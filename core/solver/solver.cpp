@@ -194,8 +194,9 @@ SolveResult Solver::solve(Problem& problem, const SolveOptions& options, SolverM
 // The method that is likely to be the cheaper goes first. At rest that is Newton's, where its matrix is sparse: what
 // Gauss-Seidel leaves of a tall stack's slowest sway adds up from step to step.
 bool Solver::escalate(Attempt& attempt, SolverMemory& memory) {
+  const bool churns = attempt.options.is_churning && !attempt.options.nearly_still && !attempt.traits.linked;
   if (attempt.traits.heavy || newton_need(attempt.traits, attempt.options, attempt.is_strict) == NewtonNeed::kCheap)
-    return try_newton(attempt, memory, kInfinity) || persist(attempt);
+    return try_newton(attempt, memory, churns ? kSparseNewtonCost : kInfinity) || persist(attempt);
   if (attempt.options.nearly_still && try_newton(attempt, memory, kSparseNewtonCost)) return true;
   if (persist(attempt)) return true;
   const bool is_worth_any_cost = attempt.options.nearly_still && memory.newton_debt == 0;
@@ -210,7 +211,7 @@ void Solver::iterate(Attempt& attempt) {
   // A heavy load shows next to nothing of its error in one iteration, so a first error says little there.
   if (traits.heavy || options.nearly_still) problem.start_share = std::min(problem.start_share, kStrictShare);
   attempt.is_strict = problem.start_share <= kStrictShare;
-  problem.impact_error = options.is_churning ? kInfinity : kImpactSpeeds * problem.speed;
+  problem.impact_error = options.is_churning || traits.assembly ? kInfinity : kImpactSpeeds * problem.speed;
   attempt.trusted_residual = options.tolerance;
 
   if (traits.linked && (traits.small || traits.assembly)) {
