@@ -296,8 +296,12 @@ SolveResult ContactProblem::solve(Island& island, std::span<const Twist> velocit
   }
   const Accuracy& accuracy = island.model->accuracy;
   problem_.start_share = scales.is_strict ? kStrictShare : accuracy.start_share;
-  const SolveResult result = solver_.solve(
-      problem_, {accuracy.tolerance, most_iterations(island), island.nearly_still, is_churning(island)}, memory);
+  // Rubble always has a crumb under a cluster, and wedges that nothing solves. So it has no credit for Newton's method.
+  const bool is_rubble = !island.clusters.empty() && !island.nearly_still && is_churning(island);
+  SolverMemory no_credit{.newton_debt = std::numeric_limits<int>::max() / 2};
+  const SolveResult result =
+      solver_.solve(problem_, {accuracy.tolerance, most_iterations(island), island.nearly_still, is_churning(island)},
+                    is_rubble ? no_credit : memory);
 
   changes_.resize(nodes_.size());
   parallel_for(nodes_.size(), 4 * kIslandChunk, [&](std::size_t n) {

@@ -1,6 +1,7 @@
 #include "core/rigid/glue/bond_breaks.h"
 
 #include "core/rigid/glue/cluster_motion.h"
+#include "core/rigid/island/activity.h"
 
 namespace kiln {
 
@@ -19,6 +20,9 @@ void log_break(Island& island, const IslandCluster& cluster, const Seam& seam, c
   island.log.events.push_back({EventKind::kBreak, island.time, joint.a, joint.b,
                                origin + rotate(turn, joint.anchor - shape.placed(0).position), normalized_or(force, {}),
                                length(force) * kLoadSmoothing * metres_in(island.model->scene.unit), 0, kNone});
+  for (const BodyId piece : {joint.a, joint.b}) {
+    if (const std::uint32_t node = island.node_of(piece); node != kNone) note_struck(island, node, true);
+  }
 }
 
 std::vector<ClusterState> parts_of(const ClusterState& state, std::span<const Seam> seams, double time) {

@@ -20,19 +20,22 @@ void count_struck_bodies(Island& island) {
   }
 }
 
-void note_impact(Island& island, const IslandPair& pair, double speed) {
+void note_struck(Island& island, std::uint32_t node, bool is_hard) {
   const auto mark = [&](double& when, std::uint32_t& count) {
     if (!is_recent(when, island.start)) ++count;
     when = island.start;
   };
+  Activity& activity = island.bodies[node].activity;
+  mark(activity.struck_at, island.struck_bodies);
+  if (is_hard) mark(activity.struck_hard_at, island.hard_struck_bodies);
+}
+
+void note_impact(Island& island, const IslandPair& pair, double speed) {
   for (const std::uint32_t node : {island.rigid_body_of(pair.node_a), island.rigid_body_of(pair.node_b)}) {
     if (node == kNone) continue;
-    Activity& activity = island.bodies[node].activity;
-    mark(activity.struck_at, island.struck_bodies);
     // A heap goes on churning for as long as its impacts go on, however soft.
     const double radius = island.model->bodies[island.ids[node]].collider->radius;
-    if (is_churning(island) || speed > kHardImpact * island.model->natural_speed(radius))
-      mark(activity.struck_hard_at, island.hard_struck_bodies);
+    note_struck(island, node, is_churning(island) || speed > kHardImpact * island.model->natural_speed(radius));
   }
 }
 

@@ -21,7 +21,8 @@ inline bool is_churning(const Island& island) { return island.hard_struck_bodies
 // Counts the island's bodies that were struck lately.
 void count_struck_bodies(Island& island);
 
-// Marks the pair's bodies as struck at `speed`.
+// Marks a body as struck, or those of a pair as struck at `speed`.
+void note_struck(Island& island, std::uint32_t node, bool is_hard);
 void note_impact(Island& island, const IslandPair& pair, double speed);
 
 // The speed up to which a body is at rest, as far as the solver can tell.
