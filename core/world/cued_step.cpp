@@ -81,8 +81,8 @@ void CuedStepper::find_cuts(const InnerCues& cues, const Island& island) {
   for_island_links(island, [&](std::uint32_t /*node*/, BodyId other) { cut_at_its_ends(other); });
   // Of cuts that are the same moment, the last stays.
   std::ranges::sort(cuts_, std::greater());
-  const auto repeats = std::ranges::unique(cuts_, [&](double a, double b) { return a - b < island.model->instant(); });
-  cuts_.erase(repeats.begin(), repeats.end());
+  const auto is_same_moment = [&](double a, double b) { return a - b < island.model->instant(); };
+  cuts_.erase(std::unique(cuts_.begin(), cuts_.end(), is_same_moment), cuts_.end());
   std::ranges::reverse(cuts_);
   cuts_.push_back(island.end);
 }

@@ -59,7 +59,7 @@ double resting_height(const StoredPairs& pairs, const Bearing& bearing, const Ve
   if (const double drop = drop_at(guess); std::abs(drop) <= tolerance) return guess - drop;
 
   const double above_all = dot(support.position - body.position, up) + support.collider->radius + reach;
-  double height = std::clamp(above_all, 0.0, std::max(0.0, guess) + kMostProbes / 4 * reach);
+  double height = std::clamp(above_all, 0.0, std::max(0.0, guess) + kMostProbes * reach / 4);
   height -= std::min(0.0, drop_at(height));  // a plane reaches beyond any radius
   std::optional<double> nearest;
   for (int probe = 0; probe < kMostProbes; ++probe) {

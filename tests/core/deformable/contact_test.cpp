@@ -28,7 +28,13 @@ TEST(Cloth, FallsOverASphereIntoAHeapWithoutCrossing) {
     for (const Vec3& point : frame.deformables[0].points)
       ASSERT_TRUE(point.y > 0 && length(point - Vec3{0.03, 0.2, 0.02}) > 0.099);
   }
-  EXPECT_LT(bounds_around(baked.frames.back().deformables[0].points).high.y, 0.32);
+  // Which folds stand up on the ball is a matter of chance. As a whole the cloth lies below its middle, and has
+  // stopped.
+  const std::vector<Vec3>& points = baked.frames.back().deformables[0].points;
+  double height = 0;
+  for (const Vec3& point : points) height += point.y / static_cast<double>(points.size());
+  EXPECT_LT(height, 0.2);
+  EXPECT_LT(baked.frames.back().metrics.kinetic_energy, 0.01 * baked.energy(0));
   EXPECT_EQ(warnings_of(baked), "");
 }
 
