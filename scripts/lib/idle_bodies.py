@@ -3,6 +3,7 @@
 import copy
 import math
 import random
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from .random_scene import Json, Maker
@@ -13,6 +14,7 @@ OVERLAP_LIMITS = {"draft": 1e-2, "film": 4e-4, "reference": 1e-4}
 FAR = 1000  # cells
 SLAB_WIDTH, IDLE_PLACE = 80, 35  # cells; nothing that is thrown gets that far
 SLAB_WEIGHT = 1e5  # times that of all the thrown bodies
+SLAB_TRACE = 1e-5  # of the tolerance: the most that an idle cube may move the slab and count as rounding
 FASTEST = 1.5  # times the scene's typical speed
 
 # In the time that a body takes to fall half a cell. It covers the first few impacts; each one magnifies a difference.
@@ -76,3 +78,13 @@ def on_a_slab(seed: int) -> Twins:
     other = copy.deepcopy(plain)
     other["bodies"].append(cube(maker, "idle", (1, 1, 1), (IDLE_PLACE, 0.5, 0)) | {"mass": maker.typical_mass})
     return Twins(plain, other, OVERLAP_LIMITS[plain["solver"]["quality"]] * maker.cell)
+
+
+def with_slab_moved(plain: Json, trace: float) -> Iterator[Json]:
+    """The scene without the cube, and with its ground and slab moved by `trace` each way along each axis."""
+    for axis in range(3):
+        for sign in (1, -1):
+            moved = copy.deepcopy(plain)
+            for body in moved["bodies"][:2]:
+                body["position"][axis] += sign * trace
+            yield moved
