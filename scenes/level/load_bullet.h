@@ -16,7 +16,7 @@ namespace level_loader {
 // Call it before making any body.
 inline void tune(btDiscreteDynamicsWorld& world, btDefaultCollisionConfiguration& algorithms) {
   btContactSolverInfo& solver = world.getSolverInfo();
-  solver.m_numIterations = 30;
+  solver.m_numIterations = 60;
   solver.m_warmstartingFactor = 1;  // with the default of 0.85, props that lean on each other creep
   solver.m_solverMode |= SOLVER_USE_2_FRICTION_DIRECTIONS;
   algorithms.setConvexConvexMultipointIterations(4, 3);  // or a hull stands on one point in the first step
