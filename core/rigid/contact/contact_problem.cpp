@@ -296,8 +296,11 @@ SolveResult ContactProblem::solve(Island& island, std::span<const Twist> velocit
   }
   const Accuracy& accuracy = island.model->accuracy;
   problem_.start_share = scales.is_strict ? kStrictShare : accuracy.start_share;
-  // Rubble always has a crumb under a cluster, and wedges that nothing solves. So it has no credit for Newton's method.
-  const bool is_rubble = !island.clusters.empty() && !island.nearly_still && is_churning(island);
+  // Rubble always has a crumb under a cluster, and wedges that nothing solves. Each split solves it again, so it has no
+  // credit for Newton's method above a number of contacts that is chosen as a trade between overlap and time.
+  constexpr std::size_t kCostlyContacts = 4000;
+  const bool is_rubble = !island.clusters.empty() && !island.nearly_still && is_churning(island) &&
+                         problem_.points.size() > kCostlyContacts;
   SolverMemory no_credit{.newton_debt = std::numeric_limits<int>::max() / 2};
   const SolveResult result =
       solver_.solve(problem_, {accuracy.tolerance, most_iterations(island), island.nearly_still, is_churning(island)},
