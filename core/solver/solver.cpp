@@ -271,6 +271,12 @@ bool Solver::try_newton(Attempt& attempt, SolverMemory& memory, double most_cost
     if (!options.nearly_still) memory.newton_debt += kNewtonCredit;
     return false;
   }
+  // A dense iteration or two cost as much as a first round of Gauss-Seidel, which may well be enough at rest.
+  if (cost > kSparseNewtonCost && options.nearly_still && !traits.heavy && !attempt.is_condensed) {
+    iterate_further(attempt, kRoundLengths[0] * options.max_iterations);
+    if (attempt.has_converged()) return true;
+    problem.expand_contacts();
+  }
   // Gauss-Seidel understates the residual of a heavy stack or a chain, where an iteration passes on little of the load.
   const bool is_understated = traits.heavy || (traits.assembly && !attempt.is_condensed);
   const double to_beat = std::max(result.residual.value, is_understated ? 0.1 : 0);
