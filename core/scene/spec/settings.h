@@ -40,7 +40,7 @@ struct Solver {
            "The error that `rk45` may make in a step, as a share of a body's size and speed");
   KILN_KEY(double, collision_tolerance, kGapRange, kLength, Otherwise{"by the bodies' size"},
            "The distance at which contacts are found. Unlike a collision margin, it leaves no gap at rest");
-  KILN_KEY(Int, max_sweeps, Range{1, 1e6}, kByQuality, "The most iterations of the contact solver in a step");
+  KILN_KEY(Int, max_sweeps, Range{1, 1e6}, kByQuality, "Iterations of the contact solver in a churning heap");
 };
 
 struct Sleep {
