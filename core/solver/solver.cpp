@@ -16,7 +16,7 @@ constexpr int kCondensedPatience = 8;
 
 // Outside a churning heap Gauss-Seidel goes on, in rounds of these many times the usual number of iterations, for as
 // long as each round brings the residual down by kLeastProgress. Too few iterations make a tall structure sway for
-// ever, and a house of cards of 14 storeys needs all of them.
+// ever: 500 are too few for a house of cards of 14 storeys.
 constexpr int kRoundLengths[] = {15, 25, 50, 100};
 constexpr double kLeastProgress = 0.5;
 // They also end at an error of this many tolerances of the fastest body's speed, 0.1% at film, which the motion hides.

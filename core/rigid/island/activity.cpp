@@ -1,5 +1,7 @@
 #include "core/rigid/island/activity.h"
 
+#include "core/rigid/island/sleep.h"
+
 namespace kiln {
 namespace {
 
@@ -8,7 +10,7 @@ namespace {
 constexpr double kHardImpact = 0.25;
 
 // Of the natural speed at its size, which is 2.2 m/s for half a metre.
-constexpr double kSlowSpeed = 1e-3, kRestingSpeed = 1e-6;
+constexpr double kSlowSpeed = 1e-3;
 
 }  // namespace
 
@@ -40,7 +42,7 @@ void note_impact(Island& island, const IslandPair& pair, double speed) {
 }
 
 double resting_speed(const RigidModel& model, BodyId body) {
-  return std::max(model.noise_speed(), kRestingSpeed * model.natural_speed(model.bodies[body].collider->size));
+  return std::max(model.noise_speed(), kStillSpeed * model.natural_speed(model.bodies[body].collider->size));
 }
 
 bool is_slow(const RigidModel& model, BodyId body, double speed) {

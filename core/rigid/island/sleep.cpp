@@ -3,10 +3,7 @@
 namespace kiln {
 namespace {
 
-// These are all chosen, as a trade between sleeping soon and stopping what should still move. The speeds are shares of
-// a body's natural speed, which is 2.2 m/s for half a metre.
-constexpr double kStillSpeed = 1e-6;
-
+// These are chosen, as a trade between sleeping soon and stopping what should still move.
 constexpr double kSecondsBeforeSleep = 0.25;
 constexpr double kFallsBeforeSleep = 0.5;  // of sqrt(size / g), for bodies so large that this is the longer
 

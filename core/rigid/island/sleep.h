@@ -5,6 +5,9 @@
 
 namespace kiln {
 
+// A body is at rest under this share of its natural speed, which is 2.2 m/s for half a metre.
+inline constexpr double kStillSpeed = 1e-6;
+
 // The state of the least still of the bodies.
 Stillness stillness_of(const Island& island);
 
