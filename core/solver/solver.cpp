@@ -1,5 +1,11 @@
 #include "core/solver/solver.h"
 
+#include <x86intrin.h> //DBG
+#include <cstdio> //DBG
+#include <cstdlib> //DBG
+#include <cfloat>
+
+#include "core/base/parallel_fold.h"
 #include "core/math/twist.h"
 
 namespace kiln {
@@ -39,6 +45,13 @@ constexpr double kHeavyRatio = 101;
 // A landing outside a churning heap is the easiest thing to judge by eye, so it is solved strictly at any quality.
 constexpr double kImpactSpeeds = 20;  // times the speed that residuals are shares of
 
+// Fewer groups than this do not fill the lanes of floats.
+constexpr std::size_t kLeastFloatGroups = 64;
+// The squares of impulses and mobilities must stay in a float's range. The first is the root of a ratio of masses.
+constexpr double kWidestFloatScales = 1e6, kFarthestUnit = 1e20;
+
+constexpr std::size_t kSolverChunk = 1024;  // groups or nodes
+
 Twist free_velocity_of(const Problem& problem, std::uint32_t node, double scale) {
   const NodeVelocity& free = problem.free_velocities[node];
   return {free.linear * scale, problem.nodes[node].to_spin * free.angular};
@@ -61,15 +74,53 @@ bool may_bear_on_lighter(const Problem& problem, const Group& group) {
 }
 
 ProblemTraits traits_of(const Problem& problem) {
-  const std::size_t nodes = problem.free_velocities.size();
-  std::size_t links = 0;
-  bool heavy = false;
-  for (const Group& group : problem.groups) {
+  struct Tally {
+    std::size_t links = 0;
+    bool heavy = false;
+    double least_scale = kInfinity, greatest_scale = 0;
+  };
+  const auto add = [&](Tally& total, std::size_t index) {
+    const Group& group = problem.groups[index];
     const auto [less, more] = std::minmax(group.scale_a, group.scale_b);
-    heavy = heavy || (less > 0 && square(more) > kHeavyRatio * square(less) && may_bear_on_lighter(problem, group));
-    links += group.direct ? 1 : 0;
-  }
-  return {nodes <= kSmallProblem, heavy, links > 0, 2 * links >= nodes};
+    total.heavy =
+        total.heavy || (less > 0 && square(more) > kHeavyRatio * square(less) && may_bear_on_lighter(problem, group));
+    total.links += group.direct ? 1 : 0;
+    total.least_scale = std::min(total.least_scale, less > 0 ? less : more);
+    total.greatest_scale = std::max(total.greatest_scale, more);
+  };
+  const auto join = [](Tally& total, const Tally& more) {
+    total = {total.links + more.links, total.heavy || more.heavy, std::min(total.least_scale, more.least_scale),
+             std::max(total.greatest_scale, more.greatest_scale)};
+  };
+  const Tally all = parallel_fold(problem.groups.size(), kSolverChunk, Tally{}, add, join);
+  const std::size_t nodes = problem.free_velocities.size();
+  return {nodes <= kSmallProblem, all.heavy, all.links > 0, 2 * all.links >= nodes, all.least_scale, all.greatest_scale};
+}
+
+// Nothing unless floats would be quicker, and can hold the problem.
+std::optional<LaneUnits> float_units(const Problem& problem, const ProblemTraits& traits) {
+  if (problem.groups.size() < kLeastFloatGroups || !(traits.greatest_scale < kWidestFloatScales * traits.least_scale))
+    return std::nullopt;
+  const auto power_of_two = [](double value) { return std::ldexp(1.0, std::ilogb(value)); };
+  const LaneUnits units{power_of_two(1 / std::sqrt(traits.least_scale * traits.greatest_scale)),
+                        power_of_two(problem.speed)};
+  const auto is_moderate = [](double value) { return value < kFarthestUnit && value > 1 / kFarthestUnit; };
+  if (!is_moderate(units.impulse()) || !is_moderate(units.root_mass) || !is_moderate(units.speed)) return std::nullopt;
+  return units;
+}
+
+// About the residual that floats cannot get below.
+double float_residual(const Problem& problem) {
+  const double fastest = parallel_max(problem.groups.size(), kSolverChunk, 0, [&](std::size_t index) {
+    const Group& group = problem.groups[index];
+    const auto squared = [&](std::uint32_t node, double scale) {
+      if (node == kNone) return 0.0;
+      const NodeVelocity& free = problem.free_velocities[node];
+      return (length_squared(free.linear) + length_squared(free.angular)) * square(scale);
+    };
+    return std::max(squared(group.a, group.scale_a), squared(group.b, group.scale_b));
+  });
+  return FLT_EPSILON * (kHeavyRatio + 8 * std::sqrt(fastest) / problem.speed);
 }
 
 // What the iterations so far have made of the nodes' motion.
@@ -136,14 +187,18 @@ void for_impulses(Problem& problem, const Visit& visit) {
 // Iterations that stop early can leave more kinetic energy than they found, when they start from the impulses of an
 // impact that is over. Along L -> s L the energy is a parabola, and the true answer lies at or before its lowest point.
 void shed_energy(Problem& problem) {
-  double along = 0, whole = 0;
-  for (std::size_t n = 0; n < problem.free_velocities.size(); ++n) {
+  using Sums = std::pair<double, double>;
+  const auto add = [&](Sums& sums, std::size_t n) {
     const NodeVelocity& free = problem.free_velocities[n];
     const Vec3 linear = problem.velocities[n].linear - free.linear,
                angular = problem.velocities[n].angular - free.angular;
-    along += dot(free.linear, linear) + dot(free.angular, angular);
-    whole += length_squared(linear) + length_squared(angular);
-  }
+    sums.first += dot(free.linear, linear) + dot(free.angular, angular);
+    sums.second += length_squared(linear) + length_squared(angular);
+  };
+  const auto join = [](Sums& sums, const Sums& more) { sums = {sums.first + more.first, sums.second + more.second}; };
+  const Sums sums = parallel_fold(problem.free_velocities.size(), kSolverChunk, Sums{}, add, join);
+  const double whole = sums.second;
+  double along = sums.first;
   if (along + whole / 2 <= 0) return;
   for_impulses(problem, [&](const Vec3& impulse, const Vec3& bias) { along += std::min(0.0, dot(impulse, bias)); });
   if (along + whole / 2 <= 0) return;
@@ -176,6 +231,7 @@ struct Solver::Attempt {
 
 SolveResult Solver::solve(Problem& problem, const SolveOptions& options, SolverMemory& memory) {
   const double given_speed = problem.speed;
+  const auto t0 = __rdtsc(); //DBG
   Attempt attempt{problem, options, traits_of(problem)};
   iterate(attempt);
   memory.newton_debt = std::max(0, memory.newton_debt - 1);
@@ -188,6 +244,8 @@ SolveResult Solver::solve(Problem& problem, const SolveOptions& options, SolverM
     if (attempt.traits.linked) result.newton_iterations += link_pass_.run(problem, options.tolerance);
   }
   result.residual.value *= problem.speed / given_speed;
+  static FILE* dbg = getenv("TRACE") ? fopen(getenv("TRACE"), "w") : nullptr; //DBG
+  if (dbg) { const auto t1 = __rdtsc(); int l = 0, lg = 0; for (auto& g : problem.groups) { int k = 0; for (auto& p : problem.points.subspan(g.kind == GroupKind::kLink ? 0 : g.first, g.contact_count())) k += p.impulse != Vec3{}; l += k; lg += k > 0; } fprintf(dbg, "%zu %zu %zu %d %d %d %d %d %d %d %d %llu\n", problem.nodes.size(), problem.groups.size(), problem.points.size(), lg, l, result.iterations, result.newton_iterations, options.is_churning, options.nearly_still, result.has_converged, attempt.traits.heavy, t1 - t0); } //DBG
   return result;
 }
 
@@ -224,36 +282,47 @@ void Solver::iterate(Attempt& attempt) {
   // Light links hide the error of a heavy load from Gauss-Seidel, so there only next to no change is trusted.
   if (traits.heavy && traits.linked) attempt.trusted_residual = options.tolerance / 1e4;
   const int patience = traits.small && !traits.heavy && !traits.linked ? kSmallProblemPatience : 1;
-  gauss_seidel_.begin(problem);
+  std::optional<LaneUnits> floats = options.nearly_still ? std::nullopt : float_units(problem, traits);
+  if (floats && !options.is_churning && (traits.heavy || float_residual(problem) > attempt.aim())) floats.reset();
+  gauss_seidel_.begin(problem, floats);
   iterate_further(attempt, options.max_iterations * patience);
+  gauss_seidel_.store(problem);
 }
 
 void Solver::iterate_further(Attempt& attempt, int iterations) {
   const int done_before = gauss_seidel_.iterations_done();
-  attempt.result.residual = gauss_seidel_.run(attempt.problem, iterations, attempt.aim());
+  attempt.result.residual = gauss_seidel_.iterate(attempt.problem, iterations, attempt.aim());
   attempt.result.iterations += gauss_seidel_.iterations_done() - done_before;
 }
 
 bool Solver::persist(Attempt& attempt) {
   const SolveOptions& options = attempt.options;
   if ((options.is_churning && !options.nearly_still) || attempt.is_condensed || attempt.traits.heavy) return false;
-  if (attempt.result.newton_iterations > 0) gauss_seidel_.begin(attempt.problem);
-  const Commotion commotion = commotion_of(attempt.problem);
+  Problem& problem = attempt.problem;
+  const Commotion commotion = commotion_of(problem);
   if (commotion.struck > kMostStruckAtOnce) return false;
-  const double negligible = kLostInMotion * options.tolerance * commotion.fastest / attempt.problem.speed;
+  const double negligible = kLostInMotion * options.tolerance * commotion.fastest / problem.speed;
+  const std::optional<LaneUnits> floats = options.nearly_still ? std::nullopt : float_units(problem, attempt.traits);
+  const bool floats_will_do = floats && float_residual(problem) < std::max(negligible, attempt.aim());
+  if (attempt.result.newton_iterations > 0 || floats_will_do != gauss_seidel_.is_in_floats())
+    gauss_seidel_.begin(problem, floats_will_do ? floats : std::nullopt);
+  iterate_in_rounds(attempt, negligible);
+  gauss_seidel_.store(problem);
+  return attempt.has_met_aim();
+}
+
+void Solver::iterate_in_rounds(Attempt& attempt, double negligible) {
   double least = kInfinity;
   for (const int length : kRoundLengths) {
     // With momentum the residual does not fall steadily, so a round is judged by its best.
     const double least_before = least;
     for (int i = 0; i < length; ++i) {
-      iterate_further(attempt, options.max_iterations);
-      if (attempt.has_met_aim()) return true;
-      if (attempt.result.residual.value <= negligible) return false;
+      iterate_further(attempt, attempt.options.max_iterations);
+      if (attempt.has_met_aim() || attempt.result.residual.value <= negligible) return;
       least = std::min(least, attempt.result.residual.value);
     }
-    if (least > kLeastProgress * least_before) break;
+    if (least > kLeastProgress * least_before) return;
   }
-  return false;
 }
 
 bool Solver::try_newton(Attempt& attempt, SolverMemory& memory, double most_cost) {
@@ -274,6 +343,7 @@ bool Solver::try_newton(Attempt& attempt, SolverMemory& memory, double most_cost
   // A dense iteration or two cost as much as a first round of Gauss-Seidel, which may well be enough at rest.
   if (cost > kSparseNewtonCost && options.nearly_still && !traits.heavy && !attempt.is_condensed) {
     iterate_further(attempt, kRoundLengths[0] * options.max_iterations);
+    gauss_seidel_.store(problem);
     if (attempt.has_converged()) return true;
     problem.expand_contacts();
   }

@@ -16,6 +16,7 @@ struct ProblemTraits {
                           // cannot hold up
   bool linked = false;    // it has direct links
   bool assembly = false;  // they join most of it, so Newton's matrix is nearly a tree
+  double least_scale = 0, greatest_scale = 0;  // of the nodes that its groups join
 };
 
 // Holds scratch memory only: a result never depends on an earlier call.
@@ -28,6 +29,7 @@ class Solver {
 
   void iterate(Attempt& attempt);
   void iterate_further(Attempt& attempt, int iterations);
+  void iterate_in_rounds(Attempt& attempt, double negligible);
 
   // These return whether the problem is now solved.
   bool escalate(Attempt& attempt, SolverMemory& memory);

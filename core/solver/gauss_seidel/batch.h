@@ -1,4 +1,4 @@
-// The layout that Gauss-Seidel runs on: groups that share no node, side by side in SIMD lanes.
+// The layout that Gauss-Seidel runs on: groups that share no node, side by side in SIMD lanes of doubles or floats.
 //
 // The number of lanes is fixed, and a CPU with fewer takes them in turns. Lanes never mix, so every CPU does the same
 // arithmetic.
@@ -10,36 +10,66 @@
 
 namespace kiln {
 
-inline constexpr std::size_t kLanes = 4;  // the doubles in an AVX2 register
+// As many as an AVX-512 register holds.
+template <class Number>
+inline constexpr std::size_t kLanes = 64 / sizeof(Number);
 
-struct alignas(8 * kLanes) Lanes {
-  double at[kLanes];
+template <class Number>
+struct alignas(64) Lanes {
+  Number at[kLanes<Number>];
 };
 
+// A node's scaled velocity: linear, angular, and two numbers that are not used.
+template <class Number>
+struct alignas(8 * sizeof(Number)) Slot {
+  Number at[8];
+};
+
+template <class Number>
 struct BlockLanes {
-  Lanes direction[3][3], angular_a[3][3], angular_b[3][3];  // by row, then by axis
-  Lanes bias[3];
-  Lanes impulse[3];
-  Lanes friction;
-  Lanes last_impulse[3];            // before the latest iteration
-  Lanes normal_step, tangent_step;  // the impulse that cancels a unit of velocity
-  Lanes coupling[2];                // the impulse across the normal that cancels what a unit along it does there
+  Lanes<Number> direction[3][3], angular_a[3][3], angular_b[3][3];  // by row, then by axis
+  Lanes<Number> bias[3];
+  Lanes<Number> impulse[3];
+  Lanes<Number> friction;
+  Lanes<Number> last_impulse[3];            // before the latest iteration
+  Lanes<Number> normal_step, tangent_step;  // the impulse that cancels a unit of velocity
+  Lanes<Number> coupling[2];  // the impulse across the normal that cancels what a unit along it does there
 };
 
-// A lane that is not in use has group kNone. It has blocks of zeros, as has a lane with fewer blocks than the others.
-struct Batch {
-  Lanes scale_a, scale_b;
-  std::array<std::uint32_t, kLanes> node_a, node_b;
-  std::uint32_t first = 0, count = 0;  // blocks
-  GroupKind kind = GroupKind::kContacts;
-  bool has_twin = false;  // the next batch has the same kind and count, and none of these nodes
-  std::array<std::uint32_t, kLanes> group, sources, counts;  // each lane's group, and that group's blocks
-  Lanes spinning;                                            // of resisted contacts
-  Lanes low, high, radius, compliance;                       // of links
+// The groups of a batch. A lane with fewer blocks than the others is filled up with zeros, which do nothing.
+struct Team {
+  std::uint32_t size = 0;                 // lanes in use
+  std::uint32_t contacts = 0;             // blocks; any resistance, or a link, is one more after them
+  GroupKind kind = GroupKind::kContacts;  // kResistedContacts if any lane is
+  std::array<std::uint32_t, kLanes<float>> groups, slots_a, slots_b;
 
-  bool is_contact(std::uint32_t k) const {
-    return kind == GroupKind::kContacts || (kind == GroupKind::kResistedContacts && k + 1 < count);
-  }
+  std::uint32_t blocks() const { return contacts + (kind == GroupKind::kContacts ? 0 : 1); }
+};
+
+template <class Number>
+struct Batch {
+  Lanes<Number> scale_a, scale_b;
+  Lanes<Number> spinning;                       // of resisted contacts
+  Lanes<Number> low, high, radius, compliance;  // of links
+};
+
+// What floats are measured in, so that no scene's size takes them out of their range. Both are powers of two.
+struct LaneUnits {
+  double root_mass = 1, speed = 1;
+
+  double impulse() const { return root_mass * root_mass * speed; }
+};
+
+// Batches that one thread takes in order.
+template <class Number>
+struct BatchRun {
+  std::span<const Team> teams;
+  Batch<Number>* batches = nullptr;  // one for each team
+  BlockLanes<Number>* blocks = nullptr;
+  Slot<Number>* slots = nullptr;
+  // The velocities that are this run's to move on by their momentum, and where they were before the last iteration.
+  std::span<Slot<Number>> own_slots;
+  Slot<Number>* last_own_slots = nullptr;
 };
 
 // What one iteration did.
@@ -49,15 +79,16 @@ struct IterationChange {
   std::uint32_t worst_group = kNone;
 };
 
-// Fills the lanes of the batches from the problem's groups, and adds what their impulses give to its velocities.
-void pack_batches(Problem& problem, std::span<Batch> batches, BlockLanes* blocks);
+// Fills the lanes from the problem's groups, and adds what their impulses give to the slots.
+void pack_batches(const Problem& problem, const LaneUnits& units, const BatchRun<double>& run);
+void pack_batches(const Problem& problem, const LaneUnits& units, const BatchRun<float>& run);
 
 // Gives the problem the impulses.
-void unpack_batches(std::span<const Batch> batches, const BlockLanes* blocks, Problem& problem);
+void unpack_batches(const BatchRun<double>& run, const LaneUnits& units, Problem& problem);
+void unpack_batches(const BatchRun<float>& run, const LaneUnits& units, Problem& problem);
 
-// One Gauss-Seidel iteration. Each impulse first moves on by `momentum` times its change in the last iteration, as the
-// velocities must have done already.
-IterationChange iterate_batches(std::span<const Batch> batches, BlockLanes* blocks, NodeVelocity* velocities,
-                                double momentum);
+// One Gauss-Seidel iteration. Each impulse and velocity first moves on by `momentum` times its last change.
+IterationChange iterate_batches(const BatchRun<double>& run, double momentum);
+IterationChange iterate_batches(const BatchRun<float>& run, double momentum);
 
 }  // namespace kiln

@@ -1,90 +1,89 @@
 #include "core/solver/gauss_seidel/batcher.h"
 
-#include "core/base/inline_vector.h"
+#include <bit>
+#include <numeric>
 
 namespace kiln {
 namespace {
 
 // So few groups cannot fill their lanes, and lose less by sharing a batch with longer ones than by waiting. The number
 // is chosen.
-constexpr std::size_t kFewGroups = 48;
+constexpr std::size_t kFewGroups = 24;
 
-constexpr std::uint32_t kNoNode = kNone - 1;  // unlike kNone, it matches no side of any group
+constexpr std::size_t kOpenTeams = 64;
+constexpr std::uint32_t kMostSortedContacts = 30;
+
+std::uint64_t bit_of(std::size_t team) { return std::uint64_t{1} << (team % kOpenTeams); }
 
 }  // namespace
 
-bool Batcher::Team::has_node_of(const Group& group) const {
-  std::uint32_t matches = 0;
-  for (const std::uint32_t node : nodes) matches += (node == group.a ? 1 : 0) + (node == group.b ? 1 : 0);
-  return matches > 0;
+// The longest groups come first, so that few lanes of a team are short. Links come last, as they do in the problem.
+void Batcher::sort_members(std::span<const Member> members) {
+  const auto rank = [](const Member& member) {
+    return kMostSortedContacts - std::min<std::uint32_t>(member.contacts, kMostSortedContacts);
+  };
+  std::array<std::uint32_t, kMostSortedContacts + 2> starts{};
+  for (const Member& member : members) ++starts[rank(member) + 1];
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  sorted_.resize(members.size());
+  for (const Member& member : members) sorted_[starts[rank(member)]++] = member;
 }
 
-// Each group joins the oldest unfilled team of its own form that it shares no node with.
-void Batcher::form_teams(const Problem& problem, std::span<const std::uint32_t> groups) {
-  constexpr std::size_t kForms = 8;
-  std::array<InlineVector<std::uint32_t, 12>, kForms> open_by_form;
-  const bool few = groups.size() <= kFewGroups;
+void Batcher::close_oldest(std::span<std::uint64_t> busy) {
+  Team& team = teams_[oldest_open_];
+  const std::uint64_t others = ~bit_of(oldest_open_++);
+  full_ &= others;
+  for (std::size_t lane = 0; lane < team.size; ++lane) {
+    busy[team.slots_a[lane]] &= others;
+    busy[team.slots_b[lane]] &= others;
+  }
+  block_count_ += team.blocks();
+}
+
+// Joins the oldest open team that it shares no node with.
+void Batcher::add(const Problem& problem, const Member& member, std::span<std::uint64_t> busy) {
+  const std::uint32_t a = std::min(member.slot_a, spare_), b = std::min(member.slot_b, spare_);
+  busy[spare_] = 0;
+  while ((full_ | busy[a] | busy[b]) == ~std::uint64_t{0}) close_oldest(busy);
+  const std::size_t index =
+      oldest_open_ + std::countr_one(std::rotr(full_ | busy[a] | busy[b], static_cast<int>(oldest_open_ % kOpenTeams)));
+  if (index == teams_.size()) {
+    Team& team = teams_.emplace_back();
+    team.slots_a.fill(spare_);
+    team.slots_b.fill(spare_);
+  }
+  Team& team = teams_[index];
+  const Group& group = problem.groups[member.group];
+  team.groups[team.size] = member.group;
+  team.slots_a[team.size] = a;
+  team.slots_b[team.size] = b;
+  team.contacts = std::max(team.contacts, group.contact_count());
+  team.kind = std::max(team.kind, group.kind);
+  busy[a] |= bit_of(index);
+  busy[b] |= bit_of(index);
+  if (++team.size == lanes_) full_ |= bit_of(index);
+  while ((full_ & bit_of(oldest_open_)) != 0) close_oldest(busy);
+}
+
+void Batcher::form_teams(const Problem& problem, std::span<const Member> members, std::size_t lanes,
+                         std::uint32_t spare, std::span<std::uint64_t> busy) {
   teams_.clear();
-  for (const std::uint32_t index : groups) {
-    const Group& group = problem.groups[index];
-    const bool any_count = few && group.kind == GroupKind::kContacts;
-    auto& open = open_by_form[any_count ? 0 : group.count % kForms];
-    const auto close = [&](std::uint32_t* entry) {
-      std::copy(entry + 1, open.end(), entry);
-      open.pop_back();
-    };
-    std::uint32_t* entry = std::find_if(open.begin(), open.end(), [&](std::uint32_t candidate) {
-      const Team& team = teams_[candidate];
-      return (any_count || team.count == group.count) && team.kind == group.kind && !team.has_node_of(group);
-    });
-    if (entry == open.end()) {
-      if (open.full()) close(open.begin());
-      open.push_back(teams_.size());
-      entry = open.end() - 1;
-      Team& team = teams_.emplace_back();
-      team.nodes.fill(kNoNode);
-      team.kind = group.kind;
-    }
-    Team& team = teams_[*entry];
-    team.groups[team.size] = index;
-    team.nodes[2 * team.size] = std::min(group.a, kNoNode);
-    team.nodes[2 * team.size + 1] = std::min(group.b, kNoNode);
-    team.count = std::max(team.count, group.count);
-    if (++team.size == team.groups.size()) close(entry);
+  lanes_ = lanes;
+  spare_ = spare;
+  block_count_ = oldest_open_ = 0;
+  if (members.size() > kFewGroups) {
+    sort_members(members);
+    members = sorted_;
   }
-}
-
-Batcher::Room Batcher::plan(const Problem& problem, std::span<const std::uint32_t> groups) {
-  form_teams(problem, groups);
-  Room room;
-  for (const Team& team : teams_) {
-    const std::size_t batches = team.size > kLanes ? 2 : 1;
-    room.batches += batches;
-    room.blocks += batches * team.count;
+  bool has_links = false;
+  for (const Member& member : members) {
+    // Links have laws of their own, and so teams of their own.
+    while (member.is_link != has_links && oldest_open_ < teams_.size()) close_oldest(busy);
+    has_links = member.is_link;
+    add(problem, member, busy);
   }
-  return room;
-}
-
-void Batcher::fill(const Problem& problem, std::uint32_t spare, std::span<Batch> batches) const {
-  Batch* batch = batches.data();
-  std::uint32_t blocks = 0;
-  for (const Team& team : teams_) {
-    for (std::size_t start = 0; start < team.size; start += kLanes, ++batch) {
-      batch->first = blocks;
-      batch->count = team.count;
-      batch->kind = team.kind;
-      batch->has_twin = start + kLanes < team.size;
-      blocks += team.count;
-      for (std::size_t lane = 0, member = start; lane < kLanes; ++lane, ++member) {
-        const bool used = member < team.size;
-        batch->node_a[lane] = std::min(team.nodes[2 * member], spare);
-        batch->node_b[lane] = std::min(team.nodes[2 * member + 1], spare);
-        batch->group[lane] = used ? team.groups[member] : kNone;
-        batch->sources[lane] = used ? problem.groups[team.groups[member]].first : 0;
-        batch->counts[lane] = used ? problem.groups[team.groups[member]].count : 0;
-      }
-    }
-  }
+  while (oldest_open_ < teams_.size()) close_oldest(busy);
+  busy[spare_] = 0;
 }
 
 }  // namespace kiln

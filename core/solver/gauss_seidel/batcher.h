@@ -1,37 +1,40 @@
-// Shares groups out among batches, so that no two in a batch, or in twin batches, have a node in common.
+// Shares groups out among teams, so that no two in a team have a node in common: a greedy colouring.
 #pragma once
 
 #include "core/solver/gauss_seidel/batch.h"
 
 namespace kiln {
 
+// What the choice of a team needs to know of a group.
+struct Member {
+  std::uint32_t group = 0;
+  std::uint32_t slot_a = kNone, slot_b = kNone;
+  std::uint16_t contacts = 0;  // no more are told apart, as it only serves to put like groups together
+  bool is_link = false;
+};
+
 class Batcher {
  public:
-  struct Room {
-    std::size_t batches = 0, blocks = 0;
-  };
+  // Forms teams of up to `lanes`. Immovable sides and unused lanes get the slot `spare`, which stays at rest. `busy` is
+  // scratch by slot, which is zero before and after.
+  void form_teams(const Problem& problem, std::span<const Member> members, std::size_t lanes, std::uint32_t spare,
+                  std::span<std::uint64_t> busy);
 
-  // Decides which groups go together, and returns the room that they take.
-  Room plan(const Problem& problem, std::span<const std::uint32_t> groups);
-
-  // Sets all of each planned batch but its lanes of doubles. Immovable sides and unused lanes get the node `spare`,
-  // which stays at rest.
-  void fill(const Problem& problem, std::uint32_t spare, std::span<Batch> batches) const;
+  std::span<const Team> teams() const { return teams_; }
+  std::size_t block_count() const { return block_count_; }
 
  private:
-  // The groups of a batch and its twin.
-  struct Team {
-    std::array<std::uint32_t, 2 * kLanes> groups;
-    std::array<std::uint32_t, 4 * kLanes> nodes;
-    std::uint32_t size = 0, count = 0;
-    GroupKind kind = GroupKind::kContacts;
+  void sort_members(std::span<const Member> members);
+  void add(const Problem& problem, const Member& member, std::span<std::uint64_t> busy);
+  void close_oldest(std::span<std::uint64_t> busy);
 
-    bool has_node_of(const Group& group) const;
-  };
-
-  void form_teams(const Problem& problem, std::span<const std::uint32_t> groups);
-
+  std::vector<Member> sorted_;
   std::vector<Team> teams_;
+  std::size_t lanes_ = 0, block_count_ = 0;
+  std::uint32_t spare_ = 0;
+  // The 64 teams from this one on may take members. Bit t % 64 stands for team t, here and in `busy`.
+  std::size_t oldest_open_ = 0;
+  std::uint64_t full_ = 0;
 };
 
 }  // namespace kiln

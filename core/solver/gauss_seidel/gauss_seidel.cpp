@@ -1,139 +1,101 @@
 #include "core/solver/gauss_seidel/gauss_seidel.h"
 
-#include <numeric>
-
-#include "core/base/parallel.h"
-#include "core/math/aabb.h"
-
 namespace kiln {
-namespace {
 
-// Chosen so that a region saves more than it costs to hand to a thread. The first cut is worth the most.
-constexpr std::size_t kLeastRegionNodes = 200, kLeastDividedNodes = 128;
-
-}  // namespace
-
-// Visits a region's halves, side by side, and then the region.
-template <class Visit>
-void GaussSeidel::for_regions(std::size_t region, const Visit& visit) {
-  if (region < leaf_count_) parallel_tasks(2, [&](std::size_t half) { for_regions(2 * region + half, visit); });
-  visit(region);
+// The slots are followed by as many again, for the velocities before the last iteration.
+template <class Number>
+BatchRun<Number> GaussSeidel::run_of(std::size_t region) {
+  const Regions::Region& own = regions_[region];
+  auto* slots = reinterpret_cast<Slot<Number>*>(slots_);
+  return {own.batcher.teams(),
+          reinterpret_cast<Batch<Number>*>(batches_) + own.first_batch,
+          reinterpret_cast<BlockLanes<Number>*>(blocks_) + own.first_block,
+          slots,
+          {slots + own.first_slot, slots + own.end_slot},
+          slots + regions_.slot_count() + own.first_slot};
 }
 
-void GaussSeidel::divide(const Problem& problem, std::size_t region, std::size_t first, std::size_t end) {
-  regions_[region].first_node = first;
-  regions_[region].end_node = end;
-  regions_[region].groups.clear();
-  const std::span nodes(node_order_.data() + first, end - first);
-  if (region >= leaf_count_) {
-    for (const std::uint32_t node : nodes) leaf_of_[node] = region;
-    return;
-  }
-  Aabb spread;
-  for (const std::uint32_t node : nodes) spread = merged(spread, problem.nodes[node].position);
-  const int axis = largest_axis(spread.size());
-  std::nth_element(nodes.begin(), nodes.begin() + nodes.size() / 2, nodes.end(), [&](std::uint32_t i, std::uint32_t j) {
-    return std::pair(problem.nodes[i].position[axis], i) < std::pair(problem.nodes[j].position[axis], j);
+template <class Number>
+Slot<Number> GaussSeidel::to_slot(const NodeVelocity& velocity) const {
+  const double scale = 1 / (units_.root_mass * units_.speed);
+  const auto number = [&](double value) { return static_cast<Number>(value * scale); };
+  const auto& [v, w] = velocity;
+  return {{number(v.x), number(v.y), number(v.z), number(w.x), number(w.y), number(w.z)}};
+}
+
+template <class Number>
+void GaussSeidel::pack(const Problem& problem) {
+  regions_.plan(problem, kLanes<Number>);
+  batches_ = batch_room_.take(regions_.batch_count() * sizeof(Batch<Number>)).data();
+  blocks_ = block_room_.take(regions_.block_count() * sizeof(BlockLanes<Number>)).data();
+  slots_ = slot_room_.take(2 * regions_.slot_count() * sizeof(Slot<Number>)).data();
+  regions_.for_each([&](std::size_t region) {
+    const BatchRun<Number> run = run_of<Number>(region);
+    for (std::size_t slot = regions_[region].first_slot; slot < regions_[region].end_slot; ++slot)
+      run.slots[slot] = to_slot<Number>(problem.free_velocities[regions_.node_in(slot)]);
+    run.slots[regions_.spare_slot(region)] = {};
+    pack_batches(problem, units_, run);
   });
-  const std::size_t cuts[] = {first, first + nodes.size() / 2, end};
-  parallel_tasks(2, [&](std::size_t half) { divide(problem, 2 * region + half, cuts[half], cuts[half + 1]); });
 }
 
-void GaussSeidel::share_out_room(const Problem& problem) {
-  const std::span regions = std::span(regions_).subspan(1, 2 * leaf_count_ - 1);
-  parallel_for(regions.size(), 1,
-               [&](std::size_t i) { regions[i].room = regions[i].batcher.plan(problem, regions[i].groups); });
-  Batcher::Room all;
-  for (const Region& region : regions) {
-    all.batches += region.room.batches;
-    all.blocks += region.room.blocks;
-  }
-  std::span<Batch> batches = batches_.take(all.batches);
-  std::span<BlockLanes> blocks = blocks_.take(all.blocks);
-  for (Region& region : regions) {
-    region.batches = batches.first(region.room.batches);
-    batches = batches.subspan(region.room.batches);
-    region.blocks = blocks.first(region.room.blocks);
-    blocks = blocks.subspan(region.room.blocks);
-  }
-}
-
-void GaussSeidel::begin(Problem& problem) {
-  const std::size_t nodes = problem.free_velocities.size();
-  for (leaf_count_ = nodes < kLeastDividedNodes ? 1 : 2; nodes >= 2 * leaf_count_ * kLeastRegionNodes;)
-    leaf_count_ *= 2;
-  if (regions_.size() < 2 * leaf_count_) regions_.resize(2 * leaf_count_);
-  node_order_.resize(nodes);
-  leaf_of_.resize(nodes);
-  std::iota(node_order_.begin(), node_order_.end(), 0);
-  divide(problem, 1, 0, nodes);
-  for (std::uint32_t index = 0; index < problem.groups.size(); ++index) {
-    const Group& group = problem.groups[index];
-    std::uint32_t a = leaf_of_[group.a == kNone ? group.b : group.a],
-                  b = leaf_of_[group.b == kNone ? group.a : group.b];
-    while (a != b) {
-      a /= 2;
-      b /= 2;
-    }
-    regions_[a].groups.push_back(index);
-  }
-
-  share_out_room(problem);
-  problem.velocities.resize(nodes + 2 * leaf_count_);
-  last_velocities_.resize(nodes);
-  for_regions(1, [&](std::size_t region) {
-    Region& own = regions_[region];
-    for (std::size_t i = own.first_node; region >= leaf_count_ && i < own.end_node; ++i) {
-      problem.velocities[node_order_[i]] = problem.free_velocities[node_order_[i]];
-    }
-    problem.velocities[nodes + region] = {};
-    own.batcher.fill(problem, nodes + region, own.batches);
-    pack_batches(problem, own.batches, own.blocks.data());
-  });
+void GaussSeidel::begin(Problem& problem, const std::optional<LaneUnits>& float_units) {
+  is_in_floats_ = float_units.has_value();
+  units_ = float_units.value_or(LaneUnits{});
+  is_in_floats_ ? pack<float>(problem) : pack<double>(problem);
   momentum_ = last_energy_ = 0;
   iterations_done_ = 0;
 }
 
-void GaussSeidel::iterate_region(Problem& problem, std::size_t region) {
-  Region& own = regions_[region];
-  for (std::size_t i = own.first_node; region >= leaf_count_ && i < own.end_node; ++i) {
-    NodeVelocity &velocity = problem.velocities[node_order_[i]], &last = last_velocities_[node_order_[i]];
-    const NodeVelocity settled = velocity;
-    if (momentum_ > 0) {
-      velocity.linear += (settled.linear - last.linear) * momentum_;
-      velocity.angular += (settled.angular - last.angular) * momentum_;
+template <class Number>
+void GaussSeidel::iterate_once() {
+  regions_.for_each([&](std::size_t region) {
+    IterationChange& own = regions_[region].change = iterate_batches(run_of<Number>(region), momentum_);
+    if (regions_.is_leaf(region)) return;
+    for (const std::size_t half : {2 * region, 2 * region + 1}) {
+      const IterationChange& change = regions_[half].change;
+      own.energy += change.energy;
+      if (change.worst > own.worst) {
+        own.worst = change.worst;
+        own.worst_group = change.worst_group;
+      }
     }
-    last = settled;
-  }
-  own.change = iterate_batches(own.batches, own.blocks.data(), problem.velocities.data(), momentum_);
-  if (region >= leaf_count_) return;
-  for (const std::size_t half : {2 * region, 2 * region + 1}) {
-    const IterationChange& change = regions_[half].change;
-    own.change.energy += change.energy;
-    if (change.worst > own.change.worst) {
-      own.change.worst = change.worst;
-      own.change.worst_group = change.worst_group;
-    }
-  }
+  });
 }
 
-Residual GaussSeidel::run(Problem& problem, int iterations, double tolerance) {
+Residual GaussSeidel::iterate(Problem& problem, int iterations, double tolerance) {
   Residual residual;
   do {
-    for_regions(1, [&](std::size_t region) { iterate_region(problem, region); });
+    is_in_floats_ ? iterate_once<float>() : iterate_once<double>();
     ++iterations_done_;
     const IterationChange& change = regions_[1].change;
-    if (iterations_done_ == 1) problem.note_first_error(change.worst);
-    residual = {std::sqrt(change.worst) / problem.speed, change.worst_group};
+    if (iterations_done_ == 1) problem.note_first_error(change.worst * square(units_.speed));
+    residual = {std::sqrt(change.worst) * units_.speed / problem.speed, change.worst_group};
     // The Fletcher-Reeves ratio. Progress that stalls starts afresh.
     momentum_ = change.energy < last_energy_ ? change.energy / last_energy_ : 0;
     last_energy_ = change.energy;
   } while (--iterations > 0 && residual.value > tolerance);
-
-  for_regions(1, [&](std::size_t region) {
-    unpack_batches(regions_[region].batches, regions_[region].blocks.data(), problem);
-  });
   return residual;
 }
+
+// Only the change is taken from the slots, so a node that nothing has pushed keeps every digit.
+template <class Number>
+void GaussSeidel::unpack(Problem& problem) {
+  problem.velocities.resize(problem.free_velocities.size());
+  const double scale = units_.root_mass * units_.speed;
+  regions_.for_each([&](std::size_t region) {
+    const BatchRun<Number> run = run_of<Number>(region);
+    unpack_batches(run, units_, problem);
+    for (std::size_t slot = regions_[region].first_slot; slot < regions_[region].end_slot; ++slot) {
+      const NodeVelocity& free = problem.free_velocities[regions_.node_in(slot)];
+      const Slot<Number> first = to_slot<Number>(free), &last = run.slots[slot];
+      // The sign of a zero may depend on which lanes were passed over together, and adding zero clears it.
+      const auto change = [&](int k) { return (double{last.at[k]} - double{first.at[k]}) * scale + 0.0; };
+      problem.velocities[regions_.node_in(slot)] = {free.linear + Vec3{change(0), change(1), change(2)},
+                                                    free.angular + Vec3{change(3), change(4), change(5)}};
+    }
+  });
+}
+
+void GaussSeidel::store(Problem& problem) { is_in_floats_ ? unpack<float>(problem) : unpack<double>(problem); }
 
 }  // namespace kiln

@@ -1,50 +1,52 @@
 // Projected Gauss-Seidel (sequential impulses), accelerated with momentum as in Silcowitz-Hansen, Niebe and Erleben
 // 2010, "A Nonsmooth Nonlinear Conjugate Gradient Method for Interactive Contact Force Problems".
-//
-// A large problem is halved in space again and again. Groups within the two halves of a region are solved at the same
-// time, and then those that join the halves. The regions depend on the problem alone, so threads change nothing.
 #pragma once
 
+#include <optional>
+
 #include "core/base/scratch_array.h"
-#include "core/solver/gauss_seidel/batcher.h"
+#include "core/solver/gauss_seidel/regions.h"
 
 namespace kiln {
 
 class GaussSeidel {
  public:
-  // Starts from the problem's impulses.
-  void begin(Problem& problem);
+  // Starts from the problem's impulses. Given units, it works in floats, which have twice the lanes and half the memory.
+  void begin(Problem& problem, const std::optional<LaneUnits>& float_units = {});
 
-  // Iterates at least once, and until the residual is within the tolerance or `iterations` are spent. Leaves the
-  // impulses and velocities in the problem. May be called again to go on.
-  Residual run(Problem& problem, int iterations, double tolerance);
+  // Iterates at least once, and until the residual is within the tolerance or `iterations` are spent. May be called
+  // again to go on.
+  Residual iterate(Problem& problem, int iterations, double tolerance);
+  // Leaves the impulses and velocities in the problem.
+  void store(Problem& problem);
+
+  Residual run(Problem& problem, int iterations, double tolerance) {
+    const Residual residual = iterate(problem, iterations, tolerance);
+    store(problem);
+    return residual;
+  }
 
   int iterations_done() const { return iterations_done_; }
+  bool is_in_floats() const { return is_in_floats_; }
 
  private:
-  // Region r has halves 2r and 2r + 1; region 1 is the whole.
-  struct alignas(64) Region {
-    std::vector<std::uint32_t> groups;
-    Batcher batcher;
-    Batcher::Room room;
-    std::span<Batch> batches;
-    std::span<BlockLanes> blocks;
-    std::size_t first_node = 0, end_node = 0;  // into node_order_
-    IterationChange change;
-  };
+  template <class Number>
+  void pack(const Problem& problem);
+  template <class Number>
+  void iterate_once();
+  template <class Number>
+  void unpack(Problem& problem);
+  template <class Number>
+  BatchRun<Number> run_of(std::size_t region);
+  template <class Number>
+  Slot<Number> to_slot(const NodeVelocity& velocity) const;
 
-  void divide(const Problem& problem, std::size_t region, std::size_t first, std::size_t end);
-  void share_out_room(const Problem& problem);
-  void iterate_region(Problem& problem, std::size_t region);
-  template <class Visit>
-  void for_regions(std::size_t region, const Visit& visit);
-
-  std::vector<Region> regions_;
-  ScratchArray<Batch> batches_;
-  ScratchArray<BlockLanes> blocks_;
-  std::size_t leaf_count_ = 1;
-  std::vector<std::uint32_t> node_order_, leaf_of_;
-  std::vector<NodeVelocity> last_velocities_;
+  Regions regions_;
+  LaneUnits units_;
+  bool is_in_floats_ = false;
+  // Both kinds of number share the memory.
+  ScratchArray<std::byte> batch_room_, block_room_, slot_room_;
+  std::byte *batches_ = nullptr, *blocks_ = nullptr, *slots_ = nullptr;
   double momentum_ = 0, last_energy_ = 0;
   int iterations_done_ = 0;
 };

@@ -12,142 +12,158 @@ HWY_BEFORE_NAMESPACE();
 namespace kiln::HWY_NAMESPACE {
 namespace {
 
-// Takes some lanes of a batch through its blocks. Each block waits for the last, and most of all for the square root
-// and the division of its friction cone, so the work comes in two halves, between which other lanes can be given a
-// turn.
-template <GroupKind kKind>
+// Takes some lanes of a batch through its blocks.
+template <class Tag>
 class LaneIteration {
  public:
-  HWY_INLINE void begin(const Batch& batch, std::size_t lane, const NodeVelocity* velocities) {
-    pair_.gather(batch, lane, velocities);
-    load_ = energy_ = worst_ = all(0);
+  using Number = NumberOf<Tag>;
+
+  HWY_INLINE LaneIteration(const Team& team, const Batch<Number>& batch, std::size_t lane, Slot<Number>* slots,
+                           Number momentum)
+      : batch_(batch), turn_{lane}, pair_(team, batch, lane, slots), momentum_(hn::Set(Tag(), momentum)) {}
+
+  HWY_INLINE void relax_contact(BlockLanes<Number>& block) {
+    const Real3<Tag> old = move_on(block);
+    const Real<Tag> free = old.x - pair_.velocity(block, 0) * turn_.load(block.normal_step);
+    const Real<Tag> normal = hn::IfThenElseZero(free > zero(), free);
+    // Many contacts are only near.
+    if (hn::AllTrue(Tag(), normal + (hn::Abs(old.x) + (hn::Abs(old.y) + hn::Abs(old.z))) == zero()))
+      return turn_.store(old, block.impulse);
+    load_ = load_ + normal;
+    finish_block(block, old, normal, turn_.load(block.friction) * normal);
+  }
+
+  // The block that follows the contacts.
+  HWY_INLINE void relax_last(BlockLanes<Number>& block, GroupKind kind) {
+    const Real3<Tag> old = move_on(block);
+    const Real<Tag> step = turn_.load(block.normal_step);
+    Real<Tag> normal = old.x - pair_.velocity(block, 0) * step, bound;
+    if (kind == GroupKind::kLink) {
+      normal = normal - turn_.load(batch_.compliance) * old.x * step;
+      normal = lesser(greater(normal, turn_.load(batch_.low)), turn_.load(batch_.high));
+      bound = turn_.load(batch_.radius);
+    } else {
+      const Real<Tag> limit = turn_.load(batch_.spinning) * load_;
+      normal = lesser(greater(normal, zero() - limit), limit);
+      bound = turn_.load(block.friction) * load_;
+    }
+    finish_block(block, old, normal, bound);
+  }
+
+  HWY_INLINE void scatter() const { pair_.scatter(); }
+  HWY_INLINE Real<Tag> energy() const { return energy_; }
+  HWY_INLINE Real<Tag> worst() const { return worst_; }
+
+ private:
+  static HWY_INLINE Real<Tag> zero() { return hn::Zero(Tag()); }
+
+  // The impulse with its momentum.
+  HWY_INLINE Real3<Tag> move_on(BlockLanes<Number>& block) const {
+    const Real3<Tag> settled = turn_.load(block.impulse), last = turn_.load(block.last_impulse);
+    turn_.store(settled, block.last_impulse);
+    return settled + (settled - last) * momentum_;
   }
 
   // One step size for both directions across the normal keeps the friction of a sliding contact exactly against its
   // velocity.
-  HWY_INLINE void propose(const Batch& batch, std::size_t lane, std::uint32_t k, BlockLanes& block, Real momentum) {
-    const Real3 settled = load(block.impulse, lane);
-    old_ = settled + (settled - load(block.last_impulse, lane)) * momentum;
-    store(settled, block.last_impulse, lane);
-    const Real3 u = pair_.velocity(block, lane);
-    const Real step = load(block.normal_step, lane);
-    Real normal = old_.x - u.x * step, bound = load(block.friction, lane);
-    if constexpr (kKind == GroupKind::kLink) {
-      normal = normal - load(batch.compliance, lane) * old_.x * step;
-      normal = lesser(greater(normal, load(batch.low, lane)), load(batch.high, lane));
-      bound = load(batch.radius, lane);
-    } else if (kKind == GroupKind::kResistedContacts && k + 1 == batch.count) {
-      const Real limit = load(batch.spinning, lane) * load_;
-      normal = lesser(greater(normal, all(0) - limit), limit);
-      bound = bound * load_;
-    } else {
-      normal = hn::IfThenElseZero(normal > all(0), normal);
-      bound = bound * normal;
-      if constexpr (kKind == GroupKind::kResistedContacts) load_ = load_ + normal;
+  HWY_INLINE void finish_block(BlockLanes<Number>& block, const Real3<Tag>& old, Real<Tag> normal, Real<Tag> bound) {
+    const Real<Tag> along = normal - old.x, step = turn_.load(block.tangent_step);
+    const auto holds = bound > zero();
+    Real<Tag> y = (old.y - pair_.velocity(block, 1) * step) - turn_.load(block.coupling[0]) * along;
+    Real<Tag> z = (old.z - pair_.velocity(block, 2) * step) - turn_.load(block.coupling[1]) * along;
+    y = hn::IfThenElseZero(holds, y);
+    z = hn::IfThenElseZero(holds, z);
+    const Real<Tag> squared = y * y + z * z;
+    // The next block would wait for the root and the division.
+    if (const auto slides = squared > bound * bound; !hn::AllFalse(Tag(), slides)) {
+      const Real<Tag> shrink = hn::IfThenElse(slides, bound / hn::Sqrt(squared), turn_.all(1));
+      y = y * shrink;
+      z = z * shrink;
     }
-    const Real change = normal - old_.x, tangent_step = load(block.tangent_step, lane);
-    const Real y = (old_.y - u.y * tangent_step) - load(block.coupling[0], lane) * change;
-    const Real z = (old_.z - u.z * tangent_step) - load(block.coupling[1], lane) * change;
-    const Real squared = y * y + z * z;
-    proposed_ = {normal, y, z};
-    shrink_ = hn::IfThenElse(squared > bound * bound, bound / hn::Sqrt(squared), all(1));
-  }
-
-  HWY_INLINE void apply(std::size_t lane, BlockLanes& block) {
     reload();
-    const Real3 impulse{proposed_.x, proposed_.y * shrink_, proposed_.z * shrink_}, change = impulse - old_;
-    store(impulse, block.impulse, lane);
-    pair_.apply(block, lane, change);
-    const Real step = load(block.normal_step, lane), inverse_step = hn::IfThenElseZero(step > all(0), all(1) / step);
-    const Real work = dot(change, change) * inverse_step;
+    const Real3<Tag> change{along, y - old.y, z - old.z};
+    turn_.store({normal, y, z}, block.impulse);
+    pair_.apply(block, change);
+    const Real<Tag> mass = turn_.load(block.normal_step), mobility = hn::IfThenElseZero(mass > zero(), turn_.all(1) / mass);
+    const Real<Tag> work = dot(change, change) * mobility;
     energy_ = energy_ + work;
-    worst_ = greater(work * inverse_step, worst_);
+    worst_ = greater(work * mobility, worst_);
   }
 
-  HWY_INLINE void finish(const Batch& batch, std::size_t lane, NodeVelocity* velocities) const {
-    pair_.scatter(batch, lane, velocities);
+  const Batch<Number>& batch_;
+  Turn<Tag> turn_;
+  PairLanes<Tag> pair_;
+  Real<Tag> momentum_;
+  Real<Tag> load_ = zero(), energy_ = zero(), worst_ = zero();
+};
+
+template <class Number>
+class Iteration {
+ public:
+  HWY_INLINE Iteration(const BatchRun<Number>& run, double momentum)
+      : run_(run), momentum_(static_cast<Number>(momentum)), blocks_(run.blocks) {}
+
+  HWY_INLINE IterationChange run() {
+    move_velocities_on();
+    std::size_t widest = 0;
+    for (; index_ < run_.teams.size(); ++index_) {
+      const Team& team = run_.teams[index_];
+      for_turns<WidestTag<Number>>(team.size, *this);
+      blocks_ += team.blocks();
+      widest = std::max<std::size_t>(widest, team.size);
+    }
+    IterationChange total;
+    for (std::size_t lane = 0; lane < widest; ++lane) {
+      total.energy += energy_.at[lane];
+      if (worst_.at[lane] <= total.worst) continue;
+      total.worst = worst_.at[lane];
+      total.worst_group = run_.teams[static_cast<std::size_t>(worst_batch_.at[lane])].groups[lane];
+    }
+    return total;
   }
-  HWY_INLINE Real energy() const { return energy_; }
-  HWY_INLINE Real worst() const { return worst_; }
+
+  template <class Tag>
+  HWY_NOINLINE void operator()(Tag /*tag*/, std::size_t lane) {
+    const Team& team = run_.teams[index_];
+    LaneIteration<Tag> iteration(team, run_.batches[index_], lane, run_.slots, momentum_);
+    BlockLanes<Number>*block = blocks_, *const end = block + team.contacts;
+    for (; block != end; ++block) iteration.relax_contact(*block);
+    if (team.kind != GroupKind::kContacts) iteration.relax_last(*block, team.kind);
+    iteration.scatter();
+
+    const Turn<Tag> turn{lane};
+    turn.store(turn.load(energy_) + iteration.energy(), energy_);
+    const auto is_worst = iteration.worst() > turn.load(worst_);
+    turn.store(hn::IfThenElse(is_worst, turn.all(index_), turn.load(worst_batch_)), worst_batch_);
+    turn.store(hn::IfThenElse(is_worst, iteration.worst(), turn.load(worst_)), worst_);
+  }
 
  private:
-  PairLanes pair_;
-  Real3 old_, proposed_;
-  Real shrink_, load_, energy_, worst_;
-};
-
-// A IterationChange for each lane.
-struct Tally {
-  Lanes energy{}, worst{}, worst_batch{};
-
-  HWY_INLINE void add(std::size_t batch, std::size_t lane, Real more_energy, Real batch_worst) {
-    store(load(energy, lane) + more_energy, energy, lane);
-    const auto is_worst = batch_worst > load(worst, lane);
-    store(hn::IfThenElse(is_worst, all(static_cast<std::uint32_t>(batch)), load(worst_batch, lane)), worst_batch, lane);
-    store(hn::IfThenElse(is_worst, batch_worst, load(worst, lane)), worst, lane);
-  }
-};
-
-struct Iteration {
-  std::span<const Batch> batches;
-  BlockLanes* blocks;
-  NodeVelocity* velocities;
-  double momentum;
-  Tally tally;
-};
-
-// Iterates the batch at `index`, and with kBatches = 2 its twin too.
-template <GroupKind kKind, std::size_t kBatches>
-HWY_NOINLINE void iterate_at(Iteration& iteration, std::size_t index) {
-  const Batch* batch = &iteration.batches[index];
-  const Real momentum = all(iteration.momentum);
-  for (std::size_t lane = 0; lane < kLanes; lane += kWidth) {
-    LaneIteration<kKind> first, second;
-    first.begin(batch[0], lane, iteration.velocities);
-    if constexpr (kBatches == 2) second.begin(batch[1], lane, iteration.velocities);
-    for (std::uint32_t k = 0; k < batch->count; ++k) {
-      BlockLanes &block = iteration.blocks[batch[0].first + k], &twin = iteration.blocks[batch[kBatches - 1].first + k];
-      first.propose(batch[0], lane, k, block, momentum);
-      if constexpr (kBatches == 2) second.propose(batch[1], lane, k, twin, momentum);
-      first.apply(lane, block);
-      if constexpr (kBatches == 2) second.apply(lane, twin);
-    }
-    first.finish(batch[0], lane, iteration.velocities);
-    iteration.tally.add(index, lane, first.energy(), first.worst());
-    if constexpr (kBatches == 2) {
-      second.finish(batch[1], lane, iteration.velocities);
-      iteration.tally.add(index + 1, lane, second.energy(), second.worst());
+  HWY_INLINE void move_velocities_on() const {
+    const hn::CappedTag<Number, 8> tag;
+    const auto momentum = hn::Set(tag, momentum_);
+    Slot<Number>* last = run_.last_own_slots;
+    for (Slot<Number>& slot : run_.own_slots) {
+      for (std::size_t k = 0; k < 8; k += hn::Lanes(tag)) {
+        const auto settled = hn::Load(tag, slot.at + k);
+        if (momentum_ > 0) hn::Store(settled + (settled - hn::Load(tag, last->at + k)) * momentum, tag, slot.at + k);
+        hn::Store(settled, tag, last->at + k);
+      }
+      ++last;
     }
   }
-}
 
-template <GroupKind kKind>
-HWY_INLINE void iterate_kind(Iteration& iteration, std::size_t index) {
-  iteration.batches[index].has_twin ? iterate_at<kKind, 2>(iteration, index) : iterate_at<kKind, 1>(iteration, index);
-}
+  const BatchRun<Number>& run_;
+  Number momentum_;
+  BlockLanes<Number>* blocks_;  // of the batch at index_
+  std::uint32_t index_ = 0;
+  Lanes<Number> energy_{}, worst_{}, worst_batch_{};
+};
 
 }  // namespace
 
-IterationChange iterate_all(std::span<const Batch> batches, BlockLanes* blocks, NodeVelocity* velocities,
-                            double momentum) {
-  Iteration iteration{batches, blocks, velocities, momentum};
-  for (std::size_t index = 0; index < batches.size(); index += batches[index].has_twin ? 2 : 1) {
-    switch (batches[index].kind) {
-      case GroupKind::kContacts: iterate_kind<GroupKind::kContacts>(iteration, index); break;
-      case GroupKind::kResistedContacts: iterate_kind<GroupKind::kResistedContacts>(iteration, index); break;
-      case GroupKind::kLink: iterate_kind<GroupKind::kLink>(iteration, index); break;
-    }
-  }
-  const Tally& tally = iteration.tally;
-  IterationChange total;
-  for (std::size_t lane = 0; lane < kLanes; ++lane) {
-    total.energy += tally.energy.at[lane];
-    if (tally.worst.at[lane] <= total.worst) continue;
-    total.worst = tally.worst.at[lane];
-    total.worst_group = batches[static_cast<std::size_t>(tally.worst_batch.at[lane])].group[lane];
-  }
-  return total;
-}
+IterationChange iterate_doubles(const BatchRun<double>& run, double momentum) { return Iteration(run, momentum).run(); }
+IterationChange iterate_floats(const BatchRun<float>& run, double momentum) { return Iteration(run, momentum).run(); }
 
 }  // namespace kiln::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -155,11 +171,15 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace kiln {
 
-HWY_EXPORT(iterate_all);
+HWY_EXPORT(iterate_doubles);
+HWY_EXPORT(iterate_floats);
 
-IterationChange iterate_batches(std::span<const Batch> batches, BlockLanes* blocks, NodeVelocity* velocities,
-                                double momentum) {
-  return HWY_DYNAMIC_DISPATCH(iterate_all)(batches, blocks, velocities, momentum);
+IterationChange iterate_batches(const BatchRun<double>& run, double momentum) {
+  return HWY_DYNAMIC_DISPATCH(iterate_doubles)(run, momentum);
+}
+
+IterationChange iterate_batches(const BatchRun<float>& run, double momentum) {
+  return HWY_DYNAMIC_DISPATCH(iterate_floats)(run, momentum);
 }
 
 }  // namespace kiln

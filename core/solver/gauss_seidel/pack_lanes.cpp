@@ -12,160 +12,233 @@ HWY_BEFORE_NAMESPACE();
 namespace kiln::HWY_NAMESPACE {
 namespace {
 
-// Some lanes' Node::to_spin.
-struct SpinMaps {
-  Real3 x, y, z;
+// In the lanes' unit of speed. A contact that is left out has a far greater bias, which a float could not multiply.
+constexpr double kFarthestBias = 1e15;
 
-  HWY_INLINE SpinMaps(const Problem& problem, const std::uint32_t* nodes) {
-    static constexpr Node kImmovable{};
-    const double* records[kWidth];
-#pragma GCC unroll 4
-    for (std::size_t i = 0; i < kWidth; ++i) {
-      records[i] = &(nodes[i] < problem.nodes.size() ? problem.nodes[nodes[i]] : kImmovable).to_spin.x.x;
-    }
-    Real3 unused;
-    gather_six(records, 0, x, y);
-    gather_two(kTag, records, 6, z.x, z.y);
-    gather_two(kTag, records, 8, z.z, unused.x);
+alignas(64) constexpr double kZeros[sizeof(Block) / sizeof(double)]{};
+constexpr Group kUnused{};
+
+// A bound may be beyond what a float holds.
+template <class Number>
+Number to_number(double value) {
+  constexpr double kGreatest = std::numeric_limits<Number>::max();
+  return static_cast<Number>(std::abs(value) > kGreatest ? value * kInfinity : value);
+}
+
+// Some lanes' Node::to_spin.
+template <class Tag>
+struct SpinMaps {
+  Real3<Tag> x, y, z;
+
+  HWY_INLINE SpinMaps(const double* const* nodes, const LaneUnits& units) {
+    static_assert(offsetof(Node, to_spin) == 0 && sizeof(Node) >= 12 * sizeof(double));
+    Fields<Tag, 9> fields;
+    fields.gather(nodes);
+    const Real<Tag> scale = Turn<Tag>::all(units.root_mass);
+    x = fields.three_at(0) * scale;
+    y = fields.three_at(3) * scale;
+    z = fields.three_at(6) * scale;
   }
 
-  HWY_INLINE Real3 scaled(const Real3& turn) const { return {dot(x, turn), dot(y, turn), dot(z, turn)}; }
+  HWY_INLINE Real3<Tag> scaled(const Real3<Tag>& turn) const { return {dot(x, turn), dot(y, turn), dot(z, turn)}; }
 };
 
 // What expand_contacts does, for one point of each lane.
-HWY_INLINE void make_rows(const double* const* points, const SpinMaps& a, const SpinMaps& b, BlockLanes& block,
-                          std::size_t lane) {
+template <class Tag>
+HWY_INLINE void make_rows(const double* const* points, const SpinMaps<Tag>& a, const SpinMaps<Tag>& b,
+                          const LaneUnits& units, Turn<Tag> turn, BlockLanes<NumberOf<Tag>>& block) {
   static_assert(offsetof(ContactPoint, friction) == 15 * sizeof(double));
-  Real3 normal, arm_a, arm_b, bias, impulse;
-  Real friction;
-  gather_six(points, 0, normal, arm_a);
-  gather_six(points, 6, arm_b, bias);
-  gather_two(kTag, points, 12, impulse.x, impulse.y);
-  gather_two(kTag, points, 14, impulse.z, friction);
+  Fields<Tag, 16> fields;
+  fields.gather(points);
+  const Real3<Tag> normal = fields.three_at(0), arm_a = fields.three_at(3), arm_b = fields.three_at(6);
+  const Real3<Tag> bias = fields.three_at(9), impulse = fields.three_at(12);
+  const Real<Tag> friction = fields.at[15], zero = turn.all(0), one = turn.all(1);
 
-  const Real sign = hn::IfThenElse(normal.z < all(0), all(-1), all(1)), k = all(-1) / (sign + normal.z);
-  const Real signed_x = sign * normal.x;
-  const Real3 tangent{all(1) + signed_x * normal.x * k, signed_x * normal.y * k, all(0) - signed_x};
-  const Real3 frame[3] = {normal, tangent, cross(normal, tangent)};
+  const Real<Tag> sign = hn::IfThenElse(normal.z < zero, zero - one, one), k = (zero - one) / (sign + normal.z);
+  const Real<Tag> signed_x = sign * normal.x;
+  const Real3<Tag> tangent{one + signed_x * normal.x * k, signed_x * normal.y * k, zero - signed_x};
+  const Real3<Tag> frame[3] = {normal, tangent, cross(normal, tangent)};
 #pragma GCC unroll 3
   for (int row = 0; row < 3; ++row) {
-    store(frame[row], block.direction[row], lane);
-    store(a.scaled(cross(arm_a, frame[row])), block.angular_a[row], lane);
-    store(b.scaled(cross(arm_b, frame[row])), block.angular_b[row], lane);
-    const auto used = row == 0 ? friction == friction : friction > all(0);
-    store(hn::IfThenElseZero(used, dot(frame[row], bias)), block.bias[row], lane);
-    store(hn::IfThenElseZero(used, dot(frame[row], impulse)), block.impulse[row], lane);
+    turn.store(frame[row], block.direction[row]);
+    turn.store(a.scaled(cross(arm_a, frame[row])), block.angular_a[row]);
+    turn.store(b.scaled(cross(arm_b, frame[row])), block.angular_b[row]);
+    const auto used = row == 0 ? friction == friction : friction > zero;
+    Real<Tag> own_bias = dot(frame[row], bias), own_impulse = dot(frame[row], impulse);
+    if constexpr (std::is_same_v<NumberOf<Tag>, float>) {
+      own_bias = lesser(own_bias * turn.all(1 / units.speed), turn.all(kFarthestBias));
+      own_impulse = own_impulse * turn.all(1 / units.impulse());
+    }
+    turn.store(hn::IfThenElseZero(used, own_bias), block.bias[row]);
+    turn.store(hn::IfThenElseZero(used, own_impulse), block.impulse[row]);
   }
-  store(friction, block.friction, lane);
+  turn.store(friction, block.friction);
 }
 
-// Transposes one block of each lane into `block`.
-HWY_INLINE void copy_rows(const double* const* records, BlockLanes& block, std::size_t lane) {
-  // Both layouts begin with the same 34 doubles, in the same order.
+// Few blocks come as rows, so they are copied a number at a time.
+template <class Number>
+void copy_rows(const double* from, const LaneUnits& units, std::size_t lane, BlockLanes<Number>& block) {
+  // Both layouts begin with the same 34 numbers, in the same order.
   static_assert(offsetof(Block, friction) == 33 * sizeof(double) &&
-                offsetof(BlockLanes, friction) == 33 * sizeof(Lanes));
-  auto* fields = reinterpret_cast<Lanes*>(&block);
-  for (std::size_t k = 0; k < 34; k += 2) {
-    Real first, second;
-    gather_two(kTag, records, k, first, second);
-    store(first, fields[k], lane);
-    store(second, fields[k + 1], lane);
-  }
-}
-
-HWY_INLINE void set_steps(Real inverse_mass, Real compliance, BlockLanes& block, std::size_t lane) {
-  const auto mobility = [&](int i, int j) HWY_ATTR {
-    return dot(load(block.direction[i], lane), load(block.direction[j], lane)) * inverse_mass +
-           dot(load(block.angular_a[i], lane), load(block.angular_a[j], lane)) +
-           dot(load(block.angular_b[i], lane), load(block.angular_b[j], lane));
+                offsetof(BlockLanes<Number>, friction) == 33 * sizeof(Lanes<Number>));
+  auto* to = reinterpret_cast<Lanes<Number>*>(&block);
+  const auto copy = [&](int first, int end, double scale) {
+    for (int k = first; k < end; ++k) to[k].at[lane] = static_cast<Number>(from[k] * scale);
   };
-  const Real normal = mobility(0, 0) + compliance, yy = mobility(1, 1), zz = mobility(2, 2), yz = mobility(1, 2);
-  const Real spread = (yy - zz) * all(0.5);
-  // The eigenvalue of the two rows across the normal.
-  const Real largest = (yy + zz) * all(0.5) + hn::Sqrt(spread * spread + yz * yz);
-  const Real tangent_step = hn::IfThenElseZero(largest > all(0), all(1) / largest);
-  store(hn::IfThenElseZero(normal > all(0), all(1) / normal), block.normal_step, lane);
-  store(tangent_step, block.tangent_step, lane);
-  store(mobility(0, 1) * tangent_step, block.coupling[0], lane);
-  store(mobility(0, 2) * tangent_step, block.coupling[1], lane);
+  copy(0, 9, 1);
+  copy(9, 27, units.root_mass);
+  copy(27, 30, 1 / units.speed);
+  copy(30, 33, 1 / units.impulse());
+  copy(33, 34, 1);
 }
 
-void take_groups(const Problem& problem, Batch& batch) {
-  static constexpr Group kUnused{};
-  for (std::size_t lane = 0; lane < kLanes; ++lane) {
-    const Group& group = batch.group[lane] != kNone ? problem.groups[batch.group[lane]] : kUnused;
-    batch.scale_a.at[lane] = group.scale_a;
-    batch.scale_b.at[lane] = group.scale_b;
-    if (batch.kind == GroupKind::kContacts) continue;
-    batch.spinning.at[lane] = group.spinning;
-    batch.compliance.at[lane] = group.link.compliance;
-    batch.low.at[lane] = group.link.low;
-    batch.high.at[lane] = group.link.high;
-    batch.radius.at[lane] = group.link.radius;
+template <class Tag>
+HWY_INLINE void set_steps(Real<Tag> inverse_mass, Real<Tag> compliance, Turn<Tag> turn,
+                          BlockLanes<NumberOf<Tag>>& block) {
+  const auto mobility = [&](int i, int j) HWY_ATTR {
+    return dot(turn.load(block.direction[i]), turn.load(block.direction[j])) * inverse_mass +
+           dot(turn.load(block.angular_a[i]), turn.load(block.angular_a[j])) +
+           dot(turn.load(block.angular_b[i]), turn.load(block.angular_b[j]));
+  };
+  const Real<Tag> normal = mobility(0, 0) + compliance, yy = mobility(1, 1), zz = mobility(2, 2), yz = mobility(1, 2);
+  const Real<Tag> zero = turn.all(0), half = turn.all(0.5), one = turn.all(1), spread = (yy - zz) * half;
+  // The eigenvalue of the two rows across the normal.
+  const Real<Tag> largest = (yy + zz) * half + hn::Sqrt(spread * spread + yz * yz);
+  const Real<Tag> tangent_step = hn::IfThenElseZero(largest > zero, one / largest);
+  turn.store(hn::IfThenElseZero(normal > zero, one / normal), block.normal_step);
+  turn.store(tangent_step, block.tangent_step);
+  turn.store(mobility(0, 1) * tangent_step, block.coupling[0]);
+  turn.store(mobility(0, 2) * tangent_step, block.coupling[1]);
+}
+
+// What the packing of one batch works on.
+template <class Number>
+struct Packing {
+  const Problem& problem;
+  const LaneUnits& units;
+  const Team& team;
+  Batch<Number>& batch;
+  BlockLanes<Number>* blocks;
+  Slot<Number>* slots;
+
+  const Group& group_in(std::size_t lane) const {
+    return lane < team.size ? problem.groups[team.groups[lane]] : kUnused;
+  }
+
+  // The bounds and rows of the block that follows the contacts.
+  void take_last_block(std::size_t lane) const {
+    const Group& group = group_in(lane);
+    batch.spinning.at[lane] = to_number<Number>(group.spinning);
+    batch.compliance.at[lane] = to_number<Number>(group.link.compliance * square(units.root_mass));
+    batch.low.at[lane] = to_number<Number>(group.link.low / units.impulse());
+    batch.high.at[lane] = to_number<Number>(group.link.high / units.impulse());
+    batch.radius.at[lane] = to_number<Number>(group.link.radius / units.impulse());
+    const bool has_one = group.kind != GroupKind::kContacts;
+    copy_rows(has_one ? reinterpret_cast<const double*>(&problem.blocks[group.first + group.count - 1]) : kZeros, units,
+              lane, blocks[team.contacts]);
+  }
+
+  template <class Tag>
+  HWY_NOINLINE void operator()(Tag /*tag*/, std::size_t lane) const {
+    const double *nodes_a[kWidth<Tag>], *nodes_b[kWidth<Tag>], *records[kWidth<Tag>];
+    const ContactPoint* points[kWidth<Tag>];
+    std::uint32_t counts[kWidth<Tag>];
+    const auto node_at = [&](std::uint32_t node) { return node == kNone ? kZeros : &problem.nodes[node].to_spin.x.x; };
+    for (std::size_t i = 0; i < kWidth<Tag>; ++i) {
+      const Group& group = group_in(lane + i);
+      batch.scale_a.at[lane + i] = static_cast<Number>(group.scale_a * units.root_mass);
+      batch.scale_b.at[lane + i] = static_cast<Number>(group.scale_b * units.root_mass);
+      nodes_a[i] = node_at(group.a);
+      nodes_b[i] = node_at(group.b);
+      counts[i] = group.contact_count();
+      points[i] = problem.points.data() + (counts[i] > 0 ? group.first : 0);
+      if (team.kind != GroupKind::kContacts) take_last_block(lane + i);
+    }
+    const Turn<Tag> turn{lane};
+    const SpinMaps<Tag> a(nodes_a, units), b(nodes_b, units);
+    PairLanes<Tag> pair(team, batch, lane, slots);
+    for (std::uint32_t k = 0; k < team.blocks(); ++k) {
+      BlockLanes<Number>& block = blocks[k];
+      if (k < team.contacts) {
+        for (std::size_t i = 0; i < kWidth<Tag>; ++i) records[i] = k < counts[i] ? &points[i][k].normal.x : kZeros;
+        make_rows(records, a, b, units, turn, block);
+      }
+      reload();
+      set_steps(pair.inverse_mass(), team.kind == GroupKind::kLink ? turn.load(batch.compliance) : turn.all(0), turn,
+                block);
+      reload();
+      const Real3<Tag> impulse = turn.load(block.impulse);
+      turn.store(impulse, block.last_impulse);
+      pair.apply(block, impulse);
+    }
+    pair.scatter();
+  }
+};
+
+template <class Number>
+void pack(const Problem& problem, const LaneUnits& units, const BatchRun<Number>& run) {
+  BlockLanes<Number>* blocks = run.blocks;
+  for (std::size_t index = 0; index < run.teams.size(); ++index) {
+    const Team& team = run.teams[index];
+    const Packing<Number> packing{problem, units, team, run.batches[index], blocks, run.slots};
+    for_turns<WidestTag<Number>>(team.size, packing);
+    blocks += team.blocks();
   }
 }
 
-// Where block k of some lanes of the batch is among `all`; `spare` for a lane that has none.
-template <class Record, class Double>
-HWY_INLINE void find_records(const Batch& batch, std::size_t lane, std::uint32_t k, std::span<Record> all,
-                             Double* spare, Double* (&records)[kWidth]) {
-#pragma GCC unroll 4
-  for (std::size_t i = 0; i < kWidth; ++i) {
-    records[i] = k < batch.counts[lane + i] ? reinterpret_cast<Double*>(&all[batch.sources[lane + i] + k]) : spare;
+// Turns a contact's impulse to the world's axes.
+template <class Number>
+struct WorldImpulse {
+  const BlockLanes<Number>& block;
+  Lanes<Number> impulse[3];
+
+  template <class Tag>
+  HWY_INLINE void operator()(Tag /*tag*/, std::size_t lane) {
+    const Turn<Tag> turn{lane};
+    turn.store(turn.sum_of_rows(block.direction, turn.load(block.impulse)), impulse);
+  }
+};
+
+template <class Number>
+void unpack(const BatchRun<Number>& run, const LaneUnits& units, Problem& problem) {
+  // The sign of a zero may depend on which lanes were passed over together, and adding zero clears it.
+  const auto in_lane = [unit = units.impulse()](const Lanes<Number>(&impulse)[3], std::size_t lane) {
+    return Vec3{impulse[0].at[lane] * unit + 0.0, impulse[1].at[lane] * unit + 0.0, impulse[2].at[lane] * unit + 0.0};
+  };
+  const BlockLanes<Number>* block = run.blocks;
+  for (const Team& team : run.teams) {
+    std::uint32_t firsts[kLanes<Number>], counts[kLanes<Number>];
+    for (std::size_t lane = 0; lane < team.size; ++lane) {
+      const Group& group = problem.groups[team.groups[lane]];
+      firsts[lane] = group.first;
+      counts[lane] = group.contact_count();
+      if (group.kind != GroupKind::kContacts)
+        problem.blocks[group.first + group.count - 1].impulse = in_lane(block[team.contacts].impulse, lane);
+    }
+    for (std::uint32_t k = 0; k < team.contacts; ++k) {
+      WorldImpulse<Number> world{block[k]};
+      for_turns<WidestTag<Number>>(team.size, world);
+      for (std::size_t lane = 0; lane < team.size; ++lane) {
+        if (k < counts[lane]) problem.points[firsts[lane] + k].impulse = in_lane(world.impulse, lane);
+      }
+    }
+    block += team.blocks();
   }
 }
 
 }  // namespace
 
-void pack(Problem& problem, std::span<Batch> batches, BlockLanes* blocks) {
-  static constexpr double kZeros[sizeof(Block) / sizeof(double)]{};
-  for (Batch& batch : batches) {
-    take_groups(problem, batch);
-    for (std::size_t lane = 0; lane < kLanes; lane += kWidth) {
-      const SpinMaps a(problem, &batch.node_a[lane]), b(problem, &batch.node_b[lane]);
-      PairLanes pair;
-      pair.gather(batch, lane, problem.velocities.data());
-      for (std::uint32_t k = 0; k < batch.count; ++k) {
-        BlockLanes& block = blocks[batch.first + k];
-        const double* records[kWidth];
-        if (batch.is_contact(k)) {
-          find_records(batch, lane, k, problem.points, kZeros, records);
-          make_rows(records, a, b, block, lane);
-        } else {
-          find_records(batch, lane, k, problem.blocks, kZeros, records);
-          copy_rows(records, block, lane);
-        }
-        reload();
-        set_steps(pair.inverse_mass(), batch.kind == GroupKind::kLink ? load(batch.compliance, lane) : all(0), block,
-                  lane);
-        reload();
-        const Real3 impulse = load(block.impulse, lane);
-        store(impulse, block.last_impulse, lane);
-        pair.apply(block, lane, impulse);
-      }
-      pair.scatter(batch, lane, problem.velocities.data());
-    }
-  }
+void pack_doubles(const Problem& problem, const LaneUnits& units, const BatchRun<double>& run) {
+  pack(problem, units, run);
 }
-
-void unpack(std::span<const Batch> batches, const BlockLanes* blocks, Problem& problem) {
-  for (const Batch& batch : batches) {
-    for (std::uint32_t k = 0; k < batch.count; ++k) {
-      const BlockLanes& block = blocks[batch.first + k];
-      const bool is_contact = batch.is_contact(k);
-      Lanes impulse[3];
-      for (std::size_t lane = 0; lane < kLanes; lane += kWidth) {
-        const Real3 own = load(block.impulse, lane);
-        store(is_contact ? sum_of_rows(block.direction, own, lane) : own, impulse, lane);
-      }
-      for (std::size_t lane = 0; lane < kLanes; ++lane) {
-        if (k >= batch.counts[lane]) continue;
-        const std::uint32_t source = batch.sources[lane] + k;
-        (is_contact ? problem.points[source].impulse : problem.blocks[source].impulse) = {
-            impulse[0].at[lane], impulse[1].at[lane], impulse[2].at[lane]};
-      }
-    }
-  }
+void pack_floats(const Problem& problem, const LaneUnits& units, const BatchRun<float>& run) {
+  pack(problem, units, run);
+}
+void unpack_doubles(const BatchRun<double>& run, const LaneUnits& units, Problem& problem) {
+  unpack(run, units, problem);
+}
+void unpack_floats(const BatchRun<float>& run, const LaneUnits& units, Problem& problem) {
+  unpack(run, units, problem);
 }
 
 }  // namespace kiln::HWY_NAMESPACE
@@ -174,15 +247,25 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace kiln {
 
-HWY_EXPORT(pack);
-HWY_EXPORT(unpack);
+HWY_EXPORT(pack_doubles);
+HWY_EXPORT(pack_floats);
+HWY_EXPORT(unpack_doubles);
+HWY_EXPORT(unpack_floats);
 
-void pack_batches(Problem& problem, std::span<Batch> batches, BlockLanes* blocks) {
-  HWY_DYNAMIC_DISPATCH(pack)(problem, batches, blocks);
+void pack_batches(const Problem& problem, const LaneUnits& units, const BatchRun<double>& run) {
+  HWY_DYNAMIC_DISPATCH(pack_doubles)(problem, units, run);
 }
 
-void unpack_batches(std::span<const Batch> batches, const BlockLanes* blocks, Problem& problem) {
-  HWY_DYNAMIC_DISPATCH(unpack)(batches, blocks, problem);
+void pack_batches(const Problem& problem, const LaneUnits& units, const BatchRun<float>& run) {
+  HWY_DYNAMIC_DISPATCH(pack_floats)(problem, units, run);
+}
+
+void unpack_batches(const BatchRun<double>& run, const LaneUnits& units, Problem& problem) {
+  HWY_DYNAMIC_DISPATCH(unpack_doubles)(run, units, problem);
+}
+
+void unpack_batches(const BatchRun<float>& run, const LaneUnits& units, Problem& problem) {
+  HWY_DYNAMIC_DISPATCH(unpack_floats)(run, units, problem);
 }
 
 }  // namespace kiln
