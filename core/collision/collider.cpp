@@ -112,6 +112,7 @@ Collider build_collider(const Shape& shape, const Pose& frame) {
   collider.surface.triangles.shrink_to_fit();
   collider.tree.build(piece_bounds(collider, 0));
   collider.surface.neighbours = vertex_neighbours(collider.surface);
+  collider.surface.features = find_features(collider.surface);
   for (const Convex& piece : collider.convexes) collider.convex_centres.push_back(bounds_of(piece).centre());
   collider.radius = radius_of(collider);
   collider.has_curves = std::ranges::any_of(collider.convexes, &Convex::is_curved);

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/collision/convex.h"
+#include "core/collision/mesh_features.h"
 #include "core/geometry/bvh.h"
 #include "core/geometry/shape.h"
 #include "core/math/twist.h"
@@ -19,7 +20,8 @@ struct ColliderSurface {
   std::vector<Vec3> vertex_velocities;  // empty unless the mesh deforms
   std::vector<Triangle> triangles;
   std::vector<bool> solid;   // by triangle
-  IndexLists neighbours;     // by vertex
+  IndexLists neighbours;     // by vertex, rising
+  std::vector<TriangleFeatures> features;  // by triangle, for the form that it was built in
   Vec3 ground_up;            // if it has a height field
   std::vector<bool> ground;  // by triangle, and empty without one
 };

@@ -3,8 +3,6 @@
 namespace kiln {
 namespace {
 
-constexpr double kLevel = 1e-6;  // a slope below this is rounding; mesh files hold floats
-
 Vec3 vertex_at(const ColliderSurface& surface, std::uint32_t vertex, double since_deformed) {
   const Vec3& rest = surface.vertices[vertex];
   return surface.vertex_velocities.empty() ? rest : rest + surface.vertex_velocities[vertex] * since_deformed;
@@ -19,7 +17,7 @@ Exposure exposure_of(const ColliderSurface& surface, std::uint32_t triangle, con
   const Mat3 points{point(corners[0]), point(corners[1]), point(corners[2])};
   Vec3 normal = normalized_or(cross(points.y - points.x, points.z - points.x), direction);
   if (dot(normal, direction) < 0) {
-    if (surface.solid[triangle] && dot(normal, direction) < -kLevel) return Exposure::kUseFace;
+    if (surface.solid[triangle] && dot(normal, direction) < -kLevelSlope) return Exposure::kUseFace;
     normal = -normal;
   }
 
@@ -29,7 +27,7 @@ Exposure exposure_of(const ColliderSurface& surface, std::uint32_t triangle, con
   const auto tilt = [&](std::uint32_t vertex, const Vec3& axis) {
     const Vec3 edge = point(vertex) - points.column(top);
     const double rise = dot(edge, axis);
-    return square(rise) <= square(kLevel) * length_squared(edge) ? 0 : rise;
+    return square(rise) <= square(kLevelSlope) * length_squared(edge) ? 0 : rise;
   };
   const std::uint32_t next = corners[(top + 1) % 3], last = corners[(top + 2) % 3];
   const bool next_leads = tilt(next, direction) >= 0, last_leads = tilt(last, direction) >= 0;
@@ -67,7 +65,7 @@ bool goes_on(const ColliderSurface& surface, std::uint32_t vertex, const Vec3& f
   const auto neighbours = surface.neighbours[vertex];
   return std::ranges::any_of(neighbours, [&](std::uint32_t neighbour) {
     const Vec3 edge = vertex_at(surface, neighbour, since_deformed) - vertex_at(surface, vertex, since_deformed);
-    const double rounding = kLevel * length(edge), rise = dot(edge, up);
+    const double rounding = kLevelSlope * length(edge), rise = dot(edge, up);
     return rise > rounding || (rise > -rounding && dot(edge, forward) > rounding);
   });
 }

@@ -106,9 +106,25 @@ std::optional<Separation> PieceCollider::clear_of_triangle(const Piece& a, const
   return std::nullopt;
 }
 
-Proximity PieceCollider::collide(std::uint32_t index_a, std::uint32_t index_b, LastSeparation& last) {
+void PieceCollider::place_pieces(std::uint32_t index_a, std::uint32_t index_b) {
   if (!piece_a_ || piece_a_->index != index_a) piece_a_.emplace(a_, index_a, Vec3{});
   if (!piece_b_ || piece_b_->index != index_b) piece_b_.emplace(b_, index_b, offset_);
+}
+
+// A Bloom filter spares two fine meshes a look at every old contact for each pair of triangles.
+bool PieceCollider::may_have_touched(std::uint32_t index_a, std::uint32_t index_b) {
+  constexpr std::size_t kFewContacts = 32, kBitsForEach = 32;
+  if (previous_.size() <= kFewContacts) return true;
+  const auto bit_of = [&](std::uint32_t a, std::uint32_t b) { return (a * 0x9e3779b1U + b) % touched_.size(); };
+  if (touched_.empty()) {
+    touched_.resize(kBitsForEach * previous_.size() + 1);
+    for (const Contact& old : previous_) touched_[bit_of(old.piece_a, old.piece_b)] = true;
+  }
+  return touched_[bit_of(index_a, index_b)];
+}
+
+Proximity PieceCollider::search(std::uint32_t index_a, std::uint32_t index_b, LastSeparation& last, bool wants_contacts) {
+  place_pieces(index_a, index_b);
   const Piece &a = *piece_a_, &b = *piece_b_;
   const Vec3 move = relative_move(a, b);
 
@@ -121,7 +137,7 @@ Proximity PieceCollider::collide(std::uint32_t index_a, std::uint32_t index_b, L
   }
 
   bool known = false, loaded = false;
-  for (const Contact& old : previous_) {
+  for (const Contact& old : may_have_touched(index_a, index_b) ? std::span(previous_) : std::span<const Contact>()) {
     if (old.piece_a != index_a || old.piece_b != index_b) continue;
     if (!known && last.simplex.count == 0) last.axis = old.normal;
     known = true;
@@ -145,7 +161,8 @@ Proximity PieceCollider::collide(std::uint32_t index_a, std::uint32_t index_b, L
   if (now.gap < -limits.graze_depth) now = least_penetration(a.convex, b.convex, now, limits.size);
   last = {now.normal, now.simplex};
   if (now.gap > reach_along(now.normal, move)) return {false, now.gap};
-  touch(a, b, now, move, loaded);
+  const bool has_one_triangle = is_triangle(a.convex) != is_triangle(b.convex);
+  if (wants_contacts && !(has_one_triangle && touch_by_features(index_a, index_b, now))) touch(a, b, now, move, loaded);
   return {true, now.gap};
 }
 
@@ -255,8 +272,8 @@ bool PieceCollider::find_coming_corner(const Piece& a, const Piece& b, bool face
   return true;
 }
 
-// Whether two meshes meet here only at their borders, as a prop on one floor tile meets the side of the next.
-bool PieceCollider::meshes_slip_past(const Piece& a, const Piece& b, const Vec3& normal) const {
+// Whether the pieces meet here only at their borders, as a prop on one floor tile meets the side of the next.
+bool PieceCollider::slip_past(const Piece& a, const Piece& b, const Vec3& normal) const {
   const auto sides = flush_sides(a.convex, b.convex, normal, relative_move(a, b), query_.limits.graze_depth);
   return std::ranges::any_of(sides, [&](const Vec3& side) {
     return exposure(a, side) == Exposure::kExposed && exposure(b, -side) == Exposure::kExposed;
@@ -320,7 +337,7 @@ void PieceCollider::emit(const Piece& a, const Piece& b, const Vec3& advance, En
                     reject(b_.surface_velocity - a_.surface_velocity, point.normal);
     const Vec3 u = b_.velocity.at(contact.arm_b) - a_.velocity.at(contact.arm_a) + contact.drive;
     if (contact.gap + std::min(0.0, dot(u, contact.normal) * query_.dt) > margin) continue;
-    if (is_triangle(a.convex) && is_triangle(b.convex) && meshes_slip_past(a, b, point.normal)) continue;
+    if (is_triangle(a.convex) && is_triangle(b.convex) && slip_past(a, b, point.normal)) continue;
     contact.owner = manifold_.owner;
     contact.bend = bend_of(a, b, advance, contact, is_lowest(point) ? &*rim : nullptr);
     contact.piece_a = a.index;

@@ -112,16 +112,17 @@ InlineVector<Vec3, 24> flush_sides(const Convex& a, const Convex& b, const Vec3&
                                    double tolerance) {
   InlineVector<Vec3, 24> sides;
   const auto offer = [&](const Vec3& side) {
-    if (dot(move, side) > -tolerance && std::abs(gap_along(a, b, side)) <= tolerance) sides.push_back(side);
+    if (sides.full() || std::abs(dot(side, normal)) >= 0.9 || dot(move, side) <= -tolerance) return;
+    if (gap_along(a, b, side) >= -tolerance) sides.push_back(side);
   };
+  for_flat_sides(a, b, -tolerance, offer);
   for (const Convex* triangle : {&a, &b}) {
+    if (triangle->kind != ConvexKind::kTriangle) continue;
     for (const Vec3& within : {triangle_normal(*triangle), move}) {
       for (const Vec3& edge : edge_directions(*triangle)) {
         const Vec3 side = normalized_or(cross(edge, within), normal);
-        if (std::abs(dot(side, normal)) < 0.9) {
-          offer(side);
-          offer(-side);
-        }
+        offer(side);
+        offer(-side);
       }
     }
   }

@@ -35,8 +35,8 @@ Separation least_penetration(const Convex& a, const Convex& b, const Separation&
 // with the other piece to within `tolerance`: a body on one floor slab, and the next slab.
 bool are_flush(const Convex& a, const Convex& b, const Vec3& normal, double tolerance);
 
-// The same for two triangles, which have no flat sides but their faces: the other directions that just part them, and
-// that `move` does not close.
+// The same where either is a triangle, which has no flat sides but its face: the other directions that part them or
+// nearly, and that `move` does not close.
 InlineVector<Vec3, 24> flush_sides(const Convex& a, const Convex& b, const Vec3& normal, const Vec3& move,
                                    double tolerance);
 

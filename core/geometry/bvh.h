@@ -30,6 +30,7 @@ class Bvh {
   void refit(std::span<const Aabb> boxes);
 
   const std::vector<Node>& nodes() const { return nodes_; }
+  std::uint32_t leaf_of(std::uint32_t item) const { return leaves_[item]; }
 
   // Calls visit(item) for each item whose box, and all boxes around it, pass accepts(box).
   template <class Accepts, class Visit>

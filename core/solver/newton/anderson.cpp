@@ -14,6 +14,8 @@ void AndersonMixer::mix(std::span<Vec3> x, std::span<const Vec3> g, std::span<co
   // right-hand side.
   double system[kDepth][kDepth + 1] = {};
   for (std::size_t i = 0; i < x.size(); ++i) {
+    const auto is_zero = [&](const Entry& entry) { return entry.residual[i] == Vec3{}; };
+    if (std::all_of(history_, history_ + depth + 1, is_zero)) continue;
     Vec3 columns[kDepth + 1];
     for (int k = 0; k < depth; ++k) columns[k] = (newest.residual[i] - history_[k + 1].residual[i]) * weights[i];
     columns[depth] = newest.residual[i] * weights[i];

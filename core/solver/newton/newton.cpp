@@ -3,6 +3,17 @@
 namespace kiln {
 namespace {
 
+// Of the problem's speed: a contact that is slower is still.
+constexpr double kStillShare = 1e-3;
+
+// Row x of block_velocity.
+double normal_velocity(const Group& group, const Block& block, const std::vector<NodeVelocity>& velocities) {
+  const auto of_side = [&](std::uint32_t node, double scale, const Vec3& angular) {
+    return node == kNone ? 0 : dot(block.direction.x, velocities[node].linear) * scale + dot(angular, velocities[node].angular);
+  };
+  return of_side(group.b, group.scale_b, block.angular_b.x) - of_side(group.a, group.scale_a, block.angular_a.x);
+}
+
 double dot(const NodeVelocity& a, const NodeVelocity& b) { return dot(a.linear, b.linear) + dot(a.angular, b.angular); }
 
 // One side of a block's Jacobian: its three rows, over the six unknowns of a node.
@@ -100,6 +111,13 @@ NewtonSolver::Residuals NewtonSolver::evaluate(const Problem& problem) {
     loads_[n] = 0;
   }
   for_blocks(problem, [&](const Group& group, const Block& block, std::uint32_t i) {
+    is_idle_[i] = 0;
+    if (i < group.first + group.contact_count() && multipliers_[i] == Vec3{} && expected_[i].x <= 0) {
+      u_[i] = {normal_velocity(group, block, velocities_) + block.bias.x, 0, 0};
+      impulses_[i] = {};
+      is_idle_[i] = u_[i].x > kStillShare * problem.speed ? 1 : 0;
+      if (is_idle_[i] != 0) return;
+    }
     u_[i] = block_velocity(group, block, velocities_) + block.bias;
     impulses_[i] = laws_[i].project(multipliers_[i] - u_[i] * penalties_[i]);
     if (impulses_[i] == Vec3{}) return;
@@ -113,6 +131,7 @@ NewtonSolver::Residuals NewtonSolver::evaluate(const Problem& problem) {
   for (std::uint32_t g = 0; g < problem.groups.size(); ++g) {
     const Group& group = problem.groups[g];
     for (std::uint32_t i = group.first; i < group.first + group.count; ++i) {
+      if (is_idle_[i] != 0) continue;
       const double loaded_mass = masses_[i] + max_component(abs(impulses_[i])) / problem.speed;
       trial_laws_[i].softness = 1 / (1 + loaded_mass * group.link.compliance);
       const Vec3 error = impulses_[i] - trial_laws_[i].project(impulses_[i] - u_[i] * loaded_mass);
@@ -139,21 +158,26 @@ bool NewtonSolver::find_direction(const Problem& problem, bool first) {
   std::size_t pair = 0;
   for (const Group& group : problem.groups) {
     Block6 coupling{};
+    bool couples = false;
     for (std::uint32_t i = group.first; i < group.first + group.count; ++i) {
+      if (is_idle_[i] != 0) continue;
       const Block& block = problem.blocks[i];
       // A contact that is still, but has no load yet, is taken to hold.
-      const bool holds = first && group.kind != GroupKind::kLink && length(u_[i]) < 1e-3 * problem.speed;
+      const bool holds = first && group.kind != GroupKind::kLink && length(u_[i]) < kStillShare * problem.speed;
       const Mat3 slope = holds ? diagonal({1, block.friction > 0 ? 1.0 : 0.0, block.friction > 0 ? 1.0 : 0.0})
                                : laws_[i].slope(multipliers_[i] - u_[i] * penalties_[i], expected_[i]);
       slopes_[i] = slope * penalties_[i];
       if (slope == Mat3{}) continue;
+      couples = true;
       const NodeRows a = node_rows(block.direction, group.scale_a, block.angular_a, -1);
       const NodeRows b = node_rows(block.direction, group.scale_b, block.angular_b, 1), stiff_b = times(slopes_[i], b);
       if (group.a != kNone) add_product(a, times(slopes_[i], a), matrix_.diagonal(group.a));
       if (group.b != kNone) add_product(b, stiff_b, matrix_.diagonal(group.b));
       if (group.a != kNone && group.b != kNone) add_product(a, stiff_b, coupling);
     }
-    if (group.a != kNone && group.b != kNone) matrix_.add_coupling(pair++, coupling);
+    if (group.a == kNone || group.b == kNone) continue;
+    if (couples) matrix_.add_coupling(pair, coupling);
+    ++pair;
   }
   if (!matrix_.factorise()) return false;
   matrix_.solve(unknowns_);
@@ -162,8 +186,8 @@ bool NewtonSolver::find_direction(const Problem& problem, bool first) {
     step_[n] = {{x[0], x[1], x[2]}, {x[3], x[4], x[5]}};
   }
   for_blocks(problem, [&](const Group& group, const Block& block, std::uint32_t i) {
-    u_step_[i] = block_velocity(group, block, step_);
-    expected_[i] = impulses_[i] - slopes_[i] * u_step_[i];
+    u_step_[i] = is_idle_[i] != 0 ? Vec3{normal_velocity(group, block, step_), 0, 0} : block_velocity(group, block, step_);
+    expected_[i] = is_idle_[i] != 0 ? Vec3{} : impulses_[i] - slopes_[i] * u_step_[i];
   });
   return true;
 }
@@ -175,9 +199,17 @@ void NewtonSolver::search_line(const Problem& problem) {
     first_slope -= dot(imbalance_[n], step_[n]);
     curvature += dot(step_[n], step_[n]);
   }
+  double listed_until = 0;
   const auto slope_at = [&](double t) {
+    if (t > listed_until) {
+      listed_until = t;
+      on_line_.clear();
+      for (std::uint32_t i = 0; i < problem.blocks.size(); ++i) {
+        if (is_idle_[i] == 0 || u_[i].x + u_step_[i].x * t < 0) on_line_.push_back(i);
+      }
+    }
     double slope = first_slope + curvature * t;
-    for (std::size_t i = 0; i < problem.blocks.size(); ++i) {
+    for (const std::uint32_t i : on_line_) {
       const Vec3 impulse = laws_[i].project(multipliers_[i] - (u_[i] + u_step_[i] * t) * penalties_[i]);
       slope -= dot(impulse - impulses_[i], u_step_[i]);
     }
@@ -205,6 +237,7 @@ NewtonResult NewtonSolver::solve(Problem& problem, int max_iterations, double to
   laws_.resize(blocks);
   trial_laws_.resize(blocks);
   slopes_.resize(blocks);
+  is_idle_.resize(blocks);
   imbalance_.resize(nodes);
   step_.resize(nodes);
   loads_.resize(nodes);

@@ -48,6 +48,8 @@ class NewtonSolver {
   std::vector<BlockLaw> laws_, trial_laws_;
   std::vector<Vec3> multipliers_, u_, impulses_, expected_, u_step_;
   std::vector<Mat3> slopes_;
+  std::vector<std::uint8_t> is_idle_;   // an open contact that is not closing, of which only row x is worked out
+  std::vector<std::uint32_t> on_line_;  // the blocks that the line search can feel
   // By node.
   std::vector<NodeVelocity> velocities_, imbalance_, step_;
   std::vector<double> loads_;

@@ -1,0 +1,32 @@
+// Which edges and corners of a mesh can be the first to touch something, and which triangle speaks for each.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace kiln {
+
+struct ColliderSurface;
+
+// Edge k runs from corner k to the next. One that is neither sharp nor hollow lies within a flat face.
+class TriangleFeatures {
+ public:
+  enum Mark : std::uint8_t {
+    kSharpEdge = 0,   // the surface ends there, or falls away
+    kHollowEdge = 3,  // it rises
+    kOwnEdge = 6,     // a sharp one; each has one owner
+    kOwnCorner = 9,   // the end of a sharp edge; so has each of those
+  };
+
+  bool has(Mark mark, int k) const { return (bits_ >> (mark + k) & 1) != 0; }
+  bool has_any(Mark mark) const { return (bits_ >> mark & 7) != 0; }
+  void set(Mark mark, int k) { bits_ |= 1 << (mark + k); }
+
+ private:
+  std::uint16_t bits_ = 0;
+};
+
+// By triangle. The surface has its neighbours.
+std::vector<TriangleFeatures> find_features(const ColliderSurface& surface);
+
+}  // namespace kiln
