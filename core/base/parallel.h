@@ -5,14 +5,45 @@
 #include <algorithm>
 #include <cstddef>
 #include <functional>
+#include <memory>
 
 namespace kiln {
 
 // Runs `work` with `threads` threads available to the loops inside it; 0 means one for each core.
 void run_with_threads(int threads, const std::function<void()>& work);
 
+// Whether the loops here have more than one thread.
+bool has_spare_threads();
+
+void fork_and_join(std::size_t count, const std::function<void(std::size_t)>& task);
+
 // Calls task(i) for each i below `count`. If tasks throw, the exception of the lowest i is passed on.
-void parallel_tasks(std::size_t count, const std::function<void(std::size_t)>& task);
+template <class Task>
+void parallel_tasks(std::size_t count, const Task& task) {
+  fork_and_join(count, std::cref(task));  // a reference takes no allocation
+}
+
+// Work that goes on beside the caller's, on a thread that the loops would otherwise have.
+class SideTask {
+ public:
+  SideTask();
+  ~SideTask();  // waits, and drops any exception
+
+  void start(std::function<void()> work);  // once the last has been waited for
+  void wait();                             // passes on its exception
+
+ private:
+  struct Group;
+  std::unique_ptr<Group> group_;
+};
+
+struct SerialTime {
+  double whole = 0;   // s
+  double serial = 0;  // s of that in which a second thread would have had nothing to do
+};
+
+// Runs `work` on one thread, and times its parallel loops.
+SerialTime measure_serial_time(const std::function<void()>& work);
 
 constexpr std::size_t chunk_count(std::size_t items, std::size_t chunk_size) {
   return (items + chunk_size - 1) / chunk_size;

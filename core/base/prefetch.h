@@ -10,6 +10,7 @@ template <class T>
   constexpr std::size_t kCacheLine = 64;
   const auto* bytes = reinterpret_cast<const char*>(items.data());
   for (std::size_t at = 0; at < items.size_bytes(); at += kCacheLine) __builtin_prefetch(bytes + at);
+  __asm__ volatile("");  // g++ takes a function that only prefetches for one that does nothing, and drops its calls
 }
 
 template <class... T>

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstring>
 #include <memory>
 #include <new>
 #include <span>
@@ -21,6 +22,14 @@ class ScratchArray {
       items_.reset(static_cast<T*>(::operator new(2 * count * sizeof(T), kAlignment)));
       capacity_ = 2 * count;
     }
+    return {items_.get(), count};
+  }
+
+  // The same, but the first `kept` stay as they were.
+  std::span<T> grow(std::size_t count, std::size_t kept) {
+    if (count <= capacity_ || kept == 0) return take(count);
+    const std::unique_ptr<T, Free> old = std::move(items_);
+    std::memcpy(take(count).data(), old.get(), kept * sizeof(T));
     return {items_.get(), count};
   }
 

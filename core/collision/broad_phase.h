@@ -34,10 +34,7 @@ class BroadPhase {
     BodyId other = kNone;
     PairId pair = kNone;
   };
-  struct Move {
-    BodyId body = kNone;
-    Aabb box;
-  };
+  using Move = Bvh::Move;
   using Filter = std::function<bool(BodyId, BodyId)>;
 
   // No pairs exist until the bodies that are not fixed have been given to `move`.
@@ -50,7 +47,7 @@ class BroadPhase {
   std::vector<PairId> move(std::span<const Move> moves, const Filter& filter);
 
   bool still_overlaps(PairId pair) const;
-  void remove(PairId pair);
+  void remove(std::span<const PairId> pairs);
 
   const Aabb& box_of(BodyId body) const { return proxies_[body].box; }
   std::span<const Link> links_of(BodyId body) const { return links_[body]; }  // by rising `other`
@@ -62,7 +59,7 @@ class BroadPhase {
   template <class Visit>
   void for_neighbours(BodyId body, const Visit& visit) const {
     const Proxy& proxy = proxies_[body];
-    tree_.query([&](const Aabb& box) { return proxy.unbounded || overlaps(box, proxy.box); },
+    tree_.query([&](const Aabb& box) { return proxy.unbounded || meet(box, proxy.box); },
                 [&](BodyId other) {
                   if (other != body && !proxies_[other].unbounded) visit(other);
                 });
@@ -74,7 +71,13 @@ class BroadPhase {
  private:
   friend struct SavedFields;
 
-  PairId add(BodyId body, BodyId other);
+  // As `overlaps`, but with no branches, of which a search could predict none.
+  static bool meet(const Aabb& a, const Aabb& b) { return max_component(max(a.low - b.high, b.low - a.high)) <= 0; }
+
+  PairId add(const BodyPair& bodies);
+  template <class Edit>
+  void edit_links(std::span<const PairId> pairs, const Edit& edit);
+  std::vector<Aabb> boxes() const;
   void rebuild_tree();
   std::size_t half_space_of(BodyId body) const;
 

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "core/base/cpu_clones.h"
+
 namespace kiln {
 namespace {
 
@@ -175,8 +177,8 @@ std::optional<CoreDistance> core_distance(const Convex& a, const Convex& b, cons
   return CoreDistance{v / distance, distance, search.witness};
 }
 
-std::optional<CoreDistance> distance_if_unchanged(const Convex& a, const Convex& b, const Vec3& guess, double precision,
-                                                  const Simplex& simplex) {
+KILN_HOT std::optional<CoreDistance> distance_if_unchanged(const Convex& a, const Convex& b, const Vec3& guess,
+                                                           double precision, const Simplex& simplex) {
   if (simplex.count != 3) return std::nullopt;
   Search search;
   search.put(a, b, simplex);

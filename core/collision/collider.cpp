@@ -4,6 +4,7 @@
 
 #include "core/collision/probes.h"
 #include "core/geometry/mesh_animation.h"
+#include "core/math/wide.h"
 
 namespace kiln {
 namespace {
@@ -96,6 +97,13 @@ double radius_of(const Collider& collider) {
   return radius;
 }
 
+void measure_bounds(Collider& collider) {
+  collider.radius = radius_of(collider);
+  if (collider.tree.nodes().empty()) return;
+  collider.box_centre = collider.tree.nodes()[0].box.centre();
+  collider.box_half = collider.tree.nodes()[0].box.size() * 0.5;
+}
+
 Symmetry symmetry_of(const Collider& collider) {
   if (!collider.is_one_piece() || collider.convexes.empty()) return Symmetry::kAsymmetric;
   const Convex& piece = collider.convexes[0];
@@ -114,7 +122,11 @@ Collider build_collider(const Shape& shape, const Pose& frame) {
   collider.surface.neighbours = vertex_neighbours(collider.surface);
   collider.surface.features = find_features(collider.surface);
   for (const Convex& piece : collider.convexes) collider.convex_centres.push_back(bounds_of(piece).centre());
-  collider.radius = radius_of(collider);
+  measure_bounds(collider);
+  collider.has_planes = !collider.planes.empty();
+  collider.has_triangles = !collider.surface.triangles.empty();
+  collider.has_cylinder = std::ranges::count(collider.convexes, ConvexKind::kCylinder, &Convex::kind) > 0;
+  if (collider.is_one_piece() && !collider.has_planes) collider.hull = collider.convexes[0].hull;
   collider.has_curves = std::ranges::any_of(collider.convexes, &Convex::is_curved);
   collider.symmetry = symmetry_of(collider);
   collider.is_own_piece = collider.is_one_piece() && collider.planes.empty() && collider.convexes[0].origin == Vec3{} &&
@@ -153,28 +165,20 @@ void deform(Collider& collider, const Shape& shape, const Pose& frame, double ti
     first += mesh->mesh->vertices.size();
   }
   collider.tree.refit(piece_bounds(collider, dt));
-  collider.radius = radius_of(collider);
+  collider.is_deforming = !surface.vertices.empty();
+  measure_bounds(collider);
 }
 
-Placement place(const Collider& collider, const Pose& pose, const Twist& velocity) {
-  Placement body{&collider, pose.position, to_matrix(pose.rotation), pose.rotation, velocity};
-  if (collider.symmetry == Symmetry::kAboutAxis) {
-    body.turn_rate = length(reject(velocity.angular, body.axes * collider.convexes[0].axes.y));
-  } else if (collider.symmetry == Symmetry::kAsymmetric) {
-    body.turn_rate = length(velocity.angular);
-  }
-  return body;
-}
-
-Aabb bounds_of(const Placement& body) {
+KILN_HOT Aabb bounds_of(const Placement& body) {
   const Collider& collider = *body.collider;
-  const Aabb ball = grown({body.position, body.position}, collider.radius);
-  if (collider.tree.nodes().empty()) return ball;
-  const Aabb box = transformed(collider.tree.nodes()[0].box, body.axes, body.position);
-  if (collider.surface.ground_up != Vec3{})
-    return swept(box, body.axes * collider.surface.ground_up * -max_component(collider.tree.nodes()[0].box.size()));
-  if (!collider.surface.vertex_velocities.empty()) return box;
-  return {max(box.low, ball.low), min(box.high, ball.high)};
+  const WideMat3 axes = wide(body.axes), reach{abs(axes.x), abs(axes.y), abs(axes.z)};
+  const Wide3 position = wide(body.position), centre = axes * collider.box_centre + position;
+  const Wide3 half = reach * collider.box_half, radius = wide(splat(collider.radius));
+  if (collider.has_triangles && (collider.is_deforming || collider.surface.ground_up != Vec3{})) {
+    const Vec3 down = body.axes * collider.surface.ground_up * (-2 * max_component(collider.box_half));
+    return swept({narrow(centre - half), narrow(centre + half)}, down);
+  }
+  return {narrow(max(centre - half, position - radius)), narrow(min(centre + half, position + radius))};
 }
 
 }  // namespace kiln

@@ -19,11 +19,11 @@ struct ColliderSurface {
   std::vector<Vec3> vertices;
   std::vector<Vec3> vertex_velocities;  // empty unless the mesh deforms
   std::vector<Triangle> triangles;
-  std::vector<bool> solid;   // by triangle
-  IndexLists neighbours;     // by vertex, rising
+  std::vector<bool> solid;                 // by triangle
+  IndexLists neighbours;                   // by vertex, rising
   std::vector<TriangleFeatures> features;  // by triangle, for the form that it was built in
-  Vec3 ground_up;            // if it has a height field
-  std::vector<bool> ground;  // by triangle, and empty without one
+  Vec3 ground_up;                          // if it has a height field
+  std::vector<bool> ground;                // by triangle, and empty without one
 };
 
 // The middle of a convex piece, or a point just under a mesh's vertex; see probes.h.
@@ -34,24 +34,28 @@ struct Probe {
 };
 
 // Pieces are numbered: the convexes, then the triangles, then the planes. The tree holds all but the planes.
-struct Collider {
+struct alignas(64) Collider {
+  // What every step reads comes first, so that it takes two cache lines.
+  double radius = 0;     // from the origin to the farthest point; 0 for planes alone
+  double thickness = 0;  // the least extent
+  double size = 0;       // what tolerances are fractions of: the thickness, but no less than 2% of the greatest extent
+  Vec3 box_centre, box_half;         // of the tree's root
+  const ConvexHull* hull = nullptr;  // if that is all that it is
+  Symmetry symmetry = Symmetry::kAsymmetric;
+  bool is_own_piece = false;  // one convex piece, whose frame is the collider's
+  bool has_curves = false, has_cylinder = false, has_planes = false, has_triangles = false;
+  bool is_deforming = false;
+
   std::vector<Convex> convexes;
   std::vector<Vec3> convex_centres;
-  ColliderSurface surface;
   std::vector<Convex> planes;
+  ColliderSurface surface;
   Bvh tree;
   std::vector<Probe> probes;
   double probe_clearance = kInfinity;  // about the least depth of a probe under the surface
 
-  double radius = 0;     // from the origin to the farthest point; 0 for planes alone
-  double thickness = 0;  // the least extent
-  double size = 0;       // what tolerances are fractions of: the thickness, but no less than 2% of the greatest extent
-  Symmetry symmetry = Symmetry::kAsymmetric;
-  bool is_own_piece = false;  // one convex piece, whose frame is the collider's
-  bool has_curves = false;
-
   std::uint32_t bounded_pieces() const { return convexes.size() + surface.triangles.size(); }
-  bool is_one_piece() const { return convexes.size() + planes.size() == 1 && surface.triangles.empty(); }
+  bool is_one_piece() const { return !has_triangles && convexes.size() + (has_planes ? planes.size() : 0) == 1; }
 };
 
 // `frame` is the principal frame in the shape's. The shape's hulls must outlive the collider.
@@ -76,9 +80,23 @@ struct Placement {
   bool falls = false;         // it is a dynamic body
 };
 
-Placement place(const Collider& collider, const Pose& pose, const Twist& velocity);
+// Leaves out turns that the shape's symmetry hides.
+inline double turn_rate_of(const Collider& collider, const Quat& rotation, const Vec3& spin) {
+  if (collider.symmetry == Symmetry::kAsymmetric) return length(spin);
+  if (collider.symmetry == Symmetry::kAnyTurn) return 0;
+  return length(reject(spin, rotate(rotation, collider.convexes[0].axes.y)));
+}
 
-inline bool deforms(const Placement& body) { return !body.collider->surface.vertex_velocities.empty(); }
+inline Placement place(const Collider& collider, const Pose& pose, const Twist& velocity) {
+  return {.collider = &collider,
+          .position = pose.position,
+          .axes = to_matrix(pose.rotation),
+          .rotation = pose.rotation,
+          .velocity = velocity,
+          .turn_rate = turn_rate_of(collider, pose.rotation, velocity.angular)};
+}
+
+inline bool deforms(const Placement& body) { return body.collider->is_deforming; }
 
 // How far turning can carry a point of the surface in `dt`.
 inline double swing_of(const Placement& body, double dt) {

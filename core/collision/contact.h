@@ -24,12 +24,12 @@ struct Contact {
   bool awaited = false;  // its impact is timed, so the contact solve must not soften it
   NormalOwner owner = NormalOwner::kNeither;
 
-  bool is_loaded() const { return force != Vec3{}; }
+  bool is_loaded() const { return std::abs(force.x) + std::abs(force.y) + std::abs(force.z) != 0; }  // with one branch
 };
 
 // The rate of u = (v_b + w_b x r_b) - (v_a + w_a x r_a) at constant velocities, as the arms r follow a contact that
 // moves at `travel`, and of its normal part as the normal turns with its owner.
-inline Vec3 bend_at(const Contact& contact, const Twist& a, const Twist& b, const Vec3& travel) {
+[[gnu::always_inline]] inline Vec3 bend_at(const Contact& contact, const Twist& a, const Twist& b, const Vec3& travel) {
   const Vec3 u = b.at(contact.arm_b) - a.at(contact.arm_a), &spin = (contact.owner == NormalOwner::kA ? a : b).angular;
   return cross(b.angular, travel - b.linear) - cross(a.angular, travel - a.linear) +
          contact.normal * dot(cross(spin, contact.normal), u);

@@ -1,5 +1,7 @@
 #include "core/collision/contact_cache.h"
 
+#include "core/math/wide.h"
+
 namespace kiln {
 namespace {
 
@@ -12,9 +14,32 @@ bool can_cache(const Placement& body) {
   return !body.collider->has_curves && !deforms(body) && body.surface_velocity == Vec3{};
 }
 
+// What the contacts of a pair need of each body.
+struct Carrier {
+  WideMat3 turn;  // since they were last brought up to date
+  Wide3 position, velocity, spin;
+};
+
+// The point stays with the carrier, and the normal with the owner. This is bend_at for such a contact.
+KILN_INLINE void carry_contact(const Carrier& owner, const Carrier& carrier, double side, Vec3& own_arm,
+                               Vec3& carried_arm, Contact& contact) {
+  const Wide3 normal = owner.turn * contact.normal, arm = carrier.turn * carried_arm;
+  const Wide3 point = (carrier.position - owner.position) + arm;
+  const double height = dot(normal, point - owner.turn * own_arm);
+  const Wide3 foot = point - normal * height, swing = cross(carrier.spin, arm);
+  const Wide3 passing = (carrier.velocity + swing) - owner.velocity, slip = passing - cross(owner.spin, foot);
+  const Wide3 bend =
+      cross(carrier.spin, swing) - cross(owner.spin, passing) + normal * dot(cross(owner.spin, normal), slip);
+  contact.normal = narrow(normal);
+  own_arm = narrow(foot);
+  carried_arm = narrow(arm);
+  contact.gap = height * side;
+  contact.bend = contact.owner == NormalOwner::kNeither ? Vec3{} : narrow(bend * side);
+}
+
 // A plane's points are as far off as need be.
 bool is_the_smaller(const Collider& body, const Collider& other) {
-  return body.planes.empty() && (!other.planes.empty() || body.radius < other.radius);
+  return !body.has_planes && (other.has_planes || body.radius < other.radius);
 }
 
 }  // namespace
@@ -24,8 +49,8 @@ ContactCache start_cache(const Placement& a, const Placement& b, const ContactQu
           0,          query.margin, can_cache(a) && can_cache(b) ? kMostUses : 0};
 }
 
-bool update_cached_contacts(const Placement& a, const Placement& b, const ContactQuery& query,
-                            std::vector<Contact>& contacts, ContactCache& cache) {
+KILN_HOT bool update_cached_contacts(const Placement& a, const Placement& b, const ContactQuery& query,
+                                     std::vector<Contact>& contacts, ContactCache& cache) {
   if (cache.uses_left == 0 || deforms(a) || deforms(b)) return false;
   const Twist &va = a.velocity, &vb = b.velocity;
   const Vec3 offset = b.position - a.position, &before = cache.offset;
@@ -45,23 +70,17 @@ bool update_cached_contacts(const Placement& a, const Placement& b, const Contac
   if (!(drift < room && drift < kMostDrift * query.limits.graze_depth)) return false;
 
   cache = {a.rotation, b.rotation, offset, drift, cache.margin, cache.uses_left - 1};
+  const Carrier of_a{wide(axes_a), {}, wide(va.linear), wide(va.angular)};
+  const Carrier of_b{wide(axes_b), wide(offset), wide(vb.linear), wide(vb.angular)};
   for (Contact& contact : contacts) {
-    const bool b_owns = contact.owner == NormalOwner::kB;
-    const Vec3 normal = (b_owns ? axes_b : axes_a) * contact.normal;
-    const Vec3 on_a = axes_a * contact.arm_a, on_b = axes_b * contact.arm_b;
-    const double gap = dot(normal, (offset + on_b) - on_a);
-    const Vec3 arm_a = b_owns ? on_a : (offset + on_b) - normal * gap;
-    const Vec3 arm_b = b_owns ? (on_a - offset) + normal * gap : on_b;
-    contact.normal = normal;
-    contact.arm_a = arm_a;
-    contact.arm_b = arm_b;
-    contact.gap = gap;
+    if (contact.owner == NormalOwner::kB) {
+      carry_contact(of_b, of_a, -1, contact.arm_b, contact.arm_a, contact);
+    } else {
+      carry_contact(of_a, of_b, 1, contact.arm_a, contact.arm_b, contact);
+    }
     contact.drive = {};
     contact.sliding = contact.sliding && contact.is_loaded();
     contact.awaited = false;
-    contact.bend = contact.owner == NormalOwner::kNeither
-                       ? Vec3{}
-                       : bend_at(contact, va, vb, b_owns ? va.at(arm_a) : vb.at(arm_b));
   }
   return true;
 }

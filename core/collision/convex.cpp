@@ -4,6 +4,8 @@
 #include <bit>
 #include <cstring>
 
+#include "core/base/cpu_clones.h"
+
 namespace kiln {
 namespace {
 
@@ -15,28 +17,32 @@ double signed_as(double size, double sign) { return sign < 0 ? -size : size; }
 // Up to this many vertices, a scan is chosen over hill climbing. It is a power of two, as it serves as a mask.
 constexpr std::uint64_t kMostScanned = 32;
 
-// Takes two vertices at a time, and keeps each one's number in the last bits of its height, so that nothing branches.
-std::uint32_t scan_vertices(std::span<const Vec3> vertices, const Vec3& direction) {
-  using Two = double __attribute__((vector_size(16)));
-  using TwoWords = std::uint64_t __attribute__((vector_size(16)));
-  const Two xy{direction.x, direction.y}, zx{direction.z, direction.x}, yz{direction.y, direction.z};
-  Two best{-kInfinity, -kInfinity};
-  const auto offer = [&](const Vec3* first, TwoWords numbers) {
-    const auto two_at = [&](std::size_t k) {
-      Two two;
-      std::memcpy(&two, reinterpret_cast<const char*>(first) + k * sizeof two, sizeof two);
-      return two;
-    };
-    const Two p = two_at(0) * xy, q = two_at(1) * zx, r = two_at(2) * yz;
-    const Two heights = Two{p[0], q[1]} + Two{p[1], r[0]} + Two{q[0], r[1]};
-    const Two marked = reinterpret_cast<Two>((reinterpret_cast<TwoWords>(heights) & ~(kMostScanned - 1)) | numbers);
+// Takes four vertices at a time, and keeps each one's number in the last bits of its height, so that nothing branches.
+KILN_HOT std::uint32_t scan_vertices(std::span<const Vec3> vertices, const Vec3& direction) {
+  using Four = double __attribute__((vector_size(32)));
+  using FourWords = std::uint64_t __attribute__((vector_size(32)));
+  const auto [x, y, z] = direction;
+  const Four first_weights{x, y, z, x}, second_weights{y, z, x, y}, third_weights{z, x, y, z};
+  Four best{-kInfinity, -kInfinity, -kInfinity, -kInfinity};
+  const std::uint64_t last = vertices.size() - 4;
+  for (std::uint64_t next = 0; next < vertices.size(); next += 4) {
+    const std::uint64_t first = std::min(next, last);
+    Four p, q, r;
+    std::memcpy(&p, &vertices[first].x, sizeof p);
+    std::memcpy(&q, &vertices[first + 1].y, sizeof q);
+    std::memcpy(&r, &vertices[first + 2].z, sizeof r);
+    p *= first_weights;
+    q *= second_weights;
+    r *= third_weights;
+    const Four xy = __builtin_shufflevector(p, q, 0, 1, 6, 7), zx = __builtin_shufflevector(p, r, 2, 3, 4, 5);
+    const Four yz = __builtin_shufflevector(q, r, 0, 1, 6, 7);
+    const Four heights = __builtin_shufflevector(xy, zx, 0, 5, 2, 7) + __builtin_shufflevector(xy, yz, 1, 4, 3, 6) +
+                         __builtin_shufflevector(zx, yz, 0, 5, 2, 7);
+    const FourWords numbers = FourWords{0, 1, 2, 3} + first;
+    const Four marked = reinterpret_cast<Four>((reinterpret_cast<FourWords>(heights) & ~(kMostScanned - 1)) | numbers);
     best = marked > best ? marked : best;
-  };
-  const std::uint64_t last = vertices.size() - 2;
-  TwoWords numbers{0, 1};
-  for (const Vec3* first = vertices.data(); first < &vertices[last]; first += 2, numbers += 2) offer(first, numbers);
-  offer(&vertices[last], TwoWords{last, last + 1});
-  return std::bit_cast<std::uint64_t>(std::max(+best[0], +best[1])) & (kMostScanned - 1);
+  }
+  return std::bit_cast<std::uint64_t>(std::max({best[0], best[1], best[2], best[3]})) & (kMostScanned - 1);
 }
 
 // A large hull is sampled for a start, and then climbed.

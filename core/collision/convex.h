@@ -23,6 +23,8 @@ struct Convex {
   bool is_curved() const { return kind <= ConvexKind::kCylinder; }
 };
 
+inline bool is_triangle(const Convex& piece) { return piece.kind == ConvexKind::kTriangle; }
+
 inline Convex moved(Convex piece, const Vec3& offset) {
   piece.origin += offset;
   return piece;

@@ -59,11 +59,12 @@ FeatureContacts::FeatureContacts(const Placement& host, const Placement& visitor
   const auto thickness = [](const Collider& body) {
     return body.convexes.empty() && !body.surface.solid[0] ? kInfinity : body.thickness;
   };
-  limits_ = {.margin = query.margin + swing * std::min(1.0, turn),
-             .depth = std::min({kFeatureDepth * query.limits.graze_depth, thickness(host_) / 2, thickness(visitor_) / 2}),
-             .rounding = query.limits.dead_band,
-             .border = kFeatureDepth * query.limits.graze_depth,
-             .slope = kComingSlope + turn};
+  limits_ = {
+      .margin = query.margin + swing * std::min(1.0, turn),
+      .depth = std::min({kFeatureDepth * query.limits.graze_depth, thickness(host_) / 2, thickness(visitor_) / 2}),
+      .rounding = query.limits.dead_band,
+      .border = kFeatureDepth * query.limits.graze_depth,
+      .slope = kComingSlope + turn};
 }
 
 bool FeatureContacts::suits(std::uint32_t host_piece, std::uint32_t visitor_piece) const {
@@ -73,7 +74,8 @@ bool FeatureContacts::suits(std::uint32_t host_piece, std::uint32_t visitor_piec
            visitor_.surface.solid[visitor_piece - visitor_.convexes.size()];
   }
   const Convex& piece = visitor_.convexes[visitor_piece];
-  return piece.kind == ConvexKind::kBox || (piece.kind == ConvexKind::kHull && piece.hull->vertices.size() <= kMostCorners);
+  return piece.kind == ConvexKind::kBox ||
+         (piece.kind == ConvexKind::kHull && piece.hull->vertices.size() <= kMostCorners);
 }
 
 FeatureContacts::Facet FeatureContacts::facet_of(const Collider& collider, std::uint32_t piece) {
@@ -83,7 +85,12 @@ FeatureContacts::Facet FeatureContacts::facet_of(const Collider& collider, std::
   const std::array points{surface.vertices[corners[0]], surface.vertices[corners[1]], surface.vertices[corners[2]]};
   const Vec3 normal = cross(points[1] - points[0], points[2] - points[0]);
   const double area = length(normal);
-  return {&surface, corners, points, normal * (area > 0 ? 1 / area : 0), surface.features[triangle], surface.solid[triangle]};
+  return {&surface,
+          corners,
+          points,
+          normal * (area > 0 ? 1 / area : 0),
+          surface.features[triangle],
+          surface.solid[triangle]};
 }
 
 FeatureContacts::Ridge FeatureContacts::ridge_of(const Facet& facet, int k) {
@@ -123,7 +130,8 @@ void FeatureContacts::place_visitor(std::uint32_t piece) {
   swing_ = std::sqrt(length_squared(move_.angular) * farthest);
 }
 
-bool FeatureContacts::mesh_corner_faces(const Facet& facet, std::uint32_t vertex, const Vec3& direction, double slope) const {
+bool FeatureContacts::mesh_corner_faces(const Facet& facet, std::uint32_t vertex, const Vec3& direction,
+                                        double slope) const {
   const ColliderSurface& surface = *facet.surface;
   Facing facing(&facet == &own_ ? direction : transposed_times(turn_, direction));
   for (const std::uint32_t neighbour : surface.neighbours[vertex]) {
@@ -133,7 +141,8 @@ bool FeatureContacts::mesh_corner_faces(const Facet& facet, std::uint32_t vertex
   return facing.holds(slope, facet.is_solid);
 }
 
-bool FeatureContacts::mesh_edge_faces(const Facet& facet, const Ridge& ridge, const Vec3& direction, double slope) const {
+bool FeatureContacts::mesh_edge_faces(const Facet& facet, const Ridge& ridge, const Vec3& direction,
+                                      double slope) const {
   const ColliderSurface& surface = *facet.surface;
   const Vec3 &origin = surface.vertices[ridge.first], axis = normalized(surface.vertices[ridge.second] - origin);
   Facing facing(&facet == &own_ ? direction : transposed_times(turn_, direction));
@@ -148,11 +157,12 @@ bool FeatureContacts::is_on_ridge(const Facet* facet, const Ridge& ridge, double
                                   FeatureMeeting& meeting) const {
   const double span = length(ridge.along), beyond = std::max(-share, share - 1) * span;
   meeting.is_at_border = meeting.is_at_border || beyond > -limits_.border;
-  if (beyond <= limits_.rounding + kRidgeSlope * gap) return true;
-  if (facet == nullptr || beyond > limits_.margin) return false;
+  if (beyond <= limits_.rounding + kRidgeSlope * std::max(0.0, gap)) return true;
+  if (facet == nullptr || beyond > limits_.overhang(span, gap)) return false;
   const Mat3& axes = facet == &own_ ? kIdentity : turn_;
   return goes_on(*facet->surface, share < 0.5 ? ridge.first : ridge.second,
-                 transposed_times(axes, ridge.along) / (share < 0.5 ? -span : span), transposed_times(axes, outward), 0);
+                 transposed_times(axes, ridge.along) / (share < 0.5 ? -span : span), transposed_times(axes, outward),
+                 0);
 }
 
 void FeatureContacts::cross_ridges(const Ridge& of_host, const Ridge& of_visitor) {
@@ -174,7 +184,7 @@ void FeatureContacts::cross_ridges(const Ridge& of_host, const Ridge& of_visitor
              is_on_ridge(&own_, of_host, shares.first, gap_then, normal, meeting);
     };
     const double gap_then = std::max(0.0, gap - closing);
-    if (!cross_at(crossing.shares(move * arrival_of(gap, closing)), gap_then) &&
+    if (!cross_at(crossing.shares(move * arrival_of(gap, closing)), gap < 0 ? gap : gap_then) &&
         (gap_then == 0 || !cross_at({host_share, visitor_share}, gap)))
       continue;
     const bool visitor_faces = other != nullptr ? mesh_edge_faces(other_, of_visitor, -normal, limits_.slope)
@@ -182,7 +192,8 @@ void FeatureContacts::cross_ridges(const Ridge& of_host, const Ridge& of_visitor
                                                       hull_corner_faces(of_visitor.second, -normal);
     if (!visitor_faces || !mesh_edge_faces(own_, of_host, normal, limits_.slope)) continue;
     meeting.is_ahead = std::max(std::abs(host_share - 0.5), std::abs(visitor_share - 0.5)) > 0.5 && gap_then == 0;
-    const bool is_flatter = other == nullptr || std::abs(dot(own_.normal, normal)) >= std::abs(dot(other_.normal, normal));
+    const bool is_flatter =
+        other == nullptr || std::abs(dot(own_.normal, normal)) >= std::abs(dot(other_.normal, normal));
     return points_.push_back({of_host.from + of_host.along * host_share, normal, gap, is_flatter, meeting});
   }
 }
@@ -218,8 +229,9 @@ bool FeatureContacts::has_corner_beside_edge(const Facet& with_corner, const Fac
       if (!(length_squared(apart) <= square(limits_.margin)) || length(apart) <= limits_.rounding) continue;
       const Vec3 outward = normalized(apart);
       if (!mesh_corner_faces(with_corner, with_corner.corners[k], -outward, kLevelSlope)) continue;
-      if (share > 0 && share < 1 ? mesh_edge_faces(with_edge, ridge, outward, kLevelSlope)
-                                 : mesh_corner_faces(with_edge, share == 0 ? ridge.first : ridge.second, outward, kLevelSlope))
+      if (share > 0 && share < 1
+              ? mesh_edge_faces(with_edge, ridge, outward, kLevelSlope)
+              : mesh_corner_faces(with_edge, share == 0 ? ridge.first : ridge.second, outward, kLevelSlope))
         return true;
     }
   }
@@ -252,7 +264,8 @@ FeatureContacts::Verdict FeatureContacts::touch_triangle(std::uint32_t host_piec
   if (gap > reach_) return {gap};
   if (gap > limits_.margin + limits_.depth) {
     const bool own_parts = gap == gap_of(over_own);
-    const Vec3 apart = own_parts ? own_.normal * std::copysign(1, over_own.x) : other_.normal * -std::copysign(1, over_other.x);
+    const Vec3 apart =
+        own_parts ? own_.normal * std::copysign(1, over_own.x) : other_.normal * -std::copysign(1, over_other.x);
     double closing = 0;
     for (const Vec3& point : other_.points) closing = std::max(closing, -dot(move_at(point), apart));
     if (gap - closing > limits_.margin + limits_.depth) return {gap};

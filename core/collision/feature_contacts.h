@@ -1,6 +1,7 @@
 // The contacts of a mesh's triangle with another triangle, a box or a hull, from their corners and edges. Most
 // triangles that are near have none, and show it here in a few products, where a search for the nearest points would
-// take thousands. It serves until the overlap is deep, and needs one of the two to be of a solid, which tells the sides.
+// take thousands. It serves until the overlap is deep, and needs one of the two to be of a solid, which tells the
+// sides.
 #pragma once
 
 #include "core/collision/feature_tests.h"

@@ -7,7 +7,8 @@ namespace kiln {
 
 bool FeatureContacts::hull_corner_faces(std::uint32_t corner, const Vec3& direction) const {
   Facing facing(direction);
-  for (const std::uint32_t neighbour : hull_->vertex_neighbours[corner]) facing.add(corners_[neighbour] - corners_[corner]);
+  for (const std::uint32_t neighbour : hull_->vertex_neighbours[corner])
+    facing.add(corners_[neighbour] - corners_[corner]);
   return facing.holds(limits_.slope, true);
 }
 
@@ -55,22 +56,14 @@ void FeatureContacts::touch_hull_faces(int k) {
 
 // With edge k of the triangle. The masks are of the corners that may get below the triangle's plane, and above it: an
 // edge that matters has an end in each. Seen along the triangle's edge it must also pass near, and face the triangle.
-void FeatureContacts::cross_hull_edges(int k, std::span<const double> heights, std::uint64_t below, std::uint64_t above) {
+void FeatureContacts::cross_hull_edges(int k, std::span<const double> heights, std::uint64_t below,
+                                       std::uint64_t above) {
   const Ridge ridge = ridge_of(own_, k);
   const Vec3 sideways = normalized_or(cross(ridge.along, own_.normal), {}), move = move_at(centre_);
   const double level = dot(ridge.from, sideways), room = limits_.margin + limits_.depth + swing_;
   const double reach = room + std::abs(dot(move, sideways)), widest = square(reach + std::abs(dot(move, own_.normal)));
   // The sine of the most that a normal of the edge can lean away from the triangle's.
-  double lean = limits_.slope;
-  bool is_crease = false;
-  for_common_neighbours(host_.surface, ridge.first, ridge.second, [&](std::uint32_t wing) {
-    if (wing == own_.corners[k == 0 ? 2 : k - 1]) return;
-    const Vec3 line = host_.surface.vertices[wing] - ridge.from;
-    const double out = dot(line, sideways), up = dot(line, own_.normal);
-    lean = std::max(lean, out > 0 ? limits_.slope + std::abs(up) / out : 1);
-    is_crease = true;
-  });
-  if (!is_crease) lean = 1;
+  const double lean = limits_.slope + own_.features.fold();
 
   if (std::popcount(above) < std::popcount(below)) std::swap(below, above);
   for (std::uint64_t left = below; left != 0; left &= left - 1) {

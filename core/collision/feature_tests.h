@@ -17,6 +17,10 @@ struct FeatureLimits {
   double border = 0;    // a contact this near to where a feature ends may only be a graze
   double slope = 0;     // a feature counts if a turn by this many radians could make it the foremost
 
+  // How far a feature of this size counts beyond an end at which the surface goes on. Further off, the surface may have
+  // turned away again, and a real overlap there belongs to another feature.
+  double overhang(double size, double gap) const { return std::min({margin, size / 4, gap < 0 ? border : kInfinity}); }
+
   bool accept(double gap, double closing) const { return gap >= -depth && gap - std::max(0.0, closing) <= margin; }
 };
 
@@ -45,7 +49,8 @@ inline std::optional<FeatureMeeting> meet_face(std::span<const Vec3> face, const
     const double span = length(outward), now = dot(corner - face[k], outward), then = now + dot(shift, outward);
     // A face goes on unseen beneath one that rises from it.
     const bool is_hollow = k < 3 && features.has(TriangleFeatures::kHollowEdge, static_cast<int>(k));
-    const bool is_within = then <= ((is_hollow ? limits.margin : limits.rounding) + kRidgeSlope * gap_then) * span;
+    const double overhang = is_hollow ? limits.overhang(dot(face[k] - face[(k + 2) % 3], outward) / span, gap) : 0;
+    const bool is_within = then <= (std::max(overhang, limits.rounding) + kRidgeSlope * gap_then) * span;
     is_over = is_over && now <= (limits.rounding + kRidgeSlope * std::max(0.0, gap_then > 0 ? gap : 0)) * span;
     arrives = arrives && is_within;
     arrives_but_for_hollows = arrives_but_for_hollows && (is_within || is_hollow);
@@ -65,7 +70,9 @@ class EdgeCrossing {
 
   // Edges that are all but parallel touch at their ends, which are corners.
   bool is_sound() const { return length_squared(across_) > 1e-8 * length_squared(along_a_) * length_squared(along_b_); }
-  bool is_farther_than(double gap) const { return square(dot(offset_, across_)) > square(gap) * length_squared(across_); }
+  bool is_farther_than(double gap) const {
+    return square(dot(offset_, across_)) > square(gap) * length_squared(across_);
+  }
   Vec3 direction() const { return normalized(across_); }
 
   // Where they cross, as shares of each edge, once b has been shifted.

@@ -8,7 +8,8 @@ namespace kiln {
 
 inline constexpr double kLevelSlope = 1e-6;  // a slope below this is rounding; mesh files hold floats
 
-// Calls visit(vertex) for the far corners of the triangles on an edge, and any other vertex that is joined to both ends.
+// Calls visit(vertex) for the far corners of the triangles on an edge, and any other vertex that is joined to both
+// ends.
 template <class Visit>
 void for_common_neighbours(const ColliderSurface& surface, std::uint32_t from, std::uint32_t to, const Visit& visit) {
   std::span<const std::uint32_t> few = surface.neighbours[from], many = surface.neighbours[to];

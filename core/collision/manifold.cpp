@@ -3,40 +3,58 @@
 #include <utility>
 
 #include "core/collision/closest.h"
+#include "core/math/wide.h"
 
 namespace kiln {
 namespace {
 
+// A polygon that is being cut. Each cut can add a corner, and one more is written than is kept.
+struct CutPolygon {
+  CutPolygon() {}   // NOLINT(modernize-use-equals-default): the corners must stay uninitialised
+  ~CutPolygon() {}  // NOLINT(modernize-use-equals-default)
+
+  std::size_t size = 0;
+  union {
+    Wide3 corners[2 * kMaxFeaturePoints + 10];
+  };
+};
+
 // Keeps the part of a convex polygon, a segment or a point that is behind the plane through `origin` (Sutherland and
-// Hodgman 1974, "Reentrant Polygon Clipping").
-void cut(const Polygon& in, const Vec3& origin, const Vec3& outward, Polygon& out) {
-  out.clear();
-  const std::size_t count = in.size();
-  const bool closed = count > 2;
-  Vec3 from = in[closed ? count - 1 : 0];
-  double from_height = dot(from - origin, outward);
-  for (const Vec3& to : in) {
-    const double height = dot(to - origin, outward);
-    if (height * from_height < 0 && !out.full()) {
-      out.push_back(from + (to - from) * (from_height / (from_height - height)));
-    }
-    if (height <= 0 && !out.full()) out.push_back(to);
-    from = to;
-    from_height = height;
+// Hodgman 1974, "Reentrant Polygon Clipping"). Returns false, and leaves `out` alone, if that is all of it. Whether a
+// corner is kept cannot be predicted, so that is no branch.
+KILN_INLINE bool cut(const CutPolygon& in, const Wide3& origin, const Wide3& outward, CutPolygon& out) {
+  constexpr std::size_t kMostKept = 2 * kMaxFeaturePoints + 8;
+  double heights[kMostKept], highest = 0;
+  for (std::size_t i = 0; i < in.size; ++i) {
+    heights[i] = dot(in.corners[i] - origin, outward);
+    highest = std::max(highest, heights[i]);
   }
+  if (highest == 0) return false;
+  std::size_t size = 0;
+  for (std::size_t to = 0, from = in.size > 2 ? in.size - 1 : 0; to < in.size; from = to++) {
+    const Wide3& start = in.corners[from];
+    out.corners[size].lanes =
+        (start + (in.corners[to] - start) * (heights[from] / (heights[from] - heights[to]))).lanes;
+    size += heights[from] * heights[to] < 0 ? 1 : 0;
+    out.corners[size].lanes = in.corners[to].lanes;
+    size = std::min(kMostKept, size + (heights[to] <= 0 ? 1 : 0));
+  }
+  out.size = size;
+  return true;
 }
 
-// The part of `points` that lies over the face, looking along `direction`. It ends up in `points` or in `spare`.
-const Polygon& over_face(const Feature& face, const Vec3& direction, Polygon& points, Polygon& spare) {
-  Polygon *in = &points, *out = &spare;
-  Vec3 from = face.points[face.points.size() - 1];
-  for (const Vec3& to : face.points) {
-    if (in->empty()) break;
-    cut(*in, from, cross(to - from, direction), *out);
-    std::swap(in, out);
+// The part of `points` that lies over the face, looking along `direction`.
+KILN_HOT void find_part_over(const Feature& face, const Vec3& direction, const Polygon& points, Polygon& part) {
+  CutPolygon first, second, *in = &first, *out = &second;
+  for (const Vec3& point : points) first.corners[first.size++].lanes = wide(point).lanes;
+  const Wide3 along = wide(direction);
+  Wide3 from = wide(face.points[face.points.size() - 1]);
+  for (const Vec3& corner : face.points) {
+    const Wide3 to = wide(corner);
+    if (cut(*in, from, cross(to - from, along), *out)) std::swap(in, out);
     from = to;
   }
-  return *in;
+  for (std::size_t i = 0; i < in->size; ++i) part.push_back(narrow(in->corners[i]));
 }
 
 bool lies_over(const Feature& face, const Vec3& direction, const Vec3& point) {
@@ -92,9 +110,10 @@ struct FaceContacts {
   Vec3 direction;  // the contact normal, out of the face
   Vec3 face_point, face_normal;
   double reach;
+  double stretch = 1 / dot(direction, face_normal);
 
-  void add(const Vec3& point) const {
-    const double height = dot(point - face_point, face_normal) / dot(direction, face_normal);
+  KILN_INLINE void add(const Vec3& point) const {
+    const double height = dot(point - face_point, face_normal) * stretch;
     const double gap = height - incident.rounding;
     if (gap >= reach || manifold.points.full()) return;
     manifold.points.push_back(face_is_a ? ManifoldPoint{point - direction * height, direction, gap}
@@ -166,7 +185,7 @@ void clip_features(const Convex& a, const Convex& b, const Vec3& normal, double 
   if (on_a.points.size() == 1 || on_b.points.size() == 1) return;
 
   const Feature& face = face_is_a ? on_a : on_b;
-  Feature& other = face_is_a ? on_b : on_a;
+  const Feature& other = face_is_a ? on_b : on_a;
   if (!flat && !other.is_face()) {
     const Rod rod_a = rod_of(a, normal), rod_b = rod_of(b, -normal);
     const bool on_cap = face.is_face() && (face_is_a ? a : b).is_curved();
@@ -176,8 +195,8 @@ void clip_features(const Convex& a, const Convex& b, const Vec3& normal, double 
 
   const FaceContacts contacts{manifold,       face_is_a ? b : a, face_is_a, face_is_a ? normal : -normal,
                               face.points[0], face.normal,       reach};
-  Polygon points = other.points, spare;
-  const Polygon& shared = over_face(face, contacts.direction, points, spare);
+  Polygon shared;
+  find_part_over(face, contacts.direction, other.points, shared);
   if (other.is_face() && dot(face.normal, other.normal) < -1 + 1e-8 && is_narrower(shared, sliver_width)) {
     manifold.is_sliver = (a.is_curved()   ? rim_overlap(a, b, on_b)
                           : b.is_curved() ? rim_overlap(b, a, on_a)

@@ -14,18 +14,22 @@ void mark_edge(const ColliderSurface& surface, std::uint32_t triangle, int k, Tr
   const Vec3 along = surface.vertices[to] - origin;
   const Vec3 normal = normalized_or(cross(along, surface.vertices[own] - origin), {}), outward = cross(along, normal);
   bool is_flat = false, rises = false;
+  double fold = -1;
   for_common_neighbours(surface, from, to, [&](std::uint32_t vertex) {
     if (vertex == own) return;
     const Vec3 wing = surface.vertices[vertex] - origin;
     const double height = dot(wing, normal);
     const bool is_level = square(height) <= square(kLevelSlope) * length_squared(wing);
     is_flat = is_flat || (is_level && dot(wing, outward) > 0);
+    const double out = dot(wing, outward);
+    fold = std::max(fold, out > 0 ? std::abs(height) * length(outward) / out : 1);
     rises = rises || (!is_level && height > 0);
   });
   if (rises && surface.solid[triangle]) {
     features.set(TriangleFeatures::kHollowEdge, k);
   } else if (!is_flat) {
     features.set(TriangleFeatures::kSharpEdge, k);
+    features.raise_fold(fold < 0 ? 1 : fold);
   }
 }
 
@@ -43,7 +47,8 @@ std::vector<TriangleFeatures> find_features(const ColliderSurface& surface) {
       if (!all[triangle].has(TriangleFeatures::kSharpEdge, k)) continue;
       const auto [low, high] = std::minmax(corners[k], corners[(k + 1) % 3]);
       const std::span<const std::uint32_t> around = surface.neighbours[low];
-      const std::size_t edge = surface.neighbours.starts[low] + (std::ranges::lower_bound(around, high) - around.begin());
+      const std::size_t edge =
+          surface.neighbours.starts[low] + (std::ranges::lower_bound(around, high) - around.begin());
       if (!edge_is_owned[edge]) all[triangle].set(TriangleFeatures::kOwnEdge, k);
       edge_is_owned[edge] = true;
       for (const int end : {k, (k + 1) % 3}) {

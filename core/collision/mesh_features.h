@@ -22,7 +22,15 @@ class TriangleFeatures {
   bool has_any(Mark mark) const { return (bits_ >> mark & 7) != 0; }
   void set(Mark mark, int k) { bits_ |= 1 << (mark + k); }
 
+  // No less than the tangent of the angle by which the surface turns at a sharp edge, or 1. It is a power of two.
+  double fold() const { return 1.0 / (1 << (kFlattest - (bits_ >> kFoldShift))); }
+  void raise_fold(double tangent) {
+    while (fold() < std::min(tangent, 1.0)) bits_ += 1 << kFoldShift;
+  }
+
  private:
+  static constexpr int kFoldShift = 12, kFlattest = 15;
+
   std::uint16_t bits_ = 0;
 };
 

@@ -1,10 +1,26 @@
 #include "core/collision/narrow_phase.h"
 
+#include "core/base/prefetch.h"
 #include "core/collision/piece_pairs.h"
 #include "core/collision/sides.h"
 
 namespace kiln {
 namespace {
+
+// A large mesh's triangles are seldom in the cache. Asking for all at once overlaps the waits.
+void fetch_triangles(const Placement& a, const Placement& b, const PieceList& list, double horizon) {
+  constexpr std::size_t kLargeMesh = 10'000;  // triangles
+  const bool is_a = a.collider->surface.triangles.size() > b.collider->surface.triangles.size();
+  const Collider& mesh = *(is_a ? a : b).collider;
+  if (mesh.surface.triangles.size() < kLargeMesh || !mesh.convexes.empty()) return;
+  for (const PieceList::Entry& entry : list.entries) {
+    if (entry.apart_until > horizon) continue;
+    const std::uint32_t triangle = is_a ? entry.piece_a : entry.piece_b;
+    prefetch(mesh.surface.features[triangle]);
+    for (const std::uint32_t corner : mesh.surface.triangles[triangle])
+      prefetch(mesh.surface.vertices[corner], mesh.surface.neighbours.starts[corner]);
+  }
+}
 
 Proximity collide_listed(const Placement& a, const Placement& b, const ContactQuery& query, PieceCollider& pieces,
                          PieceList& list) {
@@ -14,6 +30,7 @@ Proximity collide_listed(const Placement& a, const Placement& b, const ContactQu
   add_travel(a, b, list);
   const double horizon = rigid ? list.travel + query.margin + motion : kInfinity;
   bool near = !(list.others_apart_until > horizon) && list_pieces(a, b, query, motion, list);
+  fetch_triangles(a, b, list, horizon);
   double first_touch = list.others_apart_until;
   for (PieceList::Entry& entry : list.entries) {
     if (!(entry.apart_until > horizon)) {
@@ -61,10 +78,10 @@ ContactsFound find_contacts(const Placement& a, const Placement& b, const Contac
     };
     if (a.collider->bounded_pieces() > 0 && b.collider->bounded_pieces() > 0) {
       proximity = collide_listed(a, b, query, pieces, memory.list.ensure());
-      if (!a.collider->surface.triangles.empty() || !b.collider->surface.triangles.empty())
+      if (a.collider->has_triangles || b.collider->has_triangles)
         depth_through = keep_sides(a, b, query, proximity.least_gap, *memory.list, contacts);
       if (depth_through >= 0) proximity = {true, 0};
-      if (!a.collider->planes.empty() || !b.collider->planes.empty()) proximity.least_gap = 0;
+      if (a.collider->has_planes || b.collider->has_planes) proximity.least_gap = 0;
     }
     for_pieces_near_planes(a, b, query, collide);
     for_pieces_near_planes(b, a, query, [&](std::uint32_t plane, std::uint32_t piece) { collide(piece, plane); });

@@ -7,14 +7,12 @@
 namespace kiln {
 namespace {
 
-bool is_triangle(const Convex& piece) { return piece.kind == ConvexKind::kTriangle; }
-
 std::uint32_t triangle_index(const Collider& collider, std::uint32_t piece) { return piece - collider.convexes.size(); }
 
 // The velocity that deformation gives a triangle at `point`, which is measured from the triangle's origin.
 Vec3 deformation_at(const Placement& body, std::uint32_t piece, const Convex& triangle, const Vec3& point) {
   const ColliderSurface& surface = body.collider->surface;
-  if (surface.vertex_velocities.empty() || !is_triangle(triangle)) return {};
+  if (!deforms(body) || !is_triangle(triangle)) return {};
   const Triangle& corners = surface.triangles[triangle_index(*body.collider, piece)];
   const Vec3 normal = triangle_normal(triangle);
   Vec3 sum;
@@ -67,103 +65,12 @@ PieceCollider::Piece::Piece(const Placement& owner, std::uint32_t piece, const V
   for (int k = 0; k < 3; ++k) {
     const std::uint32_t vertex = surface.triangles[triangle_index(collider, index)][k];
     corners.column(k) = surface.vertices[vertex];
-    if (!surface.vertex_velocities.empty())
-      corners.column(k) += surface.vertex_velocities[vertex] * owner.since_deformed;
+    if (collider.is_deforming) corners.column(k) += surface.vertex_velocities[vertex] * owner.since_deformed;
   }
   const Vec3 middle = corners * splat(1.0 / 3);
   centre += owner.axes * middle;
   convex = {ConvexKind::kTriangle, centre, owner.axes * (corners - Mat3{middle, middle, middle})};
-  deformation = deformation_at(owner, index, convex, {});
-}
-
-// Of b against a in one step, at the smaller body's piece.
-Vec3 PieceCollider::relative_move(const Piece& a, const Piece& b) const {
-  const bool at_a = b.convex.kind == ConvexKind::kPlane ||
-                    (a.convex.kind != ConvexKind::kPlane && a_.collider->radius < b_.collider->radius);
-  const Vec3& point = at_a ? a.centre : b.centre;
-  return (b_.velocity.at(point - offset_) - a_.velocity.at(point) + b.deformation - a.deformation) * query_.dt;
-}
-
-// The widest gap along the normal that may need a contact.
-double PieceCollider::reach_along(const Vec3& normal, const Vec3& move) const {
-  return query_.margin + swing_ + std::max(0.0, -dot(normal, move));
-}
-
-// Most triangles whose boxes meet a piece have all of it on one side, or lie off to the side of it.
-std::optional<Separation> PieceCollider::clear_of_triangle(const Piece& a, const Piece& b, const Vec3& move) const {
-  for (const Piece* piece : {&a, &b}) {
-    if (!is_triangle(piece->convex)) continue;
-    Vec3 normal = triangle_normal(piece->convex);
-    if (dot(normal, b.centre - a.centre) < 0) normal = -normal;
-    if (const double gap = gap_along(a.convex, b.convex, normal); gap > reach_along(normal, move))
-      return {{normal, gap}};
-    const Vec3 across =
-        piece == &a ? b.centre - closest_on_core(a.convex, b.centre) : closest_on_core(b.convex, a.centre) - a.centre;
-    normal = normalized_or(across, normal);
-    if (const double gap = gap_along(a.convex, b.convex, normal); gap > reach_along(normal, move))
-      return {{normal, gap}};
-  }
-  return std::nullopt;
-}
-
-void PieceCollider::place_pieces(std::uint32_t index_a, std::uint32_t index_b) {
-  if (!piece_a_ || piece_a_->index != index_a) piece_a_.emplace(a_, index_a, Vec3{});
-  if (!piece_b_ || piece_b_->index != index_b) piece_b_.emplace(b_, index_b, offset_);
-}
-
-// A Bloom filter spares two fine meshes a look at every old contact for each pair of triangles.
-bool PieceCollider::may_have_touched(std::uint32_t index_a, std::uint32_t index_b) {
-  constexpr std::size_t kFewContacts = 32, kBitsForEach = 32;
-  if (previous_.size() <= kFewContacts) return true;
-  const auto bit_of = [&](std::uint32_t a, std::uint32_t b) { return (a * 0x9e3779b1U + b) % touched_.size(); };
-  if (touched_.empty()) {
-    touched_.resize(kBitsForEach * previous_.size() + 1);
-    for (const Contact& old : previous_) touched_[bit_of(old.piece_a, old.piece_b)] = true;
-  }
-  return touched_[bit_of(index_a, index_b)];
-}
-
-Proximity PieceCollider::search(std::uint32_t index_a, std::uint32_t index_b, LastSeparation& last, bool wants_contacts) {
-  place_pieces(index_a, index_b);
-  const Piece &a = *piece_a_, &b = *piece_b_;
-  const Vec3 move = relative_move(a, b);
-
-  if (a.convex.kind == ConvexKind::kPlane || b.convex.kind == ConvexKind::kPlane) {
-    if (a.convex.kind == b.convex.kind) return {};
-    const Vec3 normal = a.convex.kind == ConvexKind::kPlane ? a.convex.axes.y : -b.convex.axes.y;
-    touch_plane(a.convex, b.convex, reach_along(normal, move), manifold_);
-    emit(a, b, {}, Encounter::kClear);
-    return {!manifold_.points.empty()};
-  }
-
-  bool known = false, loaded = false;
-  for (const Contact& old : may_have_touched(index_a, index_b) ? std::span(previous_) : std::span<const Contact>()) {
-    if (old.piece_a != index_a || old.piece_b != index_b) continue;
-    if (!known && last.simplex.count == 0) last.axis = old.normal;
-    known = true;
-    loaded = loaded || old.is_loaded();
-  }
-  if (!known && last.axis != Vec3{}) {
-    const double gap = gap_along(a.convex, b.convex, last.axis);
-    if (gap > reach_along(last.axis, move)) return {false, gap};
-  }
-  if (!known && last.simplex.count == 0) {
-    if (const std::optional<Separation> clear = clear_of_triangle(a, b, move)) {
-      last.axis = clear->normal;
-      return {false, clear->gap};
-    }
-  }
-
-  const SweepLimits& limits = query_.limits;
-  // At a seam, the search of a curved piece ends near where it starts, and only a flat side is a safe start.
-  const bool is_safe = known || last.simplex.count > 0 || (a_.collider->is_one_piece() && b_.collider->is_one_piece());
-  Separation now = separation(a.convex, b.convex, is_safe ? last.axis : Vec3{}, limits.size, last.simplex);
-  if (now.gap < -limits.graze_depth) now = least_penetration(a.convex, b.convex, now, limits.size);
-  last = {now.normal, now.simplex};
-  if (now.gap > reach_along(now.normal, move)) return {false, now.gap};
-  const bool has_one_triangle = is_triangle(a.convex) != is_triangle(b.convex);
-  if (wants_contacts && !(has_one_triangle && touch_by_features(index_a, index_b, now))) touch(a, b, now, move, loaded);
-  return {true, now.gap};
+  if (collider.is_deforming) deformation = deformation_at(owner, index, convex, {});
 }
 
 // For pieces that are within reach.
@@ -295,16 +202,16 @@ std::optional<Rim> PieceCollider::rolling_rim(const Piece& a, const Piece& b) co
   return rim;
 }
 
-Vec3 PieceCollider::bend_of(const Piece& a, const Piece& b, const Vec3& advance, const Contact& contact,
-                            const Rim* rim) const {
+inline Vec3 PieceCollider::bend_of(const Piece& a, const Piece& b, const Vec3& advance, const Contact& contact,
+                                   const Rim* rim) const {
   if (manifold_.owner == NormalOwner::kNeither) return {};
   const Twist &va = a_.velocity, &vb = b_.velocity;
   const bool a_owns = manifold_.owner == NormalOwner::kA;
   const Convex& carrier = a_owns ? b.convex : a.convex;
   const Twist &carrier_velocity = a_owns ? vb : va, &owner_velocity = a_owns ? va : vb;
   const Vec3 centre = a_owns ? offset_ + advance : Vec3{}, &arm = a_owns ? contact.arm_b : contact.arm_a;
-  if (rim != nullptr) return bend_at(contact, va, vb, carrier_velocity.at(arm) + rim->travel());
-  const Vec3 travel = carrier.is_curved()
+  const Vec3 travel = rim != nullptr ? carrier_velocity.at(arm) + rim->travel()
+                      : carrier.is_curved()
                           ? contact_travel(carrier, centre + arm, a_owns ? -contact.normal : contact.normal,
                                            carrier_velocity.at(carrier.origin - centre), carrier_velocity.angular,
                                            owner_velocity.angular)
@@ -316,6 +223,7 @@ Vec3 PieceCollider::bend_of(const Piece& a, const Piece& b, const Vec3& advance,
 void PieceCollider::emit(const Piece& a, const Piece& b, const Vec3& advance, Encounter encounter) {
   const double turn = (a_.turn_rate + b_.turn_rate) * query_.dt;
   const double margin = query_.margin + swing_ * std::min(1.0, turn);
+  const bool is_driven = deforms(a_) || deforms(b_) || a_.surface_velocity != b_.surface_velocity;
   const std::optional<Rim> rim = rolling_rim(a, b);
   const auto is_lowest = [&](const ManifoldPoint& point) {
     return rim && rim->is_lowest(point.on_a + point.normal * (manifold_.owner == NormalOwner::kA ? point.gap : 0));
@@ -332,9 +240,11 @@ void PieceCollider::emit(const Piece& a, const Piece& b, const Vec3& advance, En
       if (contact.gap < -query_.limits.graze_depth) continue;
       contact.gap = std::max(0.0, contact.gap);
     }
-    contact.drive = deformation_at(b_, b.index, b.convex, on_b - b.convex.origin) -
-                    deformation_at(a_, a.index, a.convex, point.on_a - a.convex.origin) +
-                    reject(b_.surface_velocity - a_.surface_velocity, point.normal);
+    if (is_driven) {
+      contact.drive = deformation_at(b_, b.index, b.convex, on_b - b.convex.origin) -
+                      deformation_at(a_, a.index, a.convex, point.on_a - a.convex.origin) +
+                      reject(b_.surface_velocity - a_.surface_velocity, point.normal);
+    }
     const Vec3 u = b_.velocity.at(contact.arm_b) - a_.velocity.at(contact.arm_a) + contact.drive;
     if (contact.gap + std::min(0.0, dot(u, contact.normal) * query_.dt) > margin) continue;
     if (is_triangle(a.convex) && is_triangle(b.convex) && slip_past(a, b, point.normal)) continue;

@@ -47,7 +47,8 @@ bool PieceCollider::touch_by_features(std::uint32_t index_a, std::uint32_t index
 
 Proximity PieceCollider::collide_listed(std::uint32_t index_a, std::uint32_t index_b, bool known_near,
                                         LastSeparation& last) {
-  if (index_a < a_.collider->convexes.size() || index_b < b_.collider->convexes.size() || !has_features(index_a, index_b))
+  if (index_a < a_.collider->convexes.size() || index_b < b_.collider->convexes.size() ||
+      !has_features(index_a, index_b))
     return collide(index_a, index_b, last);
   const auto [least_gap, needs_search] =
       a_is_host_ ? features_->touch_triangle(index_a, index_b) : features_->touch_triangle(index_b, index_a);

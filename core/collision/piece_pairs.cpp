@@ -125,7 +125,8 @@ bool list_pieces(const Placement& a, const Placement& b, const ContactQuery& que
         const PieceList::Entry entry{a_visits ? of_visitor : of_host, a_visits ? of_host : of_visitor};
         const auto order = order_of(entry);
         while (old != list.entries.end() && order_of(*old) < order) ++old;
-        const bool is_known = old != list.entries.end() && old->piece_a == entry.piece_a && old->piece_b == entry.piece_b;
+        const bool is_known =
+            old != list.entries.end() && old->piece_a == entry.piece_a && old->piece_b == entry.piece_b;
         found.push_back(is_known ? *old : entry);
       });
   list.entries = found;

@@ -2,6 +2,7 @@
 
 #include "core/collision/closest.h"
 #include "core/collision/separating_axes.h"
+#include "core/math/wide.h"
 
 namespace kiln {
 namespace {
@@ -13,36 +14,41 @@ constexpr double kClearance = 1e-4;
 
 // The separating-axis test of two boxes, in a's frame (Gottschalk, Lin and Manocha 1996, "OBBTree: A Hierarchical
 // Structure for Rapid Interference Detection").
-Separation box_separation(const Convex& a, const Convex& b, double size) {
-  const Mat3 turn = transposed(a.axes) * b.axes, reach{abs(turn.x), abs(turn.y), abs(turn.z)};
-  const Vec3 offset = transposed_times(a.axes, b.origin - a.origin), offset_in_b = transposed_times(turn, offset);
-  const Vec3 gaps_a = abs(offset) - a.half - reach * b.half;
-  const Vec3 gaps_b = abs(offset_in_b) - b.half - transposed_times(reach, a.half);
+KILN_HOT Separation box_separation(const Convex& a, const Convex& b, double size) {
+  const WideMat3 into_a = transposed(wide(a.axes));
+  const std::array<Wide3, 3> axes_b{into_a * b.axes.x, into_a * b.axes.y, into_a * b.axes.z};
+  const std::array<Wide3, 3> reach{abs(axes_b[0]), abs(axes_b[1]), abs(axes_b[2])};
+  const Wide3 offset = into_a * (b.origin - a.origin), half_a = wide(a.half);
+  const Vec3 gaps_a = narrow(abs(offset) - half_a - WideMat3{reach[0], reach[1], reach[2]} * b.half);
+  const Vec3 gaps_b = narrow(abs(transposed_times({axes_b[0], axes_b[1], axes_b[2]}, offset)) - wide(b.half) -
+                             transposed_times({reach[0], reach[1], reach[2]}, half_a));
   const int face_a = largest_axis(gaps_a), face_b = largest_axis(gaps_b);
   // Rounding must not decide between equal axes, or a resting normal would flicker.
   const double tie = kPrecision * size;
   const bool on_b = gaps_b[face_b] > gaps_a[face_a] + tie;
   double best = on_b ? gaps_b[face_b] : gaps_a[face_a];
-  Vec3 axis = on_b ? turn.column(face_b) : kIdentity.column(face_a);
+  Vec3 axis = on_b ? narrow(axes_b[face_b]) : kIdentity.column(face_a);
 
-  const double ha[3] = {a.half.x, a.half.y, a.half.z}, hb[3] = {b.half.x, b.half.y, b.half.z};
-  const double t[3] = {offset.x, offset.y, offset.z};
-  const double r[3][3] = {
-      {turn.x.x, turn.y.x, turn.z.x}, {turn.x.y, turn.y.y, turn.z.y}, {turn.x.z, turn.y.z, turn.z.z}};
+  // Lane i is for edge i of a, across edge j of b. Signed squares are compared, which spares most of the roots.
+  const double half_b[3] = {b.half.x, b.half.y, b.half.z};
 #pragma GCC unroll 3
-  for (int i = 0; i < 3; ++i) {
-#pragma GCC unroll 3
-    for (int j = 0; j < 3; ++j) {
-      const int i1 = (i + 1) % 3, i2 = (i + 2) % 3, j1 = (j + 1) % 3, j2 = (j + 2) % 3;
-      const double sine = std::sqrt(square(r[i1][j]) + square(r[i2][j]));
-      const double scaled_gap = std::abs(t[i2] * r[i1][j] - t[i1] * r[i2][j]) - ha[i1] * std::abs(r[i2][j]) -
-                                ha[i2] * std::abs(r[i1][j]) - hb[j1] * std::abs(r[i][j2]) - hb[j2] * std::abs(r[i][j1]);
-      if (sine < 1e-4 || scaled_gap <= best * sine + tie) continue;
-      best = scaled_gap / sine;
-      axis = cross(kIdentity.column(i), turn.column(j)) / sine;
+  for (int j = 0; j < 3; ++j) {
+    const int j1 = (j + 1) % 3, j2 = (j + 2) % 3;
+    const Wide3 next = rolled(reach[j]), last = rolled(next);
+    const Wide3 sines_squared = times(next, next) + times(last, last);
+    const Wide3 gaps = abs(cross(offset, axes_b[j])) - times(rolled(half_a), last) -
+                       times(rolled(rolled(half_a)), next) - reach[j2] * half_b[j1] - reach[j1] * half_b[j2];
+    const Wide3 beyond_tie = gaps - wide(splat(tie));
+    const Wide3 lead = times(beyond_tie, abs(beyond_tie)) - sines_squared * (best * std::abs(best));
+    if (std::max({lead[0], lead[1], lead[2]}) <= 0) continue;
+    for (int i = 0; i < 3; ++i) {
+      const double sine = std::sqrt(sines_squared[i]);
+      if (sine < 1e-4 || gaps[i] <= best * sine + tie) continue;
+      best = gaps[i] / sine;
+      axis = cross(kIdentity.column(i), narrow(axes_b[j])) / sine;
     }
   }
-  return {a.axes * (dot(axis, offset) < 0 ? -axis : axis), best, std::nullopt};
+  return {a.axes * (dot(axis, narrow(offset)) < 0 ? -axis : axis), best, std::nullopt};
 }
 
 // The penetration depth of cores that touch or overlap, by repeated GJK in place of EPA. Lifting b clear along the

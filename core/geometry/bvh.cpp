@@ -16,6 +16,38 @@ void link_nodes(std::span<Bvh::Node> nodes, std::uint32_t index, std::size_t ite
   }
 }
 
+// The nodes below `first` follow it, up to `end`.
+void refit_nodes(std::span<Bvh::Node> nodes, std::size_t first, std::size_t end, std::span<const Aabb> boxes) {
+  constexpr std::size_t kNodesForATask = 4096;
+  if (end - first > kNodesForATask) {
+    const std::size_t cuts[] = {first + 1, nodes[first].second_child, end};
+    parallel_tasks(2, [&](std::size_t side) { refit_nodes(nodes, cuts[side], cuts[side + 1], boxes); });
+    end = first + 1;
+  }
+  for (std::size_t at = end; at-- > first;) {
+    Bvh::Node& node = nodes[at];
+    node.box = node.is_leaf() ? boxes[node.item] : merged(nodes[at + 1].box, nodes[node.second_child].box);
+  }
+}
+
+constexpr std::size_t kLeavesForATask = 128;
+
+// The nodes from `at` down to the leaves, which lie below it.
+void refit_above(std::span<Bvh::Node> nodes, std::uint32_t at, std::span<std::uint32_t> leaves) {
+  if (leaves.empty() || nodes[at].is_leaf()) return;
+  const std::uint32_t second = nodes[at].second_child;
+  std::size_t firsts = 0;
+  for (std::uint32_t& leaf : leaves) {  // a partition with no branch
+    const bool is_first = leaf < second;
+    std::swap(leaf, leaves[firsts]);
+    firsts += is_first ? 1 : 0;
+  }
+  parallel_for(2, leaves.size() > kLeavesForATask ? 1 : 2, [&](std::size_t side) {
+    side == 0 ? refit_above(nodes, at + 1, leaves.first(firsts)) : refit_above(nodes, second, leaves.subspan(firsts));
+  });
+  nodes[at].box = merged(nodes[at + 1].box, nodes[second].box);
+}
+
 }  // namespace
 
 void Bvh::build(std::span<const Aabb> boxes) {
@@ -50,26 +82,15 @@ void Bvh::split(std::span<Centre> centres, std::uint32_t index) {
   });
 }
 
-void Bvh::move(std::uint32_t item, const Aabb& box) {
-  const std::uint32_t leaf = leaves_[item];
-  InlineVector<std::uint32_t, 64> path;
-  for (std::uint32_t at = 0; at != leaf; at = leaf < nodes_[at].second_child ? at + 1 : nodes_[at].second_child) {
-    path.push_back(at);
-  }
-  nodes_[leaf].box = box;
-  while (!path.empty()) {
-    const std::uint32_t at = path.pop_back();
-    const Aabb around = merged(nodes_[at + 1].box, nodes_[nodes_[at].second_child].box);
-    if (around == nodes_[at].box) return;
-    nodes_[at].box = around;
-  }
+void Bvh::move(std::span<const Move> moves) {
+  std::vector<std::uint32_t> leaves(moves.size());
+  parallel_for(moves.size(), kLeavesForATask, [&](std::size_t i) {
+    leaves[i] = leaves_[moves[i].item];
+    nodes_[leaves[i]].box = moves[i].box;
+  });
+  refit_above(nodes_, 0, leaves);
 }
 
-void Bvh::refit(std::span<const Aabb> boxes) {
-  for (std::size_t at = nodes_.size(); at-- > 0;) {
-    Node& node = nodes_[at];
-    node.box = node.is_leaf() ? boxes[node.item] : merged(nodes_[at + 1].box, nodes_[node.second_child].box);
-  }
-}
+void Bvh::refit(std::span<const Aabb> boxes) { refit_nodes(nodes_, 0, nodes_.size(), boxes); }
 
 }  // namespace kiln

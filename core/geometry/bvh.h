@@ -25,8 +25,13 @@ class Bvh {
   // Item i has boxes[i], which must be finite.
   void build(std::span<const Aabb> boxes);
 
+  struct Move {
+    std::uint32_t item = kNone;
+    Aabb box;
+  };
+
   // Both keep the tree's structure, which slowly makes queries slower as items travel.
-  void move(std::uint32_t item, const Aabb& box);
+  void move(std::span<const Move> moves);
   void refit(std::span<const Aabb> boxes);
 
   const std::vector<Node>& nodes() const { return nodes_; }

@@ -40,14 +40,18 @@ class BlockCholesky {
   void solve(std::span<Vec6> x);
 
  private:
-  struct RowEntry {
-    std::uint32_t column = 0, block = 0;
+  // What earlier columns that have the same rows add to some later ones; see panel_product.h.
+  struct Update {
+    std::uint32_t first_column = 0, last_column = 0;
+    std::uint32_t block = 0, targets = 0;  // so many rows of the last, from this block on, are those later columns
   };
 
   void choose_order();
   void find_fill();
-  void index_rows();
-  void subtract_earlier_columns(std::uint32_t column);
+  void find_panels();
+  void list_updates();
+  void apply(const Update& update, std::uint32_t first_row, std::uint32_t end_row);
+  void subtract_earlier_panels(std::size_t panel);
 
   std::vector<NodePair> pairs_;
   std::vector<std::uint32_t> node_at_, place_of_;  // the order of elimination, and its inverse
@@ -57,9 +61,9 @@ class BlockCholesky {
   // The factor, in the order of elimination. Blocks below the diagonal are stored by columns, with rising rows.
   std::vector<Block6> diagonal_, below_;
   std::vector<std::uint32_t> column_starts_, rows_;
-  // The same blocks by rows.
-  std::vector<std::uint32_t> row_starts_;
-  std::vector<RowEntry> row_entries_;
+  std::vector<std::uint32_t> panel_starts_;   // columns
+  std::vector<std::uint32_t> update_starts_;  // by the panel that they change
+  std::vector<Update> updates_;
 
   std::vector<std::uint32_t> scratch_, next_;  // one for each node
   std::vector<std::uint32_t> first_child_;     // in the elimination tree

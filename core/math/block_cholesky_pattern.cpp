@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "core/base/ids.h"
-#include "core/math/block_cholesky.h"
+#include "core/math/panel_product.h"
 
 namespace kiln {
 namespace {
@@ -21,9 +21,8 @@ void BlockCholesky::analyse(std::size_t nodes, std::span<const NodePair> pairs) 
   node_at_.resize(nodes);
   choose_order();
   find_fill();
-  index_rows();
-  diagonal_.resize(nodes);
-  below_.resize(rows_.size());
+  find_panels();
+  list_updates();
 
   block_of_pair_.clear();
   for (const NodePair& pair : pairs_) {
@@ -95,18 +94,36 @@ void BlockCholesky::find_fill() {
   }
 }
 
-void BlockCholesky::index_rows() {
-  const std::size_t nodes = node_at_.size();
-  row_starts_.assign(nodes + 1, 0);
-  for (const std::uint32_t row : rows_) ++row_starts_[row + 1];
-  std::partial_sum(row_starts_.begin(), row_starts_.end(), row_starts_.begin());
-  std::copy_n(row_starts_.begin(), nodes, next_.begin());
-  row_entries_.resize(rows_.size());
-  for (std::uint32_t column = 0; column < nodes; ++column) {
-    for (std::uint32_t block = column_starts_[column]; block < column_starts_[column + 1]; ++block) {
-      row_entries_[next_[rows_[block]]++] = {column, block};
-    }
+void BlockCholesky::find_panels() {
+  const auto count = [&](std::uint32_t column) { return column_starts_[column + 1] - column_starts_[column]; };
+  std::vector<std::uint32_t>& panel_of = scratch_;
+  panel_starts_.clear();
+  for (std::uint32_t column = 0; column < node_at_.size(); ++column) {
+    const bool goes_on = column > 0 && column - panel_starts_.back() < kWidestPanel &&
+                         count(column - 1) == count(column) + 1 && rows_[column_starts_[column - 1]] == column;
+    if (!goes_on) panel_starts_.push_back(column);
+    panel_of[column] = panel_starts_.size() - 1;
   }
+  panel_starts_.push_back(node_at_.size());
+}
+
+void BlockCholesky::list_updates() {
+  const std::vector<std::uint32_t>& panel_of = scratch_;
+  const auto for_updates = [&](const auto& visit) {
+    for (std::size_t panel = 0; panel + 1 < panel_starts_.size(); ++panel) {
+      const std::uint32_t last = panel_starts_[panel + 1] - 1, end = column_starts_[last + 1];
+      for (std::uint32_t block = column_starts_[last]; block < end;) {
+        const std::uint32_t first = block, later = panel_of[rows_[block]];
+        while (block < end && panel_of[rows_[block]] == later) ++block;
+        visit(later, Update{panel_starts_[panel], last, first, block - first});
+      }
+    }
+  };
+  update_starts_.assign(panel_starts_.size() + 1, 0);
+  for_updates([&](std::uint32_t later, const Update& /*update*/) { ++update_starts_[later + 2]; });
+  std::partial_sum(update_starts_.begin(), update_starts_.end(), update_starts_.begin());
+  updates_.resize(update_starts_.back());
+  for_updates([&](std::uint32_t later, const Update& update) { updates_[update_starts_[later + 1]++] = update; });
 }
 
 }  // namespace kiln

@@ -29,14 +29,6 @@ Quat rotation_between(const Vec3& unit_from, const Vec3& unit_to) {
   return normalized(make_quat(cross(unit_from, halfway), length_squared(halfway) / 2));
 }
 
-Quat from_rotation_vector(const Vec3& v) {
-  const double s = length_squared(v) / 4;  // the half angle, squared
-  if (s > 1e-3) return about_axis(normalized(v), length(v));
-  // Most turns in a step are small, and there these series are exact to rounding.
-  const double sinc = 1 - s * (1.0 / 6 - s * (1.0 / 120 - s * (1.0 / 5040)));
-  return make_quat(v * (sinc / 2), 1 - s * (0.5 - s * (1.0 / 24 - s * (1.0 / 720 - s * (1.0 / 40320)))));
-}
-
 Vec3 to_rotation_vector(const Quat& q) {
   const Vec3 v = q.w < 0 ? -q.vector() : q.vector();
   const double sine = length(v);

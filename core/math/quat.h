@@ -48,7 +48,13 @@ Quat about_axis_degrees(const Vec3& unit_axis, double degrees);  // exact at mul
 Quat rotation_between(const Vec3& unit_from, const Vec3& unit_to);
 
 // A rotation vector is the axis times the angle in radians. The way back takes the short arc.
-Quat from_rotation_vector(const Vec3& v);
+inline Quat from_rotation_vector(const Vec3& v) {
+  const double s = length_squared(v) / 4;  // the half angle, squared
+  if (s > 1e-3) return about_axis(normalized(v), length(v));
+  // Most turns in a step are small, and there these series are exact to rounding.
+  const double sinc = 1 - s * (1.0 / 6 - s * (1.0 / 120 - s * (1.0 / 5040)));
+  return make_quat(v * (sinc / 2), 1 - s * (0.5 - s * (1.0 / 24 - s * (1.0 / 720 - s * (1.0 / 40320)))));
+}
 Vec3 to_rotation_vector(const Quat& q);
 
 inline double angle_between(const Quat& a, const Quat& b) { return length(to_rotation_vector(b * conjugate(a))); }

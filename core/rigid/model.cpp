@@ -1,6 +1,7 @@
 #include "core/rigid/model.h"
 
 #include "core/base/parallel.h"
+#include "core/rigid/flight/ballistic.h"
 
 namespace kiln {
 namespace {
@@ -43,6 +44,7 @@ void build_bodies(RigidModel& model) {
     if (inertia.mass == 0) continue;
     body.inverse_root_mass = 1 / std::sqrt(inertia.mass);
     for (int k = 0; k < 3; ++k) body.inverse_root_moments[k] = 1 / std::sqrt(inertia.moments[k]);
+    body.coupling = gyroscopic_coupling(inertia.moments);
   }
 }
 
@@ -63,6 +65,10 @@ RigidModel::RigidModel(const SceneDescription& description)
     return std::min(body.vanish_time, body.release_time) < kInfinity;
   });
   for (const MaterialPair& pair : scene.material_pairs) surface_overrides[std::minmax(pair.a, pair.b)] = pair.surface;
+  has_cylinders = std::ranges::any_of(colliders, &Collider::has_cylinder);
+  const auto bounces = [](const Surface& surface) { return surface.restitution > 0; };
+  anything_bounces = std::ranges::any_of(scene.materials, bounces, &Material::surface) ||
+                     std::ranges::any_of(scene.material_pairs, bounces, &MaterialPair::surface);
   anything_resists = std::ranges::any_of(scene.materials, &Surface::resists, &Material::surface) ||
                      std::ranges::any_of(scene.material_pairs, &Surface::resists, &MaterialPair::surface);
 }
@@ -83,10 +89,6 @@ PairScale RigidModel::scale_of(const Collider& a, const Collider& b) const {
   scale.dead_band = std::min(std::max(1e-7 * scale.size, 50 * accuracy.tolerance * sag()), scale.overlap_limit / 16);
   scale.search_distance = search_distance(scale.size);
   return scale;
-}
-
-double RigidModel::search_distance(double size) const {
-  return std::max(scene.solver.collision_tolerance.value_or(2e-3 * size), accuracy.overlap_limit * size / 2);
 }
 
 bool RigidModel::may_collide(BodyId a, BodyId b) const {

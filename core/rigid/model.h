@@ -16,6 +16,7 @@ struct BodyModel {
   const Collider* collider = nullptr;
   double inverse_root_mass = 0;
   Vec3 inverse_root_moments;
+  Vec3 coupling;         // see gyroscopic_coupling
   bool is_belt = false;  // a conveyor belt: it has a surface velocity
 };
 
@@ -45,13 +46,17 @@ struct RigidModel {
   // order and up, 1 or 0 for the others.
   double lead = 0;
   bool anything_vanishes = false;  // or is released
-  bool anything_resists = false;   // some material resists rolling or spinning
+  bool has_cylinders = false;
+  bool anything_bounces = false;
+  bool anything_resists = false;  // some material resists rolling or spinning
 
   Surface surface_of(BodyId a, BodyId b) const;
   PairScale scale_of(const Collider& a, const Collider& b) const;
   PairScale scale_of(BodyId a, BodyId b) const { return scale_of(*bodies[a].collider, *bodies[b].collider); }
   bool may_collide(BodyId a, BodyId b) const;
-  double search_distance(double size) const;
+  double search_distance(double size) const {
+    return std::max(scene.solver.collision_tolerance.value_or(2e-3 * size), accuracy.overlap_limit * size / 2);
+  }
   // Of a body that follows its keyframes, or stands still.
   Motion motion_at(BodyId body, double time, Side side) const {
     return keyed_motion(scene.bodies[body], inertias[body], time, side);

@@ -31,24 +31,18 @@ Proximity collide_pair(const RigidModel& model, const Placement& a, const Placem
     store_compactly(found, set.contacts);
     set.cache = swept ? ContactCache{} : start_cache(a, b, query);
   }
-  set.lowest_gap = kInfinity;
-  set.loaded = false;
+  double lowest_gap = kInfinity;
+  int loaded_points = 0;
   for (const Contact& contact : set.contacts) {
-    set.lowest_gap = std::min(set.lowest_gap, contact.gap);
-    set.loaded = set.loaded || contact.is_loaded();
+    lowest_gap = std::min(lowest_gap, contact.gap);
+    loaded_points += contact.is_loaded() ? 1 : 0;
   }
+  set.lowest_gap = lowest_gap;
+  set.loaded = loaded_points > 0;
+  set.loaded_points = std::min(loaded_points, 3);
   if (!(set.lowest_gap < 0)) set.allowance = 0;
   set.crushed = set.crushed && set.lowest_gap < 0;
   return {true};
-}
-
-Placement place_body(const RigidModel& model, BodyId body, const Pose& pose, const Twist& velocity) {
-  Placement placement = place(*model.bodies[body].collider, pose, velocity);
-  placement.falls = model.bodies[body].inverse_root_mass > 0;
-  if (!model.bodies[body].is_belt) return placement;
-  const Vec3& belt = model.scene.bodies[body].surface_velocity;
-  placement.surface_velocity = placement.axes * unrotate(model.inertias[body].frame.rotation, belt);
-  return placement;
 }
 
 }  // namespace kiln

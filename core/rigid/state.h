@@ -53,7 +53,14 @@ struct PairState {
 Proximity collide_pair(const RigidModel& model, const Placement& a, const Placement& b, double dt,
                        double speculative_margin, PairMemory& memory, PairState& pair, std::vector<Contact>& found);
 
-Placement place_body(const RigidModel& model, BodyId body, const Pose& pose, const Twist& velocity);
+inline Placement place_body(const RigidModel& model, BodyId body, const Pose& pose, const Twist& velocity) {
+  Placement placement = place(*model.bodies[body].collider, pose, velocity);
+  placement.falls = model.bodies[body].inverse_root_mass > 0;
+  if (!model.bodies[body].is_belt) return placement;
+  const Vec3& belt = model.scene.bodies[body].surface_velocity;
+  placement.surface_velocity = placement.axes * unrotate(model.inertias[body].frame.rotation, belt);
+  return placement;
+}
 
 // The speed of the body's fastest point, or a little more.
 inline double surface_speed(const RigidModel& model, BodyId body, const Twist& velocity) {

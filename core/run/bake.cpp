@@ -32,8 +32,8 @@ Shot shot_of(const SceneDescription& scene, const OrderedScene& ordered, const R
 }  // namespace
 
 RunOptions with_start(const RunOptions& options, StoredState start) {
-  return {options.threads,     std::move(start), options.on_progress,
-          options.fingerprint, options.on_pause, options.resume};
+  return {options.threads,  std::move(start), options.on_progress,  options.fingerprint,
+          options.on_pause, options.resume,   options.writes_beside};
 }
 
 Report bake(const SceneDescription& scene, const RunOptions& options, FrameSink& sink) {
@@ -48,26 +48,30 @@ Report bake(const SceneDescription& scene, const RunOptions& options, FrameSink&
     const std::int64_t frames_before = written_frames(scene.timing).first - scene.timing.start_frame;
     std::int64_t next = run.frames_taken() - frames_before * scene.timing.samples_per_frame;
     if (next > samples) throw UnfitSavedRun("it is past the end of this shot");
+    Shot shot = shot_of(scene, ordered, run);
+    shot.fingerprint = options.fingerprint;
+    Frame named;
+    SideTask writing;
     const std::function<void()> pause = [&] {
       if (!options.on_pause) return;
-      options.on_pause({std::max<std::int64_t>(next, 0), run.state().time, next == samples,
+      options.on_pause({std::max<std::int64_t>(next, 0), run.state().time, next == samples, [&] { writing.wait(); },
                         [&] { return save_run(run); }, [&](const ByteSink& parts) { save_run(run, parts); }});
     };
 
-    Shot shot = shot_of(scene, ordered, run);
-    shot.fingerprint = options.fingerprint;
     sink.begin(shot);
     for (std::int64_t sample = 0; sample < next; ++sample) sink.add(options.resume->frame(sample));
     pause();
     run.wrote_output();
-    Frame named;
     while (next < samples) {
       const Frame& frame = run.frame_at(sample_time(scene.timing, next), pause);
+      writing.wait();
       ordered.show(frame, run.changed_in_frame(), named);
-      if (next++ >= 0) sink.add(named);
+      const auto write = [&] { sink.add(named); };
+      if (next++ >= 0) options.writes_beside&& has_spare_threads() ? writing.start(write) : write();
       pause();
       run.wrote_output();
     }
+    writing.wait();
     sink.finish();
     run.wrote_output();
     report = ordered.by_name()(run.finish());

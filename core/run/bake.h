@@ -18,7 +18,8 @@ struct Progress {
 struct Pause {
   std::int64_t samples = 0;  // that the sink has been given
   double simulated_seconds = 0;
-  bool is_last = false;  // all that is left is to finish the sink
+  bool is_last = false;                 // all that is left is to finish the sink
+  std::function<void()> wait_for_sink;  // until it has taken those samples
   std::function<std::string()> save;
   std::function<void(const std::function<void(std::string_view)>&)> save_in_parts;  // the same bytes
 };
@@ -36,6 +37,7 @@ struct RunOptions {
   Fingerprint fingerprint;                           // handed on in the shot
   std::function<void(const Pause&)> on_pause;        // of a bake; it may throw too
   const SavedBake* resume = nullptr;
+  bool writes_beside = false;  // the sink may take each frame on another thread, while the bake goes on
 };
 
 RunOptions with_start(const RunOptions& options, StoredState start);

@@ -16,10 +16,9 @@ Run::Run(const SceneDescription& scene, const RunOptions& options, double total_
       state_(initial_state(model_, options.start)),
       stepper_(model_, clock_),
       monitor_(model_) {
+  first_pivots_.reserve(scene.bodies.size());
   for (const BodyDescription& body : scene.bodies) first_pivots_.push_back(body.pose);
   for (const StoredBody& body : options.start.bodies) first_pivots_[body.body] = body.pose;
-  for (BodyId id = 0; id < first_pivots_.size(); ++id)
-    first_poses_.push_back(principal_pose(model_.inertias[id], first_pivots_[id]));
   clock_.charge(Stage::kSetUp);
 }
 
@@ -162,8 +161,9 @@ void Run::fill_frame(const SampleTime& when, const State& state, const StepLog& 
     const BodyId id = changed_[i];
     const auto& [pose, velocity] = snapshot_.motions[id];
     const Role role = snapshot_.roles[id];
+    const BodyInertia& inertia = model_.inertias[id];
     // A body that has not moved shows the very numbers that it was given.
-    Pose pivot = pose == first_poses_[id] ? first_pivots_[id] : pivot_pose(model_.inertias[id], pose);
+    Pose pivot = pose == principal_pose(inertia, first_pivots_[id]) ? first_pivots_[id] : pivot_pose(inertia, pose);
     if (!first && dot(pivot.rotation, frame_.bodies[id].pose.rotation) < 0) pivot.rotation = -pivot.rotation;
     const Twist shown = role == Role::kAbsent ? Twist{} : velocity;
     frame_.bodies[id] = {pivot, shown.linear, shown.angular, role == Role::kAsleep, role != Role::kAbsent};

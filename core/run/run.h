@@ -71,7 +71,7 @@ class Run {
   std::vector<StepLog> unlogged_;  // of the last steps: a frame's own go past it, and count only if the run goes on
   std::array<KeptStep, 2> kept_;   // the last two, by parity
   std::vector<Snapshot> ends_;     // to blend frames from: of the last two steps that were asked for one, by parity
-  std::vector<Pose> first_pivots_, first_poses_;
+  std::vector<Pose> first_pivots_;
   Snapshot snapshot_, other_snapshot_;
   Frame frame_;
   Versions shown_versions_;  // of the bodies in that frame

@@ -50,7 +50,8 @@ struct SavedFields : CommonFields {
   KILN_SAVE_ALL(SideMemory, anchors, before_jump, way_out, due)
   KILN_SAVE_ALL(SideMemory::Anchors, points, pose)
   KILN_SAVE_ALL(PieceList::Entry, piece_a, piece_b, apart_until, last)
-  KILN_SAVE_ALL(ContactSet, contacts, resisting_torque, allowance, crushed, pending_impact, lowest_gap, loaded, cache)
+  KILN_SAVE_ALL(ContactSet, contacts, resisting_torque, allowance, crushed, pending_impact, lowest_gap, loaded,
+                loaded_points, cache)
   KILN_SAVE_ALL(ContactCache, rotation_a, rotation_b, offset, drift, margin, uses_left)
   KILN_SAVE_ALL(Contact, normal, arm_a, arm_b, gap, drive, bend, force, piece_a, piece_b, sliding, awaited, owner)
   KILN_SAVE_ALL(PendingImpact, time, speed, impulse)
@@ -226,7 +227,7 @@ void restore_run(std::string_view bytes, Run& run) {
   SavedFields::Forms forms;
   SavedFields::Clusters clusters;
   archive(run, forms, clusters);
-  if (!archive.is_used_up()) throw UnfitSavedRun("there are deviation bytes after its end");
+  if (!archive.is_used_up()) throw UnfitSavedRun("there are stray bytes after its end");
   SavedFields::check_fit(run);
   SavedFields::restore_colliders(forms, run);
   SavedFields::restore_glue(clusters, run);

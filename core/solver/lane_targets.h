@@ -1,12 +1,9 @@
-// The instruction sets that lanes are compiled for. Include it before Highway.
+// What the solver's lanes need before Highway; see core/base/lane_targets.h.
 #pragma once
 
-// What is included before Highway is compiled for the oldest CPU, and so is safe to share between the sets.
 #include <atomic>
 #include <cfloat>
 #include <cstring>
 
+#include "core/base/lane_targets.h"
 #include "core/solver/gauss_seidel/batch.h"
-
-// Vectors of unknown size cannot be members of a struct. The last two add nothing that is used here.
-#define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV | HWY_AVX3_DL | HWY_SSSE3)

@@ -1,10 +1,13 @@
 #include "core/solver/problem.h"
 
+#include "core/base/cpu_clones.h"
+
 namespace kiln {
 
-void Problem::expand_contacts() {
-  resize_blocks(std::max(points.size(), blocks.size()));
+KILN_HOT void Problem::expand_contacts() {
+  resize_blocks(block_count());
   for (const Group& group : groups) {
+    if (group.kind == GroupKind::kResistedContacts) blocks[group.first + group.count - 1] = last_block(group);
     for (std::uint32_t i = group.first; i < group.first + group.contact_count(); ++i) {
       const ContactPoint& point = points[i];
       const Mat3 frame = frame_about(point.normal);
@@ -26,6 +29,8 @@ void Problem::expand_contacts() {
 
 void Problem::condense_contacts() {
   for (const Group& group : groups) {
+    if (group.kind == GroupKind::kResistedContacts)
+      last_block(group).impulse = blocks[group.first + group.count - 1].impulse;
     for (std::uint32_t i = group.first; i < group.first + group.contact_count(); ++i) {
       points[i].impulse = blocks[i].impulse.x > 0 ? blocks[i].direction * blocks[i].impulse : Vec3{};
     }

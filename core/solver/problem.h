@@ -21,8 +21,7 @@
 
 namespace kiln {
 
-// Each in a cache line of its own, so that threads do not contend.
-struct alignas(64) NodeVelocity {
+struct NodeVelocity {
   Vec3 linear, angular;
 };
 
@@ -69,9 +68,11 @@ struct Group {
   std::uint32_t first = 0, count = 0;
   double scale_a = 0, scale_b = 0;  // 1 / sqrt(mass)
   GroupKind kind = GroupKind::kContacts;
-  double spinning = 0;  // the bound on the resisting block's x, as a share of the normal impulse
+  bool direct = false;               // a link that must not be left to Gauss-Seidel
+  bool along_axes = false;           // a link whose `direction` is known to be the identity
+  std::uint32_t resistance = kNone;  // into the problem's, for resisted contacts
+  double spinning = 0;               // the bound on the resisting block's x, as a share of the normal impulse
   LinkBounds link;
-  bool direct = false;  // a link that must not be left to Gauss-Seidel
 
   std::uint32_t contact_count() const {
     return kind == GroupKind::kContacts ? count : kind == GroupKind::kResistedContacts ? count - 1 : 0;
@@ -85,9 +86,10 @@ struct Problem {
   std::vector<NodeVelocity> free_velocities;  // v*
   std::vector<Node> nodes;
   std::vector<Group> groups;
-  // Both are by block. A contact is in `points`, and in `blocks` only once it has been expanded.
+  // Both are by block. Contacts and their resistances are in `blocks` only once they have been expanded.
   std::span<ContactPoint> points;
   std::span<Block> blocks;
+  std::vector<Block> resistances;
   // Residuals are errors of u, as a share of `speed`. The solver raises that to `start_share` of the greatest error
   // that it starts with.
   double speed = 0, start_share = kStrictShare;
@@ -98,10 +100,15 @@ struct Problem {
 
   // New ones hold anything, as clearing them would cost as much as filling them. Only blocks are kept.
   void resize_points(std::size_t count) { points = point_storage_.take(count); }
-  void resize_blocks(std::size_t count) {
-    if (block_storage_.size() < count) block_storage_.resize(count);
-    blocks = {block_storage_.data(), count};
+  void resize_blocks(std::size_t count) { blocks = block_storage_.grow(count, blocks.size()); }
+
+  // A link's, or the resistance of resisted contacts.
+  Block& last_block(const Group& group) {
+    return group.kind == GroupKind::kLink ? blocks[group.first] : resistances[group.resistance];
   }
+  const Block& last_block(const Group& group) const { return const_cast<Problem&>(*this).last_block(group); }
+
+  std::size_t block_count() const { return std::max(points.size(), blocks.size()); }
 
   void note_first_error(double squared) {
     const double error = std::sqrt(squared);
@@ -116,7 +123,7 @@ struct Problem {
 
  private:
   ScratchArray<ContactPoint> point_storage_;
-  std::vector<Block> block_storage_;
+  ScratchArray<Block> block_storage_;
 };
 
 // A unit normal, and two directions across it.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/base/ids.h"
+#include "core/math/vec3.h"
 
 namespace kiln {
 
@@ -21,8 +22,9 @@ struct SolverMemory {
 struct SolveOptions {
   double tolerance = 0;
   int max_iterations = 0;
-  bool nearly_still = false;  // coming to rest, where an exact answer is both within reach and worth much work
-  bool is_churning = false;   // its contacts change so fast that more than max_iterations would be wasted
+  bool nearly_still = false;       // coming to rest, where an exact answer is both within reach and worth much work
+  bool is_churning = false;        // its contacts change so fast that more than max_iterations would be wasted
+  double intolerable = kInfinity;  // an error of velocity that is worth far more iterations even so
 };
 
 struct SolveResult {

@@ -1,21 +1,13 @@
 #include "core/solver/solver.h"
 
-#include <x86intrin.h> //DBG
-#include <cstdio> //DBG
-#include <cstdlib> //DBG
-#include <cfloat>
-
 #include "core/base/parallel_fold.h"
-#include "core/math/twist.h"
 
 namespace kiln {
 namespace {
 
 // The numbers below are chosen, as a trade between the time of Newton's method and the error without it.
 
-// Newton is always affordable for this many nodes.
-constexpr std::size_t kSmallProblem = 12;
-// Even so it costs hundreds of Gauss-Seidel iterations, so a small problem gets this many times the usual number first.
+// It costs hundreds of Gauss-Seidel iterations, so a small problem gets this many times the usual number first.
 constexpr int kSmallProblemPatience = 3;
 // The same once the joints are condensed out, where an iteration is over few blocks and Newton over all.
 constexpr int kCondensedPatience = 8;
@@ -30,6 +22,9 @@ constexpr double kLostInMotion = 100;
 // Nor are they begun for a blow that strikes more nodes than this at once, since those are about to churn.
 constexpr std::size_t kMostStruckAtOnce = 16;
 
+// While an error is intolerable, it goes on for up to so many even in a churning heap.
+constexpr int kMostUrgentIterations = 200;
+
 // Newton's method that fails, or is only optional, is paid back at one ordinary solve for each solve. This much may be
 // owed, and an optional use counts for this many times its cost.
 constexpr int kNewtonCredit = 200, kOptionalNewtonCost = 6;
@@ -39,89 +34,10 @@ constexpr int kFreeNewtonCost = 6;
 // In Gauss-Seidel iterations. An iteration of Newton that costs more has a dense matrix, as a deep pile gives.
 constexpr double kSparseNewtonCost = 100;
 
-// A load of this many times a body's own mass is more than Gauss-Seidel iterations can hold up.
-constexpr double kHeavyRatio = 101;
-
 // A landing outside a churning heap is the easiest thing to judge by eye, so it is solved strictly at any quality.
 constexpr double kImpactSpeeds = 20;  // times the speed that residuals are shares of
 
-// Fewer groups than this do not fill the lanes of floats.
-constexpr std::size_t kLeastFloatGroups = 64;
-// The squares of impulses and mobilities must stay in a float's range. The first is the root of a ratio of masses.
-constexpr double kWidestFloatScales = 1e6, kFarthestUnit = 1e20;
-
-constexpr std::size_t kSolverChunk = 1024;  // groups or nodes
-
-Twist free_velocity_of(const Problem& problem, std::uint32_t node, double scale) {
-  const NodeVelocity& free = problem.free_velocities[node];
-  return {free.linear * scale, problem.nodes[node].to_spin * free.angular};
-}
-
-// Whether the heavier of the group's two nodes may press on the other: it falls toward it, strikes it, or did press. A
-// table falls away from what stands on it.
-bool may_bear_on_lighter(const Problem& problem, const Group& group) {
-  if (group.kind == GroupKind::kLink) return true;
-  const Twist a = free_velocity_of(problem, group.a, group.scale_a),
-              b = free_velocity_of(problem, group.b, group.scale_b);
-  const double lighter_weight = problem.speed / square(std::max(group.scale_a, group.scale_b));
-  return std::ranges::any_of(
-      problem.points.subspan(group.first, group.contact_count()), [&](const ContactPoint& point) {
-        const double of_a = dot(a.at(point.arm_a), point.normal), of_b = dot(b.at(point.arm_b), point.normal);
-        const bool advances = group.scale_a < group.scale_b ? of_a >= 0 : of_b <= 0;
-        return advances || of_b - of_a + dot(point.bias, point.normal) < -problem.speed ||
-               dot(point.impulse, point.normal) > kHeavyRatio / 4 * lighter_weight;
-      });
-}
-
-ProblemTraits traits_of(const Problem& problem) {
-  struct Tally {
-    std::size_t links = 0;
-    bool heavy = false;
-    double least_scale = kInfinity, greatest_scale = 0;
-  };
-  const auto add = [&](Tally& total, std::size_t index) {
-    const Group& group = problem.groups[index];
-    const auto [less, more] = std::minmax(group.scale_a, group.scale_b);
-    total.heavy =
-        total.heavy || (less > 0 && square(more) > kHeavyRatio * square(less) && may_bear_on_lighter(problem, group));
-    total.links += group.direct ? 1 : 0;
-    total.least_scale = std::min(total.least_scale, less > 0 ? less : more);
-    total.greatest_scale = std::max(total.greatest_scale, more);
-  };
-  const auto join = [](Tally& total, const Tally& more) {
-    total = {total.links + more.links, total.heavy || more.heavy, std::min(total.least_scale, more.least_scale),
-             std::max(total.greatest_scale, more.greatest_scale)};
-  };
-  const Tally all = parallel_fold(problem.groups.size(), kSolverChunk, Tally{}, add, join);
-  const std::size_t nodes = problem.free_velocities.size();
-  return {nodes <= kSmallProblem, all.heavy, all.links > 0, 2 * all.links >= nodes, all.least_scale, all.greatest_scale};
-}
-
-// Nothing unless floats would be quicker, and can hold the problem.
-std::optional<LaneUnits> float_units(const Problem& problem, const ProblemTraits& traits) {
-  if (problem.groups.size() < kLeastFloatGroups || !(traits.greatest_scale < kWidestFloatScales * traits.least_scale))
-    return std::nullopt;
-  const auto power_of_two = [](double value) { return std::ldexp(1.0, std::ilogb(value)); };
-  const LaneUnits units{power_of_two(1 / std::sqrt(traits.least_scale * traits.greatest_scale)),
-                        power_of_two(problem.speed)};
-  const auto is_moderate = [](double value) { return value < kFarthestUnit && value > 1 / kFarthestUnit; };
-  if (!is_moderate(units.impulse()) || !is_moderate(units.root_mass) || !is_moderate(units.speed)) return std::nullopt;
-  return units;
-}
-
-// About the residual that floats cannot get below.
-double float_residual(const Problem& problem) {
-  const double fastest = parallel_max(problem.groups.size(), kSolverChunk, 0, [&](std::size_t index) {
-    const Group& group = problem.groups[index];
-    const auto squared = [&](std::uint32_t node, double scale) {
-      if (node == kNone) return 0.0;
-      const NodeVelocity& free = problem.free_velocities[node];
-      return (length_squared(free.linear) + length_squared(free.angular)) * square(scale);
-    };
-    return std::max(squared(group.a, group.scale_a), squared(group.b, group.scale_b));
-  });
-  return FLT_EPSILON * (kHeavyRatio + 8 * std::sqrt(fastest) / problem.speed);
-}
+constexpr std::size_t kSolverChunk = 1024;  // nodes
 
 // What the iterations so far have made of the nodes' motion.
 struct Commotion {
@@ -179,7 +95,7 @@ void for_impulses(Problem& problem, const Visit& visit) {
     for (std::uint32_t i = group.first; i < group.first + group.contact_count(); ++i)
       visit(problem.points[i].impulse, problem.points[i].bias);
     if (group.kind == GroupKind::kContacts) continue;
-    Block& block = problem.blocks[group.first + group.count - 1];
+    Block& block = problem.last_block(group);
     visit(block.impulse, block.bias);
   }
 }
@@ -231,7 +147,6 @@ struct Solver::Attempt {
 
 SolveResult Solver::solve(Problem& problem, const SolveOptions& options, SolverMemory& memory) {
   const double given_speed = problem.speed;
-  const auto t0 = __rdtsc(); //DBG
   Attempt attempt{problem, options, traits_of(problem)};
   iterate(attempt);
   memory.newton_debt = std::max(0, memory.newton_debt - 1);
@@ -244,8 +159,6 @@ SolveResult Solver::solve(Problem& problem, const SolveOptions& options, SolverM
     if (attempt.traits.linked) result.newton_iterations += link_pass_.run(problem, options.tolerance);
   }
   result.residual.value *= problem.speed / given_speed;
-  static FILE* dbg = getenv("TRACE") ? fopen(getenv("TRACE"), "w") : nullptr; //DBG
-  if (dbg) { const auto t1 = __rdtsc(); int l = 0, lg = 0; for (auto& g : problem.groups) { int k = 0; for (auto& p : problem.points.subspan(g.kind == GroupKind::kLink ? 0 : g.first, g.contact_count())) k += p.impulse != Vec3{}; l += k; lg += k > 0; } fprintf(dbg, "%zu %zu %zu %d %d %d %d %d %d %d %d %llu\n", problem.nodes.size(), problem.groups.size(), problem.points.size(), lg, l, result.iterations, result.newton_iterations, options.is_churning, options.nearly_still, result.has_converged, attempt.traits.heavy, t1 - t0); } //DBG
   return result;
 }
 
@@ -286,6 +199,11 @@ void Solver::iterate(Attempt& attempt) {
   if (floats && !options.is_churning && (traits.heavy || float_residual(problem) > attempt.aim())) floats.reset();
   gauss_seidel_.begin(problem, floats);
   iterate_further(attempt, options.max_iterations * patience);
+  const auto is_urgent = [&] {
+    return attempt.result.residual.value * problem.speed > options.intolerable && !attempt.has_met_aim() &&
+           attempt.result.iterations < kMostUrgentIterations;
+  };
+  while (is_urgent()) iterate_further(attempt, options.max_iterations);
   gauss_seidel_.store(problem);
 }
 
@@ -334,7 +252,6 @@ bool Solver::try_newton(Attempt& attempt, SolverMemory& memory, double most_cost
   const bool is_worth_a_debt = attempt.is_strict && (need == NewtonNeed::kOptional || !options.is_churning);
   if (!can_afford_newton(need, traits, is_worth_a_debt, memory)) return false;
 
-  problem.expand_contacts();
   const double cost = newton_.prepare(problem);
   if (cost > most_cost) {
     if (!options.nearly_still) memory.newton_debt += kNewtonCredit;
@@ -345,8 +262,8 @@ bool Solver::try_newton(Attempt& attempt, SolverMemory& memory, double most_cost
     iterate_further(attempt, kRoundLengths[0] * options.max_iterations);
     gauss_seidel_.store(problem);
     if (attempt.has_converged()) return true;
-    problem.expand_contacts();
   }
+  problem.expand_contacts();
   // Gauss-Seidel understates the residual of a heavy stack or a chain, where an iteration passes on little of the load.
   const bool is_understated = traits.heavy || (traits.assembly && !attempt.is_condensed);
   const double to_beat = std::max(result.residual.value, is_understated ? 0.1 : 0);

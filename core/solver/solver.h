@@ -6,18 +6,9 @@
 #include "core/solver/direct/condensed.h"
 #include "core/solver/gauss_seidel/gauss_seidel.h"
 #include "core/solver/newton/link_pass.h"
+#include "core/solver/problem_traits.h"
 
 namespace kiln {
-
-// What the choice depends on.
-struct ProblemTraits {
-  bool small = false;     // by its number of nodes
-  bool heavy = false;     // some body bears on one that is over a hundred times lighter, which Gauss-Seidel iterations
-                          // cannot hold up
-  bool linked = false;    // it has direct links
-  bool assembly = false;  // they join most of it, so Newton's matrix is nearly a tree
-  double least_scale = 0, greatest_scale = 0;  // of the nodes that its groups join
-};
 
 // Holds scratch memory only: a result never depends on an earlier call.
 class Solver {

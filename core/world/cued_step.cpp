@@ -24,6 +24,11 @@ bool is_keyed_at(const Island& island, BodyId body, double time) {
   return description.type == BodyType::kKinematic && time + island.model->instant() < description.release_time;
 }
 
+// How far a body is from where it was expected to be when the step began.
+double off_path(const Island& island, const BodyState& first, const BodyState& body, double time) {
+  return length(body.motion.pose.position - first.motion.pose.position - first.expected.linear * (time - island.start));
+}
+
 // Moves the island's bodies that have yet to be released, or to enter with their keys.
 void follow_keys(Island& island, double from, double to) {
   for (std::size_t n = 0; n < island.size(); ++n) {
@@ -167,13 +172,15 @@ void CuedStepper::load_span(const Island& island, double from, double to) {
   span_.ids = span_ids_;
   span_.time = span_.start = from;
   span_.end = to;
-  span_.bodies.clear();
+  span_.bodies = island.bodies.only(span_ids_);
+  first_deviations_.clear();
   span_.implicit_retries.clear();
   span_.loads.clear();
   span_.reactions = island.reactions;
   for (std::size_t n = 0; n < island.size(); ++n) {
     if (span_nodes_[n] == kNone) continue;
-    BodyState& body = span_.bodies.emplace_back(island.bodies[n]);
+    BodyState& body = span_.bodies[span_nodes_[n]];
+    first_deviations_.push_back(off_path(island, first_bodies_[n], body, from));
     body.speculative_margin = first_bodies_[n].speculative_margin;
     body.stillness.still_for = 0;  // so that it does not fall asleep just before its cue
     span_.implicit_retries.push_back(island.implicit_retries[n]);
@@ -193,17 +200,12 @@ void CuedStepper::store_span(const IslandStepper& stepper, Island& island) {
     if (node == kNone) continue;
     // A span watches only its own path, but neighbours were looked for along that of the whole step.
     const BodyState& first = first_bodies_[n];
-    const auto off_path = [&](const BodyState& body, double time) {
-      return length(body.motion.pose.position - first.motion.pose.position -
-                    first.expected.linear * (time - island.start));
-    };
-    const double deviation = std::max(off_path(island.bodies[n], span_.start), off_path(span_.bodies[node], span_.end));
+    const double deviation = std::max(first_deviations_[node], off_path(island, first, island.bodies[n], span_.end));
     const double own_need = stepper.margins().needed_margin()[node];
     Result& result = results_[n];
     if (own_need > 0 || deviation > first.speculative_margin + model.sag())
       result.needed_margin = std::max({result.needed_margin, own_need, kSpanHeadroom * deviation});
     result.knew_neighbours = result.knew_neighbours && own_need == 0;
-    island.bodies[n] = span_.bodies[node];
     island.implicit_retries[n] = span_.implicit_retries[node];
   }
   for (std::size_t j = 0; j < span_.joints.size(); ++j) {
@@ -226,7 +228,7 @@ bool CuedStepper::step(const InnerCues& cues, Island& island, IslandStepper& ste
                        const IslandStepOptions& options) {
   find_cuts(cues, island);
   if (cuts_.size() == 1) return false;
-  first_bodies_ = island.bodies;
+  island.bodies.copy_to(first_bodies_);
   results_.assign(island.size(), {});
   island.time = island.start;
   island.touched = false;

@@ -39,6 +39,7 @@ class CuedStepper {
   std::vector<std::uint32_t> span_nodes_;   // by node: the body's node in the span, or kNone
   std::vector<std::uint32_t> span_joints_;  // by joint of the span: its index in the island
   std::vector<BodyId> span_ids_;
+  std::vector<double> first_deviations_;  // by node of the span: how far off its path it began
   Island span_;
   SpanClusters clusters_;
   DisjointSets sets_;

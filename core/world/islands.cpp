@@ -16,38 +16,51 @@ void Islands::find_edges(const Model& model, const State& state, const NearPairs
   edges_.resize(chunk_count(state.awake.size(), kEdgeChunk));
   parallel_chunks(state.awake.size(), kEdgeChunk, [&](std::size_t chunk, std::size_t begin, std::size_t end) {
     std::vector<IslandEdge>& edges = edges_[chunk];
-    edges.clear();
+    std::size_t count = 0;
     for (std::uint32_t rank = begin; rank < end; ++rank) {
       const BodyId body = state.awake[rank];
-      const std::size_t known = edges.size();
-      for (const auto& [other, pair] : state.broad_phase.links_of(body)) {
-        if (ranks_[other] > rank && near.is_near(pair)) edges.push_back({rank, ranks_[other], pair});
+      const std::span<const BroadPhase::Link> links = state.broad_phase.links_of(body);
+      if (rank + 4 < end) prefetch_all(state.broad_phase.links_of(state.awake[rank + 4]));
+      const std::size_t known = count;
+      if (edges.size() < count + links.size()) edges.resize(count + links.size() + count / 2);
+      // Which pairs are near cannot be predicted, so that is no branch.
+      for (const auto& [other, pair] : links) {
+        if (ranks_[other] < rank) continue;
+        edges[count] = {rank, ranks_[other], pair};
+        count += near.is_near(pair) ? 1 : 0;
       }
-      places_[rank].pair_count = edges.size() - known;
+      places_[rank].pair_count = count - known;
       if (!has_ties) continue;
       for_partners(model, state, body, [&](BodyId partner) {
-        if (partner > body && ranks_[partner] != kNone) edges.push_back({rank, ranks_[partner]});
+        if (partner < body || ranks_[partner] == kNone) return;
+        if (edges.size() == count) edges.resize(2 * count + 1);
+        edges[count++] = {rank, ranks_[partner]};
       });
     }
+    edges.resize(count);
   });
 }
 
 // Takes the borders out of the edges.
 void Islands::join_bodies(const State& state, bool has_supports) {
-  borders_.clear();
-  for (std::vector<IslandEdge>& chunk : edges_) {
-    for (auto& [rank, other_rank, pair] : chunk) {
+  found_borders_.resize(edges_.size());
+  parallel_tasks(edges_.size(), [&](std::size_t chunk) {
+    found_borders_[chunk].clear();
+    for (auto& [rank, other_rank, pair] : edges_[chunk]) {
       if (other_rank == kNone) continue;
       const bool moves = has_supports && supports_.is_moving(rank);
       if (moves == (has_supports && supports_.is_moving(other_rank))) {
-        if (!moves) sets_.join(rank, other_rank);
+        if (!moves) sets_.join_shared(rank, other_rank);
         continue;
       }
-      borders_.push_back({state.awake[moves ? rank : other_rank], state.awake[moves ? other_rank : rank], pair});
+      found_borders_[chunk].push_back(
+          {state.awake[moves ? rank : other_rank], state.awake[moves ? other_rank : rank], pair});
       --places_[rank].pair_count;
       pair = kNone;
     }
-  }
+  });
+  borders_.clear();
+  for (const std::vector<Border>& chunk : found_borders_) borders_.insert(borders_.end(), chunk.begin(), chunk.end());
 }
 
 void Islands::number_islands() {

@@ -47,9 +47,10 @@ class Islands {
   void join_bodies(const State& state, bool has_supports);
   void number_islands();
 
-  std::vector<std::uint32_t> ranks_;            // by body: its index among those that are awake, or kNone
-  std::vector<Place> places_;                   // by rank
-  std::vector<std::vector<IslandEdge>> edges_;  // in chunks, by their first ranks
+  std::vector<std::uint32_t> ranks_;                // by body: its index among those that are awake, or kNone
+  std::vector<Place> places_;                       // by rank
+  std::vector<std::vector<IslandEdge>> edges_;      // in chunks, by their first ranks
+  std::vector<std::vector<Border>> found_borders_;  // in the same chunks
   std::vector<Border> borders_;
   Supports supports_;
   DisjointSets sets_;

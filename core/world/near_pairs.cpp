@@ -1,8 +1,26 @@
 #include "core/world/near_pairs.h"
 
 #include "core/base/parallel.h"
+#include "core/rigid/glue/cluster.h"
 
 namespace kiln {
+namespace {
+
+// So many shapes stay in the cache.
+constexpr std::size_t kFewShapes = 100;
+
+void prefetch_hull(const ConvexHull& hull) {
+  constexpr std::size_t kMostVertices = 32;
+  if (hull.vertices.size() > kMostVertices) return;
+  prefetch_all(std::span(hull.vertices));
+  prefetch_all(std::span(hull.face_normals));
+  for (const IndexLists* lists : {&hull.vertex_faces, &hull.face_vertices}) {
+    prefetch_all(std::span(lists->starts));
+    prefetch_all(std::span(lists->indices));
+  }
+}
+
+}  // namespace
 
 void NearPairs::begin_step() {
   if (++step_ == 0) {
@@ -12,15 +30,23 @@ void NearPairs::begin_step() {
   for (Found& found : found_) found.backups.ensure().clear();
 }
 
+// Whether a pair is due cannot be predicted, so that is no branch.
 void NearPairs::list_due_pairs(const Model& model, const State& state, BodyId body, Found& found) const {
   const double horizon = state.odometers[body].horizon;
   const ClusterState* cluster = state.bodies[body].cluster.get();
-  for (const auto& [other, id] : state.broad_phase.links_of(body)) {
-    if (other < body && wave_of_[other] == wave_) continue;  // the lower of two bodies does their pair
-    if (cluster != nullptr && state.bodies[other].cluster.get() == cluster) continue;
-    if (state.apart_until[id] > horizon + state.odometers[other].horizon || is_near(id)) continue;
-    found.due.push_back({body, other, id});
+  const std::span<const BroadPhase::Link> links = state.broad_phase.links_of(body);
+  if (found.due.size() < found.due_count + links.size()) found.due.resize(2 * (found.due_count + links.size()));
+  Due* next = found.due.data() + found.due_count;
+  for (const auto& [other, id] : links) {
+    const Searched& searched = searched_[other];
+    const bool is_in_wave = searched.wave == wave_;
+    if (other < body && is_in_wave) continue;  // the lower of two bodies does their pair
+    if (cluster != nullptr && (is_in_wave ? searched.cluster : state.bodies[other].cluster.get()) == cluster) continue;
+    *next = {body, other, id};
+    next += int{!(state.apart_until[id] > horizon + state.odometers[other].horizon)} & int{!is_near(id)};
   }
+  found.due_count = next - found.due.data();
+  if (state.awake.size() == model.dynamic_bodies) return;
   for_partners(model, state, body, [&](BodyId partner) {
     if (state.bodies[partner].role == Role::kAsleep) found.sleepers.push_back(partner);
   });
@@ -56,10 +82,20 @@ void NearPairs::collide(const Model& model, State& state, const Due& due, double
 
 // Pairs lie all over memory, and waiting for it is much of what they cost. So each is fetched ahead in three stages.
 void NearPairs::collide_due_pairs(const Model& model, State& state, double dt, Found& found) {
-  constexpr std::size_t kStage = 2;
-  const std::span<const Due> due = found.due;
+  constexpr std::size_t kStage = 2, kMostFetchedEntries = 32;
+  const std::span<const Due> due = std::span(found.due).first(found.due_count);
   const auto near_at = [&](std::size_t i) {
     return i < due.size() && state.pairs[due[i].pair].near ? &*state.pairs[due[i].pair].near : nullptr;
+  };
+  const auto list_at = [&](std::size_t i) {
+    return i < due.size() && state.pairs[due[i].pair].memory.list ? &*state.pairs[due[i].pair].memory.list : nullptr;
+  };
+  const bool has_many_shapes = model.colliders.size() > kFewShapes;
+  const auto for_new_hulls = [&](std::size_t i, const auto& visit) {
+    if (!has_many_shapes || i >= due.size()) return;
+    const Collider &own = *model.bodies[due[i].body].collider, &other = *model.bodies[due[i].other].collider;
+    if (own.hull != nullptr && (i == 0 || due[i - 1].body != due[i].body)) visit(own);
+    if (other.hull != nullptr) visit(other);
   };
   for (std::size_t i = 0; i < due.size() + 3 * kStage; ++i) {
     if (i < due.size()) {
@@ -68,8 +104,13 @@ void NearPairs::collide_due_pairs(const Model& model, State& state, double dt, F
       prefetch(state.broad_phase.box_of(due[i].other), state.broad_phase.bodies_of(due[i].pair));
     }
     if (const PairState* near = i >= kStage ? near_at(i - kStage) : nullptr) prefetch(*near);
+    if (const PieceList* list = list_at(i - kStage)) prefetch(*list);
+    if (const PieceList* list = list_at(i - 2 * kStage))
+      prefetch_all(std::span(list->entries).first(std::min(list->entries.size(), kMostFetchedEntries)));
+    for_new_hulls(i - kStage, [](const Collider& collider) { prefetch(*collider.hull, collider.convexes[0]); });
     if (const PairState* near = i >= 2 * kStage ? near_at(i - 2 * kStage) : nullptr)
       prefetch_all(std::span(near->set.contacts));
+    for_new_hulls(i - 2 * kStage, [](const Collider& collider) { prefetch_hull(*collider.hull); });
     if (i >= 3 * kStage) collide(model, state, due[i - 3 * kStage], dt, found);
   }
 }
@@ -77,14 +118,17 @@ void NearPairs::collide_due_pairs(const Model& model, State& state, double dt, F
 void NearPairs::find(const Model& model, State& state, double dt, std::vector<BodyId>& bodies, StepLog& log) {
   constexpr std::size_t kChunk = 32;
   const std::size_t were_awake = state.awake.size();
-  wave_of_.resize(state.bodies.size());
+  searched_.resize(state.bodies.size());
   gained_in_.resize(state.bodies.size());
   ++search_;
   for (std::size_t done = 0; done < bodies.size();) {
     const std::span<const BodyId> wave(bodies.begin() + done, bodies.end());
     done = bodies.size();
     ++wave_;
-    for (const BodyId body : wave) wave_of_[body] = wave_;
+    const bool is_glued = has_glue(model.scene);
+    parallel_for(wave.size(), kCheapLoopChunk, [&](std::size_t i) {
+      searched_[wave[i]] = {wave_, is_glued ? state.bodies[wave[i]].cluster.get() : nullptr};
+    });
     update_bounds(model, state, wave, dt);
     near_in_.reserve(state.pairs.capacity());
     near_in_.resize(state.pairs.size());
@@ -95,15 +139,20 @@ void NearPairs::find(const Model& model, State& state, double dt, std::vector<Bo
       Found& own = found[chunk];
       own.sleepers.clear();
       own.parted.clear();
-      own.due.clear();
-      for (const BodyId body : wave.subspan(begin, end - begin)) list_due_pairs(model, state, body, own);
+      own.due_count = 0;
+      for (std::size_t i = begin; i < end; ++i) {
+        if (i + 3 < wave.size()) prefetch_all(state.broad_phase.links_of(wave[i + 3]));
+        list_due_pairs(model, state, wave[i], own);
+      }
       collide_due_pairs(model, state, dt, own);
     });
     const std::size_t first_woken = state.awake.size();
+    std::vector<PairId> parted;
     for (const Found& chunk : found) {
-      for (const PairId pair : chunk.parted) state.broad_phase.remove(pair);
+      parted.insert(parted.end(), chunk.parted.begin(), chunk.parted.end());
       for (const BodyId sleeper : chunk.sleepers) wake(state, sleeper, log);
     }
+    state.broad_phase.remove(parted);
     bodies.insert(bodies.end(), state.awake.begin() + first_woken, state.awake.end());
   }
   if (state.awake.size() > were_awake) std::ranges::sort(state.awake);

@@ -25,10 +25,15 @@ class NearPairs {
     BodyId body, other;
     PairId pair;
   };
-  struct Found {
+  struct Searched {
+    std::uint64_t wave = 0;
+    const ClusterState* cluster = nullptr;  // as of that wave
+  };
+  struct alignas(64) Found {
     std::vector<BodyId> sleepers;
     std::vector<PairId> parted;
-    std::vector<Due> due;
+    std::vector<Due> due;  // the first due_count
+    std::size_t due_count = 0;
     Boxed<PairState> spare;  // for the next pair that turns out to be near
     std::vector<Contact> contacts;
     Boxed<WarmStartBackups> backups;  // pairs point to it
@@ -40,9 +45,10 @@ class NearPairs {
 
   std::vector<Found> found_;  // by chunk
   std::uint64_t search_ = 0, wave_ = 0;
-  std::uint16_t step_ = 0;                          // it wraps round
-  std::vector<std::uint16_t> near_in_;              // by pair
-  std::vector<std::uint64_t> wave_of_, gained_in_;  // by body
+  std::uint16_t step_ = 0;                // it wraps round
+  std::vector<std::uint16_t> near_in_;    // by pair
+  std::vector<Searched> searched_;        // by body
+  std::vector<std::uint64_t> gained_in_;  // by body
 };
 
 }  // namespace kiln

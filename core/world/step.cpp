@@ -1,9 +1,11 @@
 #include "core/world/step.h"
 
+#include <atomic>
 #include <utility>
 
-#include "core/world/clusters.h"
+#include "core/rigid/island/activity.h"
 #include "core/world/load_island.h"
+#include "core/world/missed_contacts.h"
 #include "core/world/vessels.h"
 
 namespace kiln {
@@ -14,12 +16,9 @@ namespace {
 constexpr int kMostAttempts = 16;
 
 bool is_finite(const Motion& motion) {
-  return is_finite(motion.pose.position) && is_finite(motion.pose.rotation) &&
-         std::isfinite(length_squared(motion.velocity.linear) + length_squared(motion.velocity.angular));
-}
-
-void note_change(State& state, BodyId body, double time) {
-  state.changed_at[body] = state.block_changed_at[body / kBodiesInBlock] = time;
+  const auto& [position, rotation] = motion.pose;
+  return std::isfinite(position.x + position.y + position.z + dot(rotation, rotation) +
+                       length_squared(motion.velocity.linear) + length_squared(motion.velocity.angular));
 }
 
 void show_woken_as_they_slept(const State& state, Snapshot& snapshot) {
@@ -37,8 +36,8 @@ Stepper::Stepper(const Model& model, StageClock& clock)
       stepped_(model.bodies.size()),
       outcomes_(model.bodies.size()),
       logs_(model.bodies.size()),
-      joint_outcomes_(model.scene.joints.size()),
-      joint_force_outcomes_(model.joint_block_starts.back()) {}
+      joint_outcomes_(model.plain_joints),
+      joint_force_outcomes_(model.joint_block_starts[model.plain_joints]) {}
 
 StepLog Stepper::step(State& state, double until, Snapshot* snapshot) {
   StepLog log;
@@ -110,11 +109,28 @@ bool Stepper::detect_collisions(State& state, double until, int attempt, std::ve
     log.too_fast = pending[0];
     return false;
   }
+  const std::size_t escaped = pending.size();
   near_.find(model_, state, until - state.time, pending, log);
-  const auto missed_nothing = [&](BodyId id) { return outcomes_[id].knew_neighbours && !near_.has_new_neighbour(id); };
-  if (is_retry) std::erase_if(pending, missed_nothing);
+  if (is_retry) drop_those_that_stand(state, until - state.time, escaped, pending);
   clock_.charge(Stage::kCollision);
   return !is_retry || !pending.empty();
+}
+
+// The first `escaped` of the pending bodies were misjudged, and the rest have just woken.
+void Stepper::drop_those_that_stand(const State& state, double dt, std::size_t escaped,
+                                    std::vector<BodyId>& pending) const {
+  const AttemptedStep attempt{model_, state, stepped_, islands_, near_, dt};
+  std::vector<std::atomic<bool>> is_redone(islands_.count());
+  parallel_for(escaped, 4, [&](std::size_t i) {
+    const BodyId body = pending[i];
+    const Outcome& outcome = outcomes_[body];
+    std::atomic<bool>& redone = is_redone[islands_.island_of(body)];
+    if (redone || (outcome.knew_neighbours && !near_.has_new_neighbour(body))) return;
+    if (!outcome.may_stand || attempt.missed_contact(body)) redone = true;
+  });
+  const auto stands = [&](BodyId body) { return !is_redone[islands_.island_of(body)]; };
+  const auto woken = pending.begin() + static_cast<std::ptrdiff_t>(escaped);
+  pending.erase(std::remove_if(pending.begin(), woken, stands), woken);
 }
 
 void Stepper::build_islands(const State& state) {
@@ -137,23 +153,24 @@ void Stepper::finish_snapshot(const State& state, Snapshot& snapshot) const {
 void Stepper::step_island(State& state, double until, std::size_t index, const IslandStepOptions& options,
                           Worker& worker) {
   Island& island = worker.island;
-  load_island(model_, state, islands_, index, island);
+  load_island(model_, state, islands_, index, stepped_, island);
   support_loads_.load(model_, until - state.time, island);
+  for (const IslandJoint& joint : island.joints) prefetch(joint_outcomes_[joint.index]);
   island.start = state.time;
   island.end = until;
   // A body that has only just woken has no outcome of this step, and its pairs are new, so either answer serves.
   island.stale_contacts.resize(options.collide_first ? island.size() : 0);
-  for (std::size_t n = 0; n < island.stale_contacts.size(); ++n)
-    island.stale_contacts[n] = outcomes_[island.ids[n]].stale_contacts ? 1 : 0;
   island.implicit_retries.resize(island.size());
-  for (std::size_t n = 0; n < island.size(); ++n)
+  parallel_for(island.size(), kCheapLoopChunk, [&](std::size_t n) {
     island.implicit_retries[n] = outcomes_[island.ids[n]].implicit_retries;
+    if (options.collide_first) island.stale_contacts[n] = outcomes_[island.ids[n]].stale_contacts ? 1 : 0;
+  });
   const bool is_cued = !inner_cues_.empty() && worker.cued.step(inner_cues_, island, worker.stepper, options);
   if (!is_cued) worker.stepper.step(island, options);
+  const bool may_stand = is_crowded(island) && !worker.stepper.gave_up() && island.loads.empty();
   parallel_for(island.size(), 2 * kIslandChunk, [&](std::size_t n) {
     if (!is_finite(island.bodies[n].motion)) throw StepFailure{StepFailure::Kind::kNotFinite, island.ids[n]};
     if (n > 0) logs_[island.ids[n]].reset();
-    stepped_[island.ids[n]] = island.bodies[n];
     if (is_cued) {
       const auto& [woke_at, needed_margin, knew_neighbours] = worker.cued.result(n);
       outcomes_[island.ids[n]] = {needed_margin,
@@ -167,9 +184,12 @@ void Stepper::step_island(State& state, double until, std::size_t index, const I
     }
     outcomes_[island.ids[n]] = {worker.stepper.margins().needed_margin()[n], !worker.stepper.gave_up(), island.touched,
                                 worker.stepper.has_stale_contacts(n), island.implicit_retries[n]};
+    outcomes_[island.ids[n]].may_stand = may_stand;
   });
   // A body that was near nothing has missed nothing, unless a wider search gives it a neighbour.
-  for (std::size_t p = 0; !is_cued && !worker.stepper.timed_every_impact() && p < island.pairs.size(); ++p) {
+  const bool knew_only_itself =
+      !is_cued && !worker.stepper.timed_every_impact() && worker.stepper.margins().any_escaped();
+  for (std::size_t p = 0; knew_only_itself && p < island.pairs.size(); ++p) {
     const IslandPair& pair = island.pairs[p];
     if (pair.node_a != kNone) outcomes_[pair.a].knew_neighbours = false;
     if (pair.node_b != kNone) outcomes_[pair.b].knew_neighbours = false;
@@ -177,8 +197,8 @@ void Stepper::step_island(State& state, double until, std::size_t index, const I
   parallel_for(island.joints.size(), 4 * kIslandChunk, [&](std::size_t j) {
     const IslandJoint& joint = island.joints[j];
     joint_outcomes_[joint.index] = joint.state;
-    std::copy_n(&island.joint_forces[joint.first], joint.count,
-                &joint_force_outcomes_[model_.joint_block_starts[joint.index]]);
+    for (std::uint32_t k = 0; k < joint.count; ++k)
+      joint_force_outcomes_[model_.joint_block_starts[joint.index] + k] = island.joint_forces[joint.first + k];
   });
   support_loads_.keep(island);
   logs_[island.ids[0]].ensure() = std::move(island.log);
@@ -202,6 +222,14 @@ void Stepper::step_islands(State& state, double until, std::span<const BodyId> b
   step_wanted(state, until, supporting, options);
 }
 
+void Stepper::prefetch_after(const State& state, const std::vector<bool>& wanted, std::size_t index) const {
+  if (index + 2 < wanted.size() && wanted[index + 2]) prefetch_island(model_, state, islands_, index + 2);
+  if (index + 1 == wanted.size() || !wanted[index + 1]) return;
+  prefetch_island_links(model_, state, islands_, index + 1);
+  const std::span<const BodyId> bodies = islands_.bodies_of(index + 1);
+  for (const BodyId id : bodies.first(std::min(bodies.size(), kIslandChunk))) prefetch(stepped_[id], outcomes_[id]);
+}
+
 void Stepper::step_wanted(State& state, double until, const std::vector<bool>& wanted,
                           const IslandStepOptions& options) {
   // Small islands share a task, of a size that is chosen to outweigh the cost of handing it to a thread.
@@ -221,7 +249,9 @@ void Stepper::step_wanted(State& state, double until, const std::vector<bool>& w
   }
   const auto run_task = [&](std::size_t task, Worker& worker) {
     for (std::size_t index = task_starts[task]; index < task_starts[task + 1]; ++index) {
-      if (wanted[index]) step_island(state, until, index, options, worker);
+      if (!wanted[index]) continue;
+      prefetch_after(state, wanted, index);
+      step_island(state, until, index, options, worker);
     }
   };
   parallel_tasks(task_starts.size() - 1, [&](std::size_t task) {
@@ -247,7 +277,7 @@ std::vector<BodyId> Stepper::find_misjudged(State& state, double until) {
         !support_loads_.gave_way(model_, state, body, stepped_[body].motion.pose, until - state.time))
       continue;
     state.bodies[body].activity.disturbed_at = state.time;
-    outcomes_[body].knew_neighbours = false;
+    outcomes_[body].knew_neighbours = outcomes_[body].may_stand = false;
     if (outcomes_[body].needed_margin == 0) escaped.push_back(body);
   }
   for (const BodyId body : state.awake) {
@@ -257,60 +287,6 @@ std::vector<BodyId> Stepper::find_misjudged(State& state, double until) {
   }
   clock_.charge(Stage::kSolve);
   return escaped;
-}
-
-void Stepper::add_island_logs(StepLog& log) const {
-  for (std::size_t index = 0; index < islands_.count(); ++index) log.add(*logs_[islands_.bodies_of(index)[0]]);
-}
-
-void Stepper::commit_joints(State& state) {
-  std::vector<std::uint32_t> broken;
-  for (const BodyId body : state.awake) {
-    for_own_joints(model_, state, islands_, body, [&](std::uint32_t joint) {
-      const std::uint32_t first = model_.joint_block_starts[joint], end = model_.joint_block_starts[joint + 1];
-      state.joints[joint] = joint_outcomes_[joint];
-      std::copy_n(&joint_force_outcomes_[first], end - first, &state.joint_forces[first]);
-      if (state.joints[joint].broken) broken.push_back(joint);
-    });
-  }
-  for (const std::uint32_t joint : broken) release_ends(model_, state, joint);
-}
-
-void Stepper::commit_cues(State& state, StepLog& log) {
-  cued_.clear();
-  if (inner_cues_.empty()) return;
-  std::ranges::copy_if(state.awake, std::back_inserter(cued_), [&](BodyId body) { return outcomes_[body].cued; });
-  for (Event& event : log.events) {
-    if (event.kind == EventKind::kWake) event.time = std::max(event.time, outcomes_[event.a].woke_at);
-  }
-  std::erase_if(log.events, [](const Event& event) { return event.time == kInfinity; });
-  inner_cues_.finish(model_, state, log);
-  for (const Cue& cue : inner_cues_.cues()) {
-    note_change(state, cue.body, state.time);
-    if (cue.kind != EventKind::kWake) cued_.push_back(cue.body);
-  }
-  std::ranges::sort(cued_);
-}
-
-// Only here do the islands' results reach the state.
-void Stepper::commit(State& state, double until, StepLog& log) {
-  state.time = until;
-  parallel_for(state.awake.size(), 2 * kIslandChunk, [&](std::size_t i) {
-    const BodyId id = state.awake[i];
-    const BodyState& body = state.bodies[id] = stepped_[id];
-    outcomes_[id].implicit_retries = 0;
-    if (body.role == Role::kAsleep) update_placement(model_, state, id, {});
-  });
-  for (const BodyId id : state.awake) note_change(state, id, state.time);
-  if (!state.joints.empty()) commit_joints(state);
-  const std::size_t known = log.events.size();
-  add_island_logs(log);
-  note_broken_bonds(model_, state, std::span(log.events).subspan(known));
-  const auto fell_asleep = [](const Event& event) { return event.kind == EventKind::kSleep; };
-  if (std::any_of(log.events.begin() + known, log.events.end(), fell_asleep)) {
-    std::erase_if(state.awake, [&](BodyId body) { return state.bodies[body].role != Role::kAwake; });
-  }
-  clock_.charge(Stage::kIslands);
 }
 
 }  // namespace kiln

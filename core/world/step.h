@@ -42,16 +42,19 @@ class Stepper {
     int implicit_retries = 0;
     double woke_at = 0;  // of a sleeper that a cue held back; see CuedStepper
     bool cued = false;
+    bool may_stand = false;  // although it left its margin, if it missed no contact
   };
 
   void apply_cues(State& state, StepLog& log);
   void begin_snapshot(const State& state, Snapshot& snapshot);
   std::vector<Cue> apply_keyframes(State& state, double until, Snapshot* snapshot, StepLog& log);
   bool detect_collisions(State& state, double until, int attempt, std::vector<BodyId>& pending, StepLog& log);
+  void drop_those_that_stand(const State& state, double dt, std::size_t escaped, std::vector<BodyId>& pending) const;
   void build_islands(const State& state);
   IslandStepOptions options_for(int attempt, Snapshot* snapshot) const;
   void finish_snapshot(const State& state, Snapshot& snapshot) const;
   void step_islands(State& state, double until, std::span<const BodyId> bodies, const IslandStepOptions& options);
+  void prefetch_after(const State& state, const std::vector<bool>& wanted, std::size_t index) const;
   void step_wanted(State& state, double until, const std::vector<bool>& wanted, const IslandStepOptions& options);
   void step_island(State& state, double until, std::size_t index, const IslandStepOptions& options, Worker& worker);
 

@@ -1,6 +1,7 @@
 #include "core/world/supports.h"
 
 #include <cmath>
+#include <utility>
 
 #include "core/base/parallel.h"
 #include "core/rigid/island/activity.h"
@@ -84,22 +85,42 @@ void Supports::add_edges(const Model& model, const State& state, const NearPairs
   });
 }
 
+// Marks the sets that have a moving body, and lists the bodies of each other set from its root.
+void Supports::spread_motion(DisjointSets& sets) {
+  next_in_set_.assign(paces_.size(), kNone);
+  for (std::uint32_t rank = 0; rank < paces_.size(); ++rank) {
+    if (is_moving(rank)) paces_[sets.root_of(rank)] = Pace::kMoving;
+  }
+  for (std::uint32_t rank = 0; rank < paces_.size(); ++rank) {
+    if (paces_[rank] != Pace::kSlow) continue;
+    const std::uint32_t root = sets.root_of(rank);
+    paces_[rank] = paces_[root];
+    if (root != rank) next_in_set_[rank] = std::exchange(next_in_set_[root], rank);
+  }
+}
+
 // Taking a body in never makes another less likely to be taken, so the outcome does not depend on their order.
 void Supports::grow(const Model& model, const State& state, const NearPairs& near, std::span<const std::uint32_t> ranks,
                     std::span<const std::vector<IslandEdge>> edges, DisjointSets& sets) {
-  frontier_.clear();
-  for (const std::vector<IslandEdge>& chunk : edges) {
-    for (const auto& [rank, other_rank, pair] : chunk) {
-      if (other_rank == kNone) continue;
-      if (is_moving(rank) && is_moving(other_rank)) {
-        sets.join(rank, other_rank);
-      } else if (is_moving(rank)) {
-        frontier_.push_back({rank, other_rank, pair});
-      } else if (is_moving(other_rank)) {
-        frontier_.push_back({other_rank, rank, pair});
+  // Only a resting body can end an island, so all the others move if one that they reach does.
+  const auto rests = [&](std::uint32_t rank) { return paces_[rank] == Pace::kResting; };
+  edges_at_rest_.resize(edges.size());
+  parallel_tasks(edges.size(), [&](std::size_t chunk) {
+    edges_at_rest_[chunk].clear();
+    for (const auto& [rank, other_rank, pair] : edges[chunk]) {
+      if (other_rank == kNone || (rests(rank) && rests(other_rank))) continue;
+      if (rests(rank) || rests(other_rank)) {
+        edges_at_rest_[chunk].push_back({rests(rank) ? other_rank : rank, rests(rank) ? rank : other_rank, pair});
+      } else {
+        sets.join_shared(rank, other_rank);
       }
     }
-  }
+  });
+  spread_motion(sets);
+  frontier_.clear();
+  for (const std::vector<IslandEdge>& chunk : edges_at_rest_)
+    std::ranges::copy_if(chunk, std::back_inserter(frontier_),
+                         [&](const IslandEdge& edge) { return is_moving(edge.rank); });
   if (frontier_.empty()) return;
 
   tallies_.resize(paces_.size());
@@ -123,8 +144,10 @@ void Supports::grow(const Model& model, const State& state, const NearPairs& nea
       sets.join(root, other_root);
       add(tallies_[std::min(root, other_root)], tallies_[std::max(root, other_root)]);
       if (is_moving(edge.other_rank)) continue;
-      paces_[edge.other_rank] = Pace::kMoving;
-      add_edges(model, state, near, ranks, edge.other_rank);
+      for (std::uint32_t rank = other_root; rank != kNone; rank = next_in_set_[rank]) {
+        paces_[rank] = Pace::kMoving;
+        add_edges(model, state, near, ranks, rank);
+      }
     }
   }
 }

@@ -41,11 +41,14 @@ class Supports {
   static Tally tally_of(const Model& model, const State& state, BodyId body);
   static void add(Tally& total, const Tally& more);
   static bool can_bear(const Model& model, const State& state, const IslandEdge& edge, const Tally& moving);
+  void spread_motion(DisjointSets& sets);
   void add_edges(const Model& model, const State& state, const NearPairs& near, std::span<const std::uint32_t> ranks,
                  std::uint32_t rank);
 
-  std::vector<Pace> paces_;     // by rank
-  std::vector<Tally> tallies_;  // by rank, for the root of each set
+  std::vector<Pace> paces_;                             // by rank
+  std::vector<Tally> tallies_;                          // by rank, for the root of each set
+  std::vector<std::uint32_t> next_in_set_;              // by rank
+  std::vector<std::vector<IslandEdge>> edges_at_rest_;  // in chunks, with the resting end second
   std::vector<IslandEdge> frontier_, borne_;
 };
 

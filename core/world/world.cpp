@@ -1,14 +1,28 @@
 #include "core/world/world.h"
 
+#include "core/base/cpu_clones.h"
 #include "core/base/parallel.h"
 #include "core/rigid/lists_by_body.h"
 
 namespace kiln {
 namespace {
 
-// Fat bounds last for this many steps of travel, and for a little turning. Both are chosen, as a trade between updating
-// the tree and keeping more pairs.
-constexpr double kFatSteps = 6, kFatShare = 0.04;
+// Fat bounds last for this many steps of travel, and for a little turning. These are chosen, as a trade between
+// updating the tree and keeping more pairs.
+constexpr double kFatSteps = 6, kFatShare = 0.04, kFatTurns = 3, kMostFatShare = 0.25;
+// Bounds are drawn in again once they have this many times the area of new ones.
+constexpr double kLoosestArea = 3;
+
+JointTraits traits_of(const JointDescription& joint, const Pivot* pivot) {
+  const auto has_motor = [](const Freedom& freedom) { return freedom.motor.has_value(); };
+  return {.pivot = pivot,
+          .is_fixed = joint.type == JointType::kFixed,
+          .is_gear = joint.type == JointType::kGear,
+          .has_freedoms = !joint.freedoms.empty(),
+          .has_motor = std::ranges::any_of(joint.freedoms, has_motor),
+          .can_break = joint.break_force < kInfinity || joint.break_torque < kInfinity,
+          .holds_to_world = joint.b == kNone};
+}
 
 void index_joints(Model& model) {
   const std::vector<JointDescription>& joints = model.scene.joints;
@@ -20,15 +34,18 @@ void index_joints(Model& model) {
       if (end != kNone) ends.emplace_back(end, j);
     }
     model.joint_ends.push_back({joints[j].a, joints[j].b});
-    if (std::ranges::any_of(joints[j].freedoms, [](const Freedom& freedom) { return freedom.motor.has_value(); }))
-      model.motor_joints.push_back(j);
+    const JointTraits traits = traits_of(joints[j], model.joint_rows.pivot(j));
+    if (traits.has_motor) model.motor_joints.push_back(j);
     JointMemory memory;
     JointBlocks blocks;
     model.joint_rows.rows(j, start_of(joints[j].a), start_of(joints[j].b), 0, memory, blocks);
     model.joint_block_starts.push_back(model.joint_block_starts.back() + blocks.size());
-    if (joints[j].type != JointType::kGlue) model.plain_joints = j + 1;
+    if (joints[j].type != JointType::kGlue) model.joint_traits.push_back(traits);
   }
-  model.joints_of = lists_by_body(std::move(ends), model.scene.bodies.size());
+  model.plain_joints = model.joint_traits.size();
+  model.joints_of = lists_by_body(ends, model.scene.bodies.size());
+  std::erase_if(ends, [&](const BodyEntry& end) { return end.second >= model.plain_joints; });
+  model.plain_joints_of = lists_by_body(std::move(ends), model.scene.bodies.size());
 }
 
 bool are_jointed(const Model& model, const State& state, BodyId a, BodyId b) {
@@ -37,7 +54,7 @@ bool are_jointed(const Model& model, const State& state, BodyId a, BodyId b) {
     const JointDescription& joint = model.scene.joints[j];
     return (joint.a == b || joint.b == b) && !joint.collide && !state.joints[j].broken;
   };
-  return std::ranges::any_of(plain_joints_of(model, a), joins);
+  return std::ranges::any_of(model.plain_joints_of[a], joins);
 }
 
 }  // namespace
@@ -94,6 +111,7 @@ Role first_role(const Model& model, BodyId id) {
 Model::Model(const SceneDescription& description) : RigidModel(description) {
   for (BodyId id = 0; id < scene.bodies.size(); ++id) {
     const BodyDescription& body = scene.bodies[id];
+    dynamic_bodies += inertias[id].mass > 0 ? 1 : 0;
     if (body.appear_time > 0) cues.push_back({body.appear_time, EventKind::kAppear, id});
     cues.push_back({std::max(body.release_time, body.appear_time), EventKind::kRelease, id});
     cues.push_back({body.wake_time, EventKind::kWake, id});
@@ -111,31 +129,49 @@ Model::Model(const SceneDescription& description) : RigidModel(description) {
 void update_placement(const Model& model, State& state, BodyId id, const Twist& velocity) {
   const Pose& pose = state.bodies[id].motion.pose;
   Placement& placement = state.placements[id];
-  const double chord = 2 * length((pose.rotation * conjugate(placement.rotation)).vector());
+  // The chord of a turn is under twice the distance between its quaternions.
+  const Quat &now = pose.rotation, before = dot(now, placement.rotation) < 0 ? -placement.rotation : placement.rotation;
+  const double chord = 2 * std::sqrt(length_squared(now.vector() - before.vector()) + square(now.w - before.w));
   const double lever = placement.collider->symmetry == Symmetry::kAnyTurn ? 0 : placement.collider->radius;
   state.odometers[id].travel += length(pose.position - placement.position) + chord * lever;
   placement = place_body(model, id, pose, velocity);
 }
 
+namespace {
+
+KILN_HOT void find_moves(const Model& model, State& state, std::span<const BodyId> bodies, double dt,
+                         std::vector<BroadPhase::Move>& moves) {
+  for (std::size_t i = 0; i < bodies.size(); ++i) {
+    if (i + 4 < bodies.size())
+      prefetch(model.bodies[bodies[i + 4]].collider->radius, model.bodies[bodies[i + 4]].collider->symmetry);
+    const BodyId id = bodies[i];
+    const BodyState& body = state.bodies[id];
+    Placement& placement = state.placements[id];
+    if (body.role == Role::kAwake) update_placement(model, state, id, body.expected);
+    const double size = placement.collider->has_planes ? 0 : placement.collider->size;
+    const double margin =
+        model.search_distance(size) + 2 * model.sag() + body.speculative_margin + swing_of(placement, dt);
+    const Vec3 travel = placement.velocity.linear * dt;
+    Odometer& odometer = state.odometers[id];
+    if (odometer.horizon < kInfinity) odometer.horizon = odometer.travel + margin + length(travel);
+    const Aabb needed = grown(swept(bounds_of(placement), travel), margin), &held = state.broad_phase.box_of(id);
+    const bool holds = contains(held, needed);
+    if (holds && half_area(held) <= kLoosestArea * half_area(needed)) continue;
+    const double radius = placement.collider->radius;
+    const double room = std::min(kFatSteps, 3 * radius / std::max(length(travel), 1e-300));
+    const double turning = std::min(kFatTurns * swing_of(placement, dt), kMostFatShare * radius);
+    const Aabb fat = grown(swept(needed, travel * room), std::max(kFatShare * size, turning));
+    if (!holds || half_area(held) > kLoosestArea * half_area(fat)) moves.push_back({id, fat});
+  }
+}
+
+}  // namespace
+
 void update_bounds(const Model& model, State& state, std::span<const BodyId> bodies, double dt) {
   constexpr std::size_t kChunk = 256;
   std::vector<std::vector<BroadPhase::Move>> found(chunk_count(bodies.size(), kChunk));
   parallel_chunks(bodies.size(), kChunk, [&](std::size_t chunk, std::size_t begin, std::size_t end) {
-    for (const BodyId id : bodies.subspan(begin, end - begin)) {
-      const BodyState& body = state.bodies[id];
-      Placement& placement = state.placements[id];
-      if (body.role == Role::kAwake) update_placement(model, state, id, body.expected);
-      const double size = placement.collider->planes.empty() ? placement.collider->size : 0;
-      const double margin =
-          model.search_distance(size) + 2 * model.sag() + body.speculative_margin + swing_of(placement, dt);
-      const Vec3 travel = placement.velocity.linear * dt;
-      Odometer& odometer = state.odometers[id];
-      if (odometer.horizon < kInfinity) odometer.horizon = odometer.travel + margin + length(travel);
-      const Aabb needed = grown(swept(bounds_of(placement), travel), margin), &held = state.broad_phase.box_of(id);
-      const double room = std::min(kFatSteps, 2 * size / std::max(length(travel), 1e-300));
-      const Aabb fat = grown(swept(needed, travel * room), kFatShare * size);
-      if (!contains(held, needed) || half_area(held) > 3 * half_area(fat)) found[chunk].push_back({id, fat});
-    }
+    find_moves(model, state, bodies.subspan(begin, end - begin), dt, found[chunk]);
   });
   std::vector<BroadPhase::Move> moves;
   for (const auto& chunk : found) moves.insert(moves.end(), chunk.begin(), chunk.end());

@@ -16,10 +16,13 @@ struct Cue {
 struct Model : RigidModel {
   explicit Model(const SceneDescription& description);
 
-  std::vector<Cue> cues;                 // by time
-  std::vector<BodyId> kinematic_bodies;  // the bodies that keys, deformation or a belt may move
-  IndexLists joints_of;                  // by body
-  std::vector<BodyPair> joint_ends;      // by joint, as in the scene, for loops that need no more of it
+  std::vector<Cue> cues;                  // by time
+  std::vector<BodyId> kinematic_bodies;   // the bodies that keys, deformation or a belt may move
+  IndexLists joints_of;                   // by body
+  IndexLists plain_joints_of;             // the same without glue
+  std::vector<JointTraits> joint_traits;  // by joint, but for glue
+  std::size_t dynamic_bodies = 0;         // that ever are
+  std::vector<BodyPair> joint_ends;       // by joint, as in the scene, for loops that need no more of it
   std::vector<std::uint32_t> motor_joints;
   std::vector<std::uint32_t> joint_block_starts;  // by joint, and one past the last
   std::uint32_t plain_joints = 0;                 // those that are not glue, which come first
@@ -62,13 +65,9 @@ struct State {
   std::vector<std::vector<char>> wet_vertices;  // by vessel: where water has been; see forces/hollows.h
 };
 
-// The body's joints that are not glue, and those that are.
-inline std::span<const std::uint32_t> plain_joints_of(const Model& model, BodyId body) {
-  const std::span<const std::uint32_t> all = model.joints_of[body];
-  return {all.begin(), std::ranges::lower_bound(all, model.plain_joints)};
-}
+// The body's joints that are glue.
 inline std::span<const std::uint32_t> bonds_of(const Model& model, BodyId body) {
-  return model.joints_of[body].subspan(plain_joints_of(model, body).size());
+  return model.joints_of[body].subspan(model.plain_joints_of[body].size());
 }
 
 // All those of the body's cluster; none if it is loose.
@@ -89,7 +88,7 @@ void for_joints(const Model& model, const State& state, BodyId body, std::span<c
 // The same for all of them but glue.
 template <class Visit>
 void for_joints(const Model& model, const State& state, BodyId body, const Visit& visit) {
-  for_joints(model, state, body, plain_joints_of(model, body), visit);
+  for_joints(model, state, body, model.plain_joints_of[body], visit);
 }
 
 // Calls visit(other) for the bodies that springs, joints and glue tie `body` to. The pieces of a cluster count as tied
@@ -102,7 +101,7 @@ void for_partners(const Model& model, const State& state, BodyId body, const Vis
   if (state.joints.empty()) return;
   const BodyState& own = state.bodies[body];
   const bool may_be_anchor = own.role == Role::kStatic || own.role == Role::kKeyed;
-  for_joints(model, state, body, may_be_anchor ? model.joints_of[body] : plain_joints_of(model, body),
+  for_joints(model, state, body, may_be_anchor ? model.joints_of[body] : model.plain_joints_of[body],
              [&](std::uint32_t /*joint*/, BodyId other) {
                if (other != kNone) visit(other);
              });
@@ -131,6 +130,11 @@ void update_placement(const Model& model, State& state, BodyId id, const Twist& 
 
 // Gives the bodies bounds that hold them for the next `dt`, and makes the pairs that this brings.
 void update_bounds(const Model& model, State& state, std::span<const BodyId> bodies, double dt);
+
+// For frames, which pass over the bodies that have not changed.
+inline void note_change(State& state, BodyId body, double time) {
+  state.changed_at[body] = state.block_changed_at[body / kBodiesInBlock] = time;
+}
 
 // Adds a sleeper to the end of `state.awake`, which the caller must sort again.
 void wake(State& state, BodyId body, StepLog& log);

@@ -10,9 +10,7 @@ constexpr double kLeastDeflection = 0.2;
 const Collider& collider_of(const Island& island, BodyId body) { return *island.model->bodies[body].collider; }
 
 // Triangles push from neither side once they are passed. A plane's depth is infinite.
-double depth_to_middle(const Collider& collider) {
-  return collider.surface.triangles.empty() ? collider.thickness / 2 : 0;
-}
+double depth_to_middle(const Collider& collider) { return collider.has_triangles ? 0 : collider.thickness / 2; }
 
 double recoverable_depth(const Island& island, const IslandPair& pair) {
   return depth_to_middle(collider_of(island, pair.a)) + depth_to_middle(collider_of(island, pair.b));

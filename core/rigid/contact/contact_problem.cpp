@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "core/base/cpu_clones.h"
 #include "core/rigid/island/activity.h"
 
 namespace kiln {
@@ -20,16 +21,14 @@ std::uint32_t ContactProblem::blocks_of(const IslandPair& pair) const {
 }
 
 Group ContactProblem::group_of(const IslandPair& pair, std::uint32_t node_a, std::uint32_t node_b,
-                               std::uint32_t first) const {
+                               const Tally& before) const {
   const bool resists = blocks_of(pair) > pair.contact_count;
-  return {node_a,
-          node_b,
-          first,
-          blocks_of(pair),
-          scale_of(node_a),
-          scale_of(node_b),
-          resists ? GroupKind::kResistedContacts : GroupKind::kContacts,
-          resists ? pair.resistance.spinning / pair.state->scale.size : 0};
+  Group group{node_a, node_b, before.blocks, blocks_of(pair), scale_of(node_a), scale_of(node_b)};
+  if (!resists) return group;
+  group.kind = GroupKind::kResistedContacts;
+  group.spinning = pair.resistance.spinning / pair.state->scale.size;
+  group.resistance = before.blocks - before.contacts;
+  return group;
 }
 
 // Each chunk of pairs is counted first, so that all can then be written at once.
@@ -48,96 +47,19 @@ void ContactProblem::add_all_pairs(const Island& island) {
   problem_.groups.resize(all.groups);
   pair_of_.resize(all.groups);
   block_count_ = all.blocks;
-  resisted_ = all.blocks > all.contacts;
+  problem_.resistances.resize(all.blocks - all.contacts);
   parallel_chunks(pairs.size(), kCheapLoopChunk, [&](std::size_t chunk, std::size_t begin, std::size_t end) {
     Tally next = tallies_[chunk];
     for (std::size_t p = begin; p < end; ++p) {
       if (pairs[p].contact_count == 0) continue;
       pair_of_[next.groups] = p;
-      problem_.groups[next.groups] =
-          group_of(pairs[p], node_for(pairs[p].node_a), node_for(pairs[p].node_b), next.blocks);
-      next.add({1, blocks_of(pairs[p])});
+      problem_.groups[next.groups] = group_of(pairs[p], node_for(pairs[p].node_a), node_for(pairs[p].node_b), next);
+      next.add({1, blocks_of(pairs[p]), pairs[p].contact_count});
     }
   });
 }
 
-void ContactProblem::add_joint(const Island& island, std::uint32_t joint, std::uint32_t node_a, std::uint32_t node_b) {
-  if (node_a == node_b) return;  // glue has made its ends one body, or both immovable
-  const IslandJoint& own = island.joints[joint];
-  joint_of_.push_back(joint);
-  joint_groups_.push_back(problem_.groups.size());
-  for (std::uint32_t k = 0; k < own.count; ++k) {
-    problem_.groups.push_back({node_a,
-                               node_b,
-                               static_cast<std::uint32_t>(block_count_++),
-                               1,
-                               scale_of(node_a),
-                               scale_of(node_b),
-                               GroupKind::kLink,
-                               0,
-                               {},
-                               true});
-  }
-  if (const BodyId carrier = carrier_of(island, own); carrier != kNone)
-    route_through_idler(island, own, island.node_of(carrier));
-}
-
-// Gives the groups that were added last a node of their own to end on; see carried_gear.h.
-void ContactProblem::route_through_idler(const Island& island, const IslandJoint& gear, std::uint32_t carrier) {
-  constexpr double kIdlerShare = 1e-6;  // of the gear's inertia: too little to show, and far above rounding
-  const std::array island_nodes{gear.node_a, gear.node_b, carrier};
-  double mobility = 0;
-  for (std::uint32_t k = 0; k < gear.count; ++k)
-    mobility += island.mobility(island_nodes[k], {}, island.joint_blocks[gear.first + k].angular_a.x);
-  const double scale = std::sqrt(mobility / kIdlerShare);
-  const auto idler = static_cast<std::uint32_t>(problem_.nodes.size());
-  problem_.nodes.push_back({kIdentity * scale, gear.description->anchor});
-  const std::span groups = std::span(problem_.groups).last(gear.count);
-  const std::array ends{groups[0].a, groups[0].b, node_for(carrier)};
-  for (std::uint32_t k = 0; k < gear.count; ++k) {
-    groups[k].a = ends[k];
-    groups[k].scale_a = scale_of(ends[k]);
-    groups[k].b = idler;
-    groups[k].scale_b = scale > 0 ? scale * gear.lever : 1;
-  }
-}
-
-// Turns are measured by the speed that they give at the lever, so that they compare with the other rows.
-void ContactProblem::set_link(Group& group, const JointBlock& rows, double lever, const LinkTarget& target) {
-  Block& block = problem_.blocks[group.first];
-  const auto fill = [&](const Mat3& linear, const Mat3& angular_a, const Mat3& angular_b, const LinkTarget& own) {
-    block.direction = linear;
-    block.angular_a = scaled_turns(problem_, group.a, angular_a);
-    block.angular_b = scaled_turns(problem_, group.b, angular_b);
-    block.bias = own.bias;
-    block.impulse = own.guess;
-    block.friction = 0;
-    group.link = {own.low, own.high, own.radius, own.compliance};
-  };
-  if (rows.is_turn) {
-    fill(rows.linear * lever, rows.angular_a * lever, rows.angular_b * lever,
-         {target.bias * lever, target.low / lever, target.high / lever, target.radius / lever,
-          target.compliance * lever * lever, target.guess / lever});
-  } else {
-    fill(rows.linear, rows.angular_a, rows.angular_b, target);
-  }
-  if (target.radius == 0) block.bias.y = block.bias.z = block.impulse.y = block.impulse.z = 0;
-  block.impulse.x = std::clamp(block.impulse.x, group.link.low, group.link.high);
-  if (block.direction.x != Vec3{} || mobility(group, block, 0, 0) > 0) return;
-  // Row x is off. The solver takes a block's mass from it, so it becomes a copy of a row that carries nothing.
-  block.direction.x = rows.locks_across ? block.direction.y : kUnitX;
-  block.angular_a.x = block.angular_a.y;
-  block.angular_b.x = block.angular_b.y;
-  group.link.low = group.link.high = block.impulse.x = 0;
-}
-
-Vec3 ContactProblem::joint_impulse_of(const Island& island, std::size_t i, std::uint32_t k) const {
-  const IslandJoint& joint = island.joints[joint_of_[i]];
-  return problem_.blocks[problem_.groups[joint_groups_[i] + k].first].impulse *
-         (island.joint_blocks[joint.first + k].is_turn ? joint.lever : 1);
-}
-
-void ContactProblem::prepare_nodes(const Island& island) {
+KILN_HOT void ContactProblem::prepare_nodes(const Island& island) {
   problem_.nodes.resize(nodes_.size());
   parallel_for(nodes_.size(), 2 * kIslandChunk, [&](std::size_t n) {
     Member& node = nodes_[n];
@@ -156,7 +78,8 @@ void ContactProblem::prepare_nodes(const Island& island) {
 void ContactProblem::make_room() {
   group_count_ = problem_.groups.size();
   problem_.resize_points(joint_of_.empty() ? block_count_ : problem_.groups[joint_groups_[0]].first);
-  problem_.resize_blocks(resisted_ || !joint_of_.empty() ? block_count_ : 0);
+  problem_.resize_blocks(0);
+  if (!joint_of_.empty()) problem_.resize_blocks(block_count_);
   if (!island_->clusters.empty()) own_biases_.resize(block_count_);
 }
 
@@ -205,10 +128,10 @@ void ContactProblem::choose(const Island& island, std::span<const std::uint32_t>
   pair_of_.assign(pairs.begin(), pairs.end());
   problem_.groups.clear();
   block_count_ = 0;
-  resisted_ = false;
   for (const std::uint32_t p : pairs) {
     const IslandPair& pair = island.pairs[p];
-    problem_.groups.push_back(group_of(pair, node_for(pair.node_a), node_for(pair.node_b), block_count_));
+    problem_.groups.push_back(group_of(pair, node_for(pair.node_a), node_for(pair.node_b),
+                                       {.blocks = static_cast<std::uint32_t>(block_count_)}));
     block_count_ += blocks_of(pair);
   }
   for (const std::uint32_t j : joints)
@@ -225,18 +148,17 @@ void ContactProblem::set_resistance(const IslandPair& pair, const Group& group) 
   const double size = pair.state->scale.size;
   const Mat3 frame = resisting_frame(pair), turns = frame * size;
   const Vec3 imposed = pair.fixed == nullptr ? Vec3{} : pair.fixed->velocity.angular * (pair.node_b == kNone ? 1 : -1);
-  problem_.blocks[group.first + group.count - 1] = {
-      {},
-      scaled_turns(problem_, group.a, turns),
-      scaled_turns(problem_, group.b, turns),
-      transposed_times(turns, imposed),
-      transposed_times(frame, pair.set->resisting_torque * (resist_for_ / size)),
-      pair.resistance.rolling / size};
+  problem_.last_block(group) = {{},
+                                scaled_turns(problem_, group.a, turns),
+                                scaled_turns(problem_, group.b, turns),
+                                transposed_times(turns, imposed),
+                                transposed_times(frame, pair.set->resisting_torque * (resist_for_ / size)),
+                                pair.resistance.rolling / size};
 }
 
 Vec3 ContactProblem::resisting_impulse_of(const IslandPair& pair, const Group& group) const {
   if (group.kind != GroupKind::kResistedContacts) return {};
-  return resisting_frame(pair) * problem_.blocks[group.first + group.count - 1].impulse * pair.state->scale.size;
+  return resisting_frame(pair) * problem_.last_block(group).impulse * pair.state->scale.size;
 }
 
 NodeVelocity ContactProblem::to_scaled(std::size_t node, const Twist& velocity) const {
@@ -261,15 +183,14 @@ void ContactProblem::set_soft_rows(const Island& island, std::span<const Complia
       const Twist velocity = node == kNone ? Twist{} : node_velocity(node, reference);
       return dot(soft.linear, velocity.linear) + dot(angular, velocity.angular);
     };
-    const Group group{a,
-                      b,
-                      static_cast<std::uint32_t>(problem_.blocks.size()),
-                      1,
-                      scale_of(a),
-                      scale_of(b),
-                      GroupKind::kLink,
-                      0,
-                      {-kInfinity, kInfinity, 0, 1 / resistance}};
+    const Group group{.a = a,
+                      .b = b,
+                      .first = static_cast<std::uint32_t>(problem_.blocks.size()),
+                      .count = 1,
+                      .scale_a = scale_of(a),
+                      .scale_b = scale_of(b),
+                      .kind = GroupKind::kLink,
+                      .link = {-kInfinity, kInfinity, 0, 1 / resistance}};
     const Block block{{soft.linear},
                       scaled_turns(problem_, a, {angular_a}),
                       scaled_turns(problem_, b, {angular_b}),
@@ -302,9 +223,9 @@ SolveResult ContactProblem::solve(Island& island, std::span<const Twist> velocit
   const bool is_rubble = !island.clusters.empty() && !island.nearly_still && is_churning(island) &&
                          problem_.points.size() > kCostlyContacts;
   SolverMemory no_credit{.newton_debt = std::numeric_limits<int>::max() / 2};
-  const SolveResult result =
-      solver_.solve(problem_, {accuracy.tolerance, most_iterations(island), island.nearly_still, is_churning(island)},
-                    is_rubble ? no_credit : memory);
+  const SolveResult result = solver_.solve(
+      problem_, {accuracy.tolerance, accuracy.max_sweeps, island.nearly_still, is_churning(island), scales.intolerable},
+      is_rubble ? no_credit : memory);
 
   changes_.resize(nodes_.size());
   parallel_for(nodes_.size(), 4 * kIslandChunk, [&](std::size_t n) {

@@ -25,6 +25,10 @@ struct LinkTarget {
   Vec3 guess;
 };
 
+// The mean overlap limit of a churning island that has glue, and else infinity. Rubble that is wedged between clusters
+// must pass the whole load on to their glue, or it only overlaps. So its solves go on while they would break this.
+double rubble_overlap_limit(const Island& island);
+
 class ContactProblem {
  public:
   // Takes all the pairs, joints and bodies of the island, or only the given ones and their bodies. Resistance to
@@ -72,8 +76,9 @@ class ContactProblem {
 
   // Solves from the given velocities, which are by node of the island, as are all results.
   struct Scales {
-    double speed = 0;        // that residuals are shares of
-    bool is_strict = false;  // even at draft quality
+    double speed = 0;                // that residuals are shares of
+    bool is_strict = false;          // even at draft quality
+    double intolerable = kInfinity;  // see SolveOptions
   };
   SolveResult solve(Island& island, std::span<const Twist> velocities, const Scales& scales, SolverMemory& memory);
 
@@ -137,7 +142,7 @@ class ContactProblem {
   };
 
   std::uint32_t blocks_of(const IslandPair& pair) const;
-  Group group_of(const IslandPair& pair, std::uint32_t node_a, std::uint32_t node_b, std::uint32_t first) const;
+  Group group_of(const IslandPair& pair, std::uint32_t node_a, std::uint32_t node_b, const Tally& before) const;
   void add_all_pairs(const Island& island);
   void add_joint(const Island& island, std::uint32_t joint, std::uint32_t node_a, std::uint32_t node_b);
   void route_through_idler(const Island& island, const IslandJoint& gear, std::uint32_t carrier);
@@ -167,7 +172,6 @@ class ContactProblem {
   bool is_glued(const Link& link) const {
     return island_->cluster_at(link.node_a) != nullptr || island_->cluster_at(link.node_b) != nullptr;
   }
-  static int most_iterations(const Island& island);
   void prepare_cluster(std::size_t node, const IslandCluster& cluster);
   const Vec3& moments_of(std::uint32_t island_node) const;
   Vec3 offset_of(std::uint32_t island_node) const;  // from the centre of mass of its solver's node
@@ -188,7 +192,6 @@ class ContactProblem {
   std::vector<std::uint32_t> local_node_;
   std::vector<NodeVelocity> changes_;
   std::size_t block_count_ = 0, group_count_ = 0;  // without the soft rows
-  bool resisted_ = false;
   double resist_for_ = 0;
 };
 

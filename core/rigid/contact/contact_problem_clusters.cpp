@@ -5,14 +5,11 @@
 
 namespace kiln {
 
-// Rubble that is wedged between clusters must pass the whole load on to their glue, or it only overlaps. That lasts for
-// a few steps, and so is worth many iterations. The numbers are chosen, as a trade between its overlap and their time.
-int ContactProblem::most_iterations(const Island& island) {
-  constexpr double kWedgedDepth = 2;  // overlap limits
-  constexpr int kWedgedPatience = 10;
-  const auto is_wedged = [](const IslandPair& pair) { return pair.depth > kWedgedDepth; };
-  const bool persists = !island.clusters.empty() && is_churning(island) && any_pair(island, is_wedged);
-  return island.model->accuracy.max_sweeps * (persists ? kWedgedPatience : 1);
+double rubble_overlap_limit(const Island& island) {
+  if (island.clusters.empty() || island.pairs.empty() || !is_churning(island)) return kInfinity;
+  double sum = 0;
+  for (const IslandPair& pair : island.pairs) sum += pair.overlap_limit;
+  return sum / static_cast<double>(island.pairs.size());
 }
 
 void ContactProblem::prepare_cluster(std::size_t node, const IslandCluster& cluster) {
@@ -82,7 +79,7 @@ void ContactProblem::bias_by_own_motion(std::span<const Twist> velocities) {
       ++block;
     }
     if (group.kind == GroupKind::kResistedContacts)
-      replace(block, problem_.blocks[block].bias, transposed_times(resisted_turns(pair), b.angular - a.angular));
+      replace(block, problem_.last_block(group).bias, transposed_times(resisted_turns(pair), b.angular - a.angular));
   });
   for (std::size_t i = 0; i < joint_of_.size(); ++i) {
     const IslandJoint& joint = island.joints[joint_of_[i]];

@@ -23,6 +23,7 @@ struct ContactSet {
   // Of the contacts as they were found.
   double lowest_gap = kInfinity;
   bool loaded = false;
+  std::uint8_t loaded_points = 0;  // up to 3, for that many or more
   ContactCache cache;
 
   // Keeps the memory.
@@ -33,6 +34,7 @@ struct ContactSet {
     allowance = 0;
     lowest_gap = kInfinity;
     crushed = loaded = false;
+    loaded_points = 0;
     cache = {};
   }
 };

@@ -3,11 +3,12 @@
 #include <atomic>
 #include <utility>
 
-#include "core/rigid/contact/time_of_impact.h"
+#include "core/base/cpu_clones.h"
+#include "core/rigid/contact/contact_forces.h"
+#include "core/rigid/flight/ballistic.h"
 #include "core/rigid/glue/cluster_motion.h"
 #include "core/rigid/glue/forced_breaks.h"
 #include "core/rigid/glue/glue_loads.h"
-#include "core/rigid/island/activity.h"
 #include "core/rigid/island/joint_loads.h"
 #include "core/rigid/island/joint_targets.h"
 
@@ -25,39 +26,11 @@ double friction_of(const IslandPair& pair, const Contact& contact) {
   return contact.sliding ? pair.state->surface.friction : pair.state->surface.static_friction;
 }
 
-Twist gravity_and_gyroscopic(const RigidModel& model, BodyId body, const Motion& motion) {
-  const Vec3& moments = model.inertias[body].moments;
-  if (moments.x == moments.y && moments.y == moments.z) return {model.scene.gravity, {}};
+KILN_HOT Twist gravity_and_gyroscopic(const RigidModel& model, BodyId body, const Motion& motion) {
+  const Vec3& coupling = model.bodies[body].coupling;
+  if (coupling == Vec3{}) return {model.scene.gravity, {}};
   const Vec3 spin = unrotate(motion.pose.rotation, motion.velocity.angular);
-  return {model.scene.gravity, rotate(motion.pose.rotation, over(cross(times(moments, spin), spin), moments))};
-}
-
-// Follows an impact through the one or two steps in which the contact solve stops it, and then makes an event of it.
-void follow_impact(const Island& island, const IslandPair& pair, double impulse, bool was_loaded, double span) {
-  PendingImpact& pending_impact = pair.set->pending_impact;
-  if (pending_impact.speed > 0) {
-    pending_impact.impulse += impulse;
-    pair.impact_ended = true;
-    return;
-  }
-  if (was_loaded || impulse == 0) return;
-  for (const Contact& contact : pair.contacts()) {
-    const double speed = -dot(contact.normal, expected_velocity(island, pair, contact));
-    if (!contact.is_loaded() || speed <= std::max(pending_impact.speed, least_event_speed(*island.model, pair)))
-      continue;
-    pending_impact = {island.time + std::clamp(contact.gap / speed, 0.0, span), speed, impulse};
-  }
-}
-
-void add_reactions(Island& island, const ContactProblem& problem) {
-  if (island.reactions.empty()) return;
-  problem.for_groups(island, [&](const IslandPair& pair, const Group& group) {
-    for (std::uint32_t k = 0; k < group.contact_count(); ++k)
-      island.add_reaction(pair, pair.contacts()[k], problem.impulse_of(group.first + k), false);
-    if (pair.reaction == kNone) return;
-    const Vec3 resistance = problem.resisting_impulse_of(pair, group);
-    island.reactions[pair.reaction].impulse.angular += pair.node_b == kNone ? resistance : -resistance;
-  });
+  return {model.scene.gravity, rotate(motion.pose.rotation, gyroscopic_acceleration(coupling, spin))};
 }
 
 void give_share_of_kick(Island& island, ContactProblem& problem, std::span<const Twist> kicks, double share) {
@@ -215,13 +188,16 @@ void ContactStepper::build(Island& island, ContactProblem& problem, double dt, d
 }
 
 // Solves from the mean velocities in free_. A contact that breaks away slides for all of this step.
-SolveResult ContactStepper::solve(Island& island, ContactProblem& problem) {
+SolveResult ContactStepper::solve(Island& island, ContactProblem& problem, double dt) {
   const RigidModel& model = *island.model;
   SolveResult result;
   loaded_.assign(free_.begin(), free_.begin() + std::ssize(given_));
   for (std::size_t n = 0; n < given_.size(); ++n) loaded_[n] = loaded_[n] + given_[n];
+  // Depenetration takes out an error of a few overlap limits.
+  const ContactProblem::Scales scales{.speed = model.gravity_speed(),
+                                      .intolerable = 2 * rubble_overlap_limit(island) / dt};
   for (int round = 0; round < 2; ++round) {
-    result = problem.solve(island, given_.empty() ? free_ : loaded_, {model.gravity_speed()}, island.solver);
+    result = problem.solve(island, given_.empty() ? free_ : loaded_, scales, island.solver);
     island.log.count(result);
     if (!island.has_static_friction) break;
     std::atomic<bool> broke_away = false;
@@ -256,7 +232,7 @@ SolveResult ContactStepper::kick_falling(Island& island, ContactProblem& problem
         island.clusters.empty() ? gravity_and_gyroscopic(model, island.ids[n], motion) : rigid_[n];
     free_[n] = motion.velocity + acceleration * (model.lead * dt) + shifts[n] * (1 / dt);
   });
-  const SolveResult result = problem.block_count() > 0 ? solve(island, problem) : SolveResult{};
+  const SolveResult result = problem.block_count() > 0 ? solve(island, problem, dt) : SolveResult{};
   parallel_for(island.size(), kCheapLoopChunk, [&](std::size_t n) { means_[n] = free_[n] + kicks_[n]; });
   fly(island, dt, shifts);
   return result;
@@ -294,33 +270,7 @@ SolveResult ContactStepper::kick_driven(Island& island, ContactProblem& problem,
       model.free_motion.compliances({island.ids, motions_}, island.time + dt, compliances_);
       problem.set_soft_rows(island, compliances_, means_, dt);
     }
-    result = solve(island, problem);
-  }
-}
-
-void ContactStepper::store_forces(Island& island, const ContactProblem& problem, double span) {
-  std::atomic<bool> any_ended = false, any_loaded = false;
-  problem.for_groups(island, [&](const IslandPair& pair, const Group& group) {
-    ContactSet& set = *pair.set;
-    set.resisting_torque = problem.resisting_impulse_of(pair, group) / span;
-    double pressure = 0;
-    for (std::uint32_t k = 0; k < group.contact_count(); ++k) {
-      const Vec3 impulse = problem.impulse_of(group.first + k);
-      set.contacts[k].force = impulse * (1 / span);
-      pressure += dot(impulse, set.contacts[k].normal);
-    }
-    set.loaded = pressure > 0;
-    follow_impact(island, pair, pressure, pair.loaded, span);
-    if (pair.impact_ended) any_ended = true;
-    if (set.loaded && !any_loaded) any_loaded = true;
-  });
-  island.touched = island.touched || any_loaded;
-  for (std::size_t p = 0; any_ended && p < island.pairs.size(); ++p) {
-    const IslandPair& pair = island.pairs[p];
-    if (!std::exchange(pair.impact_ended, false)) continue;
-    const PendingImpact impact = std::exchange(pair.set->pending_impact, {});
-    note_impact(island, pair, impact.speed);
-    island.add_impact_event(pair, *std::ranges::min_element(pair.contacts(), {}, &Contact::gap), impact);
+    result = solve(island, problem, dt);
   }
 }
 

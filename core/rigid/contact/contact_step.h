@@ -33,11 +33,10 @@ class ContactStepper {
   double spring_rate(const Island& island);
   void fly(Island& island, double dt, std::span<const Twist> shifts);
   void build(Island& island, ContactProblem& problem, double dt, double span);
-  SolveResult solve(Island& island, ContactProblem& problem);
+  SolveResult solve(Island& island, ContactProblem& problem, double dt);
   SolveResult kick_falling(Island& island, ContactProblem& problem, double dt, std::span<const Twist> shifts);
   SolveResult kick_driven(Island& island, ContactProblem& problem, double dt, double span,
                           std::span<const Twist> shifts);
-  void store_forces(Island& island, const ContactProblem& problem, double span);
 
   std::vector<Motion> motions_;
   std::vector<Twist> free_, kicks_, means_;

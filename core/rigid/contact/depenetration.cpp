@@ -27,6 +27,27 @@ bool has_lasting_overlap(const IslandPair& pair) {
   return pair.depth * pair.state->scale.overlap_limit > kLastingBands * pair.state->scale.dead_band;
 }
 
+bool is_parting(const IslandPair& pair) { return pair.has_allowance && !pair.set->crushed; }
+
+// Summed over the pairs that are parting, in the steps that it would take each of them.
+double parting_left(const Island& island) {
+  double steps = 0;
+  for (const IslandPair& pair : island.pairs) {
+    if (is_parting(pair)) steps -= pair.set->lowest_gap / (kPartingRate * pair.state->scale.size);
+  }
+  return steps / (island.end - island.start);
+}
+
+// For each of n bodies in one place to leave all the others at the full rate, the outermost would have to go n / 2
+// times as fast. So while a crowd is coming apart at all, no pair in it is hurried.
+void let_crowd_part(Island& island) {
+  for (IslandPair& pair : island.pairs) {
+    if (!is_parting(pair)) continue;
+    pair.set->allowance = std::max(pair.set->allowance, -pair.set->lowest_gap);
+    pair.summarise();
+  }
+}
+
 // The moves come from linearised contacts, which offer a wedged body a way out that is very far off. So they are cut
 // short where they would take a body beyond what its contacts describe.
 void make_moves(Island& island, std::span<Twist> moves, std::span<double> moved) {
@@ -61,6 +82,11 @@ void allow_start_overlaps(Island& island) {
       if (set.allowance > scale.overlap_limit) island.log.began_inside.push_back({set.allowance, pair.a, pair.b});
     }
     pair.summarise();
+    if (!is_parting(pair) || set.allowance <= scale.overlap_limit) continue;
+    for (const std::uint32_t node : {island.rigid_body_of(pair.node_a), island.rigid_body_of(pair.node_b)}) {
+      if (node != kNone) note_struck(island, node, true);
+    }
+    if (is_churning(island)) island.nearly_still = false;
   }
 }
 
@@ -78,7 +104,9 @@ void Depenetrator::solve_whole(Island& island, ContactProblem& problem, bool tid
   problem.build_joints(
       island, [&](const IslandJoint& joint, std::uint32_t block) { return closing_target(island, joint, block); });
   SolverMemory memory = island.solver;
-  island.log.count(problem.solve(island, moves_, {finest / 4 / island.model->accuracy.tolerance}, memory));
+  const ContactProblem::Scales scales{.speed = finest / 4 / island.model->accuracy.tolerance,
+                                      .intolerable = rubble_overlap_limit(island) / 2};
+  island.log.count(problem.solve(island, moves_, scales, memory));
   island.solver.newton_debt = std::max(island.solver.newton_debt, memory.newton_debt);
 
   problem.for_changes([&](std::uint32_t node, const Twist& move) { moves_[node] = move; });
@@ -104,6 +132,8 @@ void Depenetrator::remove(Island& island, ContactProblem& problem, std::span<dou
   const bool tidy = is_fine || island.nearly_still;
   bool may_solve_locally = !tidy && island.joints.empty();
   const int rounds = is_churning(island) && !island.clusters.empty() ? kJammedRounds : kRounds;
+  const bool crowd_parts = is_churning(island) && any_pair(island, is_parting);
+  const double left_to_part = crowd_parts ? parting_left(island) : 0;
   for (int round = 0; round < rounds; ++round) {
     const double urgent = round == 0 ? kUrgentDepth : 1.5 * kUrgentDepth;
     double finest = parallel_min(island.pairs.size(), 2 * kCheapLoopChunk, kInfinity, [&](std::size_t p) {
@@ -133,27 +163,34 @@ void Depenetrator::remove(Island& island, ContactProblem& problem, std::span<dou
       is_moved_.resize(island.size());
       for (std::size_t n = 0; n < island.size(); ++n) is_moved_[n] = moved[n] > 0 ? 1 : 0;
       island.collide(WarmStart::kFromNow, is_moved_);
-      continue;
+    } else {
+      update_gaps(island);
     }
-    update_gaps(island);
+    if (crowd_parts && parting_left(island) < left_to_part - 0.5) let_crowd_part(island);
   }
 }
 
 void log_overlap(Island& island) {
-  for (const IslandPair& pair : island.pairs) {
+  const auto log_pair = [&](StepLog& log, std::size_t p) {
+    const IslandPair& pair = island.pairs[p];
     if (pair.yields) {
-      island.log.crushed.push_back({pair.set->allowance, pair.a, pair.b});
-      island.log.overlap.raise(island.log.crushed.back());
+      log.crushed.push_back({pair.set->allowance, pair.a, pair.b});
+      log.overlap.raise(log.crushed.back());
     }
-    if (pair.has_allowance) island.log.shown_overlap = std::max(island.log.shown_overlap, -pair.set->lowest_gap);
-    if (pair.depth == 0) continue;
-    island.log.excess.raise({pair.depth, pair.a, pair.b});
+    if (pair.has_allowance) log.shown_overlap = std::max(log.shown_overlap, -pair.set->lowest_gap);
+    if (pair.depth == 0) return;
+    log.excess.raise({pair.depth, pair.a, pair.b});
     const double depth = pair.depth * pair.overlap_limit;
-    island.log.overlap.raise({depth, pair.a, pair.b});
-    if (pair.depth <= 1 || island.kinematic_bodies.empty()) continue;
+    log.overlap.raise({depth, pair.a, pair.b});
+    if (pair.depth <= 1 || island.kinematic_bodies.empty()) return;
     const auto presses = [&](const KinematicBody& kinematic) { return &kinematic.placement == pair.fixed; };
-    if (std::ranges::any_of(island.kinematic_bodies, presses)) island.log.crushed.push_back({depth, pair.a, pair.b});
+    if (std::ranges::any_of(island.kinematic_bodies, presses)) log.crushed.push_back({depth, pair.a, pair.b});
+  };
+  if (island.pairs.size() > 2 * kCheapLoopChunk) {
+    const auto join = [](StepLog& log, const StepLog& more) { log.add(more); };
+    return island.log.add(parallel_fold(island.pairs.size(), 2 * kCheapLoopChunk, StepLog{}, log_pair, join));
   }
+  for (std::size_t p = 0; p < island.pairs.size(); ++p) log_pair(island.log, p);
 }
 
 }  // namespace kiln

@@ -20,10 +20,13 @@ constexpr std::size_t kFirstSolves = 2000, kSolvesForEachLink = 256, kCrowdedSol
 // A round goes on from where a failed solve stopped, but against a blocked drive every round fails, and at great cost.
 constexpr int kMostFailures = 16;
 
+// Of the fastest closing speed: a solve that is left with a greater error has found no answer.
+constexpr double kRoughAnswer = 0.03;
+
 }  // namespace
 
 // Newton's law of restitution: each contact that closes must open at its restitution times that speed.
-void ImpactSolver::solve(Island& island, ContactProblem& problem, double bounce_share, std::vector<Twist>& changes,
+bool ImpactSolver::solve(Island& island, ContactProblem& problem, double bounce_share, std::vector<Twist>& changes,
                          std::vector<Vec3>& impulses) {
   problem.build(island, [&](const IslandPair& pair, const Contact& contact) {
     const ImpactReach::Closing closing = reach_.closing_of(island, pair, contact);
@@ -45,6 +48,7 @@ void ImpactSolver::solve(Island& island, ContactProblem& problem, double bounce_
   for (const std::uint32_t n : reach_.nodes()) changes[n] = {};
   problem.for_changes([&](std::uint32_t node, const Twist& change) { changes[node] = change; });
   for (std::uint32_t block = 0; block < impulses.size(); ++block) impulses[block] = problem.impulse_of(block);
+  return result.has_converged || result.residual.value * share < kRoughAnswer;
 }
 
 // The energy that a blend of the bouncing and the inelastic answer adds, apart from the work of keyframed bodies.
@@ -108,11 +112,23 @@ void ImpactSolver::limit_bounce(Island& island, ContactProblem& problem) {
     impulses_[i] = impulses_[i] * share + inelastic_impulses_[i] * (1 - share);
 }
 
+// Where friction locks, as under a slider that is driven into the floor at a shallow angle, no impulse can make a
+// contact open (Painleve's paradox). The bodies then stop without a bounce.
+void ImpactSolver::solve_bounce(Island& island, ContactProblem& problem) {
+  const PairPeak residual = island.log.residual;
+  const auto bounces = [&](std::uint32_t p) { return island.pairs[p].bouncy; };
+  if (!solve(island, problem, 1, changes_, impulses_) && is_exact_ && std::ranges::any_of(problem.pairs(), bounces)) {
+    island.log.residual = residual;
+    solve(island, problem, 0, changes_, impulses_);
+    return;
+  }
+  limit_bounce(island, problem);
+}
+
 void ImpactSolver::strike(Island& island, ContactProblem& problem, std::span<Twist> shifts) {
   for (const std::uint32_t n : reach_.nodes()) velocities_[n] = reach_.velocity_of(island, n);
   problem.choose(island, reach_.pairs(), reach_.joints());
-  solve(island, problem, 1, changes_, impulses_);
-  limit_bounce(island, problem);
+  solve_bounce(island, problem);
   // An impact that splits a cluster is given as far as the glue bore it. The next round finds the rest.
   const BorneLoad borne = bear_impulses(island, problem, 0, impulses_);
   if (borne.splits) {
@@ -161,7 +177,8 @@ void ImpactSolver::resolve(Island& island, ContactProblem& problem, ImpactKinds 
     reach_.begin_slice(island, horizon * slice / slices, horizon * (slice + 1) / slices);
     while (can_go_on() && reach_.find_round(island)) {
       strike(island, problem, shifts);
-      spent += reach_.pairs().size() + reach_.joints().size();
+      // In a crowd, a round that shakes a cluster pays for its pieces, whose pairs and glue it has to look at.
+      spent += std::max(reach_.pairs().size() + reach_.joints().size(), is_exact_ ? 0 : reach_.nodes().size() / 2);
     }
   }
 

@@ -17,8 +17,10 @@ class ImpactSolver {
 
  private:
   void strike(Island& island, ContactProblem& problem, std::span<Twist> shifts);
-  void solve(Island& island, ContactProblem& problem, double bounce_share, std::vector<Twist>& changes,
+  // Returns whether it found an answer, if only a rough one.
+  bool solve(Island& island, ContactProblem& problem, double bounce_share, std::vector<Twist>& changes,
              std::vector<Vec3>& impulses);
+  void solve_bounce(Island& island, ContactProblem& problem);
   void limit_bounce(Island& island, ContactProblem& problem);
   double work_done(const Island& island, const ContactProblem& problem, double share) const;
   void log_impacts(Island& island, const ContactProblem& problem) const;

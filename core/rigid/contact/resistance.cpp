@@ -1,5 +1,8 @@
 #include "core/rigid/contact/resistance.h"
 
+#include <atomic>
+#include <utility>
+
 namespace kiln {
 namespace {
 
@@ -38,6 +41,7 @@ class PatchSide {
 
   // The radius of curvature at the contact; infinite for a flat face, or the corner of a block.
   double radius_at(const Contact& contact) const {
+    if (collider_->hull != nullptr) return faceted_radius(contact);
     const std::uint32_t index = is_a_ ? contact.piece_a : contact.piece_b;
     if (index >= collider_->bounded_pieces()) return kInfinity;
     if (index >= collider_->convexes.size()) return faceted_radius(contact);
@@ -48,7 +52,7 @@ class PatchSide {
   }
 
   // A plane reaches everywhere.
-  double reach() const { return collider_->planes.empty() ? collider_->radius : kInfinity; }
+  double reach() const { return collider_->has_planes ? kInfinity : collider_->radius; }
 
  private:
   bool is_the_face(const Contact& contact) const {
@@ -62,7 +66,7 @@ class PatchSide {
   }
 
   double faceted_radius(const Contact& contact) const {
-    if (is_the_face(contact)) return kInfinity;
+    if (is_the_face(contact) || pair_.loaded_points > 2) return kInfinity;
     int points = 0;
     Vec3 pressed;  // the centre of pressure, times the load
     double load = 0;
@@ -113,30 +117,35 @@ void set_material_resistance(const Island& island, IslandPair& pair) {
   if (surface.patch.sets_spinning) pair.resistance.spinning = std::max(pair.resistance.spinning, curved.spinning);
 }
 
-// The pairs that bear on a body, or on the glued cluster that it is the first piece of: how many, and the first two.
+// The pairs that bear on a body, or on the glued cluster that it is the first piece of: at how many points, and the
+// first two.
 struct Bearings {
-  std::uint32_t count = 0;
+  std::uint32_t points = 0, count = 0;
   std::array<std::uint32_t, 2> pairs{};
 };
 
-std::vector<Bearings> bearings_of(const Island& island) {
-  std::vector<Bearings> bearings(island.size());
-  for (std::uint32_t p = 0; p < island.pairs.size(); ++p) {
-    if (!island.pairs[p].loaded) continue;
-    for (const std::uint32_t node : {island.pairs[p].node_a, island.pairs[p].node_b}) {
-      if (node == kNone) continue;
+// Threads share the counts. Only where two points are all are the pairs of use, and then their order is of none.
+void find_bearings(const Island& island, std::vector<Bearings>& bearings) {
+  bearings.assign(island.size(), {});
+  const bool is_shared = island.pairs.size() > kCheapLoopChunk && has_spare_threads();
+  const auto add = [&](std::uint32_t& sum, std::uint32_t more) {
+    return is_shared ? std::atomic_ref(sum).fetch_add(more, std::memory_order_relaxed) : std::exchange(sum, sum + more);
+  };
+  parallel_for(island.pairs.size(), kCheapLoopChunk, [&](std::uint32_t p) {
+    const IslandPair& pair = island.pairs[p];
+    for (const std::uint32_t node : {pair.node_a, pair.node_b}) {
+      if (node == kNone || !pair.loaded) continue;
       Bearings& own = bearings[island.first_piece_of(node)];
-      if (own.count < own.pairs.size()) own.pairs[own.count] = p;
-      ++own.count;
+      if (std::atomic_ref(own.points).load(std::memory_order_relaxed) > 2) continue;
+      if (add(own.points, pair.loaded_points) + pair.loaded_points <= 2 && pair.loaded_points > 0)
+        own.pairs[add(own.count, 1)] = p;
     }
-  }
-  return bearings;
+  });
 }
 
 // Whether the body is flat-sided, and held at just two points of different planes.
 bool is_wedged_block(const Island& island, std::uint32_t node, const Bearings& bearings) {
-  if (bearings.count > bearings.pairs.size() || island.model->bodies[island.ids[node]].collider->has_curves)
-    return false;
+  if (bearings.points != 2 || island.model->bodies[island.ids[node]].collider->has_curves) return false;
   InlineVector<Vec3, 2> pushes;
   for (const std::uint32_t p : std::span(bearings.pairs).first(bearings.count)) {
     for (const Contact& contact : island.pairs[p].contacts()) {
@@ -151,11 +160,14 @@ bool is_wedged_block(const Island& island, std::uint32_t node, const Bearings& b
 // A block on three points cannot turn without sliding, so its patches need no rows. One that is wedged between two
 // swings about them, and only the friction over their patches stops it.
 void grip_wedged_blocks(Island& island) {
-  const std::vector<Bearings> bearings = bearings_of(island);
-  for (std::uint32_t node = 0; node < island.size(); ++node) {
+  std::vector<Bearings> bearings;
+  find_bearings(island, bearings);
+  parallel_for(island.size(), 2 * kIslandChunk, [&](std::uint32_t node) {
     double& wedged_for = island.bodies[node].wedged_for;
     wedged_for = is_wedged_block(island, node, bearings[node]) ? wedged_for + (island.end - island.start) : 0;
-    if (wedged_for < kWedgingTime) continue;
+    if (wedged_for < kWedgingTime) bearings[node].count = 0;
+  });
+  for (std::uint32_t node = 0; node < island.size(); ++node) {
     for (const std::uint32_t p : std::span(bearings[node].pairs).first(bearings[node].count)) {
       IslandPair& pair = island.pairs[p];
       const Surface& surface = pair.state->surface;

@@ -30,11 +30,12 @@ double rim_precession(const Island& island, const IslandPair& pair, const Contac
 }  // namespace
 
 double rim_substep_limit(const Island& island) {
-  const auto has_curves = [&](BodyId body) { return island.model->bodies[body].collider->has_curves; };
-  if (std::ranges::none_of(island.ids, has_curves)) return kInfinity;
+  if (!island.model->has_cylinders) return kInfinity;
+  const auto has_cylinder = [&](BodyId body) { return island.model->bodies[body].collider->has_cylinder; };
   const double rate = parallel_max(island.pairs.size(), kCheapLoopChunk, 0, [&](std::size_t p) {
     const IslandPair& pair = island.pairs[p];
     double fastest = 0;
+    if (!has_cylinder(pair.a) && !has_cylinder(pair.b)) return fastest;
     for (const Contact& contact : pair.contacts()) {
       if ((pair.loaded || is_touching(pair, contact)) && contact.owner != NormalOwner::kNeither)
         fastest = std::max(fastest, rim_precession(island, pair, contact));

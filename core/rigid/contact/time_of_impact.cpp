@@ -37,6 +37,7 @@ bool is_impact(const Island& island, const IslandPair& pair, const Contact& cont
 }
 
 bool has_impact(const Island& island, ImpactKinds kinds, double horizon, bool even_if_loaded) {
+  if (kinds == ImpactKinds::kBouncing && !island.model->anything_bounces) return false;
   for (const IslandPair& pair : island.pairs) {
     if (!has_kind(pair, kinds)) continue;
     for (const Contact& contact : pair.contacts()) {

@@ -44,6 +44,7 @@ void split_off_row(Problem& rows, std::uint32_t index, int row) {
   const Block whole = rows.blocks[group.first];
   group.first = rows.blocks.size();
   group.link = {-group.link.radius, group.link.radius};
+  group.along_axes = false;
   rows.groups.push_back(group);
   rows.resize_blocks(group.first + 1);
   rows.blocks[group.first] = {{whole.direction.column(row)},

@@ -91,7 +91,7 @@ void DriveGuard::begin(const Island& island) {
   if (!is_driven_) return;
   is_repeat_ = forces_glue_ = false;
   stalled_.clear();
-  bodies_ = island.bodies;
+  island.bodies.copy_to(bodies_);
   joints_ = island.joints;
   joint_forces_ = island.joint_forces;
 }
@@ -159,7 +159,7 @@ void DriveGuard::stall(const Island& island, const BlockedJoint& blocked) {
 }
 
 void DriveGuard::rewind(Island& island) const {
-  island.bodies = bodies_;
+  std::ranges::copy(bodies_, island.bodies.begin());
   island.joints = joints_;
   island.joint_forces = joint_forces_;
   island.stale_contacts.clear();

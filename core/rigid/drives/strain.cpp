@@ -92,10 +92,8 @@ bool has_keyed_end(const Island& island, const IslandJoint& joint) {
 }
 
 bool has_drive(const Island& island) {
-  const auto has_motor = [](const Freedom& freedom) { return freedom.motor.has_value(); };
-  return !island.kinematic_bodies.empty() || std::ranges::any_of(island.joints, [&](const IslandJoint& joint) {
-    return std::ranges::any_of(joint.description->freedoms, has_motor) || has_keyed_end(island, joint);
-  });
+  const auto drives = [&](const IslandJoint& joint) { return joint.traits.has_motor || has_keyed_end(island, joint); };
+  return !island.kinematic_bodies.empty() || std::ranges::any_of(island.joints, drives);
 }
 
 bool shows_strain(const Island& island, double dt, double first_speed, double last_speed) {

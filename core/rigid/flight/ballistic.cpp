@@ -1,5 +1,6 @@
 #include "core/rigid/flight/ballistic.h"
 
+#include "core/base/cpu_clones.h"
 #include "core/integrate/integrate.h"
 #include "core/math/rotation_rate.h"
 
@@ -24,6 +25,12 @@ struct Tumble {
   }
   static double scale(std::size_t /*phase*/) { return 1; }
 };
+
+// For a quaternion that only rounding has taken off unit length. It is a step of Newton's method, with no root.
+Quat renormalised(const Quat& q) {
+  const double scale = 1.5 - 0.5 * dot(q, q);
+  return make_quat(q.vector() * scale, q.w * scale);
+}
 
 // Under a constant acceleration, every scheme moves by dt (v + weight a dt).
 double weight_of_acceleration(Integrator integrator) {
@@ -63,11 +70,20 @@ void turn_by_series(const Vec3& coupling, Quat& rotation, Vec3& spin, double dt)
   spin += change;
 }
 
+// The general case is kept apart from the hot one.
+[[gnu::noinline]] bool integrate_tumble(const Scheme& scheme, const Vec3& moments, Tumble& body,
+                                        std::array<Phase, 1>& state, double dt, int& retries) {
+  const double correction = tumbling_correction(scheme.integrator, moments, state[0].velocity, dt);
+  const bool met = integrate(scheme, body, state, 0, dt, retries);
+  state[0].velocity = state[0].velocity * correction;
+  return met;
+}
+
 bool turn(const Scheme& scheme, const Vec3& moments, Quat& rotation, Vec3& angular_velocity, double dt, int& retries) {
   const Vec3 coupling = gyroscopic_coupling(moments), strengths = abs(coupling);
   const double speed = length(angular_velocity), angle = speed * dt, negligible = kShortCutMargin * scheme.tolerance;
   if (max_component(strengths) * angle * speed <= negligible * (1 + speed)) {
-    rotation = normalized(from_rotation_vector(angular_velocity * dt) * rotation);
+    rotation = renormalised(from_rotation_vector(angular_velocity * dt) * rotation);
     return true;
   }
   Tumble body{coupling, rotation};
@@ -80,11 +96,9 @@ bool turn(const Scheme& scheme, const Vec3& moments, Quat& rotation, Vec3& angul
   } else if (exact && angle * square(square(angle)) <= scheme.tolerance) {
     turn_by_series(coupling, body.rotation, state[0].velocity, dt);
   } else {
-    const double correction = tumbling_correction(scheme.integrator, moments, state[0].velocity, dt);
-    met = integrate(scheme, body, state, 0, dt, retries);
-    state[0].velocity = state[0].velocity * correction;
+    met = integrate_tumble(scheme, moments, body, state, dt, retries);
   }
-  rotation = normalized(body.rotation);
+  rotation = renormalised(body.rotation);
   angular_velocity = rotate(rotation, state[0].velocity);
   return met;
 }
@@ -101,7 +115,8 @@ double tumbling_correction(Integrator integrator, const Vec3& moments, const Vec
   return would_be > was ? std::sqrt(was / would_be) : 1;
 }
 
-bool fly(const Scheme& scheme, const Vec3& gravity, const Vec3& moments, Motion& motion, double dt, int& retries) {
+KILN_HOT bool fly(const Scheme& scheme, const Vec3& gravity, const Vec3& moments, Motion& motion, double dt,
+                  int& retries) {
   const Vec3 gain = gravity * dt;
   motion.pose.position += (motion.velocity.linear + gain * weight_of_acceleration(scheme.integrator)) * dt;
   motion.velocity.linear += gain;

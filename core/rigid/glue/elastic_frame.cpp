@@ -1,11 +1,15 @@
 #include "core/rigid/glue/elastic_frame.h"
 
+#include "core/base/parallel.h"
+
 namespace kiln {
 namespace {
 
 // Rounding can leave no pivot for a piece that hangs by a sliver. The diagonal is then raised by this share, which is
 // near rounding itself, and by a hundred times more at each further try.
 constexpr double kFirstShift = 1e-14;
+
+constexpr std::size_t kSeamChunk = 1024;
 
 bool couples_pieces(const Seam& seam) {
   return seam.kind != SeamKind::kOpenCrack && seam.a != kNone && seam.b != kNone;
@@ -15,13 +19,15 @@ bool couples_pieces(const Seam& seam) {
 
 ElasticFrame::ElasticFrame(const Cluster& cluster) : solution_(cluster.size()) {
   std::vector<NodePair> pairs;
-  layers_.reserve(cluster.seams().size());
   for (const Seam& seam : cluster.seams()) {
-    layers_.emplace_back(cluster, seam);
     if (couples_pieces(seam)) pairs.push_back({seam.a, seam.b});
   }
-  if (cluster.whole().is_held) find_footings(cluster);
-  matrix_.analyse(cluster.size(), pairs);
+  parallel_for(2, pairs.size() > kSeamChunk ? 1 : 2, [&](std::size_t task) {
+    if (task == 0) return matrix_.analyse(cluster.size(), pairs);
+    layers_.reserve(cluster.seams().size());
+    for (const Seam& seam : cluster.seams()) layers_.emplace_back(cluster, seam);
+    if (cluster.whole().is_held) find_footings(cluster);
+  });
   for (double shift = 0;; shift = std::max(kFirstShift, 100 * shift)) {
     assemble(cluster.size(), cluster.whole().is_held, shift);
     if (matrix_.factorise()) return;
@@ -65,15 +71,14 @@ std::vector<SeamStress> ElasticFrame::stresses(std::span<const Wrench> loads, st
   std::ranges::transform(loads, solution_.begin(), as_vec6);
   add_slips(slips);
   matrix_.solve(solution_);
-  std::vector<SeamStress> found;
-  found.reserve(layers_.size());
-  for (std::size_t s = 0; s < layers_.size(); ++s) {
+  std::vector<SeamStress> found(layers_.size());
+  parallel_for(layers_.size(), kSeamChunk, [&](std::size_t s) {
     const GlueLayer& layer = layers_[s];
     const auto move = [&](std::uint32_t piece, const Vec3& arm) {
       return piece != kNone ? moved_by(as_twist(solution_[piece]), arm) : slips.empty() ? Twist{} : slips[s];
     };
-    found.push_back((move(layer.seam.b, layer.arm_b) - move(layer.seam.a, layer.arm_a)) * layer.inverse_thickness);
-  }
+    found[s] = (move(layer.seam.b, layer.arm_b) - move(layer.seam.a, layer.arm_a)) * layer.inverse_thickness;
+  });
   smooth_footings(found);
   return found;
 }

@@ -55,7 +55,7 @@ void collide_new_pair(Island& island, IslandPair& pair, std::vector<Contact>& fo
   const BodyState &a = island.bodies[pair.node_a], &b = island.bodies[pair.node_b];
   const RigidModel& model = *island.model;
   collide_pair(model, place_body(model, pair.a, a.motion.pose, a.expected),
-               place_body(model, pair.b, b.motion.pose, b.expected), island.end - island.time,
+               place_body(model, pair.b, b.motion.pose, b.expected), island.search_time(),
                a.speculative_margin + b.speculative_margin, *pair.memory, *pair.state, found);
   pair.summarise();
 }

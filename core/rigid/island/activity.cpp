@@ -15,11 +15,15 @@ constexpr double kSlowSpeed = 1e-3;
 }  // namespace
 
 void count_struck_bodies(Island& island) {
-  island.struck_bodies = island.hard_struck_bodies = 0;
-  for (const BodyState& body : island.bodies) {
-    island.struck_bodies += is_recent(body.activity.struck_at, island.start) ? 1 : 0;
-    island.hard_struck_bodies += is_recent(body.activity.struck_hard_at, island.start) ? 1 : 0;
-  }
+  using Counts = std::array<std::uint32_t, 2>;
+  const auto add = [](Counts& total, const Counts& more) { total = {total[0] + more[0], total[1] + more[1]}; };
+  const auto add_body = [&](Counts& total, std::size_t n) {
+    const Activity& activity = island.bodies[n].activity;
+    add(total, {is_recent(activity.struck_at, island.start), is_recent(activity.struck_hard_at, island.start)});
+  };
+  const Counts counts = parallel_fold(island.size(), kCheapLoopChunk, Counts{}, add_body, add);
+  island.struck_bodies = counts[0];
+  island.hard_struck_bodies = counts[1];
 }
 
 void note_struck(Island& island, std::uint32_t node, bool is_hard) {

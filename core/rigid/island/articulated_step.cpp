@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "core/rigid/drives/strain.h"
 #include "core/rigid/island/joint_loads.h"
 #include "core/rigid/island/joint_targets.h"
 #include "core/rigid/island/substep_size.h"
@@ -26,7 +27,7 @@ bool kicks_will_do(const Island& island) {
   const auto turning = static_cast<double>(std::ranges::count_if(island.bodies, turns));
   const double most = fine * square(std::clamp(turning, 1.0, 4 * kManyTurning) / kManyTurning);
   const auto rings_fast = [&](const IslandJoint& joint) {
-    return !joint.description->freedoms.empty() && spring_rate_squared(island, joint) > most;
+    return joint.traits.has_freedoms && joint.traits.pivot == nullptr && spring_rate_squared(island, joint) > most;
   };
   return swing_rate_squared(island) <= most && spin_rate_squared(island) <= most &&
          std::ranges::none_of(island.joints, rings_fast);
@@ -76,7 +77,9 @@ bool ArticulatedStepper::advance(Island& island, double dt) {
     body.support = {};
     body.lag = 0;
   }
-  make_joint_rows(island, island.time - model.instant(), Side::kBefore);
+  const auto needs_rows = [](const IslandJoint& joint) { return joint.traits.pivot == nullptr || joint.can_break(); };
+  if (island.time < island.end || has_drive(island) || std::ranges::any_of(island.joints, needs_rows))
+    make_joint_rows(island, island.time - model.instant(), Side::kBefore);
   for (IslandJoint& joint : island.joints) {
     if (joint.state.broken) continue;
     InlineVector<Vec3, kMaxJointBlocks> impulses;

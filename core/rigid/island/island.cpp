@@ -19,6 +19,7 @@ void IslandPair::summarise() {
   bouncy = state->surface.restitution > 0;
   two_frictions = state->surface.static_friction != state->surface.friction;
   loaded = set->loaded && !is_inert;
+  loaded_points = set->loaded_points;
   has_allowance = set->allowance > 0;
   overlap_limit = state->scale.overlap_limit;
   depth = is_inert ? 0 : std::max(0.0, -set->lowest_gap - set->allowance) / overlap_limit;
@@ -50,7 +51,11 @@ Aabb Island::path_bounds(std::size_t node) const {
 }
 
 bool Island::feels_only_gravity(double until) const {
-  if (model->free_motion.are_unforced(ids)) return true;
+  const auto is_forced = [&](std::size_t chunk) {
+    const std::span<const BodyId> rest = ids.subspan(chunk * kCheapLoopChunk);
+    return !model->free_motion.are_unforced(rest.first(std::min(rest.size(), kCheapLoopChunk)));
+  };
+  if (!parallel_any(chunk_count(size(), kCheapLoopChunk), 2, is_forced)) return true;
   for (std::size_t n = 0; n < size(); ++n) {
     const FreeMotion& free_motion = model->free_motion;
     if (!free_motion.feels_only_gravity(ids[n], time, until) &&
@@ -89,7 +94,7 @@ void Island::collide(WarmStart source, std::span<const char> moved) {
         return node == kNone ? 0 : bodies[node].speculative_margin;
       };
       if (source == WarmStart::kFromLastStep) pair.state->backup.restore(pair.state->set);
-      collide_pair(*model, placement(pair.node_a), placement(pair.node_b), end - time,
+      collide_pair(*model, placement(pair.node_a), placement(pair.node_b), search_time(),
                    speculative_margin(pair.node_a) + speculative_margin(pair.node_b), *pair.memory, *pair.state, found);
       pair.summarise();
     }

@@ -8,6 +8,7 @@
 #include "core/base/parallel_fold.h"
 #include "core/base/prefetch.h"
 #include "core/rigid/glue/cluster_state.h"
+#include "core/rigid/island/node_bodies.h"
 #include "core/rigid/island/step_log.h"
 #include "core/rigid/joints/joint_state.h"
 #include "core/rigid/keyframes.h"
@@ -34,10 +35,10 @@ struct IslandPair {
   ContactSet* set = nullptr;
   Contact* first_contact = nullptr;
   std::uint32_t contact_count = 0;
+  std::uint8_t loaded_points = 0;
   bool bouncy = false, loaded = false, two_frictions = false, has_allowance = false;
-  bool yields = false;                // is crushed, so its immovable side counts as standing still
-  bool is_inert = false;              // glue makes both sides immovable, so it shows no contacts
-  mutable bool impact_ended = false;  // its pending impact is ready to be logged
+  bool yields = false;    // is crushed, so its immovable side counts as standing still
+  bool is_inert = false;  // glue makes both sides immovable, so it shows no contacts
   double overlap_limit = 0;
   double depth = 0;       // of overlap beyond the allowance, over the limit
   Resistance resistance;  // in this step
@@ -78,7 +79,7 @@ enum class WarmStart : std::uint8_t { kFromNow, kFromLastStep };
 struct Island {
   const RigidModel* model = nullptr;
   std::span<const BodyId> ids;  // rising
-  std::vector<BodyState> bodies;
+  NodeBodies bodies;
   std::vector<char> stale_contacts;   // by node: an earlier attempt at this step may have changed its contacts
   std::vector<int> implicit_retries;  // by node: backward Euler's so far, in all attempts at this step
   std::vector<IslandPair> pairs;
@@ -96,6 +97,7 @@ struct Island {
   std::vector<std::uint32_t> cluster_of;  // by node, or kNone; empty if there are no clusters
   InnerPairFinder find_inner_pairs;       // a part of an island needs a copy, and the kinematic bodies that hold it
   double start = 0, time = 0, end = 0;
+  double horizon = kInfinity;  // the time up to which contacts are looked for, if that is before the end
   double lag = 0;
   SolverMemory solver;
   Stillness stillness;
@@ -108,6 +110,7 @@ struct Island {
   StepLog log;
   std::vector<double> swing_rates;  // scratch
 
+  double search_time() const { return std::min(end, horizon) - time; }
   std::size_t size() const { return ids.size(); }
   std::uint32_t node_of(BodyId body) const;  // kNone if it is not here
 
@@ -138,7 +141,7 @@ struct Island {
   // Puts the kinematic bodies where they are at `time`, with their velocity at `velocity_time`.
   void place_kinematic_bodies(double velocity_time, Side side);
 
-  // Finds the contacts anew for the rest of the step.
+  // Finds the contacts anew, for the search time.
   // Given `moved`, by node, it passes over the pairs of the other bodies, whose contacts must be as they were found.
   void collide(WarmStart source, std::span<const char> moved = {});
 
@@ -177,7 +180,7 @@ inline bool is_touching(const IslandPair& pair, const Contact& contact) {
 
 // See JointRows::carrier.
 inline BodyId carrier_of(const Island& island, const IslandJoint& joint) {
-  return joint.description->type == JointType::kGear ? island.model->joint_rows.carrier(joint.index) : kNone;
+  return joint.traits.is_gear ? island.model->joint_rows.carrier(joint.index) : kNone;
 }
 
 inline void displace(Pose& pose, const Twist& by) {

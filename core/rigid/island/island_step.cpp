@@ -14,6 +14,9 @@
 namespace kiln {
 namespace {
 
+// Contacts are looked for over this many of the last substep, which bounds the next.
+constexpr double kNextSubstepGrowth = 1.5;
+
 // What an island takes over from those that its bodies were in.
 struct IslandHistory {
   double lag = 0;
@@ -50,6 +53,7 @@ void IslandStepper::step(Island& island, const IslandStepOptions& options) {
   drives_.begin(island);
   // Each conflict that is found makes one more drive give way, and starts the step again.
   for (IslandStepOptions next = options; !try_step(island, next); next.collide_first = true) drives_.rewind(island);
+  island.horizon = kInfinity;
   drives_.finish(island);
 }
 
@@ -101,7 +105,8 @@ void IslandStepper::take_substep(Island& island, int substeps_taken) {
   if (!may_break && try_articulated_substep(island, stop)) return;
 
   // The coming impacts end the substep, or else are resolved ahead of their time.
-  double dt = choose_substep(island, stepper_, stop, kinds, substeps_taken);
+  const double chosen = choose_substep(island, stepper_, stop, kinds, substeps_taken);
+  double dt = std::min(chosen, island.horizon - island.time);
   if (is_timed &&
       (timed_every_impact_ ? !island.pairs.empty() : std::ranges::any_of(island.pairs, &IslandPair::bouncy))) {
     const double until_impact = time_of_impact(island, kinds, dt, stepper_.free_accelerations(island));
@@ -114,6 +119,11 @@ void IslandStepper::take_substep(Island& island, int substeps_taken) {
   stepper_.advance(island, problem_, dt, shifts_);
   if (stop - island.time < instant / 2) island.time = stop;
   margins_.add_substep(island, dt, stepper_.means());
+
+  // Substeps are much alike, and contacts cost far more the further ahead they are looked for. Joints may go on by
+  // RK45.
+  island.horizon = island.joints.empty() && stop == island.end ? island.time + kNextSubstepGrowth * chosen : kInfinity;
+  if (island.horizon > island.end - chosen / 4) island.horizon = kInfinity;
 }
 
 void IslandStepper::begin(Island& island, const IslandStepOptions& options) {
@@ -130,6 +140,7 @@ void IslandStepper::begin(Island& island, const IslandStepOptions& options) {
   island.lag = history.lag;
   island.solver = history.solver;
   island.time = island.start;
+  island.horizon = kInfinity;
   island.log = {};
   island.touched = island.needs_ccd = false;
   island.stillness = stillness_of(island);

@@ -1,5 +1,7 @@
 #include "core/rigid/island/joint_loads.h"
 
+#include "core/base/cpu_clones.h"
+
 namespace kiln {
 namespace {
 
@@ -34,7 +36,7 @@ JointImpulse impulse_on_a(const Island& island, const IslandJoint& joint, std::s
 }  // namespace
 
 double strength_left(const IslandJoint& joint, const JointBlock& block, double span) {
-  if (!block.bears_load) return kInfinity;
+  if (!block.bears_load || !joint.can_break()) return kInfinity;
   const double limit = block.is_turn ? joint.description->break_torque : joint.description->break_force;
   const double load = block.is_turn ? joint.state.smoothed_torque : joint.state.smoothed_force;
   return std::max(0.0, 1.001 * limit - load * fading(span)) * std::max(span, kLoadSmoothing);
@@ -43,10 +45,10 @@ double strength_left(const IslandJoint& joint, const JointBlock& block, double s
 bool bear_load(const Island& island, IslandJoint& joint, std::span<const Vec3> impulses, double span, bool steady) {
   JointState& state = joint.state;
   const double over = steady ? span : std::max(span, kLoadSmoothing), left = fading(span);
-  if (island.model->joint_rows.pivot(joint.index) != nullptr) {  // its rows are the world's axes, and bear no torque
+  if (joint.traits.pivot != nullptr) {  // its rows are the world's axes, and bear no torque
     if (span > 0) state.force = impulses[0] * (-1 / span);
     state.smoothed_force = state.smoothed_force * left + length(impulses[0]) / over;
-    return state.smoothed_force > joint.description->break_force;
+    return joint.can_break() && state.smoothed_force > joint.description->break_force;
   }
   const JointImpulse whole = impulse_on_a(island, joint, impulses);
   if (span > 0) {
@@ -72,7 +74,7 @@ void break_joint(Island& island, IslandJoint& joint) {
   joint.error = 0;
 }
 
-void bear_loads(Island& island, const ContactProblem& problem, double span) {
+KILN_HOT void bear_loads(Island& island, const ContactProblem& problem, double span) {
   const std::span<const std::uint32_t> chosen = problem.joints();
   parallel_for(chosen.size(), kIslandChunk, [&](std::size_t i) {
     IslandJoint& joint = island.joints[chosen[i]];

@@ -1,7 +1,9 @@
 #include "core/rigid/island/joint_targets.h"
 
+#include <cstring>
 #include <utility>
 
+#include "core/math/wide.h"
 #include "core/rigid/island/joint_loads.h"
 #include "core/rigid/joints/joint_ends.h"
 
@@ -16,13 +18,15 @@ Motion motion_of(const Island& island, BodyId body, std::uint32_t node, double v
 }
 
 // Returns whether they are those that the rows were last made for.
-bool note_row_motions(Island& island, double time) {
+KILN_HOT bool note_row_motions(Island& island, double time) {
   bool same = std::exchange(island.row_time, time) == time && island.row_motions.size() == island.size();
   island.row_motions.resize(island.size());
   for (std::size_t n = 0; n < island.size(); ++n) {
     const BodyState& body = island.bodies[n];
     Motion& noted = island.row_motions[n];
-    same = same && noted.pose == body.motion.pose && noted.velocity == body.expected;
+    same = same && std::memcmp(&noted.pose, &body.motion.pose, sizeof(Pose)) == 0 &&
+           std::memcmp(&noted.velocity, &body.expected, sizeof(Twist)) == 0;
+    if (same) continue;
     noted.pose = body.motion.pose;
     noted.velocity = body.expected;
   }
@@ -45,16 +49,21 @@ void add_given_speeds(const IslandJoint& joint, const Motion& a, const Motion& b
   if (joint.node_b == kNone) block.rate += speed(b, block.angular_b);
 }
 
-// A short cut for a pivot between two dynamic bodies, of which a chain has many.
-void make_pivot_rows(Island& island, const Pivot& pivot, IslandJoint& joint) {
-  const BodyState &a = island.bodies[joint.node_a], &b = island.bodies[joint.node_b];
-  const Vec3 arm_a = rotate(a.motion.pose.rotation, pivot.on_a), arm_b = rotate(b.motion.pose.rotation, pivot.on_b);
-  const Vec3 offset = b.motion.pose.position - a.motion.pose.position;
-  const auto inward = [](const Vec3& spin, const Vec3& arm) { return cross(spin, cross(spin, arm)); };
+// A short cut for a pivot whose ends are dynamic bodies or the world, of which a chain has many.
+KILN_HOT void make_pivot_rows(Island& island, const Pivot& pivot, IslandJoint& joint) {
+  static const BodyState kWorld;
+  const BodyState &a = island.bodies[joint.node_a], &b = joint.node_b == kNone ? kWorld : island.bodies[joint.node_b];
+  const auto arm_of = [](const Quat& rotation, const Vec3& own) {
+    const Wide3 axis = wide(rotation.vector()), arm = wide(own), twice = cross(axis, arm) * 2;
+    return arm + twice * rotation.w + cross(axis, twice);
+  };
+  const Wide3 arm_a = arm_of(a.motion.pose.rotation, pivot.on_a), arm_b = arm_of(b.motion.pose.rotation, pivot.on_b);
+  const Wide3 offset = wide(b.motion.pose.position) - wide(a.motion.pose.position);
+  const auto inward = [](const Wide3& spin, const Wide3& arm) { return cross(spin, cross(spin, arm)); };
   JointBlock& block = island.joint_blocks[joint.first];
-  set_point_lock(block, arm_a, arm_b, offset + (arm_b - arm_a),
-                 inward(b.expected.angular, arm_b) - inward(a.expected.angular, arm_a));
-  joint.arms = {arm_a, arm_a - offset};
+  set_point_lock(block, narrow(arm_a), narrow(arm_b), narrow(offset + (arm_b - arm_a)),
+                 narrow(inward(wide(b.expected.angular), arm_b) - inward(wide(a.expected.angular), arm_a)));
+  joint.arms = {narrow(arm_a), narrow(arm_a - offset)};
   joint.error = max_component(abs(block.error));
 }
 
@@ -161,7 +170,8 @@ void make_joint_rows(Island& island, double velocity_time, Side side) {
       return;
     }
     if (unmoved && joint.fixed_body() == kNone) return;
-    const Pivot* pivot = joint.node_a != kNone && joint.node_b != kNone ? rows.pivot(joint.index) : nullptr;
+    const bool is_plain = joint.node_a != kNone && (joint.node_b != kNone || joint.traits.holds_to_world);
+    const Pivot* pivot = is_plain && !joint.state.keyed_end.is_on() ? joint.traits.pivot : nullptr;
     if (pivot != nullptr) return make_pivot_rows(island, *pivot, joint);
     joint.error = 0;
     const Motion a = motion_of(island, joint.description->a, joint.node_a, velocity_time, side);
@@ -233,7 +243,8 @@ double joint_tolerance(const Island& island, const IslandJoint& joint) {
   return joint.lever * std::min(accuracy.overlap_limit / 4, 20 * accuracy.tolerance);
 }
 
-LinkTarget step_target(const Island& island, const IslandJoint& joint, std::uint32_t block, double dt, double span) {
+KILN_HOT LinkTarget step_target(const Island& island, const IslandJoint& joint, std::uint32_t block, double dt,
+                                double span) {
   const JointBlock& rows = island.joint_blocks[block];
   const Vec3 coasting = rows.rate + rows.bend * (dt / 2);
   const Vec3 closing = closing_speed(island, joint, rows);

@@ -1,15 +1,11 @@
 #include "core/rigid/island/margin_tracker.h"
 
-#include "core/collision/closest.h"
 #include "core/rigid/island/substep_size.h"
 
 namespace kiln {
 namespace {
 
-// In a large island, a contact that is missed for a step is left to depenetration if it is no deeper than this share of
-// a body. That is chosen, as a trade between brief overlap and repeating the step of a whole pile.
-constexpr double kRecoverableDeviation = 0.1;
-// What a body falls short by counts for this share. It is chosen for the same trade.
+// What a body falls short by counts for this share. It is chosen for the same trade as kRecoverableDeviation.
 constexpr double kShortfallShare = 0.4;
 // A margin is widened to this many times what was needed, so that the next attempt is likely to be the last.
 constexpr double kRetryHeadroom = 1.5;
@@ -19,14 +15,14 @@ constexpr double kRetryHeadroom = 1.5;
 void MarginTracker::begin(const Island& island) {
   const RigidModel& model = *island.model;
   paths_.resize(island.size());
-  pushed_.assign(island.size(), 0);
-  travelled_.assign(island.size(), 0);
-  needed_margin_.assign(island.size(), 0);
+  for (std::vector<double>* lengths : {&pushed_, &travelled_, &needed_margin_}) lengths->resize(island.size());
   parallel_for(island.size(), kCheapLoopChunk, [&](std::size_t n) {
     const BodyState& body = island.bodies[n];
+    const Collider& collider = *model.bodies[island.ids[n]].collider;
     const double turn =
-        turn_rate_of(model, island.ids[n], body.motion.pose, body.expected) * (island.end - island.start);
-    paths_[n] = {body.motion.pose.position, body.expected.linear, turn * model.bodies[island.ids[n]].collider->radius};
+        turn_rate_of(collider, body.motion.pose.rotation, body.expected.angular) * (island.end - island.start);
+    paths_[n] = {body.motion.pose.position, body.expected.linear, turn * collider.radius};
+    pushed_[n] = travelled_[n] = needed_margin_[n] = 0;
   });
 }
 
@@ -49,14 +45,15 @@ void MarginTracker::add_substep(const Island& island, double dt, std::span<const
   parallel_for(island.size(), 4 * kIslandChunk, [&](std::size_t n) {
     const Pose& pose = island.bodies[n].motion.pose;
     const Twist& mean = means[n];
-    const double radius = model.bodies[island.ids[n]].collider->radius;
+    const Collider& collider = *model.bodies[island.ids[n]].collider;
+    const double radius = collider.radius;
     Path& path = paths_[n];
-    path.swing -= turn_rate_of(model, island.ids[n], pose, mean) * dt * radius;
+    path.swing -= turn_rate_of(collider, pose.rotation, mean.angular) * dt * radius;
     const Vec3 expected = path.velocity * (island.time - island.start), moved = pose.position - path.start;
     double off_line = length(moved - expected);
     // A body that falls short has kept to ground that was searched, and only what follows it may have been missed.
-    if (!is_fine && off_line > 0)
-      off_line = std::max(kShortfallShare * off_line, length(moved - closest_on_segment({{}, expected}, moved)));
+    if (const double along = dot(moved, expected), whole = length_squared(expected); !is_fine && along < whole)
+      off_line = std::max(kShortfallShare * off_line, length(moved - expected * (std::max(0.0, along) / whole)));
     path.deviation = std::max(path.deviation, off_line + std::clamp(-path.swing, 0.0, 2 * radius));
     travelled_[n] += surface_speed(model, island.ids[n], mean) * dt;
   });

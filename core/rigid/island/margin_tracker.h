@@ -8,6 +8,10 @@
 
 namespace kiln {
 
+// In a large island, a contact that is missed for a step is left to depenetration if it is no deeper than this share of
+// a body. That is chosen, as a trade between brief overlap and repeating the step of a whole pile.
+inline constexpr double kRecoverableDeviation = 0.1;
+
 // All lists are by node.
 class MarginTracker {
  public:
@@ -27,6 +31,9 @@ class MarginTracker {
 
   // 0 for a body that kept within its margin. Otherwise the margin to take the step again with.
   std::span<const double> needed_margin() const { return needed_margin_; }
+  bool any_escaped() const {
+    return std::ranges::any_of(needed_margin_, [](double margin) { return margin > 0; });
+  }
   std::span<const double> travelled() const { return travelled_; }  // by the surface, in the step
 
  private:

@@ -1,5 +1,6 @@
 #include "core/rigid/island/substep_size.h"
 
+#include "core/base/cpu_clones.h"
 #include "core/rigid/contact/ccd_pairs.h"
 #include "core/rigid/contact/rim_precession.h"
 #include "core/rigid/island/activity.h"
@@ -31,21 +32,21 @@ class TypicalRate {
 };
 
 // A chain under tension rings like a string. This is the square of the fastest rate.
-double ringing_rate_squared(Island& island) {
+KILN_HOT double ringing_rate_squared(Island& island) {
   std::vector<double>& rates_squared = island.swing_rates;
   rates_squared.assign(island.size(), 0);
   double fastest = 0;
   for (const IslandJoint& joint : island.joints) {
-    if (joint.description->type == JointType::kFixed) continue;
-    const Pivot* pivot = island.model->joint_rows.pivot(joint.index);
+    if (joint.traits.is_fixed) continue;
+    const Pivot* pivot = joint.traits.pivot;
     const auto add_end = [&](std::uint32_t node, const Vec3& arm, Vec3 Pivot::*mount) {
       if (node == kNone) return;
       // About the axis across the arm that turns most easily.
       const Vec3 own = pivot != nullptr ? pivot->*mount : unrotate(island.bodies[node].motion.pose.rotation, arm);
       if (own == Vec3{}) return;
       const Vec3& root = island.model->bodies[island.ids[node]].inverse_root_moments;
-      const double mobility =
-          max_component(times(times(root, root), splat(1) - times(own, own) * (1 / length_squared(own))));
+      const double whole = length_squared(own);
+      const double mobility = max_component(times(times(root, root), splat(whole) - times(own, own))) / whole;
       rates_squared[node] += std::abs(dot(joint.state.force, arm)) * mobility;
       fastest = std::max(fastest, rates_squared[node]);
     };
@@ -66,6 +67,28 @@ double joint_substep_limit(Island& island) {
   const double whirl = std::min(swing_rate_squared(island), spin_rate_squared(island));
   const double swing = std::max(whirl, std::ranges::any_of(island.joints, stands_in) ? ringing : 0);
   return std::min(radian_at(ringing), std::max(kFineSwing * radian_at(swing), kShortestShare * island.model->step));
+}
+
+// Pieces that break out fit their hole exactly, so what slides far along a glued piece in one substep jams beside it.
+double glue_substep_limit(const Island& island) {
+  // Both are chosen, as a trade between the overlap in rubble and its time.
+  constexpr double kFarthestSlide = 0.1;  // of the smaller body
+  constexpr double kShortest = 2e-3;      // s
+  if (island.clusters.empty() || island.model->step < kShortest) return kInfinity;
+  const double rate = parallel_max(island.pairs.size(), kCheapLoopChunk, 0, [&](std::size_t p) {
+    const IslandPair& pair = island.pairs[p];
+    if (pair.fixed != nullptr ||
+        (island.cluster_at(pair.node_a) == nullptr && island.cluster_at(pair.node_b) == nullptr))
+      return 0.0;
+    double fastest = 0;
+    for (const Contact& contact : pair.contacts()) {
+      const Vec3 velocity = expected_velocity(island, pair, contact);
+      if (contact.is_loaded() || contact.gap + dot(contact.normal, velocity) * island.model->step < 0)
+        fastest = std::max(fastest, length_squared(velocity));
+    }
+    return fastest / square(pair.state->scale.size);
+  });
+  return rate > 0 ? std::max(kShortest, kFarthestSlide / std::sqrt(rate)) : kInfinity;
 }
 
 // Every body is slow and held, so there is no need to look for impacts.
@@ -106,34 +129,30 @@ double spin_rate_squared(const Island& island) {
   return spin.squared();
 }
 
-double turn_rate_of(const RigidModel& model, BodyId body, const Pose& pose, const Twist& velocity) {
-  const Collider& collider = *model.bodies[body].collider;
-  return collider.symmetry == Symmetry::kAsymmetric ? length(velocity.angular)
-                                                    : place(collider, pose, velocity).turn_rate;
-}
-
 double longest_substep(Island& island, ContactStepper& stepper) {
   if (island.pairs.empty() && island.joints.empty()) return kInfinity;
   const double turn = is_finely_split(island) ? kTimedTurn : kUntimedTurn;
   double fastest = parallel_max(island.size(), kCheapLoopChunk, 0, [&](std::size_t n) {
     const BodyState& body = island.bodies[n];
-    double rate = turn_rate_of(*island.model, island.ids[n], body.motion.pose, body.expected);
     const Collider& collider = *island.model->bodies[island.ids[n]].collider;
+    double rate = turn_rate_of(collider, body.motion.pose.rotation, body.expected.angular);
     // Nor may a thin body fall by more than a twentieth of itself in a substep.
     if (island.needs_ccd)
       rate = std::max(rate, turn * std::sqrt(10 * island.model->typical_acceleration / collider.thickness));
     return rate;
   });
+  const auto spin_squared = [&](std::uint32_t node) {
+    return node == kNone ? 0 : length_squared(island.bodies[node].expected.angular);
+  };
+  double of_joints = 0;
   for (const IslandJoint& joint : island.joints) {
-    for (const std::uint32_t node : {joint.node_a, joint.node_b}) {
-      if (node != kNone && !joint.state.broken)
-        fastest = std::max(fastest, length(island.bodies[node].expected.angular));
-    }
+    if (!joint.state.broken) of_joints = std::max({of_joints, spin_squared(joint.node_a), spin_squared(joint.node_b)});
   }
+  fastest = std::max(fastest, std::sqrt(of_joints));
   for (const KinematicBody& kinematic : island.kinematic_bodies)
     fastest = std::max(fastest, kinematic.placement.turn_rate);
   return std::min({fastest > 0 ? turn / fastest : kInfinity, stepper.spring_substep_limit(island),
-                   joint_substep_limit(island), rim_substep_limit(island)});
+                   joint_substep_limit(island), rim_substep_limit(island), glue_substep_limit(island)});
 }
 
 double next_discontinuity(const Island& island, double after) {

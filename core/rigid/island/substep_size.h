@@ -28,9 +28,6 @@ double longest_substep(Island& island, ContactStepper& stepper);
 // The length of the next substep on the way to `stop`, unless an impact ends it sooner.
 double choose_substep(Island& island, ContactStepper& stepper, double stop, ImpactKinds kinds, int substeps_taken);
 
-// In rad/s, leaving out turns that the shape's symmetry hides.
-double turn_rate_of(const RigidModel& model, BodyId body, const Pose& pose, const Twist& velocity);
-
 // Under kicks, the energy of a swing wavers by the square of its angle in a substep, and a change to RK45 or an impact
 // keeps what it has wavered by. This many radians misplace a joint by a hundredth of its body, which is draft's
 // overlap.

@@ -48,7 +48,7 @@ class Articulation::Stepper {
     return true;
   }
 
-  void rates(double time, std::span<const Phase> state, std::span<Phase> out) {
+  KILN_HOT void rates(double time, std::span<const Phase> state, std::span<Phase> out) {
     failed_ = failed_ || ++evaluations_ > kMostEvaluations;
     if (failed_) {
       std::ranges::fill(out, Phase{{}, splat(std::numeric_limits<double>::quiet_NaN())});
@@ -62,9 +62,9 @@ class Articulation::Stepper {
     accelerate(time, state, 0);
     for (std::size_t i = 0; i < bodies_.size(); ++i) {
       const Phase& turn = state[2 * i + 1];
-      out[2 * i] = {state[2 * i].velocity, changes_[i].linear * system_.inverse_root_mass(i)};
+      out[2 * i] = {state[2 * i].velocity, narrow(changes_[i].linear) * system_.inverse_root_mass(i)};
       out[2 * i + 1] = {rotation_vector_rate(-turn.position, turn.velocity),
-                        times(changes_[i].angular, system_.inverse_root_moments(i))};
+                        times(narrow(changes_[i].angular), system_.inverse_root_moments(i))};
     }
   }
 
@@ -138,7 +138,7 @@ class Articulation::Stepper {
     bodies_[i].base.rotation = normalized(bodies_[i].base.rotation * from_rotation_vector(turn));
   }
 
-  void place_bodies(std::span<const Phase> state) {
+  KILN_HOT void place_bodies(std::span<const Phase> state) {
     for (std::size_t i = 0; i < bodies_.size(); ++i) {
       const Phase &shift = state[2 * i], &turn = state[2 * i + 1];
       const Quat rotation = bodies_[i].base.rotation * from_rotation_vector(turn.position);
@@ -160,7 +160,7 @@ class Articulation::Stepper {
           only_gravity_
               ? Twist{assembly_.scene->gravity, gyroscopic_acceleration(bodies_[i].coupling, state[2 * i + 1].velocity)}
               : Twist{twists_[i].linear, unrotate(motions_[i].pose.rotation, twists_[i].angular)};
-      changes_[i] = {free.linear * bodies_[i].root_mass, times(free.angular, bodies_[i].root_moments)};
+      changes_[i] = {wide(free.linear) * bodies_[i].root_mass, wide(times(free.angular, bodies_[i].root_moments))};
     }
     system_.accelerate(changes_, braking);
   }
@@ -202,27 +202,28 @@ class Articulation::Stepper {
   void correct_positions() {
     system_.correct(&JointSystem::Block::error, changes_);
     for (std::size_t i = 0; i < bodies_.size(); ++i) {
-      state_[2 * i].position += changes_[i].linear * system_.inverse_root_mass(i);
-      turn_base(i, times(changes_[i].angular, system_.inverse_root_moments(i)));
+      state_[2 * i].position += narrow(changes_[i].linear) * system_.inverse_root_mass(i);
+      turn_base(i, times(narrow(changes_[i].angular), system_.inverse_root_moments(i)));
     }
   }
 
   void correct_velocities() {
     system_.correct(&JointSystem::Block::speed, changes_);
     for (std::size_t i = 0; i < bodies_.size(); ++i) {
-      state_[2 * i].velocity += changes_[i].linear * system_.inverse_root_mass(i);
-      state_[2 * i + 1].velocity += times(changes_[i].angular, system_.inverse_root_moments(i));
+      state_[2 * i].velocity += narrow(changes_[i].linear) * system_.inverse_root_mass(i);
+      state_[2 * i + 1].velocity += times(narrow(changes_[i].angular), system_.inverse_root_moments(i));
     }
   }
 
   // An impact counts toward breaking, and only the contact solver reports one.
   bool correction_could_break() const {
-    const std::span<const Vec3> impulses = system_.corrections();
+    const std::span<const Wide3> impulses = system_.corrections();
     for (std::size_t row = 0; row < impulses.size(); ++row) {
       const JointSystem::Block& block = system_.block_of_row(row);
       const JointDescription& joint = assembly_.scene->joints[assembly_.joints[block.joint].joint];
       constexpr double kSafeSeconds = 1e-5;  // a thousandth of the time over which a load is smoothed
-      if (length(impulses[row]) > kSafeSeconds * (block.is_turn ? joint.break_torque : joint.break_force)) return true;
+      if (length(narrow(impulses[row])) > kSafeSeconds * (block.is_turn ? joint.break_torque : joint.break_force))
+        return true;
     }
     return false;
   }
@@ -272,7 +273,7 @@ class Articulation::Stepper {
   std::vector<Phase> state_;
   std::vector<Motion> motions_;
   std::vector<Twist> twists_;
-  std::vector<NodeVelocity> changes_;
+  std::vector<WideVelocity> changes_;
   std::vector<Compliance> compliances_;
   std::optional<DormandPrince<Stepper, std::vector<Phase>>> integrator_;
 };

@@ -3,9 +3,6 @@
 namespace kiln {
 namespace {
 
-// Column k is `v` crossed with axis k.
-Mat3 crossing(const Vec3& v) { return {{0, v.z, -v.y}, {-v.z, 0, v.x}, {v.y, -v.x, 0}}; }
-
 // An angle over its sine, as a function of its cosine.
 Curve angle_over_sine(double cosine) {
   if (const double h = 1 - cosine; h < 0.05) {
@@ -59,16 +56,6 @@ Coordinate gap_along(const JointEnds& ends, const Vec3& direction, const Vec3& s
 }
 
 }  // namespace
-
-void set_point_lock(JointBlock& block, const Vec3& arm_a, const Vec3& arm_b, const Vec3& gap, const Vec3& gap_bend) {
-  block = {.linear = kIdentity,
-           .angular_a = crossing(arm_a),
-           .angular_b = crossing(arm_b),
-           .error = gap,
-           .bend = gap_bend,
-           .along = RowLaw::kLock,
-           .locks_across = true};
-}
 
 JointBlock point_lock(const JointEnds& ends) {
   JointBlock block;

@@ -27,9 +27,25 @@ struct JointEnds {
   Quat frame_a, frame_b;
 };
 
+// Column k is `v` crossed with axis k.
+constexpr Mat3 crossing(const Vec3& v) { return {{0, v.z, -v.y}, {-v.z, 0, v.x}, {v.y, -v.x, 0}}; }
+
 // Three locked rows that hold the anchors together, along world axes.
 JointBlock point_lock(const JointEnds& ends);
-void set_point_lock(JointBlock& block, const Vec3& arm_a, const Vec3& arm_b, const Vec3& gap, const Vec3& gap_bend);
+inline void set_point_lock(JointBlock& block, const Vec3& arm_a, const Vec3& arm_b, const Vec3& gap,
+                           const Vec3& gap_bend) {
+  block.linear = kIdentity;
+  block.angular_a = crossing(arm_a);
+  block.angular_b = crossing(arm_b);
+  block.error = gap;
+  block.rate = {};
+  block.bend = gap_bend;
+  block.along = RowLaw::kLock;
+  block.locks_across = block.bears_load = true;
+  block.is_turn = block.is_friction = false;
+  block.force_limit = kInfinity;
+  block.stiffness = block.damping = block.lag = 0;
+}
 
 // Three locked rows that hold the frames parallel, about the frames' axes.
 JointBlock turn_lock(const JointEnds& ends);

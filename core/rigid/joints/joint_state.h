@@ -20,12 +20,22 @@ struct JointState {
   bool broken = false;
 };
 
+// What every step asks of a joint's description, which is large.
+struct JointTraits {
+  const Pivot* pivot = nullptr;  // see JointRows::pivot
+  bool is_fixed = false, is_gear = false;
+  bool has_freedoms = false, has_motor = false;
+  bool can_break = false;
+  bool holds_to_world = false;  // it has no body b
+};
+
 struct IslandJoint {
   std::uint32_t index = 0;  // in the scene
   const JointDescription* description = nullptr;
   std::uint32_t node_a = kNone, node_b = kNone;  // kNone for an end that is not dynamic
   std::uint32_t first = 0, count = 0;            // its blocks in the island's arrays
   double lever = 0;                              // the length at which a turn is compared with a shift
+  JointTraits traits;
   JointState state;
 
   // As of the last time that its rows were made.
@@ -33,8 +43,10 @@ struct IslandJoint {
   double error = 0;  // the greatest, as a length
 
   // The body at its end that is not dynamic, or kNone.
-  BodyId fixed_body() const { return node_a == kNone ? description->a : node_b == kNone ? description->b : kNone; }
-  bool can_break() const { return description->break_force < kInfinity || description->break_torque < kInfinity; }
+  BodyId fixed_body() const {
+    return node_a == kNone ? description->a : node_b == kNone && !traits.holds_to_world ? description->b : kNone;
+  }
+  bool can_break() const { return traits.can_break; }
 };
 
 }  // namespace kiln

@@ -21,9 +21,9 @@ Vec3 along(const JointBlock& rows, const Twist& a, const Twist& b) {
          transposed_times(rows.angular_a, a.angular);
 }
 
-// Column k is m (v x axis k).
-[[gnu::always_inline]] inline Mat3 times_crossing(const Mat3& m, const Vec3& v) {
-  return {m.y * v.z - m.z * v.y, m.z * v.x - m.x * v.z, m.x * v.y - m.y * v.x};
+// Takes a scaled spin to the velocity that it gives at the end of an arm.
+KILN_INLINE WideMat3 swing_at(const WideMat3& to_spin, const Wide3& arm) {
+  return {cross(to_spin.x, arm), cross(to_spin.y, arm), cross(to_spin.z, arm)};
 }
 
 RowMask locked_rows(const JointBlock& rows) {
@@ -59,14 +59,14 @@ void JointSystem::begin(const Assembly& assembly) {
   memories_ = remembered_;
 }
 
-void JointSystem::add_blocks(std::uint32_t joint, std::span<const JointBlock> made) {
+[[gnu::noinline]] void JointSystem::add_blocks(std::uint32_t joint, std::span<const JointBlock> made) {
   const ArticulatedJoint& own = assembly_.joints[joint];
   const auto scale = [&](std::uint32_t node) { return node == kNone ? 0 : bodies_[node].inverse_root_mass; };
   for (const JointBlock& rows : made) {
     Block& block = blocks_.emplace_back();
     block.rows.nodes = {own.node_a, own.node_b};
     block.rows.scales = {-scale(own.node_a), scale(own.node_b)};
-    block.rows.linear = rows.linear;
+    block.rows.linear = wide(transposed(rows.linear));
     block.rows.along_axes = rows.linear == kIdentity;
     block.law = rows.along;
     block.held = locked_rows(rows);
@@ -79,7 +79,7 @@ void JointSystem::add_blocks(std::uint32_t joint, std::span<const JointBlock> ma
   first_blocks_.push_back(blocks_.size());
 }
 
-void JointSystem::measure_joint(std::uint32_t j, double time, std::span<const Motion> motions) {
+KILN_HOT void JointSystem::measure_joint(std::uint32_t j, double time, std::span<const Motion> motions) {
   const ArticulatedJoint& joint = assembly_.joints[j];
   const RowEnds nodes{joint.node_a, joint.node_b};
   std::array<Motion, 2> ends;
@@ -105,41 +105,43 @@ void JointSystem::measure_joint(std::uint32_t j, double time, std::span<const Mo
   if (first_blocks_.size() == j + 1) add_blocks(j, {made.begin(), made.end()});
   Block* block = blocks_.data() + first_blocks_[j];
   for (const JointBlock& rows : made) {
-    block->rows.linear = rows.linear;
+    block->rows.linear = transposed(wide(rows.linear));
     block->rows.along_axes = rows.linear == kIdentity;
-    if (nodes[0] != kNone) block->rows.angular[0] = bodies_[nodes[0]].scaling * rows.angular_a * -1;
-    if (nodes[1] != kNone) block->rows.angular[1] = bodies_[nodes[1]].scaling * rows.angular_b;
+    if (nodes[0] != kNone) block->rows.angular[0] = transposed(wide(rows.angular_a)) * bodies_[nodes[0]].to_spin * -1;
+    if (nodes[1] != kNone) block->rows.angular[1] = transposed(wide(rows.angular_b)) * bodies_[nodes[1]].to_spin;
     block->error = rows.error;
     block->speed = along(rows, ends[0].velocity, ends[1].velocity) + rows.rate;
-    block->bend = is_driven ? rows.bend + along(rows, driven[0], driven[1]) : rows.bend;
+    block->bend = wide(is_driven ? rows.bend + along(rows, driven[0], driven[1]) : rows.bend);
     block->law = rows.along;
     ++block;
   }
 }
 
 // The same for a pivot between two dynamic bodies, of which a chain has many.
-void JointSystem::measure_pivot(std::uint32_t j, std::span<const Motion> motions) {
+inline void JointSystem::measure_pivot(std::uint32_t j, std::span<const Motion> motions) {
   static constexpr JointBlock kLock{.linear = kIdentity, .along = RowLaw::kLock, .locks_across = true};
   if (first_blocks_.size() == j + 1) add_blocks(j, {&kLock, 1});
   Block& block = blocks_[first_blocks_[j]];
   const auto [node_a, node_b] = block.rows.nodes;
   const Motion &a = motions[node_a], &b = motions[node_b];
-  const Vec3 arm_a = bodies_[node_a].axes * pivots_[j]->on_a, arm_b = bodies_[node_b].axes * pivots_[j]->on_b;
-  const Vec3 swing_a = cross(a.velocity.angular, arm_a), swing_b = cross(b.velocity.angular, arm_b);
-  block.error = (b.pose.position - a.pose.position) + (arm_b - arm_a);
-  block.speed = (b.velocity.linear - a.velocity.linear) + (swing_b - swing_a);
-  block.bend = cross(b.velocity.angular, swing_b) - cross(a.velocity.angular, swing_a);
-  block.rows.angular[0] = times_crossing(bodies_[node_a].scaling, -arm_a);
-  block.rows.angular[1] = times_crossing(bodies_[node_b].scaling, arm_b);
+  const Body &of_a = bodies_[node_a], &of_b = bodies_[node_b];
+  const Wide3 arm_a = of_a.axes * pivots_[j]->on_a, arm_b = of_b.axes * pivots_[j]->on_b;
+  const Wide3 swing_a = cross(of_a.spin, arm_a), swing_b = cross(of_b.spin, arm_b);
+  block.error = (b.pose.position - a.pose.position) + narrow(arm_b - arm_a);
+  block.speed = (b.velocity.linear - a.velocity.linear) + narrow(swing_b - swing_a);
+  block.bend = cross(of_b.spin, swing_b) - cross(of_a.spin, swing_a);
+  block.rows.angular[0] = swing_at(of_a.to_spin, -arm_a);
+  block.rows.angular[1] = swing_at(of_b.to_spin, arm_b);
 }
 
-void JointSystem::measure(double time, std::span<const Motion> motions) {
+KILN_HOT void JointSystem::measure(double time, std::span<const Motion> motions) {
   for (std::size_t node = 0; node < bodies_.size(); ++node) {
     Body& body = bodies_[node];
-    const Mat3 axes = to_matrix(motions[node].pose.rotation);
+    const WideMat3 axes = wide(to_matrix(motions[node].pose.rotation));
     const Vec3& scale = body.inverse_root_moments;
     body.axes = axes;
-    body.scaling = transposed({axes.x * scale.x, axes.y * scale.y, axes.z * scale.z});
+    body.to_spin = {axes.x * scale.x, axes.y * scale.y, axes.z * scale.z};
+    body.spin = wide(motions[node].velocity.angular);
   }
   for (std::uint32_t j = 0; j < assembly_.joints.size(); ++j) {
     if (pivots_[j] != nullptr) {
@@ -169,38 +171,40 @@ bool JointSystem::arrange() {
   return true;
 }
 
-void JointSystem::accelerate(std::span<NodeVelocity> accelerations, double braking) {
-  for (std::size_t k = 0; k < blocks_.size(); ++k) {
+KILN_HOT void JointSystem::accelerate(std::span<WideVelocity> accelerations, double braking) {
+  for (std::size_t k = 0; k < blocks_.size() && solution_.size() < blocks_.size(); ++k) {
     Block& block = blocks_[k];
     if (block.held != 0) continue;
     if (block.law == RowLaw::kAlongSlip) oppose_slip(std::span(blocks_).subspan(k, 3));
     if (block.law == RowLaw::kSpring) block.force.x = -block.stiffness * block.error.x - block.damping * block.speed.x;
-    if (block.force.x != 0) block.rows.push(block.force, accelerations);
+    if (block.force.x != 0) block.rows.push(wide(block.force), accelerations);
   }
   for (std::size_t row = 0; row < solution_.size(); ++row) {
     const Block& block = block_of_row(row);
-    solution_[row] = -(block.rows.along(accelerations) + block.bend + block.speed * braking);
+    const Wide3 gain = block.rows.along(accelerations) + block.bend;
+    solution_[row] = -(braking > 0 ? gain + wide(block.speed) * braking : gain);
   }
   held_.factor().solve(solution_);
   for (std::size_t row = 0; row < solution_.size(); ++row) {
     Block& block = blocks_[held_.blocks()[row].owner];
-    block.force = solution_[row];
+    block.force = narrow(solution_[row]);
     block.rows.push(solution_[row], accelerations);
   }
 }
 
-void JointSystem::correct(Vec3 Block::*excess, std::span<NodeVelocity> change) {
-  for (std::size_t row = 0; row < solution_.size(); ++row) solution_[row] = -(block_of_row(row).*excess);
+KILN_HOT void JointSystem::correct(Vec3 Block::*excess, std::span<WideVelocity> change) {
+  for (std::size_t row = 0; row < solution_.size(); ++row) solution_[row] = -wide(block_of_row(row).*excess);
   held_.factor().solve(solution_);
-  std::ranges::fill(change, NodeVelocity{});
+  std::ranges::fill(change, WideVelocity{});
   for (std::size_t row = 0; row < solution_.size(); ++row) block_of_row(row).rows.push(solution_[row], change);
 }
 
 bool JointSystem::share_forces() {
   if (!held_.has_redundant_rows()) return false;
-  for (std::size_t row = 0; row < solution_.size(); ++row) solution_[row] = block_of_row(row).force;
+  for (std::size_t row = 0; row < solution_.size(); ++row) solution_[row] = wide(block_of_row(row).force);
   held_.share(solution_);
-  for (std::size_t row = 0; row < solution_.size(); ++row) blocks_[held_.blocks()[row].owner].force = solution_[row];
+  for (std::size_t row = 0; row < solution_.size(); ++row)
+    blocks_[held_.blocks()[row].owner].force = narrow(solution_[row]);
   return true;
 }
 

@@ -21,7 +21,8 @@ class JointSystem {
  public:
   struct Block {
     Jacobian rows;
-    Vec3 error, speed, bend;  // `bend` includes the acceleration of a keyframed end
+    Wide3 bend;  // with the acceleration of a keyframed end
+    Vec3 error, speed;
     Vec3 force;
     RowLaw law = RowLaw::kOff;
     RowMask held = 0;  // the rows whose force is solved for; row x's is given otherwise
@@ -48,7 +49,7 @@ class JointSystem {
   }
 
   // How fast a unit force along row x would speed it up if no row were held.
-  static double mobility(const Block& block) { return block.rows.mobility().x.x; }
+  static double mobility(const Block& block) { return block.rows.mobility().x[0]; }
 
   // After a change to what is held: chooses rows that are independent, and factorises. False if that is too dense.
   bool arrange();
@@ -57,12 +58,12 @@ class JointSystem {
 
   // Adds to the bodies' accelerations the joints' forces, which it finds. Each held row's speed then falls at
   // `braking` times itself.
-  void accelerate(std::span<NodeVelocity> accelerations, double braking = 0);
+  void accelerate(std::span<WideVelocity> accelerations, double braking = 0);
 
   // The least change of position or velocity that takes the held rows' `error` or `speed` to zero.
-  void correct(Vec3 Block::*excess, std::span<NodeVelocity> change);
+  void correct(Vec3 Block::*excess, std::span<WideVelocity> change);
   // The impulses of that change, by block row.
-  std::span<const Vec3> corrections() const { return solution_; }
+  std::span<const Wide3> corrections() const { return solution_; }
   const Block& block_of_row(std::size_t row) const { return blocks_[held_.blocks()[row].owner]; }
 
   // Where rows are redundant, spreads the force evenly over them. Returns true if so, and the factor is then lost.
@@ -72,7 +73,8 @@ class JointSystem {
   struct Body {
     double inverse_root_mass = 0;
     Vec3 inverse_root_moments;
-    Mat3 axes, scaling;  // the second takes a torque in the world to a scaled change of spin
+    WideMat3 axes, to_spin;  // the second takes a scaled spin to the world's
+    Wide3 spin;
   };
 
   void add_blocks(std::uint32_t joint, std::span<const JointBlock> made);
@@ -88,7 +90,7 @@ class JointSystem {
   std::vector<const Pivot*> pivots_;  // by joint; null unless `measure_pivot` serves for it
 
   EqualityRows held_;
-  std::vector<Vec3> solution_;
+  std::vector<Wide3> solution_;
 };
 
 }  // namespace kiln

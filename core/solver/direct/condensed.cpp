@@ -25,7 +25,7 @@ bool is_likely_to_hold(const LinkBounds& link, const Vec3& guess) {
 }  // namespace
 
 // The order of elimination ends amid the inequality blocks, which keeps their ways to the last row short.
-bool CondensedSolver::arrange(const Problem& problem, bool guess) {
+KILN_HOT bool CondensedSolver::arrange(const Problem& problem, bool guess) {
   held_.clear();
   inequalities_.clear();
   touched_.clear();
@@ -43,7 +43,7 @@ bool CondensedSolver::arrange(const Problem& problem, bool guess) {
         has_guessed_ = true;
       }
       if (rows != 0) {
-        jacobians_[g] = jacobian_of(group, block);
+        set_jacobian(group, block, jacobians_[g]);
         held_.add({&jacobians_[g], g, rows, group.link.compliance});
         continue;
       }
@@ -58,26 +58,43 @@ bool CondensedSolver::arrange(const Problem& problem, bool guess) {
   return held_.arrange(nodes, *middle);
 }
 
-void CondensedSolver::start(Problem& problem) {
+inline void CondensedSolver::start(const Problem& problem) {
+  const std::size_t nodes = problem.free_velocities.size();
   errors_.resize(held_.blocks().size());
-  inequalities_.begin(errors_.size(), problem.free_velocities.size());
-  problem.velocities = problem.free_velocities;
+  inequalities_.begin(errors_.size(), nodes);
+  velocities_.resize(nodes);
+  for (std::size_t n = 0; n < nodes; ++n)
+    velocities_[n] = {wide(problem.free_velocities[n].linear), wide(problem.free_velocities[n].angular)};
   for (const Group& group : problem.groups) {
     for (std::uint32_t i = group.first; i < group.first + group.count; ++i) {
-      if (impulses_[i] != Vec3{}) apply_impulse(group, problem.blocks[i], impulses_[i], problem.velocities);
+      const Vec3& impulse = impulses_[i];
+      if (impulse == Vec3{}) continue;
+      const Block& block = problem.blocks[i];
+      const Wide3 linear = group.along_axes ? wide(impulse) : wide(block.direction) * impulse;
+      if (group.a != kNone) {
+        velocities_[group.a].linear -= linear * group.scale_a;
+        velocities_[group.a].angular -= wide(block.angular_a) * impulse;
+      }
+      if (group.b != kNone) {
+        velocities_[group.b].linear += linear * group.scale_b;
+        velocities_[group.b].angular += wide(block.angular_b) * impulse;
+      }
     }
   }
 }
 
 // Finds the errors, and returns the square of the greatest.
-Residual CondensedSolver::check_held(const Problem& problem) {
+inline Residual CondensedSolver::check_held(const Problem& problem) {
   Residual worst;
   for (std::size_t row = 0; row < errors_.size(); ++row) {
     const EqualityRows::Block& held = held_.blocks()[row];
     const std::uint32_t block = problem.groups[held.owner].first;
-    Vec3 u = held.rows->along(problem.velocities) + problem.blocks[block].bias;
-    u.x = (held.held & 1) != 0 ? u.x + held.compliance * impulses_[block].x : 0;
-    if ((held.held & 6) == 0) u.y = u.z = 0;
+    Wide3 u = held.rows->along(velocities_) + wide(problem.blocks[block].bias);
+    if (held.held != kAllRows || held.compliance != 0) {
+      const bool holds_across = (held.held & 6) != 0;
+      u = wide((held.held & 1) != 0 ? u[0] + held.compliance * impulses_[block].x : 0, holds_across ? u[1] : 0,
+               holds_across ? u[2] : 0);
+    }
     errors_[row] = u;
     if (const double error = length_squared(u); !(error <= worst.value)) worst = {error, held.owner};
   }
@@ -85,28 +102,28 @@ Residual CondensedSolver::check_held(const Problem& problem) {
 }
 
 // From errors that have been through the first half of the factor.
-void CondensedSolver::meet_held(Problem& problem) {
+inline void CondensedSolver::meet_held(const Problem& problem) {
   held_.factor().backward(errors_);
   for (std::size_t row = 0; row < errors_.size(); ++row) {
     const EqualityRows::Block& held = held_.blocks()[row];
-    impulses_[problem.groups[held.owner].first] -= errors_[row];
-    held.rows->push(-errors_[row], problem.velocities);
+    impulses_[problem.groups[held.owner].first] -= narrow(errors_[row]);
+    held.rows->push(-errors_[row], velocities_);
   }
 }
 
-Residual CondensedSolver::converge(Problem& problem, int max_iterations, double aim, int& iterations) {
+KILN_HOT Residual CondensedSolver::converge(Problem& problem, int max_iterations, double aim, int& iterations) {
   start(problem);
-  inequalities_.check(problem, impulses_, held_);
+  inequalities_.check(problem, impulses_, velocities_, held_);
   problem.note_first_error(check_held(problem).value);
   Residual residual{kInfinity};
   for (int pass = 0, left = max_iterations; pass < kMostCondensedPasses && !inequalities_.is_too_wide(); ++pass) {
     held_.factor().forward(errors_);
-    const int done = inequalities_.run(problem, impulses_, errors_, left, aim / 2);
+    const int done = inequalities_.run(problem, impulses_, velocities_, errors_, left, aim / 2);
     left -= done;
     iterations += done;
     meet_held(problem);
     const std::size_t known = inequalities_.term_count();
-    const Residual unmet = inequalities_.check(problem, impulses_, held_), held = check_held(problem);
+    const Residual unmet = inequalities_.check(problem, impulses_, velocities_, held_), held = check_held(problem);
     residual = unmet.value > held.value || std::isnan(unmet.value) ? unmet : held;
     residual.value = std::sqrt(residual.value) / problem.speed;
     if (residual.value <= aim || (left <= 0 && inequalities_.term_count() == known)) break;
@@ -120,9 +137,9 @@ bool CondensedSolver::release_overloaded(const Problem& problem) {
     return impulses_[problem.groups[held_.blocks()[row].owner].first];
   };
   if (held_.has_redundant_rows()) {
-    for (std::size_t row = 0; row < errors_.size(); ++row) errors_[row] = impulse_at(row);
+    for (std::size_t row = 0; row < errors_.size(); ++row) errors_[row] = wide(impulse_at(row));
     held_.share(errors_);
-    for (std::size_t row = 0; row < errors_.size(); ++row) impulse_at(row) = errors_[row];
+    for (std::size_t row = 0; row < errors_.size(); ++row) impulse_at(row) = narrow(errors_[row]);
   }
   bool any = false;
   for (std::size_t row = 0; row < errors_.size(); ++row) {
@@ -149,6 +166,9 @@ std::optional<CondensedResult> CondensedSolver::solve(Problem& problem, int max_
     if (!release_overloaded(problem) && result.residual.value <= kFarOff) {
       for (std::size_t i = 0; i < impulses_.size(); ++i) problem.blocks[i].impulse = impulses_[i];
       problem.condense_contacts();
+      problem.velocities.resize(velocities_.size());
+      for (std::size_t n = 0; n < velocities_.size(); ++n)
+        problem.velocities[n] = {narrow(velocities_[n].linear), narrow(velocities_[n].angular)};
       return result;
     }
     problem.speed = given_speed;

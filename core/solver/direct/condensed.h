@@ -22,9 +22,9 @@ class CondensedSolver {
 
  private:
   bool arrange(const Problem& problem, bool guess);
-  void start(Problem& problem);
+  void start(const Problem& problem);
   Residual check_held(const Problem& problem);
-  void meet_held(Problem& problem);
+  void meet_held(const Problem& problem);
   Residual converge(Problem& problem, int max_iterations, double aim, int& iterations);
   bool release_overloaded(const Problem& problem);
 
@@ -35,7 +35,8 @@ class CondensedSolver {
   bool has_guessed_ = false;
   std::vector<std::uint32_t> touched_;  // the node of each inequality block that bears a load
   std::vector<Vec3> impulses_;          // by block
-  std::vector<Vec3> errors_;            // by held block
+  std::vector<WideVelocity> velocities_;
+  std::vector<Wide3> errors_;  // by held block
 };
 
 }  // namespace kiln

@@ -13,15 +13,9 @@ constexpr double kLeastPivot = 1e-11;
 constexpr double kSharingSoftness = 1e-9;
 
 // P Q', through the node that is at the given end of each.
-[[gnu::always_inline]] inline Mat3 mobility_between(const Jacobian& p, int p_end, const Jacobian& q, int q_end) {
-  const double inverse_mass = p.scales[p_end] * q.scales[q_end];
-  Mat3 sum = transposed_times(p.angular[p_end], q.angular[q_end]);
-  if (!p.along_axes) return sum + transposed_times(p.linear, q.linear) * inverse_mass;
-  if (!q.along_axes) return sum + q.linear * inverse_mass;
-  sum.x.x += inverse_mass;
-  sum.y.y += inverse_mass;
-  sum.z.z += inverse_mass;
-  return sum;
+KILN_INLINE WideMat3 mobility_between(const Jacobian& p, int p_end, const Jacobian& q, int q_end) {
+  const WideMat3 turns = times_transposed(p.angular[p_end], q.angular[q_end]);
+  return turns + (q.along_axes ? p.linear : times_transposed(p.linear, q.linear)) * (p.scales[p_end] * q.scales[q_end]);
 }
 
 }  // namespace
@@ -95,28 +89,28 @@ void EqualityRows::factorise() {
   matrix_.factorise(used_, 0);
 }
 
-void EqualityRows::assemble(double softness) {
+KILN_HOT void EqualityRows::assemble(double softness) {
   for (std::size_t row = 0; row < blocks_.size(); ++row) {
-    Mat3 sum = blocks_[row].rows->mobility();
-    sum.x.x += blocks_[row].compliance;
-    if (softness > 0) sum = sum + diagonal(diagonal_of(sum) * softness);
+    WideMat3 sum = blocks_[row].rows->mobility();
+    sum.x += wide(blocks_[row].compliance, 0, 0);
+    if (softness > 0) sum = sum + wide(diagonal(diagonal_of(sum) * softness));
     matrix_.diagonal(row) = sum;
   }
-  matrix_.clear_above();
+  matrix_.clear_below();
   for (const RowCholesky::Coupling& coupling : matrix_.couplings()) {
-    Mat3& entry = matrix_.above(coupling.entry);
-    entry = entry + mobility_between(*blocks_[coupling.first].rows, coupling.first_end, *blocks_[coupling.second].rows,
-                                     coupling.second_end);
+    WideMat3& entry = matrix_.below(coupling.entry);
+    entry = entry + mobility_between(*blocks_[coupling.second].rows, coupling.second_end, *blocks_[coupling.first].rows,
+                                     coupling.first_end);
   }
 }
 
-void EqualityRows::respond(const Jacobian& other, std::vector<RowCholesky::Term>& terms) {
+KILN_HOT void EqualityRows::respond(const Jacobian& other, std::vector<RowCholesky::Term>& terms) {
   RowEnds starts{kNone, kNone};
   for (int end = 0; end < 2; ++end) {
     if (other.nodes[end] == kNone) continue;
     for (std::uint32_t slot = first_[other.nodes[end]]; slot != kNone; slot = next_[slot]) {
       starts[end] = std::min(starts[end], slot / 2);
-      Mat3& column = matrix_.sparse_side(slot / 2);
+      WideMat3& column = matrix_.sparse_side(slot / 2);
       column = column + mobility_between(*blocks_[slot / 2].rows, slot % 2, other, end);
     }
   }
@@ -124,7 +118,7 @@ void EqualityRows::respond(const Jacobian& other, std::vector<RowCholesky::Term>
 }
 
 // Finds the impulses of slightly soft rows that have the same effect, then twice more those for what they leave undone.
-void EqualityRows::share(std::span<Vec3> impulses) {
+void EqualityRows::share(std::span<Wide3> impulses) {
   used_.resize(blocks_.size());
   solution_.resize(blocks_.size());
   response_.assign(first_.size(), {});

@@ -7,44 +7,48 @@
 
 namespace kiln {
 
-// Three rows on two nodes. Column k of each matrix belongs to row k.
+struct WideVelocity {
+  Wide3 linear, angular;
+};
+
+// Three rows on two nodes. Each matrix takes a velocity to the rows' speeds.
 struct Jacobian {
+  WideMat3 linear;
+  std::array<WideMat3, 2> angular;  // with the sign of the end; 0 for kNone
   RowEnds nodes{kNone, kNone};
   std::array<double, 2> scales{};  // 1 / sqrt(mass), with the sign of the end; 0 for kNone
-  Mat3 linear;
-  std::array<Mat3, 2> angular;  // with the sign of the end; 0 for kNone
-  bool along_axes = false;      // `linear` is the identity, which spares half of the products
+  bool along_axes = false;         // `linear` is the identity, which spares half of the products
 
   // J v
-  [[gnu::always_inline]] Vec3 along(std::span<const NodeVelocity> velocities) const {
-    Vec3 shift, turn;
-    for (int end = 0; end < 2; ++end) {
-      if (nodes[end] == kNone) continue;
-      shift += velocities[nodes[end]].linear * scales[end];
-      turn += transposed_times(angular[end], velocities[nodes[end]].angular);
+  KILN_INLINE Wide3 along(std::span<const WideVelocity> velocities) const {
+    Wide3 shift, turn;
+    if (nodes[0] != kNone) {
+      shift = velocities[nodes[0]].linear * scales[0];
+      turn = angular[0] * velocities[nodes[0]].angular;
     }
-    return turn + (along_axes ? shift : transposed_times(linear, shift));
+    if (nodes[1] != kNone) {
+      shift += velocities[nodes[1]].linear * scales[1];
+      turn += angular[1] * velocities[nodes[1]].angular;
+    }
+    return turn + (along_axes ? shift : linear * shift);
   }
 
   // Adds J'L.
-  [[gnu::always_inline]] void push(const Vec3 impulse, std::span<NodeVelocity> velocities) const {
-    const Vec3 shift = along_axes ? impulse : linear * impulse;
+  KILN_INLINE void push(const Wide3& impulse, std::span<WideVelocity> velocities) const {
+    const Wide3 shift = along_axes ? impulse : transposed_times(linear, impulse);
+#pragma GCC unroll 2
     for (int end = 0; end < 2; ++end) {
       if (nodes[end] == kNone) continue;
       velocities[nodes[end]].linear += shift * scales[end];
-      velocities[nodes[end]].angular += angular[end] * impulse;
+      velocities[nodes[end]].angular += transposed_times(angular[end], impulse);
     }
   }
 
   // J J'
-  [[gnu::always_inline]] Mat3 mobility() const {
+  KILN_INLINE WideMat3 mobility() const {
     const double inverse_mass = square(scales[0]) + square(scales[1]);
-    Mat3 sum = gram(angular[0]) + gram(angular[1]);
-    if (!along_axes) return sum + gram(linear) * inverse_mass;
-    sum.x.x += inverse_mass;
-    sum.y.y += inverse_mass;
-    sum.z.z += inverse_mass;
-    return sum;
+    const WideMat3 turns = times_transposed(angular[0], angular[0]) + times_transposed(angular[1], angular[1]);
+    return turns + (along_axes ? linear : times_transposed(linear, linear)) * inverse_mass;
   }
 };
 
@@ -71,12 +75,12 @@ class EqualityRows {
   std::span<const Block> blocks() const { return blocks_; }
   const RowCholesky& factor() const { return matrix_; }
 
-  // Appends the columns of U'^-1 J K', for other rows K. They are zero but on the way from K's nodes to the root.
+  // Appends the columns of L^-1 J K', for other rows K. They are zero but on the way from K's nodes to the root.
   void respond(const Jacobian& other, std::vector<RowCholesky::Term>& terms);
 
   // Spreads impulses evenly over the rows, with the same effect. That loses the factor.
   bool has_redundant_rows() const { return has_redundant_rows_; }
-  void share(std::span<Vec3> impulses);
+  void share(std::span<Wide3> impulses);
 
  private:
   void find_order(std::uint32_t root);
@@ -93,8 +97,8 @@ class EqualityRows {
 
   std::vector<RowMask> independent_, used_;
   RowCholesky matrix_;
-  std::vector<Vec3> solution_;
-  std::vector<NodeVelocity> response_;
+  std::vector<Wide3> solution_;
+  std::vector<WideVelocity> response_;
 };
 
 }  // namespace kiln

@@ -60,9 +60,8 @@ std::uint32_t InequalityBlocks::slot_of(std::uint32_t source) {
   return slot_of_[source];
 }
 
-void InequalityBlocks::admit(const Problem& problem, Entry& entry, EqualityRows& held) {
+KILN_HOT void InequalityBlocks::admit(const Problem& problem, Entry& entry, const Jacobian& rows, EqualityRows& held) {
   const Group& group = problem.groups[entry.group];
-  const Jacobian rows = jacobian_of(group, problem.blocks[entry.block]);
   entry.active = active_.size();
   Active& active = active_.emplace_back();
   active.group = entry.group;
@@ -71,19 +70,21 @@ void InequalityBlocks::admit(const Problem& problem, Entry& entry, EqualityRows&
   for (int end = 0; end < 2; ++end) {
     if (rows.nodes[end] == kNone) continue;
     const std::uint32_t source = held_blocks_ + 2 * rows.nodes[end];
-    if (rows.linear != Mat3{}) terms_.push_back({slot_of(source), rows.linear * rows.scales[end]});
-    terms_.push_back({slot_of(source + 1), rows.angular[end]});
+    if (problem.blocks[entry.block].direction != Mat3{})
+      terms_.push_back({slot_of(source), transposed(rows.linear) * rows.scales[end]});
+    terms_.push_back({slot_of(source + 1), transposed(rows.angular[end])});
   }
   active.middle = terms_.size();
   held.respond(rows, terms_);
   active.end = terms_.size();
 
-  Mat3 left = rows.mobility();
-  const Vec3 least = diagonal_of(left) * kLeastMobility;
+  WideMat3 whole = rows.mobility();
+  const Vec3 least = diagonal_of(whole) * kLeastMobility;
   for (RowCholesky::Term& term : std::span(terms_).subspan(active.middle)) {
-    left = left - gram(term.value);
+    whole = whole - transposed(term.value) * term.value;
     term.row = slot_of(term.row);
   }
+  Mat3 left = narrow(whole);
   left.x.x += group.link.compliance;
   active.normal_mobility = left.x;
   active.normal_step = left.x.x > least.x ? 1 / left.x.x : 0;
@@ -99,14 +100,18 @@ void InequalityBlocks::admit(const Problem& problem, Entry& entry, EqualityRows&
 }
 
 // An error is the change of impulse that one more step would make, as a speed.
-Residual InequalityBlocks::check(const Problem& problem, std::span<const Vec3> impulses, EqualityRows& held) {
+KILN_HOT Residual InequalityBlocks::check(const Problem& problem, std::span<const Vec3> impulses,
+                                          std::span<const WideVelocity> velocities, EqualityRows& held) {
   Residual worst;
+  Jacobian rows;
   for (Entry& entry : blocks_) {
     const Group& group = problem.groups[entry.group];
     const Block& block = problem.blocks[entry.block];
     const Vec3& impulse = impulses[entry.block];
-    if (entry.active == kNone && impulse != Vec3{} && !is_too_wide()) admit(problem, entry, held);
-    Vec3 u = block_velocity(group, block, problem.velocities) + block.bias;
+    set_jacobian(group, block, rows);
+    if (entry.active == kNone && impulse != Vec3{} && !is_too_wide()) admit(problem, entry, rows, held);
+    Vec3 u = narrow(rows.along(velocities)) + block.bias;
+    if (u.x >= 0 && impulse == Vec3{} && entry.block < group.first + group.contact_count()) continue;
     u.x += group.link.compliance * impulse.x;
     const double step = entry.active == kNone ? 0 : active_[entry.active].normal_step;
     const double mass = step > 0 ? step : 1 / (mobility(group, block, 0, 0) + group.link.compliance);
@@ -116,25 +121,30 @@ Residual InequalityBlocks::check(const Problem& problem, std::span<const Vec3> i
     if (change == Vec3{}) continue;
     if (const double error = length_squared(change) / square(mass); !(error <= worst.value))
       worst = {error, entry.group};
-    if (entry.active == kNone && !is_too_wide()) admit(problem, entry, held);
+    if (entry.active == kNone && !is_too_wide()) admit(problem, entry, rows, held);
   }
   return worst;
 }
 
-InequalityBlocks::Change InequalityBlocks::iterate(const Problem& problem, std::span<Vec3> impulses) {
+inline InequalityBlocks::Change InequalityBlocks::iterate(const Problem& problem, std::span<Vec3> impulses) {
   Change total;
   const RowCholesky::Term* terms = terms_.data();
-  Vec3* slots = slots_.data();
+  Wide3* slots = slots_.data();
   for (const Active& active : active_) {
     const Group& group = problem.groups[active.group];
     const Block& block = problem.blocks[active.block];
     const Vec3 old = impulses[active.block];
-    Vec3 u = block.bias, taken;
-    for (std::uint32_t t = active.first; t < active.middle; ++t)
-      u += transposed_times(terms[t].value, slots[terms[t].row]);
-    for (std::uint32_t t = active.middle; t < active.end; ++t)
-      taken += transposed_times(terms[t].value, slots[terms[t].row]);
-    u -= taken;
+    // Each term's transpose times its slot, with the sum over the lanes left until last.
+    const auto products = [&](std::uint32_t first, std::uint32_t end) {
+      WideMat3 sum;
+      for (const RowCholesky::Term* term = terms + first; term != terms + end; ++term) {
+        const Wide3& slot = slots[term->row];
+        sum = sum + WideMat3{times(term->value.x, slot), times(term->value.y, slot), times(term->value.z, slot)};
+      }
+      return sum;
+    };
+    Vec3 u =
+        block.bias + narrow(column_sums(products(active.first, active.middle) - products(active.middle, active.end)));
 
     const ImpulseBounds bounds(group, block, active.block, impulses);
     Vec3 impulse{bounds.along(old.x - (u.x + group.link.compliance * old.x) * active.normal_step), 0, 0};
@@ -159,12 +169,13 @@ InequalityBlocks::Change InequalityBlocks::iterate(const Problem& problem, std::
 }
 
 // With the same momentum as in gauss_seidel.cpp.
-int InequalityBlocks::run(Problem& problem, std::span<Vec3> impulses, std::span<Vec3> y, int iterations, double aim) {
+KILN_HOT int InequalityBlocks::run(Problem& problem, std::span<Vec3> impulses, std::span<WideVelocity> velocities,
+                                   std::span<Wide3> y, int iterations, double aim) {
   if (active_.empty()) return 0;
-  const auto source = [&](std::size_t slot) -> Vec3& {
+  const auto source = [&](std::size_t slot) -> Wide3& {
     if (sources_[slot] < held_blocks_) return y[sources_[slot]];
     const std::size_t half = sources_[slot] - held_blocks_;
-    return half % 2 == 0 ? problem.velocities[half / 2].linear : problem.velocities[half / 2].angular;
+    return half % 2 == 0 ? velocities[half / 2].linear : velocities[half / 2].angular;
   };
   slots_.resize(sources_.size());
   last_slots_.resize(sources_.size());
@@ -177,8 +188,8 @@ int InequalityBlocks::run(Problem& problem, std::span<Vec3> impulses, std::span<
     if (done >= iterations || !(change.worst > square(aim * problem.speed))) break;
     const double momentum = change.energy < last_energy ? change.energy / last_energy : 0;
     last_energy = change.energy;
-    const auto carry_on = [&](Vec3& value, Vec3& last) {
-      const Vec3 settled = value;
+    const auto carry_on = [&](auto& value, auto& last) {
+      const auto settled = value;
       if (momentum > 0) value = settled + (settled - last) * momentum;
       last = settled;
     };

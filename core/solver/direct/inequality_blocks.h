@@ -1,8 +1,8 @@
 // Projected Gauss-Seidel over the blocks that are not held as equalities: contacts, limits, motors and springs. Each
 // works against the mobility that the held rows leave it.
 //
-// With H the held rows, H H' = U'U, and K another block: K sees the velocity K v - Y'y, where y = U'^-1 (H v + bias)
-// and Y = U'^-1 H K'. Y is zero but on the way from K's nodes to the last row, so an iteration costs little where the
+// With H the held rows, H H' = L L', and K another block: K sees the velocity K v - Y'y, where y = L^-1 (H v + bias)
+// and Y = L^-1 H K'. Y is zero but on the way from K's nodes to the last row, so an iteration costs little where the
 // contacts lie together.
 #pragma once
 
@@ -10,12 +10,13 @@
 
 namespace kiln {
 
-[[gnu::always_inline]] inline Jacobian jacobian_of(const Group& group, const Block& block) {
-  return {{group.a, group.b},
-          {-group.scale_a, group.scale_b},
-          block.direction,
-          {block.angular_a * -1, block.angular_b},
-          block.direction == kIdentity};
+KILN_INLINE void set_jacobian(const Group& group, const Block& block, Jacobian& rows) {
+  rows.linear = transposed(wide(block.direction));
+  rows.angular[0] = transposed(wide(block.angular_a)) * -1;
+  rows.angular[1] = transposed(wide(block.angular_b));
+  rows.nodes = {group.a, group.b};
+  rows.scales = {-group.scale_a, group.scale_b};
+  rows.along_axes = group.along_axes;
 }
 
 // The impulses are by block, and stand in for the problem's own.
@@ -27,14 +28,16 @@ class InequalityBlocks {
   void begin(std::size_t held_blocks, std::size_t nodes);
 
   // The square of the greatest error of speed. Admits the blocks that bear a load or ought to.
-  Residual check(const Problem& problem, std::span<const Vec3> impulses, EqualityRows& held);
+  Residual check(const Problem& problem, std::span<const Vec3> impulses, std::span<const WideVelocity> velocities,
+                 EqualityRows& held);
 
   // The 3 x 3 products in half an iteration.
   std::size_t term_count() const { return terms_.size(); }
   bool is_too_wide() const { return terms_.size() > most_terms_; }
 
-  // Iterates at least once, and updates the problem's velocities and `y`. Returns how many iterations it took.
-  int run(Problem& problem, std::span<Vec3> impulses, std::span<Vec3> y, int iterations, double aim);
+  // Iterates at least once, and updates the velocities and `y`. Returns how many iterations it took.
+  int run(Problem& problem, std::span<Vec3> impulses, std::span<WideVelocity> velocities, std::span<Wide3> y,
+          int iterations, double aim);
 
  private:
   struct Entry {
@@ -54,7 +57,7 @@ class InequalityBlocks {
   };
 
   std::uint32_t slot_of(std::uint32_t source);
-  void admit(const Problem& problem, Entry& entry, EqualityRows& held);
+  void admit(const Problem& problem, Entry& entry, const Jacobian& rows, EqualityRows& held);
   Change iterate(const Problem& problem, std::span<Vec3> impulses);
 
   std::vector<Entry> blocks_;
@@ -66,7 +69,7 @@ class InequalityBlocks {
   std::vector<RowCholesky::Term> terms_;  // whose `row` is a slot
   std::size_t held_blocks_ = 0, most_terms_ = 0;
   std::vector<std::uint32_t> slot_of_, sources_;
-  std::vector<Vec3> slots_, last_slots_;
+  std::vector<Wide3> slots_, last_slots_;
 };
 
 }  // namespace kiln

@@ -5,23 +5,22 @@
 namespace kiln {
 namespace {
 
-constexpr RowMask kAllRows = 7;
-
-// The inverse of the upper factor of `m`, if all three pivots are above their floors. It eliminates without dividing,
+// The inverse of the lower factor of `m`, if all three pivots are above their floors. It eliminates without dividing,
 // so that the three roots do not wait for each other.
-inline bool invert_whole_factor(const Mat3& m, const Vec3& floor, Mat3& inverse) {
-  const double first = m.x.x, yy = first * m.y.y - m.y.x * m.y.x;  // the second pivot, times the first
-  const double yz = first * m.z.y - m.y.x * m.z.x, zz = first * m.z.z - m.z.x * m.z.x;
+inline bool invert_whole_factor(WideMat3& m, const Vec3& floor) {
+  const double first = m.x[0], xy = m.y[0], xz = m.z[0];
+  const double yy = first * m.y[1] - xy * xy;  // the second pivot, times the first
+  const double yz = first * m.z[1] - xy * xz, zz = first * m.z[2] - xz * xz;
   const double last = yy * zz - yz * yz, both = first * yy;  // the third pivot is their ratio
   if (!(first > floor.x && yy > first * floor.y && last > both * floor.z)) return false;
-  const double y = 1 / std::sqrt(both), z = 1 / std::sqrt(both * last);
-  inverse = {
-      {1 / std::sqrt(first), 0, 0}, {-m.y.x * y, first * y, 0}, Vec3{m.y.x * yz - m.z.x * yy, -yz * first, both} * z};
+  const Wide3 scales{1 / Wide3::Double4{std::sqrt(first), std::sqrt(both), std::sqrt(both * last), 1}};
+  m = {times(wide(1, -xy, xy * yz - xz * yy), scales), times(wide(0, first, -yz * first), scales),
+       times(wide(0, 0, both), scales)};
   return true;
 }
 
 // The same over some of the rows, with the strongest pivot first, so that the weakest rows are the ones dropped.
-Mat3 invert_pivoted_factor(Mat3 m, const Vec3& scale, double least_pivot, RowMask& used) {
+[[gnu::noinline]] Mat3 invert_pivoted_factor(Mat3 m, const Vec3& scale, double least_pivot, RowMask& used) {
   Mat3 basis = kIdentity, inverse;
   RowMask waiting = used;
   used = 0;
@@ -40,7 +39,7 @@ Mat3 invert_pivoted_factor(Mat3 m, const Vec3& scale, double least_pivot, RowMas
     basis = basis - outer(inverse.column(best), row);
     m = m - outer(row, row);
   }
-  return inverse;
+  return transposed(inverse);
 }
 
 }  // namespace
@@ -61,7 +60,7 @@ bool RowCholesky::analyse(std::span<const RowEnds> ends, std::size_t bodies) {
   diagonal_.resize(ends_.size());
   scale_.resize(ends_.size());
   sparse_side_.resize(ends_.size());
-  above_.resize(columns_.size());
+  below_.resize(columns_.size());
   return true;
 }
 
@@ -118,70 +117,62 @@ std::uint32_t RowCholesky::entry_at(std::uint32_t row, std::uint32_t column) con
   return std::lower_bound(begin + row_starts_[row], begin + row_starts_[row + 1], column) - begin;
 }
 
-void RowCholesky::clear_above() { std::ranges::fill(above_, Mat3{}); }
-
-// divide(v) is the transposed inverse of the row's pivot, times v.
-template <class Divide>
-inline void RowCholesky::eliminate(std::size_t row, const std::uint32_t*& target, const Divide& divide) {
-  const std::uint32_t begin = row_starts_[row], end = row_starts_[row + 1];
-  for (std::uint32_t i = begin; i < end; ++i) {
-    const Mat3 entry{divide(above_[i].x), divide(above_[i].y), divide(above_[i].z)};
-    above_[i] = entry;
-    diagonal_[columns_[i]] = diagonal_[columns_[i]] - gram(entry);
-  }
-  for (std::uint32_t i = begin; i + 1 < end; ++i) {
-    for (std::uint32_t j = i + 1; j < end; ++j, ++target)
-      above_[*target] = above_[*target] - transposed_times(above_[i], above_[j]);
-  }
+KILN_HOT void RowCholesky::clear_below() {
+  for (WideMat3& entry : below_) entry = {};
 }
 
-[[gnu::flatten]] void RowCholesky::factorise(std::span<RowMask> used, double least_pivot) {
+KILN_HOT void RowCholesky::factorise(std::span<RowMask> used, double least_pivot) {
   // Natural order is safe where no pivot comes near to being dropped.
   const double comfortable = least_pivot > 0 ? 1e-4 : 0;
-  for (std::size_t row = 0; row < used.size(); ++row) scale_[row] = diagonal_of(diagonal_[row]);
-  const std::uint32_t* target = targets_.data();
+  for (std::size_t row = 0; row < used.size() && least_pivot > 0; ++row) scale_[row] = diagonal_of(diagonal_[row]);
+  const std::uint32_t *target = targets_.data(), *starts = row_starts_.data(), *columns = columns_.data();
+  WideMat3 *const diagonal = diagonal_.data(), *const below = below_.data();
   for (std::size_t row = 0; row < used.size(); ++row) {
-    if (Mat3 upper; used[row] == kAllRows && invert_whole_factor(diagonal_[row], scale_[row] * comfortable, upper)) {
-      diagonal_[row] = upper;
-      eliminate(row, target, [&](const Vec3& v) {
-        return Vec3{upper.x.x * v.x, upper.y.x * v.x + upper.y.y * v.y, dot(upper.z, v)};
-      });
-      continue;
+    const Vec3 scale = least_pivot > 0 ? scale_[row] : Vec3{};
+    if (used[row] != kAllRows || !invert_whole_factor(diagonal[row], scale * comfortable))
+      diagonal[row] = wide(invert_pivoted_factor(narrow(diagonal[row]), scale, least_pivot, used[row]));
+    const std::uint32_t begin = starts[row], end = starts[row + 1];
+    for (std::uint32_t i = begin; i < end; ++i) {
+      const WideMat3 entry = times_transposed(below[i], diagonal[row]);
+      below[i] = entry;
+      diagonal[columns[i]] = diagonal[columns[i]] - times_transposed(entry, entry);
     }
-    const Mat3 inverse = diagonal_[row] = invert_pivoted_factor(diagonal_[row], scale_[row], least_pivot, used[row]);
-    eliminate(row, target, [&](const Vec3& v) { return transposed_times(inverse, v); });
+    for (std::uint32_t i = begin; i + 1 < end; ++i) {
+      for (std::uint32_t j = i + 1; j < end; ++j, ++target)
+        below[*target] = below[*target] - times_transposed(below[j], below[i]);
+    }
   }
 }
 
 // A row's columns all lie on its way to the root, which goes by the first of each.
-void RowCholesky::forward_sparse(RowEnds starts, std::vector<Term>& terms) {
+KILN_HOT void RowCholesky::forward_sparse(RowEnds starts, std::vector<Term>& terms) {
   for (std::uint32_t row = 0; (row = std::min(starts[0], starts[1])) != kNone;) {
-    const Mat3 value = transposed_times(diagonal_[row], sparse_side_[row]);
+    const WideMat3 value = diagonal_[row] * sparse_side_[row];
     sparse_side_[row] = {};
     terms.push_back({row, value});
     const std::uint32_t begin = row_starts_[row], end = row_starts_[row + 1];
     for (std::uint32_t i = begin; i < end; ++i)
-      sparse_side_[columns_[i]] = sparse_side_[columns_[i]] - transposed_times(above_[i], value);
+      sparse_side_[columns_[i]] = sparse_side_[columns_[i]] - below_[i] * value;
     for (std::uint32_t& start : starts) {
       if (start == row) start = begin < end ? columns_[begin] : kNone;
     }
   }
 }
 
-void RowCholesky::forward(std::span<Vec3> x) const {
-  for (std::size_t row = 0; row < x.size(); ++row) {
-    const Vec3 value = x[row] = transposed_times(diagonal_[row], x[row]);
-    for (std::uint32_t i = row_starts_[row]; i < row_starts_[row + 1]; ++i) {
-      x[columns_[i]] -= transposed_times(above_[i], value);
-    }
+KILN_HOT void RowCholesky::forward(std::span<Wide3> x) const {
+  for (std::size_t row = 0, i = 0; row < x.size(); ++row) {
+    const Wide3 value = diagonal_[row] * x[row];
+    x[row] = value;
+    for (; i < row_starts_[row + 1]; ++i) x[columns_[i]] -= below_[i] * value;
   }
 }
 
-void RowCholesky::backward(std::span<Vec3> x) const {
+KILN_HOT void RowCholesky::backward(std::span<Wide3> x) const {
   for (std::size_t row = x.size(); row-- > 0;) {
-    Vec3 value = x[row];
-    for (std::uint32_t i = row_starts_[row]; i < row_starts_[row + 1]; ++i) value -= above_[i] * x[columns_[i]];
-    x[row] = diagonal_[row] * value;
+    Wide3 value = x[row];
+    for (std::uint32_t i = row_starts_[row]; i < row_starts_[row + 1]; ++i)
+      value -= transposed(below_[i]) * x[columns_[i]];
+    x[row] = transposed(diagonal_[row]) * value;
   }
 }
 

@@ -15,8 +15,9 @@ BatchRun<Number> GaussSeidel::run_of(std::size_t region) {
           slots + regions_.slot_count() + own.first_slot};
 }
 
+// Inlined, g++ 12's vectoriser would drop the rounding to a float wherever a double is made of it again.
 template <class Number>
-Slot<Number> GaussSeidel::to_slot(const NodeVelocity& velocity) const {
+[[gnu::noinline]] Slot<Number> GaussSeidel::to_slot(const NodeVelocity& velocity) const {
   const double scale = 1 / (units_.root_mass * units_.speed);
   const auto number = [&](double value) { return static_cast<Number>(value * scale); };
   const auto& [v, w] = velocity;

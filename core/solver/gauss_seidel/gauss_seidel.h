@@ -11,7 +11,8 @@ namespace kiln {
 
 class GaussSeidel {
  public:
-  // Starts from the problem's impulses. Given units, it works in floats, which have twice the lanes and half the memory.
+  // Starts from the problem's impulses. Given units, it works in floats, which have twice the lanes and half the
+  // memory.
   void begin(Problem& problem, const std::optional<LaneUnits>& float_units = {});
 
   // Iterates at least once, and until the residual is within the tolerance or `iterations` are spent. May be called

@@ -84,7 +84,8 @@ class LaneIteration {
     const Real3<Tag> change{along, y - old.y, z - old.z};
     turn_.store({normal, y, z}, block.impulse);
     pair_.apply(block, change);
-    const Real<Tag> mass = turn_.load(block.normal_step), mobility = hn::IfThenElseZero(mass > zero(), turn_.all(1) / mass);
+    const Real<Tag> mass = turn_.load(block.normal_step),
+                    mobility = hn::IfThenElseZero(mass > zero(), turn_.all(1) / mass);
     const Real<Tag> work = dot(change, change) * mobility;
     energy_ = energy_ + work;
     worst_ = greater(work * mobility, worst_);

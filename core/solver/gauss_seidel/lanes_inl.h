@@ -29,7 +29,7 @@ using WidestTag = hn::CappedTag<Number, kLanes<Number>>;
 // quicker to gather.
 template <class Tag, class Turn>
 HWY_INLINE void for_turns(std::size_t used, Turn& turn) {
-  if constexpr (std::is_same_v<NumberOf<Tag>, double> && kWidth<Tag> > 2) {
+  if constexpr (std::is_same_v<NumberOf<Tag>, double> && kWidth < Tag >> 2) {
     if (used <= kWidth<Tag> / 2) return for_turns<hn::Half<Tag>>(used, turn);
   }
   for (std::size_t lane = 0; lane < used; lane += kWidth<Tag>) turn(Tag(), lane);
@@ -110,7 +110,7 @@ constexpr std::size_t kCell = 16 / sizeof(Number);
 // Cell c of the vector is from record c * kCell, from its number k on. Doubles may be read as floats.
 template <class Tag, class Source>
 HWY_INLINE Real<Tag> load_cells(const Source* const* records, std::size_t k) {
-  if constexpr (kWidth<Tag> > kCell<NumberOf<Tag>>) {
+  if constexpr (kWidth < Tag >> kCell<NumberOf<Tag>>) {
     using Half = hn::Half<Tag>;
     return hn::Combine(Tag(), load_cells<Half>(records + kWidth<Half>, k), load_cells<Half>(records, k));
   } else if constexpr (std::is_same_v<Source, NumberOf<Tag>>) {
@@ -127,7 +127,7 @@ HWY_INLINE Real<Tag> load_cells(const Source* const* records, std::size_t k) {
 
 template <class Tag>
 HWY_INLINE void store_cells(Real<Tag> cells, NumberOf<Tag>* const* records, std::size_t k) {
-  if constexpr (kWidth<Tag> > kCell<NumberOf<Tag>>) {
+  if constexpr (kWidth < Tag >> kCell<NumberOf<Tag>>) {
     using Half = hn::Half<Tag>;
     store_cells<Half>(hn::LowerHalf(Half(), cells), records, k);
     store_cells<Half>(hn::UpperHalf(Half(), cells), records + kWidth<Half>, k);
@@ -147,7 +147,8 @@ HWY_INLINE void transpose_cells(Real<Tag>* rows) {
   } else {
     const hn::Repartition<double, Tag> twos;
     const Real<Tag> firsts[] = {low, high};
-    const Real<Tag> seconds[] = {hn::InterleaveLower(tag, rows[2], rows[3]), hn::InterleaveUpper(tag, rows[2], rows[3])};
+    const Real<Tag> seconds[] = {hn::InterleaveLower(tag, rows[2], rows[3]),
+                                 hn::InterleaveUpper(tag, rows[2], rows[3])};
 #pragma GCC unroll 2
     for (int i = 0; i < 2; ++i) {
       const auto first = hn::BitCast(twos, firsts[i]), second = hn::BitCast(twos, seconds[i]);

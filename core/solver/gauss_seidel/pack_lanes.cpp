@@ -63,7 +63,7 @@ HWY_INLINE void make_rows(const double* const* points, const SpinMaps<Tag>& a, c
     turn.store(frame[row], block.direction[row]);
     turn.store(a.scaled(cross(arm_a, frame[row])), block.angular_a[row]);
     turn.store(b.scaled(cross(arm_b, frame[row])), block.angular_b[row]);
-    const auto used = row == 0 ? friction == friction : friction > zero;
+    const auto used = (row == 0 ? one : friction) > zero;
     Real<Tag> own_bias = dot(frame[row], bias), own_impulse = dot(frame[row], impulse);
     if constexpr (std::is_same_v<NumberOf<Tag>, float>) {
       own_bias = lesser(own_bias * turn.all(1 / units.speed), turn.all(kFarthestBias));
@@ -134,8 +134,8 @@ struct Packing {
     batch.high.at[lane] = to_number<Number>(group.link.high / units.impulse());
     batch.radius.at[lane] = to_number<Number>(group.link.radius / units.impulse());
     const bool has_one = group.kind != GroupKind::kContacts;
-    copy_rows(has_one ? reinterpret_cast<const double*>(&problem.blocks[group.first + group.count - 1]) : kZeros, units,
-              lane, blocks[team.contacts]);
+    copy_rows(has_one ? reinterpret_cast<const double*>(&problem.last_block(group)) : kZeros, units, lane,
+              blocks[team.contacts]);
   }
 
   template <class Tag>
@@ -213,7 +213,7 @@ void unpack(const BatchRun<Number>& run, const LaneUnits& units, Problem& proble
       firsts[lane] = group.first;
       counts[lane] = group.contact_count();
       if (group.kind != GroupKind::kContacts)
-        problem.blocks[group.first + group.count - 1].impulse = in_lane(block[team.contacts].impulse, lane);
+        problem.last_block(group).impulse = in_lane(block[team.contacts].impulse, lane);
     }
     for (std::uint32_t k = 0; k < team.contacts; ++k) {
       WorldImpulse<Number> world{block[k]};

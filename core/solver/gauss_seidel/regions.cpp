@@ -15,7 +15,7 @@ constexpr std::size_t kPlanChunk = 1024;  // nodes or groups
 
 }  // namespace
 
-void Regions::divide(std::size_t region, std::size_t first, std::size_t end) {
+void Regions::divide(const Problem& problem, std::size_t region, std::size_t first, std::size_t end) {
   const std::span places(places_.data() + first, end - first);
   regions_[region].first_slot = first;
   regions_[region].end_slot = is_leaf(region) ? end : first;
@@ -24,12 +24,15 @@ void Regions::divide(std::size_t region, std::size_t first, std::size_t end) {
       homes_[places_[slot].node] = {static_cast<std::uint32_t>(slot), static_cast<std::uint32_t>(region)};
     return;
   }
-  // A sample shows the longest side, and where the middle is.
+  // A sample shows the longest side, and where the middle is. The first cut shares out the groups, not the nodes.
   constexpr std::size_t kSamples = 127;
   std::array<Place, kSamples> sample;
   Aabb spread;
   for (std::size_t i = 0; i < kSamples; ++i) {
-    sample[i] = places[(2 * i + 1) * places.size() / (2 * kSamples)];
+    const auto among = [&](std::size_t count) { return (2 * i + 1) * count / (2 * kSamples); };
+    const Group* group =
+        region == 1 && !problem.groups.empty() ? &problem.groups[among(problem.groups.size())] : nullptr;
+    sample[i] = places[group != nullptr ? std::min(group->a, group->b) : among(places.size())];
     spread = merged(spread, Vec3{sample[i].position[0], sample[i].position[1], sample[i].position[2]});
   }
   const auto is_before = [axis = largest_axis(spread.size())](const Place& a, const Place& b) {
@@ -40,7 +43,7 @@ void Regions::divide(std::size_t region, std::size_t first, std::size_t end) {
   const auto middle = std::stable_partition(places.begin(), places.end(),
                                             [&](const Place& place) { return is_before(place, sample[kSamples / 2]); });
   const std::size_t cuts[] = {first, first + (middle - places.begin()), end};
-  parallel_tasks(2, [&](std::size_t half) { divide(2 * region + half, cuts[half], cuts[half + 1]); });
+  parallel_tasks(2, [&](std::size_t half) { divide(problem, 2 * region + half, cuts[half], cuts[half + 1]); });
 }
 
 // A group belongs to the smallest region that has both of its nodes.
@@ -69,7 +72,8 @@ void Regions::share_out_groups(const Problem& problem) {
     next += std::exchange(region.end_member, next);
   }
   members_.resize(groups);
-  for (std::size_t index = 0; index < groups; ++index) members_[regions[region_of_[index]].end_member++] = listed_[index];
+  for (std::size_t index = 0; index < groups; ++index)
+    members_[regions[region_of_[index]].end_member++] = listed_[index];
 }
 
 void Regions::plan(const Problem& problem, std::size_t lanes) {
@@ -88,7 +92,7 @@ void Regions::plan(const Problem& problem, std::size_t lanes) {
       places_[node].position[axis] = std::abs(offset[axis]) < 1e30 ? static_cast<float>(offset[axis]) : 0;
     }
   });
-  divide(1, 0, nodes);
+  divide(problem, 1, 0, nodes);
   share_out_groups(problem);
 
   if (busy_.size() < slot_count()) busy_.resize(slot_count());

@@ -48,7 +48,7 @@ class Regions {
     std::uint32_t slot, leaf;
   };
 
-  void divide(std::size_t region, std::size_t first, std::size_t end);
+  void divide(const Problem& problem, std::size_t region, std::size_t first, std::size_t end);
   void share_out_groups(const Problem& problem);
 
   std::vector<Region> regions_;

@@ -12,7 +12,9 @@ struct BlockLaw {
   double softness = 1;               // 1 / (1 + penalty compliance)
 
   Vec3 project(const Vec3& y) const {
-    const double across = y.y * y.y + y.z * y.z, shrink = across <= radius * radius ? 1 : radius > 0 ? radius / std::sqrt(across) : 0;
+    const double across = y.y * y.y + y.z * y.z, shrink = across <= radius * radius ? 1
+                                                          : radius > 0              ? radius / std::sqrt(across)
+                                                                                    : 0;
     return {std::clamp(y.x * softness, low, high), y.y * shrink, y.z * shrink};
   }
 

@@ -1,5 +1,7 @@
 #include "core/solver/newton/newton.h"
 
+#include "core/base/cpu_clones.h"
+
 namespace kiln {
 namespace {
 
@@ -9,7 +11,9 @@ constexpr double kStillShare = 1e-3;
 // Row x of block_velocity.
 double normal_velocity(const Group& group, const Block& block, const std::vector<NodeVelocity>& velocities) {
   const auto of_side = [&](std::uint32_t node, double scale, const Vec3& angular) {
-    return node == kNone ? 0 : dot(block.direction.x, velocities[node].linear) * scale + dot(angular, velocities[node].angular);
+    return node == kNone
+               ? 0
+               : dot(block.direction.x, velocities[node].linear) * scale + dot(angular, velocities[node].angular);
   };
   return of_side(group.b, group.scale_b, block.angular_b.x) - of_side(group.a, group.scale_a, block.angular_a.x);
 }
@@ -65,7 +69,7 @@ double NewtonSolver::prepare(const Problem& problem) {
   matrix_.analyse(problem.free_velocities.size(), pairs_);
   // Measured: assembly and line search cost about 25 Gauss-Seidel iterations, and an iteration does a block in the time
   // of 80 flops here.
-  return 25 + matrix_.factor_flops() / (80.0 * static_cast<double>(problem.blocks.size()));
+  return 25 + matrix_.factor_flops() / (80.0 * static_cast<double>(problem.block_count()));
 }
 
 void NewtonSolver::set_laws(const Problem& problem, const std::vector<Vec3>& impulses,
@@ -103,7 +107,7 @@ void NewtonSolver::freeze(const Problem& problem, double stiffness) {
 }
 
 // Brings u, the impulses and the imbalance up to date with the velocities.
-NewtonSolver::Residuals NewtonSolver::evaluate(const Problem& problem) {
+KILN_HOT NewtonSolver::Residuals NewtonSolver::evaluate(const Problem& problem) {
   const std::size_t nodes = imbalance_.size();
   for (std::size_t n = 0; n < nodes; ++n) {
     imbalance_[n] = {problem.free_velocities[n].linear - velocities_[n].linear,
@@ -148,7 +152,7 @@ NewtonSolver::Residuals NewtonSolver::evaluate(const Problem& problem) {
 }
 
 // Solves (I + J'GJ) step = imbalance, where G is the penalty times the slope of the projection.
-bool NewtonSolver::find_direction(const Problem& problem, bool first) {
+KILN_HOT bool NewtonSolver::find_direction(const Problem& problem, bool first) {
   matrix_.clear();
   for (std::uint32_t n = 0; n < step_.size(); ++n) {
     for (int k = 0; k < 6; ++k) matrix_.diagonal(n)[k][k] = 1;
@@ -186,7 +190,8 @@ bool NewtonSolver::find_direction(const Problem& problem, bool first) {
     step_[n] = {{x[0], x[1], x[2]}, {x[3], x[4], x[5]}};
   }
   for_blocks(problem, [&](const Group& group, const Block& block, std::uint32_t i) {
-    u_step_[i] = is_idle_[i] != 0 ? Vec3{normal_velocity(group, block, step_), 0, 0} : block_velocity(group, block, step_);
+    u_step_[i] =
+        is_idle_[i] != 0 ? Vec3{normal_velocity(group, block, step_), 0, 0} : block_velocity(group, block, step_);
     expected_[i] = is_idle_[i] != 0 ? Vec3{} : impulses_[i] - slopes_[i] * u_step_[i];
   });
   return true;

@@ -169,15 +169,16 @@ TEST(Bvh, FindsExactlyTheBoxesThatOverlapAfterBuildingMovingAndRefitting) {
     for (int round = 0; round < 30; ++round) {
       const Aabb probe = any_box(random);
       std::multiset<std::uint32_t> found, expected;
+      std::vector<Bvh::Move> moves;
       tree.query([&](const Aabb& box) { return overlaps(box, probe); }, [&](std::uint32_t i) { found.insert(i); });
       for (std::uint32_t i = 0; i < count; ++i) {
         if (overlaps(boxes[i], probe)) expected.insert(i);
         if ((i + round) % 5 != 0) continue;
         boxes[i] = any_box(random);
-        if (round % 2 == 0) tree.move(i, boxes[i]);
+        moves.push_back({i, boxes[i]});
       }
       ASSERT_EQ(found, expected);
-      if (round % 2 == 1) tree.refit(boxes);
+      round % 2 == 0 ? tree.move(moves) : tree.refit(boxes);
     }
   }
 }
@@ -198,7 +199,7 @@ TEST(BroadPhase, HoldsEveryOverlappingPairAsBodiesMove) {
     for (BodyId b = kFixed; b < kCount; ++b) {
       for (BodyId a = 0; a < b; ++a) {
         const PairId pair = phase.find(b, a);
-        if (pair != kNone && !phase.still_overlaps(pair)) phase.remove(pair);
+        if (pair != kNone && !phase.still_overlaps(pair)) phase.remove({&pair, 1});
         ASSERT_EQ(phase.find(b, a) != kNone, allowed(a, b) && (a == 0 || overlaps(proxies[a].box, proxies[b].box)));
       }
     }

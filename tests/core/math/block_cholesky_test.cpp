@@ -1,10 +1,12 @@
 #include "core/math/block_cholesky.h"
 
 #include <gtest/gtest.h>
+#include <hwy/targets.h>
 
 #include <cmath>
 #include <numeric>
 
+#include "core/base/parallel.h"
 #include "core/base/random.h"
 
 namespace kiln {
@@ -70,6 +72,24 @@ TEST(BlockCholesky, SolvesOnePatternAfterAnother) {
     EXPECT_LT(solve_error(matrix, nodes, random_pairs(nodes), 1), 1e-13) << nodes;
   }
   EXPECT_LT(solve_error(matrix, 40, {}, 1), 1e-15);
+}
+
+// Random pairs fill the factor in, so that its panels have more rows than one task takes.
+TEST(BlockCholesky, GivesTheSameBitsOnAnyThreadsAndLanes) {
+  BlockCholesky matrix;
+  const auto error_on = [&](int threads) {
+    double error = 0;
+    run_with_threads(threads, [&] { error = solve_error(matrix, 400, random_pairs(400), 1); });
+    return error;
+  };
+  const double reference = error_on(1);
+  EXPECT_LT(reference, 1e-13);
+  EXPECT_GT(matrix.factor_flops(), 72 * 100 * 100 * 100);
+  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    hwy::SetSupportedTargetsForTest(target);
+    EXPECT_EQ(error_on(3), reference) << hwy::TargetName(target);
+    hwy::SetSupportedTargetsForTest(0);
+  }
 }
 
 TEST(BlockCholesky, LosesNoMoreThanTheConditionNumber) {

@@ -39,15 +39,36 @@ void expect_same(const Baked& reference, const Baked& other, int least_shared) {
   EXPECT_GE(shared, least_shared);
 }
 
-TEST(SameBits, OnEveryInstructionSet) {
-  const Baked reference = tumble().bake();
-  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
-    SCOPED_TRACE(hwy::TargetName(target));
-    hwy::SetSupportedTargetsForTest(target);
-    const Baked baked = tumble().bake();
-    hwy::SetSupportedTargetsForTest(0);
-    expect_same(reference, baked, 31);
+// Blocks that all land at once, which are solved in floats. From 3,000 on, their overlap is removed in parts.
+TestScene landing(int side, double duration) {
+  TestScene scene(duration);
+  scene.solver.quality = Quality::kDraft;
+  scene.add_ground();
+  RandomStream random(5);
+  for (int i = 0; i < 2 * side * side; ++i) {
+    const int row = i / side % side, layer = i / (side * side);
+    const Vec3 place{0.205 * (i % side) + 0.1 * layer, 0.11 + 0.21 * layer, 0.205 * row + 0.1 * layer};
+    scene.add(std::to_string(i), cube_of(0.2), place).velocity = any_point(random) - kUnitY * 3;
   }
+  return scene;
+}
+
+TEST(SameBits, OnEveryInstructionSet) {
+  for (const TestScene& scene : {tumble(), landing(8, 0.2)}) {
+    const Baked reference = scene.bake();
+    for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+      SCOPED_TRACE(hwy::TargetName(target));
+      hwy::SetSupportedTargetsForTest(target);
+      const Baked baked = scene.bake();
+      hwy::SetSupportedTargetsForTest(0);
+      expect_same(reference, baked, static_cast<int>(reference.frames.size()));
+    }
+  }
+}
+
+TEST(SameBits, InAHeapThatThreadsShare) {
+  const TestScene scene = landing(40, 0.04);
+  expect_same(scene.bake(), scene.bake({.threads = 3, .writes_beside = true}), 2);
 }
 
 TEST(SameBits, OnAnyNumberOfThreads) {

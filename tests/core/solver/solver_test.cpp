@@ -74,6 +74,28 @@ TEST(Solver, GaussSeidelAndNewtonMeetTheConeAndAgree) {
   }
 }
 
+// A float's range ends near 1e38, which the squares of these impulses would pass without their units.
+TEST(Solver, FloatsFindTheAnswerOfDoublesAtAnyMass) {
+  for (const double root_mass : {1.0, 0x1p40, 0x1p-40}) {
+    Problem in_doubles, in_floats;
+    fill_column(in_doubles, 3, 20, 0);
+    fill_column(in_floats, 3, 20, 0);
+    for (NodeVelocity& free : in_floats.free_velocities) free = {free.linear * root_mass, free.angular * root_mass};
+    for (Node& node : in_floats.nodes) node.to_spin = node.to_spin * (1 / root_mass);
+    for (Group& group : in_floats.groups) {
+      group.scale_a /= root_mass;
+      group.scale_b /= root_mass;
+    }
+    GaussSeidel gauss_seidel;
+    gauss_seidel.begin(in_doubles);
+    ASSERT_LT(gauss_seidel.run(in_doubles, 50000, 1e-10).value, 1e-9);
+    gauss_seidel.begin(in_floats, LaneUnits{root_mass, 1});
+    EXPECT_LT(gauss_seidel.run(in_floats, 50000, 1e-5).value, 1e-5);
+    for (int n = 0; n < 20; ++n)
+      EXPECT_LT(length(in_doubles.velocities[n].linear - in_floats.velocities[n].linear / root_mass), 2e-3) << n;
+  }
+}
+
 TEST(Solver, TurnsToNewtonForALoadThatGaussSeidelCannotHold) {
   Problem problem;
   fill_column(problem, 1, 5, 2, 1e4);
@@ -98,7 +120,15 @@ void fill_chain(Problem& problem, std::uint64_t seed, double friction, const Lin
     const double before = problem.groups[n - 1].scale_b, scale = problem.groups[n].scale_b;
     const Vec3 arm = kUnitX * 1.5 + any_point(random) * 0.2;
     for (int copy = 0; copy < copies; ++copy, ++block) {
-      problem.groups.push_back({n - 1, n, block, 1, before, scale, GroupKind::kLink, 0, bounds, true});
+      problem.groups.push_back({.a = n - 1,
+                                .b = n,
+                                .first = block,
+                                .count = 1,
+                                .scale_a = before,
+                                .scale_b = scale,
+                                .kind = GroupKind::kLink,
+                                .direct = true,
+                                .link = bounds});
       problem.blocks[block] = {kIdentity, turns(arm) * before, turns(arm - kUnitX * 3) * scale};
     }
   }

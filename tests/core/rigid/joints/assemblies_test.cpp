@@ -185,5 +185,22 @@ TEST_P(Breaking, AnImpactCountsAsItsImpulseOverTenMilliseconds) {
 
 INSTANTIATE_TEST_SUITE_P(AtStepRates, Breaking, ::testing::Values(50, 120, 600, 2400));
 
+// At 25 degrees, a friction over 0.47 drives the slider harder into the floor than the floor can push it out.
+TEST(Assembly, ASliderThatFrictionLocksStopsDeadOnABouncyFloor) {
+  for (const Quality quality : {Quality::kDraft, Quality::kFilm}) {
+    for (const double friction : {0.2, 0.7}) {
+      JointedScene scene(0.4, friction, 0.5);
+      scene.gravity = {};
+      scene.solver.quality = quality;
+      scene.add_ground();
+      const Vec3 axis = rotate(about_axis_degrees(kUnitZ, -25), kUnitX);
+      const BodyId ball = scene.body("ball", Sphere{0.1}, kUnitY * 0.3, 1);
+      scene.bodies[ball].velocity = axis * 4;
+      scene.join(JointType::kSlider, ball, kWorld, kUnitY * 0.3, axis, {Freedom{}});
+      EXPECT_NEAR(dot(scene.bake().last("ball").velocity, axis), friction < 0.47 ? -2 : 0, 1e-3) << friction;
+    }
+  }
+}
+
 }  // namespace
 }  // namespace kiln::testing
