@@ -3,6 +3,7 @@
 #include "core/base/error.h"
 #include "core/solver/simd.h"
 #include "core/text/text.h"
+#include "io/platform/cores.h"
 #include "io/platform/solver_version.h"
 
 namespace kiln::cli {
@@ -10,7 +11,8 @@ namespace {
 
 ExitStatus run_about() {
   print_result("kiln " KILN_VERSION "\n" + row("solver", solver_version()) + row("build", KILN_BUILD) +
-               row("SIMD targets", joined(simd_targets(), " ")) + row("SIMD in use", simd_target_in_use()));
+               row("usable cores", std::to_string(usable_cores())) + row("SIMD targets", joined(simd_targets(), " ")) +
+               row("SIMD in use", simd_target_in_use()));
   return ExitStatus::kDone;
 }
 

@@ -5,6 +5,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cstdio>
 #include <cstdlib>
 
@@ -13,7 +14,7 @@
 namespace kiln::cli {
 namespace {
 
-bool status_line_is_shown = false;
+std::atomic<bool> status_line_is_shown = false;  // an exporter may warn from a thread of its own
 
 // Messages quote users' files, whose control characters must not reach the terminal.
 void log_line(spdlog::level::level_enum level, std::string_view prefix, std::string_view message) {

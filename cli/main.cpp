@@ -2,7 +2,9 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "core/base/error.h"
+#include "core/base/parallel.h"
 #include "core/text/text.h"
+#include "io/platform/cores.h"
 #include "io/platform/interruption.h"
 
 namespace kiln::cli {
@@ -28,7 +30,9 @@ ExitStatus parse_and_run(int argc, char** argv) {
   if (command == nullptr) return ExitStatus::kDone;
   set_up_console(quiet);
   choose_simd_from_environment();
-  return command->run();
+  ExitStatus status = ExitStatus::kDone;
+  run_with_threads(usable_cores(), [&] { status = command->run(); });
+  return status;
 }
 
 ExitStatus run_program(int argc, char** argv) {

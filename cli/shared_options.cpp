@@ -69,7 +69,7 @@ void add_report_option(Command& command, std::optional<std::filesystem::path>& r
 
 Option& add_threads_option(Command& command, int& threads) {
   Option& option =
-      command.add({"--threads"}, "N", "0, the default, is one per core. It never changes the result", &threads);
+      command.add({"--threads"}, "N", "0, the default, is one per usable core. It never changes the result", &threads);
   option.most = 1024;
   return option;
 }

@@ -2,6 +2,7 @@
 
 #include "core/text/text.h"
 #include "io/json/json_document.h"
+#include "io/platform/cores.h"
 #include "io/platform/free_memory.h"
 #include "io/platform/input_file.h"
 #include "io/scene/fingerprint.h"
@@ -45,7 +46,10 @@ RunOptions begin_simulation(const Inputs& inputs, int threads, const JobStage& s
              (counts_all ? ", " + std::to_string(now.awake_bodies) + " awake" : "");
     });
   };
-  return {.threads = threads, .start = inputs.start, .on_progress = on_progress, .fingerprint = inputs.fingerprint};
+  return {.threads = threads > 0 ? threads : usable_cores(),
+          .start = inputs.start,
+          .on_progress = on_progress,
+          .fingerprint = inputs.fingerprint};
 }
 
 std::vector<std::string> portable_warnings(const Inputs& inputs) {

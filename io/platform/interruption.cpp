@@ -5,6 +5,7 @@
 #include <array>
 #include <atomic>
 #include <csignal>
+#include <cstring>
 #include <ctime>
 
 namespace kiln {
@@ -17,6 +18,16 @@ std::atomic<int> deferrals;
 std::atomic<int> waiting_signal;
 std::atomic<bool> is_polite;
 std::atomic<long> first_signal_time;  // ms
+std::atomic<const char*> words_at_deadline;
+std::atomic<bool> is_saving;
+timer_t deadline;
+
+// It leaves the rest of a second for the program to end in.
+void start_deadline() {
+  constexpr timespec kPatience{0, 700'000'000};
+  const itimerspec times{kPatience, kPatience};
+  timer_settime(deadline, 0, &times, nullptr);
+}
 
 void end_if_signalled() {
   const int number = waiting_signal;
@@ -36,7 +47,14 @@ void on_signal(int number) {
   clock_gettime(CLOCK_MONOTONIC, &clock);
   const long now = clock.tv_sec * 1000 + clock.tv_nsec / 1'000'000;
   if (long first = 0; !first_signal_time.compare_exchange_strong(first, now) && now - first > kEcho) is_polite = false;
-  waiting_signal = number;
+  if (waiting_signal.exchange(number) == 0 && words_at_deadline != nullptr) start_deadline();
+  end_if_signalled();
+}
+
+void on_deadline(int /*number*/) {
+  const char* words = words_at_deadline;
+  if (words == nullptr || is_saving || waiting_signal == 0 || !is_polite.exchange(false)) return;
+  [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, words, std::strlen(words));
   end_if_signalled();
 }
 
@@ -51,8 +69,15 @@ void replace_slot(const char* from, const char* to) {
 
 void clean_up_on_interruption() {
   struct sigaction action {};
-  action.sa_handler = on_signal;
+  action.sa_handler = on_deadline;
   action.sa_flags = SA_RESTART;
+  sigaction(SIGRTMIN, &action, nullptr);
+  sigevent event{};
+  event.sigev_notify = SIGEV_SIGNAL;
+  event.sigev_signo = SIGRTMIN;
+  timer_create(CLOCK_MONOTONIC, &event, &deadline);
+
+  action.sa_handler = on_signal;
   for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
     struct sigaction inherited {};
     sigaction(number, nullptr, &inherited);
@@ -72,12 +97,19 @@ DeferredInterruption::~DeferredInterruption() {
   end_if_signalled();
 }
 
-PoliteInterruption::PoliteInterruption() { is_polite = true; }
+PoliteInterruption::PoliteInterruption(const char* last_words) {
+  words_at_deadline = last_words;
+  is_polite = true;
+}
 
 PoliteInterruption::~PoliteInterruption() {
   is_polite = false;
+  words_at_deadline = nullptr;
   end_if_signalled();
 }
+
+PoliteInterruption::Saving::Saving() { is_saving = true; }
+PoliteInterruption::Saving::~Saving() { is_saving = false; }
 
 bool PoliteInterruption::is_waiting() { return waiting_signal != 0; }
 

@@ -23,12 +23,19 @@ class DeferredInterruption {
 // later. One that waited takes its course when this is destroyed.
 class PoliteInterruption {
  public:
-  PoliteInterruption();
+  // With `last_words`, which are for standard error, a signal waits less than a second for the saving to begin.
+  explicit PoliteInterruption(const char* last_words = nullptr);
   ~PoliteInterruption();
   PoliteInterruption(const PoliteInterruption&) = delete;
   PoliteInterruption& operator=(const PoliteInterruption&) = delete;
 
   static bool is_waiting();
+
+  // While one of these lives, a signal waits for as long as it takes.
+  struct Saving {
+    Saving();
+    ~Saving();
+  };
 };
 
 }  // namespace kiln

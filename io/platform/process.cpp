@@ -1,7 +1,6 @@
 #include "io/platform/process.h"
 
 #include <fcntl.h>
-#include <sched.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
@@ -39,12 +38,6 @@ pid_t start_process(const std::vector<std::string>& words, const Inheritance& in
 std::filesystem::path own_program() {
   static const std::filesystem::path path = std::filesystem::read_symlink("/proc/self/exe");
   return path;
-}
-
-int usable_cores() {
-  cpu_set_t cores;
-  if (sched_getaffinity(0, sizeof cores, &cores) == 0) return CPU_COUNT(&cores);
-  return static_cast<int>(std::max(1L, sysconf(_SC_NPROCESSORS_ONLN)));
 }
 
 }  // namespace kiln

@@ -21,6 +21,4 @@ inline constexpr int kCannotStart = 127;  // the exit status, as from a shell
 pid_t start_process(const std::vector<std::string>& words, const Inheritance& inheritance);
 
 std::filesystem::path own_program();
-int usable_cores();
-
 }  // namespace kiln

@@ -81,7 +81,7 @@ class OverridesSink : public FrameSink {
     for (const auto& [path, body] : overrides_) {
       if (body < shot_->bodies.size()) {
         move_to(stage, path);
-        stage.write_motion(shot_->bodies[body], recorder_->animation(recorded++), true);
+        stage.write_motion(stage, shot_->bodies[body], recorder_->animation(recorded++), true);
       } else {
         move_to(stage, {path.begin(), path.end() - 1});
         points_->write_over(stage, body - shot_->bodies.size(), path.back());

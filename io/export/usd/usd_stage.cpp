@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "core/base/parallel.h"
 #include "core/text/text.h"
 #include "io/export/usd/prim_names.h"
 #include "io/export/usd/usd_mesh.h"
@@ -10,6 +11,7 @@ namespace kiln {
 namespace {
 
 constexpr int kLayoutVersion = 1;
+constexpr std::size_t kSamplesInBatch = 16'000;  // of all its bodies; about 4 MB of text
 const std::string kBindsMaterial = R"(prepend apiSchemas = ["MaterialBindingAPI"])";
 
 std::string shape_name(std::uint32_t shape) { return "shape_" + std::to_string(shape); }
@@ -151,28 +153,41 @@ void UsdStage::write_mesh_reference(const ShotBody& body) {
 
 void UsdStage::write_bodies(AnimationRecorder& recorder) {
   open_prim("def Scope", "bodies");
-  for (std::size_t i = 0; i < recorder.bodies().size(); ++i) {
-    const BodyId id = recorder.bodies()[i];
-    const ShotBody& body = shot_.bodies[id];
-    open_prim("def Xform", body_names_[id], std::array{"displayName = " + usd_string(body.name)});
-    write_motion(body, recorder.animation(i), false);
-    write_mesh_reference(body);
-    close();
+  const std::span<const BodyId> bodies = recorder.bodies();
+  const std::size_t batch = std::max<std::size_t>(1, kSamplesInBatch / time_codes_.size()), inner = depth() + 1;
+  // One batch of motions is turned into text while the last is written.
+  std::vector<UsdaWriter> ready, coming;
+  for (std::size_t first = 0, written = 0; written < bodies.size(); first += coming.size(), ready.swap(coming)) {
+    coming.assign(std::min(batch, bodies.size() - first), UsdaWriter(inner));
+    parallel_tasks(1 + coming.size(), [&](std::size_t task) {
+      if (task > 0) {
+        const std::size_t i = first + task - 1;
+        return write_motion(coming[task - 1], shot_.bodies[bodies[i]], recorder.animation(i), false);
+      }
+      for (const UsdaWriter& motion : ready) {
+        const BodyId id = bodies[written++];
+        open_prim("def Xform", body_names_[id], std::array{"displayName = " + usd_string(shot_.bodies[id].name)});
+        take_in(motion);
+        write_mesh_reference(shot_.bodies[id]);
+        close();
+      }
+    });
   }
   close();
 }
 
-void UsdStage::write_motion(const ShotBody& body, const BodyAnimation& animation, bool overriding) {
+void UsdStage::write_motion(UsdaWriter& to, const ShotBody& body, const BodyAnimation& animation,
+                            bool overriding) const {
   const auto write_samples = [&](const std::string& attribute, const std::vector<std::size_t>& keys, auto to_text) {
-    open_time_samples(attribute);
-    for (const std::size_t key : keys) time_sample(time_codes_[key], to_text(animation.samples[key]));
-    close();
+    to.open_time_samples(attribute);
+    for (const std::size_t key : keys) to.time_sample(time_codes_[key], to_text(animation.samples[key]));
+    to.close();
   };
   using Sample = const BodySample&;
   const bool moves = body.type != BodyType::kStatic;
   if (moves) {
     for (const char* own : {"vector3f kiln:angularVelocity", "bool kiln:asleep", "vector3f kiln:velocity"}) {
-      line(std::string("custom ") + own);
+      to.line(std::string("custom ") + own);
     }
     write_samples("vector3f kiln:angularVelocity", animation.keys,
                   [](Sample s) { return usd_float3(s.angular_velocity); });
@@ -189,7 +204,7 @@ void UsdStage::write_motion(const ShotBody& body, const BodyAnimation& animation
   if (overriding) order.emplace_back("!resetXformStack!");
   const auto write_operation = [&](const std::string& type, const std::string& name, bool animated, auto to_text) {
     const std::string attribute = type + " " + order.emplace_back("xformOp:" + name + (overriding ? ":kiln" : ""));
-    set(attribute, to_text(animation.samples.front()));  // for readers that ask for no particular time
+    to.set(attribute, to_text(animation.samples.front()));  // for readers that ask for no particular time
     if (animated) write_samples(attribute, animation.keys, to_text);
   };
   write_operation("double3", "translate", moves, [](Sample s) { return usd_double3(s.pose.position); });
@@ -198,9 +213,9 @@ void UsdStage::write_motion(const ShotBody& body, const BodyAnimation& animation
     write_operation("double3", "translate:toPivot", false, [&](Sample) { return usd_double3(-animation.centre); });
   }
   if (overriding) {  // with no value here, it has the prim's own, or is passed over
-    line("float3 " + order.emplace_back("xformOp:scale"));
+    to.line("float3 " + order.emplace_back("xformOp:scale"));
   }
-  set("uniform token[] xformOpOrder", usd_array(order, usd_string));
+  to.set("uniform token[] xformOpOrder", usd_array(order, usd_string));
 }
 
 }  // namespace kiln

@@ -42,7 +42,7 @@ class UsdStage : public UsdaWriter {
   // A body's transform, visibility and state. With `overriding`, the transform takes no account of the prim's parents,
   // and its operations have names of their own, so that their types cannot clash with those of a weaker layer. The
   // prim's own xformOp:scale stays.
-  void write_motion(const ShotBody& body, const BodyAnimation& animation, bool overriding);
+  void write_motion(UsdaWriter& to, const ShotBody& body, const BodyAnimation& animation, bool overriding) const;
 
  private:
   void write_shape(std::uint32_t shape, double plane_half_size);

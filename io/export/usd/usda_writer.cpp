@@ -7,12 +7,15 @@ namespace {
 
 template <class Precision>
 std::string tuple(std::initializer_list<double> numbers) {
+  constexpr std::size_t kLongestNumber = 26;  // with its comma
   std::string text = "(";
+  text.reserve(kLongestNumber * numbers.size());
   for (const double number : numbers) {
     if (text.size() > 1) text += ", ";
     append_number(text, static_cast<Precision>(number + 0.0));  // adding 0 turns -0 into 0
   }
-  return text += ')';
+  text += ')';
+  return text;
 }
 
 }  // namespace
@@ -63,20 +66,27 @@ std::string usd_face_indices(const std::vector<Triangle>& triangles) {
   });
 }
 
+void UsdaWriter::write(std::string_view text) { file_ != nullptr ? file_->write(text) : void(text_ += text); }
+
+void UsdaWriter::take_in(const UsdaWriter& part) {
+  write(part.text_);
+  just_opened_ = false;
+}
+
 void UsdaWriter::indent() {
-  for (std::size_t i = 0; i < depth_; ++i) file_.write("    ");
+  for (std::size_t i = 0; i < depth_; ++i) write("    ");
   just_opened_ = false;
 }
 
 void UsdaWriter::line(std::string_view text) {
   indent();
-  file_.write(text);
-  file_.write("\n");
+  write(text);
+  write("\n");
 }
 
 void UsdaWriter::set(std::string_view attribute, std::string_view value) {
   indent();
-  for (const std::string_view piece : {attribute, {" = "}, value, {"\n"}}) file_.write(piece);
+  for (const std::string_view piece : {attribute, {" = "}, value, {"\n"}}) write(piece);
 }
 
 void UsdaWriter::with_metadata(const std::string& heading, std::span<const std::string> metadata) {
@@ -87,7 +97,7 @@ void UsdaWriter::with_metadata(const std::string& heading, std::span<const std::
 }
 
 void UsdaWriter::open_prim(std::string_view heading, std::string_view name, std::span<const std::string> metadata) {
-  if (!just_opened_) file_.write("\n");
+  if (!just_opened_) write("\n");
   with_metadata(std::string(heading) + " " + usd_string(name), metadata);
   line("{");
   ++depth_;
@@ -101,7 +111,7 @@ void UsdaWriter::open_time_samples(std::string_view attribute) {
 
 void UsdaWriter::time_sample(std::string_view time, std::string_view value) {
   indent();
-  for (const std::string_view piece : {time, {": "}, value, {",\n"}}) file_.write(piece);
+  for (const std::string_view piece : {time, {": "}, value, {",\n"}}) write(piece);
 }
 
 void UsdaWriter::close() {

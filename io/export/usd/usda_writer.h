@@ -35,7 +35,12 @@ std::string usd_array(const Items& items, ToText to_text) {
 
 class UsdaWriter {
  public:
-  explicit UsdaWriter(AtomicFile& file) : file_(file) {}
+  explicit UsdaWriter(AtomicFile& file) : file_(&file) {}
+  // Keeps its text, for a writer that is `depth` prims deep to take in later.
+  explicit UsdaWriter(std::size_t depth) : depth_(depth) {}
+
+  std::size_t depth() const { return depth_; }
+  void take_in(const UsdaWriter& part);
 
   void line(std::string_view text);
   void set(std::string_view attribute, std::string_view value);
@@ -48,9 +53,11 @@ class UsdaWriter {
   void close();  // whichever was opened last
 
  private:
+  void write(std::string_view text);
   void indent();
 
-  AtomicFile& file_;
+  AtomicFile* file_ = nullptr;
+  std::string text_;
   std::size_t depth_ = 0;
   bool just_opened_ = false;
 };

@@ -8,6 +8,10 @@
 namespace kiln {
 namespace {
 
+constexpr const char* kStoppedInsideStep =
+    "\nerror: stopped inside a long step, which could not be saved; --resume continues from the last checkpoint, if "
+    "there is one\n";
+
 bool is_there(const std::filesystem::path& path) {
   std::error_code ignored;
   return std::filesystem::exists(path, ignored);
@@ -89,6 +93,7 @@ Report Checkpointing::bake(const SceneDescription& scene, RunOptions options, Fr
     try_writing([&] { writer_.emplace(path_, has_checkpoint_); });
   }
   options.resume = saved ? &*saved : nullptr;
+  options.writes_beside = true;
   options.on_pause = [this](const Pause& now) { pause(now); };
   try {
     return kiln::bake(scene, options, *this);
@@ -103,9 +108,16 @@ void Checkpointing::begin(const Shot& shot) {
   if (writer_) try_writing([&] { writer_->begin(shot); });
 }
 
+// It may run beside the bake, so a failure is left for the next pause.
 void Checkpointing::add(const Frame& frame) {
   outputs_->add(frame);
-  if (writer_) try_writing([&] { writer_->add(frame); });
+  if (!writer_ || frames_have_failed_) return;
+  try {
+    writer_->add(frame);
+  } catch (const std::runtime_error&) {
+    frames_failure_ = std::current_exception();
+    frames_have_failed_ = true;
+  }
 }
 
 void Checkpointing::try_writing(const std::function<void()>& write) {
@@ -126,16 +138,21 @@ bool Checkpointing::is_due(const Pause& pause) const {
 
 void Checkpointing::pause(const Pause& pause) {
   if (!writer_) return;
-  if (!polite_) polite_.emplace();  // from here on there is something to save
-  if (const bool stops = PoliteInterruption::is_waiting(); stops || is_due(pause)) {
+  if (!polite_) polite_.emplace(kStoppedInsideStep);  // from here on there is something to save
+  if (pause.is_last) pause.wait_for_sink();
+  if (PoliteInterruption::is_waiting() || frames_have_failed_ || is_due(pause)) {
+    const PoliteInterruption::Saving saving;
+    pause.wait_for_sink();
     try_writing([&] {
+      if (frames_have_failed_) std::rethrow_exception(frames_failure_);
       writer_->save(pause);
       has_checkpoint_ = true;
       saved_end_ = pause.is_last;
       saved_samples_ = pause.samples;
       since_saved_ = {};
     });
-    if (stops) {
+    // A signal that came meanwhile is served by the same checkpoint.
+    if (writer_ && PoliteInterruption::is_waiting()) {
       listener_.warning("stopped at " + rounded_text(pause.simulated_seconds, 6) + " s, and saved " + path_.string() +
                         "; add --resume to continue");
       polite_.reset();

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+
 #include "io/jobs/bake_job.h"
 #include "io/jobs/resume/checkpoint_store.h"
 #include "io/platform/interruption.h"
@@ -36,6 +38,8 @@ class Checkpointing : private FrameSink {
   std::vector<std::filesystem::path> caches_;  // among the outputs
   FrameSink* outputs_ = nullptr;
   std::optional<CheckpointWriter> writer_;
+  std::atomic<bool> frames_have_failed_ = false;
+  std::exception_ptr frames_failure_;
   std::optional<PoliteInterruption> polite_;
   Stopwatch since_saved_;
   std::int64_t saved_samples_ = 0;

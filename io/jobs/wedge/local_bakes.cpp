@@ -15,6 +15,7 @@
 #include "io/jobs/resume/checkpoint_store.h"
 #include "io/jobs/wedge/collecting.h"
 #include "io/jobs/wedge/variation.h"
+#include "io/platform/cores.h"
 #include "io/platform/descriptor.h"
 #include "io/platform/input_file.h"
 #include "io/platform/interruption.h"
