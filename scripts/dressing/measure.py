@@ -20,7 +20,7 @@ MOVE_TABLE = "bodies.table_00.position=[1.2, 0, 4.5]"
 STATES: dict[str, list[str]] = {
     "plain": [],
     "margin": ["--stability-margin", "8"],
-    "margin and offset": ["--stability-margin", "8", "--rest-offset", "0.001"],
+    "margin and offset": ["--stability-margin", "12", "--rest-offset", "0.001"],
 }
 
 
