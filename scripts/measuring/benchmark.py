@@ -4,21 +4,24 @@ import argparse
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from pathlib import Path
 
 from . import command
 from .bench import Bench, Job
-from .engines import STEP_RATES, TITLES, Cost, Engines
-from .parts import FPS
+from .engines import STEP_RATES, TITLES, Cost, Engines, serial_time
 from .scenes import SCENES
+from .shots import SHOTS
 from .tables import Cell, Table, ratio
 
 USUAL_SCENES = ["smash", "pile_1k", "pile_10k", "rockfall", "chains", "level"]
+USUAL_SHOTS = ["column", "nut", "coincident", "wrecking_ball"]
 
 
-def pairs(bench: Bench, first: Job, second: Job, leaving_out: str = "") -> Iterator[tuple[str, Cost, Cost]]:
+def pairs(bench: Bench, first: Job, second: Job) -> Iterator[tuple[str, Cost, Cost]]:
     """Each engine's title, with what two bakes cost it."""
     for engine in bench.engines.names:
-        if engine != leaving_out and (a := bench.cost(engine, first)) and (b := bench.cost(engine, second)):
+        bench.measure([(engine, first), (engine, second)])
+        if (a := bench.cost(engine, first)) and (b := bench.cost(engine, second)):
             yield TITLES[engine], a, b
 
 
@@ -28,6 +31,7 @@ def speed(bench: Bench, quality: str) -> Table:
     table = Table(f"{quality.title()}, {STEP_RATES[quality]} Hz, one thread", columns)
     for scene in bench.scenes:
         job = bench.job(scene, quality)
+        bench.measure((engine, job) for engine in bench.engines.names)
         costs = {engine: cost for engine in bench.engines.names if (cost := bench.cost(engine, job))}
         jolt = costs["jolt"].stepping_cpu if "jolt" in costs else None
         for engine, cost in costs.items():
@@ -39,12 +43,50 @@ def speed(bench: Bench, quality: str) -> Table:
     return table
 
 
+def shots(bench: Bench) -> Table:
+    """No peer can bake these, so each is set against pile_1k at film quality."""
+    columns = ["shot", "quality", "whole bake, CPU s", "over Jolt's pile_1k", "a body and step, over kiln's pile_1k"]
+    table = Table("Shots: kiln, one thread", [*columns, "deepest overlap, mm"])
+    pile = bench.job("pile_1k", "film")
+    jobs = [bench.job(shot, quality) for shot in bench.shots for quality in ("film", "draft")]
+    bench.measure([("jolt", pile), ("kiln", pile), *(("kiln", job) for job in jobs)])
+    jolt, own = bench.cost("jolt", pile), bench.cost("kiln", pile)
+    for job in jobs:
+        if jolt and own and (cost := bench.cost("kiln", job)):
+            row: list[Cell] = [f"{Path(job.scene).name}, {job.seconds:g} s", job.quality, cost.whole_cpu]
+            row += [cost.whole_cpu / jolt.stepping_cpu, ratio(cost.body_step_cpu, own.body_step_cpu)]
+            table.rows.append([*row, 1e3 * cost.deepest_overlap])
+    return table
+
+
+def collapse(bench: Bench) -> Table:
+    job, pile = bench.job("building"), bench.job("pile_10k")
+    columns = ["pieces", "whole bake, CPU s", "a body and step, over pile_10k", "peak MB", "deepest overlap, mm"]
+    table = Table(f"A building collapses: kiln, draft, {job.seconds:g} s", columns)
+    if (cost := bench.cost("kiln", job)) and (of_pile := bench.cost("kiln", pile)):
+        over_pile = ratio(cost.body_step_cpu, of_pile.body_step_cpu)
+        table.rows.append([cost.bodies - 1, cost.whole_cpu, over_pile, cost.megabytes, 1e3 * cost.deepest_overlap])
+    return table
+
+
 def threads(bench: Bench) -> Table:
+    columns = ["scene", "one thread, wall s", "two threads, wall s", "times as fast"]
+    table = Table("Two threads against one: kiln, the whole bake with a USD output", columns)
+    for job in (bench.job("pile_10k"), bench.job("wrecking_ball", "film")):
+        jobs = [replace(job, threads=count, output="usda") for count in (1, 2)]
+        bench.measure(("kiln", each) for each in jobs)
+        one, two = (bench.cost("kiln", each) for each in jobs)
+        if one and two:
+            table.rows.append([f"{job.scene}, {job.quality}", one.whole, two.whole, one.whole / two.whole])
+    return table
+
+
+def serial(bench: Bench) -> Table:
     job = bench.job("pile_10k")
-    columns = ["engine", "one thread, wall s", "two threads, wall s", "times as fast"]
-    table = Table(f"Two threads against one: pile_10k, draft, {job.seconds:g} s", columns)
-    for title, one, two in pairs(bench, job, replace(job, threads=2), leaving_out="bullet"):
-        table.rows.append([title, one.stepping, two.stepping, ratio(one.stepping, two.stepping)])
+    table = Table(f"What only one thread can do: pile_10k, draft, {job.seconds:g} s", ["steps, s", "serial, s", "%"])
+    times = [serial_time(bench.files[job.scene][0], job.seconds) for _ in range(bench.repeats)]
+    whole, alone = sorted(times, key=lambda time: time[1] / time[0])[len(times) // 2]
+    table.rows.append([whole, alone, 100 * alone / whole])
     return table
 
 
@@ -53,7 +95,7 @@ def scaling(bench: Bench) -> Table:
     columns = ["engine", "pile_10k, CPU µs", "pile_100k, CPU µs", "ratio"]
     table = Table(f"Time for a body and step: draft, {large.seconds:g} s", columns)
     for title, *costs in pairs(bench, bench.job("pile_10k", at_most=large.seconds), large):
-        few, many = (ratio(1e6 * cost.stepping_cpu, cost.bodies * cost.steps) for cost in costs)
+        few, many = (1e6 * cost.body_step_cpu for cost in costs)
         table.rows.append([title, few, many, ratio(many, few)])
     return table
 
@@ -72,8 +114,8 @@ def sleepers(bench: Bench) -> Table:
     columns = ["frames", "engine", "100 alone, CPU µs", "beside 100,000 asleep, CPU µs", "ratio"]
     table = Table(f"A step among sleepers: draft, {alone.seconds:g} s", columns)
     # A frame lists every body, asleep or not, so the step's own cost shows when there are no frames to speak of.
-    for frames, fps in (("first and last", 1 / alone.seconds), (f"{bench.fps:g} a second", bench.fps)):
-        for title, *costs in pairs(bench, replace(alone, fps=fps, cache=False), replace(among, fps=fps, cache=False)):
+    for frames, fps in (("first and last", 1 / alone.seconds), (f"{alone.fps:g} a second", alone.fps)):
+        for title, *costs in pairs(bench, replace(alone, fps=fps, output=None), replace(among, fps=fps, output=None)):
             few, many = (ratio(1e6 * cost.stepping_cpu, cost.steps) for cost in costs)
             table.rows.append([frames, title, few, many, ratio(many, few)])
     return table
@@ -83,9 +125,9 @@ def cache(bench: Bench) -> Table:
     table = Table("Writing the cache: kiln, draft", ["scene", "whole bake, wall s", "cache, wall s", "share, %", "MB"])
     for scene in bench.scenes if "kiln" in bench.engines.names else []:
         job = bench.job(scene)
-        if (cached := bench.cost("kiln", job)) and (bare := bench.cost("kiln", replace(job, cache=False))):
+        if (cached := bench.cost("kiln", job)) and (bare := bench.cost("kiln", replace(job, output=None))):
             seconds = cached.remainder - bare.remainder
-            size = bench.cache_of("kiln", job).stat().st_size / 2**20
+            size = bench.output_of("kiln", job).stat().st_size / 2**20
             share = 100 * seconds / cached.whole
             table.rows.append([f"{scene}, {job.seconds:g} s", cached.whole, seconds, share, size])
     return table
@@ -114,7 +156,10 @@ def load(bench: Bench) -> Table:
 ROWS: dict[str, Callable[[Bench], Table]] = {
     "draft": lambda bench: speed(bench, "draft"),
     "film": lambda bench: speed(bench, "film"),
+    "shots": shots,
+    "collapse": collapse,
     "threads": threads,
+    "serial": serial,
     "scaling": scaling,
     "memory": memory,
     "sleepers": sleepers,
@@ -125,7 +170,7 @@ ROWS: dict[str, Callable[[Bench], Table]] = {
 
 
 def measure(options: argparse.Namespace, engines: Engines, failures: list[str]) -> Iterator[tuple[str, Table]]:
-    bench = Bench(engines, options.scenes, options.repeats, options.duration, options.fps, failures)
+    bench = Bench(engines, options.scenes, options.shots, options.repeats, options.duration, options.fps, failures)
     for name in options.rows:
         yield name, ROWS[name](bench)
 
@@ -141,11 +186,21 @@ def count(text: str) -> int:
     return int(text)
 
 
+def shot_names(text: str) -> list[str]:
+    names = [name.strip() for name in text.split(",")]
+    for name in names:
+        if name not in SHOTS and not Path(name).is_file():
+            raise argparse.ArgumentTypeError(f"there is no {name!r}; use a scene file, or any of {', '.join(SHOTS)}")
+    return names
+
+
 def main() -> int:
     parser = command.new_parser(__doc__)
     command.add_choice(parser, "--rows", ROWS, ROWS)
     command.add_choice(parser, "--scenes", SCENES, USUAL_SCENES)
-    parser.add_argument("--repeats", type=count, default=1, metavar="N", help="keep the fastest of N runs (default: 1)")
+    shots_help = f"scene files, or any of {', '.join(SHOTS)} (default: {', '.join(USUAL_SHOTS)})"
+    parser.add_argument("--shots", type=shot_names, default=USUAL_SHOTS, metavar="A,B", help=shots_help)
+    parser.add_argument("--repeats", type=count, default=3, metavar="N", help="keep the median of N runs (default: 3)")
     parser.add_argument("--duration", type=positive, default=math.inf, metavar="SECONDS", help="cut each scene short")
-    parser.add_argument("--fps", type=positive, default=FPS, metavar="RATE", help=f"frames a second (default: {FPS})")
+    parser.add_argument("--fps", type=positive, metavar="RATE", help="frames a second (default: the scene's)")
     return command.run(parser, measure)

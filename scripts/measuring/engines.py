@@ -33,6 +33,15 @@ class Cost:
     steps: int
     bodies: int
     awake_at_end: int
+    deepest_overlap: float = 0  # m, at any step; the peers report none
+
+    @property
+    def whole_cpu(self) -> float:
+        return self.whole * self.cpu_share
+
+    @property
+    def body_step_cpu(self) -> float:
+        return self.stepping_cpu / max(1, self.bodies * self.steps)
 
     @property
     def stepping_cpu(self) -> float:
@@ -60,6 +69,7 @@ def cost_of(report: Json, whole: float, cpu: float, kilobytes: float) -> Cost:
         steps=report["steps"],
         bodies=report["bodies"],
         awake_at_end=report["awake_at_end"],
+        deepest_overlap=report.get("overlap", {}).get("deepest", {}).get("value", 0),
     )
 
 
@@ -111,3 +121,9 @@ def inspect(scene: Path, cache: Path) -> Json:
     """Overlaps in metres, and counts of the bodies that tunnelled or were lost."""
     inspection: Json = json.loads(output_of([BUILD / "inspect_bake", scene, cache]))
     return inspection
+
+
+def serial_time(scene: Path, seconds: float) -> tuple[float, float]:
+    """Of a scene's steps at draft quality: all their seconds, and those which a second thread could not share."""
+    times = json.loads(output_of([BUILD / "serial_time", scene, str(seconds)]))
+    return times["whole"], times["serial"]

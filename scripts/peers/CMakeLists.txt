@@ -32,4 +32,7 @@ target_link_libraries(check_bullet_loader PRIVATE PkgConfig::BULLET)
 add_executable(inspect_bake inspect/inspect_bake.cpp)
 target_link_libraries(inspect_bake PRIVATE kiln_io)
 
-add_custom_target(peers DEPENDS peer_jolt peer_bullet inspect_bake)
+add_executable(serial_time inspect/serial_time.cpp)
+target_link_libraries(serial_time PRIVATE kiln_io)
+
+add_custom_target(peers DEPENDS peer_jolt peer_bullet inspect_bake serial_time)

@@ -14,6 +14,7 @@ from measuring.bench import Bench
 from measuring.cases import CASES
 from measuring.engines import Cost, Engines, RunFailed, cost_of
 from measuring.scenes import SCENES
+from measuring.shots import SHOTS
 from measuring.tables import Table
 from measuring.trial import Sample, read_tracks
 from measuring.vectors import rotated, turn_about, unrotated
@@ -26,8 +27,8 @@ class ScriptedBench(Bench):
 
     def __init__(self, script, repeats=1, longest=math.inf):
         engines = Engines(["kiln", "jolt", "bullet"], Path(), Path())
-        super().__init__(engines, ["smash"], repeats, longest, 25, [])
-        self.files = {name: (Path(), 2 if name == "pile_100k" else 4) for name in SCENES}
+        super().__init__(engines, ["smash"], ["column"], repeats, longest, None, [])
+        self.files = {name: (Path(), {"duration": 2 if name == "pile_100k" else 4}) for name in SCENES | SHOTS}
         self.script, self.runs = script, []
 
     def run_once(self, engine, job):
@@ -47,10 +48,15 @@ class Costs(unittest.TestCase):
         self.assertEqual(busy.stepping_cpu, 3)
         self.assertEqual(cost_of(report, whole=10.25, cpu=10.2, kilobytes=1).stepping_cpu, 6)
 
-    def test_the_fastest_repeat_is_kept_and_shared_between_tables(self):
+    def test_the_median_repeat_is_kept_and_shared_between_tables(self):
         times = iter([5, 3, 4])
         bench = ScriptedBench(lambda engine, job: replace(COST, stepping=next(times)), repeats=3)
-        self.assertEqual([bench.cost("kiln", bench.job("smash")).stepping for _ in range(2)], [3, 3])
+        self.assertEqual([bench.cost("kiln", bench.job("smash")).stepping for _ in range(2)], [4, 4])
+
+    def test_engines_take_turns(self):
+        bench = ScriptedBench(lambda engine, job: COST, repeats=2)
+        benchmark.speed(bench, "draft")
+        self.assertEqual([engine for engine, _ in bench.runs], ["kiln", "jolt", "bullet"] * 2)
 
 
 class Rows(unittest.TestCase):
@@ -69,12 +75,19 @@ class Rows(unittest.TestCase):
     def test_scaling_compares_the_same_seconds_for_each_body(self):
         large = replace(COST, stepping=120, bodies=10_000)
         bench = ScriptedBench(lambda engine, job: large if job.scene == "pile_100k" else COST)
-        self.assertEqual(benchmark.scaling(bench).rows[0], ["kiln", 80, 120, 1.5])
+        for found, expected in zip(benchmark.scaling(bench).rows[0][1:], [80, 120, 1.5], strict=True):
+            self.assertAlmostEqual(found, expected)
         self.assertEqual({job.seconds for _, job in bench.runs}, {2})
 
-    def test_threads_go_by_the_wall_clock(self):
-        bench = ScriptedBench(lambda engine, job: replace(COST, stepping=8 / job.threads, cpu_share=0.5 * job.threads))
-        self.assertEqual(benchmark.threads(bench).rows, [["kiln", 8, 4, 2], ["Jolt", 8, 4, 2]])
+    def test_threads_go_by_the_wall_clock_of_the_whole_bake(self):
+        bench = ScriptedBench(lambda engine, job: replace(COST, whole=8 / job.threads, cpu_share=0.5 * job.threads))
+        self.assertEqual(benchmark.threads(bench).rows[0], ["pile_10k, draft", 8, 4, 2])
+        self.assertEqual({job.output for _, job in bench.runs}, {"usda"})
+
+    def test_a_shot_is_set_against_pile_1k(self):
+        shot = replace(COST, stepping=4, whole=5, bodies=250, deepest_overlap=0.002)
+        bench = ScriptedBench(lambda engine, job: shot if job.scene == "column" else COST)
+        self.assertEqual(benchmark.shots(bench).rows[0], ["column, 4 s", "film", 5, 0.625, 2, 2])
 
     def test_markdown(self):
         table = Table("T", ["a", "b", "c", "d", "e"], [["x|y", None, 12345.6, 0.0000123456, 650]])
@@ -94,6 +107,15 @@ class Scenes(unittest.TestCase):
         for name, moving in {"smash": 651, "pile_1k": 1000, "rockfall": 1024, "chains": 2000, "level": 10_000}.items():
             names = {body["name"] for body in SCENES[name]()["bodies"] if "type" not in body}
             self.assertEqual(len(names), moving, name)
+
+    def test_the_building_has_20000_pieces(self):
+        self.assertGreaterEqual(len(SHOTS["building"]()["bodies"]), 20_001)
+
+    def test_the_shots_meshes_are_closed(self):
+        for name in ("column", "nut"):
+            for body in SHOTS[name]()["bodies"]:
+                edges = [(t[k - 1], t[k]) for t in body["shape"].get("triangles", []) for k in range(3)]
+                self.assertEqual(sorted(edges), sorted((b, a) for a, b in set(edges)), body["name"])
 
     def test_a_scene_is_the_same_each_time(self):
         self.assertEqual(SCENES["pile_100"](), SCENES["pile_100"]())
