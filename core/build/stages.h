@@ -1,6 +1,9 @@
 // The stages of build_scene. Each has a file of its name, and adds its part to `context`.
 #pragma once
 
+#include <deque>
+
+#include "core/build/characters/ragdoll.h"
 #include "core/build/collision_groups.h"
 #include "core/build/materials.h"
 #include "core/build/shapes.h"
@@ -18,6 +21,8 @@ struct SceneTables {
   MeshTable meshes;
   ShapeTable shapes;
   CollisionGroups groups;
+  std::deque<Figure> figures;
+  std::vector<Ragdoll> ragdolls;  // their joints wait for the scene's own
 };
 
 // The "glue" of a body's "fracture", which waits until all bodies are known.

@@ -1,168 +1,180 @@
 #include "core/deformable/pins.h"
 
-#include "core/base/disjoint_sets.h"
+#include "core/scene/pin_goals.h"
 
 namespace kiln {
 namespace {
 
 // Times the stiffness between neighbouring points. Chosen as a trade between the drift of a pin and the conditioning of
-// the solve, which pins on a dynamic body harm more.
-constexpr double kFixedPinStiffness = 300, kBodyPinStiffness = 30;
+// the solve, which pins on what can move harm more. One with slack comes and goes between iterations.
+constexpr double kFixedPinStiffness = 300, kBodyPinStiffness = 30, kSlackPinStiffness = 1;
 
-bool is_inside(const Obstacle& body, const Vec3& point, double margin) {
-  const auto holds = [&, own = to_local(body.from, point)](const Convex& piece) {
-    return clearance_of(piece, own).distance < margin;
-  };
-  return std::ranges::any_of(body.collider->convexes, holds) || std::ranges::any_of(body.collider->planes, holds);
+// Where the description's point is among the pin's, or kNone.
+std::uint32_t place_in_pin(const Pin& pin, std::uint32_t point) {
+  const auto found = std::ranges::lower_bound(pin.points, point);
+  return found != pin.points.end() && *found == point ? found - pin.points.begin() : kNone;
 }
 
 }  // namespace
 
 bool pins_change(const Deformable& deformable, const PinGuide& guide, double from, double to) {
+  const auto moves = [&](const BoneGoals::Bone& bone) {
+    return pose_between(bone.keys, from) != pose_between(bone.keys, to);
+  };
   return std::ranges::any_of(deformable.description.pins, [&](const Pin& pin) {
-    return pin.release_time >= from - (to - from) && (pin.release_time <= to || guide(pin, from) != guide(pin, to));
+    const auto* skinned = std::get_if<BoneGoals>(&pin.goals);
+    return pin.release_time >= from - (to - from) &&
+           (pin.release_time <= to || guide.keyed(pin, from) != guide.keyed(pin, to) ||
+            (skinned != nullptr && std::ranges::any_of(skinned->bones, moves)));
   });
 }
 
-void find_buried_points(Deformable& deformable, std::span<const NearBody> bodies) {
-  deformable.state.buried.clear();
-  if (deformable.description.pins.empty()) return;
-  for (const NearBody& body : bodies) {
-    const auto is_tied = [&](std::uint32_t point) {
-      if (deformable.pin_of[point] == kNone) return false;
-      const Pin& pin = deformable.description.pins[deformable.pin_of[point]];
-      return pin.release_time == kInfinity && (body.mass == 0 || pin.body == body.body);
-    };
-    std::vector<bool> inside(deformable.points()), rooted(deformable.points());
-    for (std::uint32_t point = 0; point < deformable.points(); ++point)
-      inside[point] =
-          is_inside(body, deformable.state.points[point], is_tied(point) ? deformable.skin : -deformable.skin / 2);
-    DisjointSets sets;
-    sets.reset(deformable.points());
-    const auto join = [&](std::uint32_t a, std::uint32_t b) {
-      if (inside[a] && inside[b]) sets.join(a, b);
-    };
-    for (const SheetEdge& edge : deformable.edges) join(edge.from, edge.to);
-    for (const RodSegment& segment : deformable.segments) join(segment.from, segment.from + 1);
-    for (std::uint32_t point = 0; point < deformable.points(); ++point) {
-      if (inside[point] && is_tied(point)) rooted[sets.root_of(point)] = true;
-    }
-    for (std::uint32_t point = 0; point < deformable.points(); ++point) {
-      if (rooted[sets.root_of(point)]) deformable.state.buried.emplace_back(point, body.body);
-    }
-    // The next point out may be too near to a deep one to ever get clear of the surface.
-    const auto lead_out = [&](std::uint32_t deep, std::uint32_t next) {
-      if (rooted[sets.root_of(deep)] && is_inside(body, deformable.state.points[deep], -deformable.skin) &&
-          is_inside(body, deformable.state.points[next], deformable.skin))
-        deformable.state.buried.emplace_back(next, body.body);
-    };
-    for (const SheetEdge& edge : deformable.edges) {
-      lead_out(edge.from, edge.to);
-      lead_out(edge.to, edge.from);
-    }
-    for (const auto& [from, span, continues] : deformable.segments) {
-      lead_out(from, from + 1);
-      lead_out(from + 1, from);
-    }
+std::uint32_t Pins::carrier_of(BodyId id, const PinGuide& guide, std::span<const NearBody> bodies) {
+  const Pose& placed = guide.placed.at(id);
+  const auto body = std::ranges::lower_bound(bodies, id, {}, &NearBody::body);
+  if (body == bodies.end() || body->body != id) {
+    carriers_.push_back({nullptr, placed, placed, placed});
+  } else if (const auto known = std::ranges::find(carriers_, &*body, &Carrier::body); known != carriers_.end()) {
+    return known - carriers_.begin();
+  } else {
+    carriers_.push_back({&*body, placed, body->from, body->to});
   }
-  std::vector<std::pair<std::uint32_t, BodyId>>& buried = deformable.state.buried;
-  std::ranges::sort(buried);
-  buried.erase(std::unique(buried.begin(), buried.end()), buried.end());
+  return carriers_.size() - 1;
+}
+
+// False if one of them has left the scene.
+bool Pins::find_carriers(Hold& hold, const PinGuide& guide, std::span<const NearBody> bodies) {
+  const Pin& pin = hold.pin;
+  bool has_gone = false;
+  const auto add_body = [&](BodyId id) {
+    hold.carriers.push_back(carrier_of(id, guide, bodies));
+    has_gone = has_gone || (carriers_[hold.carriers.back()].body == nullptr &&
+                            hold.start >= layout_.deformables[hold.slot]->scene.bodies[id].appear_time);
+  };
+  if (const auto* skinned = std::get_if<BoneGoals>(&pin.goals)) {
+    for (const auto& [body, keys] : skinned->bones) {
+      add_body(body);
+      hold.bones.push_back({pose_between(keys, 0), pose_between(keys, hold.start), pose_between(keys, hold.end)});
+    }
+  } else if (pin.body != kNone) {
+    add_body(pin.body);
+  } else {
+    hold.carriers.push_back(carriers_.size());
+    carriers_.push_back({nullptr, guide.keyed(pin, 0), guide.keyed(pin, hold.start), guide.keyed(pin, hold.end)});
+  }
+  return !has_gone;
+}
+
+void Pins::add_anchors(const Hold& hold, std::size_t index) {
+  const auto first = static_cast<std::ptrdiff_t>(anchors_.size());
+  const auto add = [&](std::uint32_t carrier, double weight, const Vec3& from, const Vec3& to) {
+    const Pose& placed = carriers_[carrier].placed;
+    const Anchor own{carrier, kNone, weight, to_local(placed, from), to_local(placed, to)};
+    const auto same = std::ranges::find(anchors_.begin() + first, anchors_.end(), carrier, &Anchor::carrier);
+    if (same == anchors_.end()) return anchors_.push_back(own);
+    same->weight += weight;
+    same->from += (own.from - same->from) * (weight / same->weight);
+    same->to += (own.to - same->to) * (weight / same->weight);
+  };
+  if (const auto* surface = std::get_if<SurfaceGoals>(&hold.pin.goals)) {
+    add(hold.carriers[0], 1, goal_at(*surface, index, hold.start).position,
+        goal_at(*surface, index, hold.end).position);
+  } else if (const auto* skinned = std::get_if<BoneGoals>(&hold.pin.goals)) {
+    for (const auto& [bone, weight, anchor] : skinned->shares[index])
+      add(hold.carriers[bone], weight, to_parent(hold.bones[bone][1], anchor), to_parent(hold.bones[bone][2], anchor));
+  } else if (const auto* stitches = std::get_if<Stitches>(&hold.pin.goals)) {
+    const auto other = std::ranges::find(layout_.deformables, stitches->item, &Deformable::index);
+    const std::uint32_t first_node = layout_.firsts[other - layout_.deformables.begin()];
+    const auto& [points, weights] = stitches->places[index];
+    for (std::size_t k = 0; k < points.size(); ++k) {
+      if (weights[k] != 0) anchors_.push_back({kNone, first_node + points[k], weights[k]});
+    }
+  } else {
+    const Vec3& place = layout_.deformables[hold.slot]->first_place(hold.pin.points[index]);
+    add(hold.carriers[0], 1, place, place);
+  }
+}
+
+void Pins::add_tie(const Hold& hold, std::size_t index, std::uint32_t point, Paths& paths) {
+  const Deformable& deformable = *layout_.deformables[hold.slot];
+  const Pin& pin = hold.pin;
+  Tie tie{.node = layout_.firsts[hold.slot] + point,
+          .first = static_cast<std::uint32_t>(anchors_.size()),
+          .is_firm = pin.is_firm(),
+          .slack = pin.slack.empty() ? 0 : pin.slack[index],
+          .damping = pin.damping};
+  add_anchors(hold, index);
+  tie.end = anchors_.size();
+
+  Vec3 start_goal;
+  bool goal_gives = false;
+  for (const Anchor& anchor : anchors_of(tie)) {
+    const bool is_node = anchor.carrier == kNone;
+    start_goal +=
+        (is_node ? paths.from[anchor.node] : to_parent(carriers_[anchor.carrier].from, anchor.from)) * anchor.weight;
+    goal_gives = goal_gives || is_node || carriers_[anchor.carrier].node() != kNone;
+  }
+  tie.start_gap = paths.from[tie.node] - start_goal;
+  const double factor = tie.slack > 0 ? kSlackPinStiffness : goal_gives ? kBodyPinStiffness : kFixedPinStiffness;
+  tie.stiffness = std::min(pin.stiffness, factor * (deformable.elastics[0]->link_stiffness(deformable.state) +
+                                                    deformable.masses[point] / square(paths.dt)));
+  if (tie.is_firm) paths.moves[tie.node] = goal_of(tie, paths, paths.moves) - start_goal;
+  ties_.push_back(tie);
 }
 
 // A clamp bends over the half of a segment that is between it and the segment's frame.
-void Pins::add_clamps(std::uint32_t slot, const Pin& pin, const Pose& placed) {
-  const Deformable& deformable = *layout_.deformables[slot];
+void Pins::add_clamps(const Hold& hold) {
+  const Deformable& deformable = *layout_.deformables[hold.slot];
   const auto* rope = std::get_if<Rope>(&deformable.description.form);
-  if (rope == nullptr || !pin.clamps) return;
+  if (rope == nullptr || !hold.pin.clamps) return;
   const Vec3 stiffness{rope->bend_stiffness, rope->bend_stiffness, rope->twist_stiffness};
   for (std::uint32_t s = 0; s < deformable.segments.size(); ++s) {
     for (const std::uint32_t end : {deformable.segments[s].from, deformable.segments[s].from + 1}) {
-      if (deformable.pin_of[end] == kNone || &deformable.description.pins[deformable.pin_of[end]] != &pin) continue;
-      clamps_.push_back(
-          {layout_.firsts[slot] + deformable.points() + s, static_cast<std::uint32_t>(carriers_.size() - 1),
-           conjugate(placed.rotation) * deformable.first_frames[s], stiffness * (2 / deformable.segments[s].length)});
+      const std::uint32_t index = place_in_pin(hold.pin, end);
+      if (index == kNone) continue;
+      std::uint32_t carrier = hold.carriers[0];
+      Quat turn;  // of the goal within its carrier, since time 0
+      if (const auto* surface = std::get_if<SurfaceGoals>(&hold.pin.goals)) {
+        turn = goal_at(*surface, index, hold.end).rotation * conjugate(goal_at(*surface, index, 0).rotation);
+      } else if (const auto* skinned = std::get_if<BoneGoals>(&hold.pin.goals)) {
+        const std::uint32_t bone = skinned->shares[index][0].bone;
+        carrier = hold.carriers[bone];
+        turn = hold.bones[bone][2].rotation * conjugate(hold.bones[bone][0].rotation);
+      }
+      clamps_.push_back({layout_.firsts[hold.slot] + deformable.points() + s, carrier,
+                         conjugate(carriers_[carrier].placed.rotation) * turn * deformable.first_frames[s],
+                         stiffness * (2 / deformable.segments[s].length)});
     }
   }
 }
 
 void Pins::begin(const PinGuide& guide, std::span<const NearBody> bodies, double start, Paths& paths) {
   carriers_.clear();
+  anchors_.clear();
   ties_.clear();
   clamps_.clear();
   for (std::uint32_t slot = 0; slot < layout_.deformables.size(); ++slot) {
     Deformable& deformable = *layout_.deformables[slot];
     const std::vector<Pin>& pins = deformable.description.pins;
-    const std::uint32_t first_carrier = carriers_.size();
-    std::vector<Pose> placed;
     for (std::size_t p = 0; p < pins.size(); ++p) {
-      const Pin& pin = pins[p];
-      const auto body = std::ranges::lower_bound(bodies, pin.body, {}, &NearBody::body);
-      const bool is_present = body != bodies.end() && body->body == pin.body;
-      const bool has_gone = pin.body != kNone && !is_present && start >= deformable.scene.bodies[pin.body].appear_time;
-      deformable.holding[p] = !has_gone && start + paths.dt / 2 < pin.release_time;
-      carriers_.push_back(is_present ? Carrier{&*body, body->from, body->to}
-                                     : Carrier{nullptr, guide(pin, start), guide(pin, start + paths.dt)});
-      placed.push_back(guide(pin, 0));
-      if (deformable.holding[p]) add_clamps(slot, pin, placed[p]);
-    }
-    for (std::uint32_t point = 0; point < deformable.points(); ++point) {
-      if (!deformable.is_pinned(point)) continue;
-      const Tie tie{layout_.firsts[slot] + point, first_carrier + deformable.pin_of[point],
-                    to_local(placed[deformable.pin_of[point]], deformable.first_place(point))};
-      const Carrier& carrier = carriers_[tie.carrier];
-      paths.moves[tie.node] = to_parent(carrier.end_pose(paths), tie.anchor) - to_parent(carrier.from, tie.anchor);
-      ties_.push_back(tie);
+      Hold hold{pins[p], slot, start, start + paths.dt};
+      deformable.holding[p] = start + paths.dt / 2 < pins[p].release_time && find_carriers(hold, guide, bodies);
+      if (!deformable.holding[p]) continue;
+      add_clamps(hold);
+      for (std::size_t index = 0; index < pins[p].points.size(); ++index)
+        add_tie(hold, index, pins[p].points[index], paths);
+      for (std::uint32_t torn = deformable.description.points.size(); torn < deformable.points(); ++torn) {
+        const std::uint32_t index = place_in_pin(pins[p], deformable.origins[torn]);
+        if (index != kNone) add_tie(hold, index, torn, paths);
+      }
     }
   }
 }
 
 bool Pins::holds(const NearBody& body) const {
-  return std::ranges::any_of(ties_, [&](const Tie& tie) { return carriers_[tie.carrier].body == &body; });
-}
-
-void Pins::add_terms(const Paths& paths, NodeSystem& system) {
-  forces_.assign(layout_.deformables.size(), Vec3{});
-  for (const auto& [node, index, anchor] : ties_) {
-    const Deformable& deformable = layout_.deformable_at(node);
-    const std::uint32_t body = carriers_[index].node();
-    const double stiffness = (body == kNone ? kFixedPinStiffness : kBodyPinStiffness) *
-                             (deformable.elastics[0]->link_stiffness(deformable.state) +
-                              deformable.masses[layout_.own(node)] / square(paths.dt));
-    const Pose pose = carriers_[index].end_pose(paths);
-    const Vec3 arm = rotate(pose.rotation, anchor), gap = paths.to[node] - pose.position - arm, pull = gap * stiffness;
-    forces_[layout_.slots[node]] -= system.gradient[node];
-    system.energy += dot(pull, gap) / 2;
-    system.gradient[node] += pull;
-    if (body != kNone) {
-      system.gradient[body] -= pull;
-      system.gradient[body + 1] -= cross(arm, pull);
-    }
-    if (!system.wants_hessian) continue;
-    add_spring_blocks(system, std::array{node}, std::array{1.0}, body, arm, kIdentity * stiffness);
-    if (body != kNone && arm != Vec3{}) {
-      const Vec3 earlier =
-          paths.earlier.empty() ? arm : rotate(carriers_[index].body->end_pose(paths.earlier).rotation, anchor);
-      const double taut = stiffness * std::abs(dot(gap + (arm - earlier), earlier));  // as predicted; see Elastic
-      system.add(body + 1, body + 1, plus_diagonal(outer(arm * (-taut / length_squared(arm)), arm), taut));
-    }
-  }
-  for (const auto& [node, index, frame, stiffness] : clamps_) {
-    const Deformable& deformable = layout_.deformable_at(node);
-    const Quat now =
-        from_rotation_vector(paths.moves[node]) * deformable.state.frames[layout_.own(node) - deformable.points()];
-    const RodBend bend(carriers_[index].end_pose(paths).rotation * frame, now, {}, stiffness);
-    const std::uint32_t body = carriers_[index].node();
-    system.energy += bend.energy;
-    system.gradient[node] += bend.gradient;
-    if (body != kNone) system.gradient[body + 1] -= bend.gradient;
-    if (!system.wants_hessian) continue;
-    system.add(node, node, bend.hessian);
-    if (body != kNone) {
-      system.add(body + 1, body + 1, bend.hessian);
-      system.add(body + 1, node, bend.hessian * -1);
-    }
-  }
+  return std::ranges::any_of(anchors_, [&](const Anchor& anchor) {
+    return anchor.carrier != kNone && carriers_[anchor.carrier].body == &body;
+  });
 }
 
 }  // namespace kiln

@@ -47,6 +47,7 @@ struct Shot {
   std::vector<ShotDeformable> deformables;
   std::vector<ShotParticles> particles;
   std::shared_ptr<const Provenance> provenance;
+  std::shared_ptr<const CharacterScene> characters;  // null if it has none
 };
 
 // Takes a bake as it is made: begin, each of the shot's samples in order, then finish. One that is destroyed before

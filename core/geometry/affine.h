@@ -18,6 +18,11 @@ constexpr Affine operator*(const Affine& parent, const Affine& child) {
 }
 constexpr Affine to_affine(const Pose& pose) { return {to_matrix(pose.rotation), pose.position}; }
 
+inline Affine inverse(const Affine& transform) {
+  const Mat3 back = inverse(transform.linear);
+  return {back, back * -transform.offset};
+}
+
 // The turn that takes a Y-up world to a Z-up one, as modelling programs do it.
 inline constexpr Mat3 kYUpToZUp{kUnitX, kUnitZ, {0, -1, 0}};
 

@@ -23,7 +23,7 @@ Vec3 circumcentre(std::span<const Vec3> points) {
   const Vec3 u = points[1] - points[0], v = points[2] - points[0];
   const Vec3 w = points.size() == 4 ? points[3] - points[0] : cross(u, v);
   const Vec3 heights{length_squared(u) / 2, length_squared(v) / 2, points.size() == 4 ? length_squared(w) / 2 : 0};
-  return points[0] + transposed_times(inverse({u, v, w}), heights);
+  return points[0] + transposed_times(inverse(Mat3{u, v, w}), heights);
 }
 
 // At most four points hold the ball. The farthest outsider joins them, and every subset with it is tried.

@@ -94,7 +94,8 @@ PairScale RigidModel::scale_of(const Collider& a, const Collider& b) const {
 bool RigidModel::may_collide(BodyId a, BodyId b) const {
   const BodyDescription &first = scene.bodies[a], &second = scene.bodies[b];
   return (inertias[a].mass > 0 || inertias[b].mass > 0) && (first.groups & second.collides_with) != 0 &&
-         (second.groups & first.collides_with) != 0;
+         (second.groups & first.collides_with) != 0 &&
+         !std::ranges::binary_search(scene.passing_pairs, std::array{std::min(a, b), std::max(a, b)});
 }
 
 }  // namespace kiln

@@ -15,6 +15,7 @@ Shot shot_of(const SceneDescription& scene, const OrderedScene& ordered, const R
   for (const Material& material : scene.materials)
     shot.materials.push_back({material.name, material.colour, material.paint});
   shot.provenance = scene.provenance;
+  shot.characters = scene.characters;
   for (BodyId id = 0; id < scene.bodies.size(); ++id) {
     const BodyDescription& body = scene.bodies[id];
     const BodyInertia& inertia = model.inertias[ordered.by_place().bodies(id)];

@@ -79,7 +79,10 @@ ParticleScene renumbered(const Renumbering& bodies, ParticleScene scene) {
 DeformableScene renumbered(const SceneOrder& order, const DeformableScene& named) {
   DeformableScene scene{order.deformables.arranged(named.items)};
   for (DeformableDescription& item : scene.items) {
-    for (Pin& pin : item.pins) pin.body = order.bodies(pin.body);
+    for (Pin& pin : item.pins) {
+      for_each_carrier(pin, [&](BodyId& body) { body = order.bodies(body); });
+      if (auto* stitches = std::get_if<Stitches>(&pin.goals)) stitches->item = order.deformables(stitches->item);
+    }
   }
   return scene;
 }
@@ -135,6 +138,12 @@ OrderedScene::OrderedScene(const SceneDescription& named) : scene_(named) {
   const Renumbering& bodies = by_place_.bodies = Renumbering(std::move(order));
   for (BodyId id = 0; id < named.bodies.size(); ++id) scene_.bodies[id] = named.bodies[bodies.back(id)];
   scene_.provenance.reset();
+  scene_.characters.reset();
+  for (auto& pair : scene_.passing_pairs) {
+    for (BodyId& id : pair) id = bodies(id);
+    std::ranges::sort(pair);
+  }
+  std::ranges::sort(scene_.passing_pairs);
 
   for (JointDescription& joint : scene_.joints) renumber_ends(bodies, joint);
   by_place_.joints = order_of(scene_.joints, [](const JointDescription& joint) {

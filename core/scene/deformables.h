@@ -1,6 +1,8 @@
 // Ropes, cloth, soft bodies and shells, as a scene describes them once they are meshed. Units are those of scene.h.
 #pragma once
 
+#include <algorithm>
+
 #include "core/geometry/flexible_mesh.h"
 #include "core/scene/scene.h"
 
@@ -52,15 +54,76 @@ struct Shell {
   double pressure = 0;  // above the air's, in the form that it starts in; it falls as the volume grows
 };
 
-// Holds points where they are at time 0: in the world, in a body's frame, or in a frame that follows keys.
+// The goals of a pin whose points do not keep their places in one frame. Each has an entry for each of those points.
+// Poses are in the world, as they would be if the bodies that carry them stayed where they are at time 0.
+
+// On a mesh of the pin's body that deforms.
+struct SurfaceGoals {
+  struct Place {
+    Triangle corners{};
+    Vec3 weights;
+    Vec3 offset;  // along the triangle's axes
+  };
+
+  std::shared_ptr<const MeshAnimation> animation;
+  Pose pose;  // of the mesh
+  std::vector<Place> places;
+};
+
+// Skinned to bones.
+struct BoneGoals {
+  struct Bone {
+    BodyId body = kNone;
+    std::vector<Key> keys;  // at least one; linear between them
+  };
+  struct Share {
+    std::uint32_t bone = 0;
+    double weight = 0;
+    Vec3 anchor;  // in the bone's frame
+  };
+
+  std::vector<Bone> bones;
+  std::vector<std::vector<Share>> shares;  // heaviest first
+};
+
+// On another deformable.
+struct Stitches {
+  std::uint32_t item = 0;
+  std::vector<Embedded> places;
+  std::vector<std::uint32_t> own_seam, other_seam;  // sorted: the points of each that do not collide with the other's
+};
+
+// Holds points where they are at time 0: in the world, in a body's frame, in a frame that follows keys, or at its
+// goals.
 struct Pin {
-  std::vector<std::uint32_t> points;
+  std::vector<std::uint32_t> points;  // rising
   BodyId body = kNone;
   std::vector<Key> keys;  // the points keep their place in the frame that these give at time 0
   KeyInterpolation interpolation = KeyInterpolation::kLinear;
   bool clamps = false;  // also holds the direction and the twist of a rope's end
   double release_time = kInfinity;
+
+  std::variant<std::monostate, SurfaceGoals, BoneGoals, Stitches> goals;
+  std::vector<double> slack;                  // by point: how far it may stray before it is pulled; or none
+  double stiffness = kInfinity, damping = 0;  // for each point: kg/s^2 and kg/s
+
+  // Whether it alone says where its points are, so that no contact can move them.
+  bool is_firm() const { return stiffness == kInfinity && slack.empty(); }
+
+  bool is_held_to(BodyId other) const {
+    const auto* skinned = std::get_if<BoneGoals>(&goals);
+    return other == body ||
+           (skinned != nullptr && std::ranges::count(skinned->bones, other, &BoneGoals::Bone::body) > 0);
+  }
 };
+
+// Visits the id of each body that carries the pin, maybe more than once.
+void for_each_carrier(auto& pin, const auto& visit) {
+  if (pin.body != kNone) visit(pin.body);
+  if (auto* skinned = std::get_if<BoneGoals>(&pin.goals)) {
+    for (auto& bone : skinned->bones) visit(bone.body);
+  }
+}
 
 // How the wind of a drag force acts on a surface or a strand.
 struct Aerodynamics {

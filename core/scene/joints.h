@@ -8,6 +8,7 @@
 
 #include "core/base/ids.h"
 #include "core/math/mat3.h"
+#include "core/math/pose.h"
 
 namespace kiln {
 
@@ -87,6 +88,9 @@ struct JointDescription {
 
   // Of glue, whose strength is break_force over this area. Its break_torque only tells how weak it can be.
   std::shared_ptr<const BondSection> section;
+
+  // The frame that b carries, if the joint's angles and offsets are not zero as placed.
+  std::optional<Pose> frame_b;
 };
 
 }  // namespace kiln

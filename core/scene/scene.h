@@ -75,6 +75,7 @@ struct SolverSettings {
   std::optional<int> max_sweeps;
 };
 
+struct CharacterScene;
 struct DeformableScene;
 struct ParticleScene;
 struct LiquidScene;
@@ -96,12 +97,14 @@ struct SceneDescription {
   std::vector<JointDescription> joints;  // glue comes last
   std::vector<SpringDescription> springs;
   std::vector<ForceDescription> forces;
+  std::vector<std::array<BodyId, 2>> passing_pairs;  // never collide; sorted, each with its lower id first
 
   // Each has its own header, and is null if the scene has none. Copies of a scene share them.
   std::shared_ptr<const DeformableScene> deformables;
   std::shared_ptr<const ParticleScene> particles;
   std::shared_ptr<const LiquidScene> liquids;
   std::shared_ptr<const Provenance> provenance;
+  std::shared_ptr<const CharacterScene> characters;
 };
 
 }  // namespace kiln

@@ -3,6 +3,7 @@
 #include <unordered_set>
 
 #include "core/geometry/mass_properties.h"
+#include "io/cache/character_record.h"
 #include "io/cache/fields.h"
 #include "io/cache/provenance_record.h"
 #include "io/cache/render_record.h"
@@ -226,6 +227,7 @@ Record shot_record(const Shot& shot, LargeArrays arrays) {
   writer.values("kiln_version", std::string_view(KILN_VERSION));
   shot_fields(writer, shot);
   put_render_surfaces(record, shot);
+  put_characters(record, shot);
   return record;
 }
 
@@ -251,6 +253,7 @@ CachedShot shot_from(Record record) {
   }
   for (const ShotParticles& item : shot.particles) require(item.material < shot.materials.size(), "a set of particles");
   take_render_surfaces(record, shot);
+  take_characters(record, shot);
   return cached;
 }
 

@@ -48,7 +48,7 @@ void find_buried(const SceneDescription& scene, std::vector<Advice>& advice) {
         return is_well_inside(to_local(body.pose, point), 1e-4 * length(item_bounds[i].size()), shape, containment);
       };
       const auto is_rooted = [&](const Pin& pin) {
-        return (pin.body == id || body.type != BodyType::kDynamic) &&
+        return (pin.is_held_to(id) || body.type != BodyType::kDynamic) &&
                std::ranges::any_of(pin.points, [&](std::uint32_t point) { return is_inside(points[point]); });
       };
       const auto first = std::ranges::find_if(points, is_inside);
@@ -181,6 +181,7 @@ void advise_on_deformables(const SceneDescription& scene, std::vector<Advice>& a
     if (size && !std::holds_alternative<Rope>(item.form))  // a long rope is nothing strange
       advice.push_back({"wrong_unit", in_quotes(item.name) + " " + *size, kNone, kNone, item.name});
     advise_on_stiffness(item, scene, advice);
+    advise_on_pins(item, scene, advice);
   }
 }
 

@@ -25,6 +25,7 @@ class PlacementAdviser {
     for (const JointDescription& joint : scene.joints) {
       if (!joint.collide) excused_.insert(std::minmax(joint.a, joint.b));
     }
+    for (const auto& [a, b] : scene.passing_pairs) excused_.emplace(a, b);
   }
 
   void find_bodies_inside_solids() {
@@ -80,7 +81,7 @@ class PlacementAdviser {
     for (const JointDescription& joint : scene_.joints) link(joint.a, joint.b);
     for (const DeformableDescription& item : deformables_of(scene_)) {
       for (const Pin& pin : item.pins) {
-        if (pin.body != kNone) pending.push_back(pin.body);
+        for_each_carrier(pin, [&](BodyId body) { pending.push_back(body); });
       }
     }
     for (BodyId id = 0; id < scene_.bodies.size(); ++id) {

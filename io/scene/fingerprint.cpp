@@ -4,6 +4,7 @@
 
 #include "core/rigid/flight/free_motion.h"
 #include "core/scene/accuracy.h"
+#include "core/scene/characters.h"
 #include "core/scene/deformables.h"
 #include "core/scene/liquids.h"
 #include "core/scene/particles.h"
@@ -30,10 +31,13 @@ Fingerprint fingerprint_of(const SceneDescription& scene, const StoredState& sta
   endless.duration = 0;
   endless.range.reset();
   // Every part of the scene that is not a setting is an input.
-  const std::array<const void*, 3> settings{&scene.timing, &scene.solver, &scene.sleep_enabled};
+  std::vector<const void*> left_out{&scene.timing, &scene.solver, &scene.sleep_enabled};
+  // Caches and goldens of release 0.1.0 have fingerprints without these.
+  if (!scene.characters) left_out.push_back(&scene.characters);
+  if (scene.passing_pairs.empty()) left_out.push_back(&scene.passing_pairs);
   std::string inputs = SceneHasher::hash(start);
   for_each_member(scene, [&](const auto& part) {
-    if (std::ranges::count(settings, static_cast<const void*>(&part)) == 0)
+    if (std::ranges::count(left_out, static_cast<const void*>(&part)) == 0)
       inputs = SceneHasher::hash_with_looks(inputs, part);
   });
   return {.inputs = inputs,

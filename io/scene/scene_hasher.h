@@ -6,6 +6,7 @@
 #include "core/base/members.h"
 #include "core/geometry/mass_properties.h"
 #include "core/geometry/render_mesh.h"
+#include "core/scene/deformables.h"
 #include "core/scene/provenance.h"
 #include "core/scene/scene.h"
 #include "io/platform/bytes.h"
@@ -66,6 +67,19 @@ class SceneHasher {
     add(inner);
     add(render);
   }
+
+  // Stored states have digests without the members from `first_new` on, so those count only if they are in use.
+  template <class T>
+  void add_extended(const T& whole, const void* first_new, bool is_in_use) {
+    bool counts = true;
+    for_each_member(whole, [&, this](const auto& member) {
+      if (&member == first_new) counts = is_in_use;
+      if (counts) this->add(member);
+    });
+  }
+
+  void add(const JointDescription& joint) { add_extended(joint, &joint.frame_b, joint.frame_b.has_value()); }
+  void add(const Pin& pin) { add_extended(pin, &pin.goals, pin.goals.index() > 0 || !pin.is_firm()); }
 
   void add(const SourceFile& file) { add(file.digest); }  // where it lies has no bearing
 

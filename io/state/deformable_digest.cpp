@@ -21,7 +21,9 @@ std::string substance_digest(const DeformableDescription& item, const SceneDescr
   material.colour.reset();
   std::vector<std::string> holders;  // stand for the indices, which change when any body is added
   for (Pin& pin : bare.pins) {
-    if (pin.body != kNone) holders.push_back(scene.bodies[std::exchange(pin.body, 0)].name);
+    for_each_carrier(pin, [&](BodyId& body) { holders.push_back(scene.bodies[std::exchange(body, 0)].name); });
+    if (auto* stitches = std::get_if<Stitches>(&pin.goals))
+      holders.push_back(scene.deformables->items[std::exchange(stitches->item, 0)].name);
   }
   return SceneHasher::hash(bare, material, holders);
 }

@@ -58,7 +58,7 @@ std::string Neighbourhoods::digest(std::uint32_t item) const {
   std::string all;
   for (const BodyId body : bodies_near(items_[item].box)) all += bodies_[body].digest;
   for (const Pin& pin : scene_.deformables->items[item].pins) {
-    if (pin.body != kNone) all += bodies_[pin.body].digest;
+    for_each_carrier(pin, [&](BodyId body) { all += bodies_[body].digest; });
   }
   const Aabb reach = with_gap(items_[item].box);
   for (const Neighbour& other : items_) {

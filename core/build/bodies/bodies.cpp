@@ -7,6 +7,7 @@
 #include "core/build/bodies/import.h"
 #include "core/build/bodies/motion.h"
 #include "core/build/bodies/provenance_log.h"
+#include "core/build/bodies/released_skin.h"
 #include "core/build/bodies/scatters.h"
 #include "core/build/counts.h"
 #include "core/build/fracture/pieces.h"
@@ -60,7 +61,8 @@ Mat3 inertia_of(const spec::Field<spec::Inertia>& given) {
   return inertia;
 }
 
-ShapeRequest request_for(const BodyDescription& body) {
+ShapeRequest request_for(const BodyDescription& body, const spec::BodySettings& given) {
+  if (body.release_time < kInfinity && !given.fracture.given()) return {ShapeUse::kReleased, body.name};
   if (is_ever_dynamic(body)) return {ShapeUse::kDynamic, body.name};
   return {body.type == BodyType::kStatic ? ShapeUse::kStatic : ShapeUse::kKinematic, body.name};
 }
@@ -83,7 +85,7 @@ class BodyBuilder {
       const auto* given = std::get_if<spec::Body>(entry.given);
       if (given == nullptr || !given->scatter.given()) continue;
       const BodyDescription body = moving_body(*given, entry);
-      const std::uint32_t shape = tables_.shapes.find(*given->shape, request_for(body)).shape;
+      const std::uint32_t shape = tables_.shapes.find(*given->shape, request_for(body, given->settings)).shape;
       by_file[entry.file].push_back({given, body.pose, shape, &scattered_[&entry]});
     }
     for (const auto& [file, scatterings] : by_file) scatter_together(scatterings, context_.scene, context_.seed);
@@ -91,19 +93,28 @@ class BodyBuilder {
 
   void add_entry(const spec::Body& given, const NamedEntry& entry) {
     BodyDescription body = moving_body(given, entry);
-    set_substance(given.settings, given.shape, tables_.shapes.find(*given.shape, request_for(body)), body);
+    set_substance(given.settings, given.shape, tables_.shapes.find(*given.shape, request_for(body, given.settings)),
+                  body);
+    const auto* mesh = std::get_if<spec::Mesh>(&tables_.shapes.definition_of(*given.shape));
+    const std::optional<Figure> figure =
+        mesh != nullptr ? figure_of(*mesh, tables_.meshes, context_.scene) : std::nullopt;
+    if (figure && body.release_time < kInfinity && !has_animation(context_.scene.shapes[body.shape]) &&
+        !mesh->deform.given() && figure->times().size() > 1) {
+      context_.warn(given.origin, mesh->file->text + R"( deforms in the file, but a body with "as" or a fracture is )" +
+                                      R"(rigid before its release too; say "deform": false to accept that)");
+    }
 
     const Source source{&given.settings, given.origin};
     const auto poses = given.scatter.given() ? std::move(scattered_.at(&entry))
                                              : Generators(context_.scene.up, context_.seed)
                                                    .poses_of(given, context_.scene.shapes[body.shape], body.pose);
-    if (!poses) return add(std::move(body), source, *entry.file);
+    if (!poses) return add(std::move(body), source, *entry.file, figure);
     for (std::size_t i = 0; i < poses->size(); ++i) {
       BodyDescription copy = body;
       copy.name += "_" + padded_index(i, poses->size());
       move_by((*poses)[i] * inverse(body.pose), copy);
       copy.pose = (*poses)[i];
-      add(std::move(copy), source, *entry.file);
+      add(std::move(copy), source, *entry.file, figure);
     }
   }
 
@@ -114,22 +125,31 @@ class BodyBuilder {
     for (const ImportedNode& node : import.nodes())
       check_body_count(count += pieces_asked_by(node.settings->body), given.origin);
 
-    provenance_.begin_import(import, given, entry.file->pose * pose_of(given.placement));
+    const Pose frame = entry.file->pose * pose_of(given.placement);
+    provenance_.begin_import(import, given, frame);
+    const std::vector<const ImportedNode*> in_ragdoll = import.ragdoll_nodes();
+    if (!in_ragdoll.empty()) add_ragdoll(given, import, in_ragdoll, prefix, entry);
     for (const ImportedNode& node : import.nodes()) {
+      if (std::ranges::count(in_ragdoll, &node) > 0) continue;
       const spec::BodySettings& settings = node.settings->body;
       const spec::Field<spec::ShapeRef>& collider = node.settings->shape;
       const BodyType usual_type = import.is_animated(node) ? BodyType::kKinematic : BodyType::kDynamic;
       BodyDescription body{.name = node.names.own, .type = settings.type.value_or(usual_type)};
       set_motion(settings, body);
       const ShapeRequest mesh_request =
-          collider.given() ? ShapeRequest{ShapeUse::kDisplay, body.name} : request_for(body);
+          collider.given() ? ShapeRequest{ShapeUse::kDisplay, body.name} : request_for(body, settings);
       const PlacedNode placed = import.place(node, body, mesh_request);
       ShapeIndices shapes = tables_.shapes.indices_of(placed.shape);
-      if (collider.given()) shapes = {tables_.shapes.find(*collider, request_for(body)).shape, shapes.shape};
+      if (collider.given()) shapes = {tables_.shapes.find(*collider, request_for(body, settings)).shape, shapes.shape};
       set_substance(settings, collider, shapes, body);
+      std::optional<Figure> figure;
+      if (!bones_of(import.file(), node.parts).empty()) {
+        figure.emplace(import.figure_of(std::array{&node}, {}));
+        figure->move_by(inverse(body.pose));
+      }
       move_by(pose_of(given.placement), body);
       const std::size_t first = sources_.size();
-      add(std::move(body), {&settings, node.origin}, *entry.file);
+      add(std::move(body), {&settings, node.origin}, *entry.file, figure);
       provenance_.add(placed, node.names.own, std::span(context_.scene.bodies).subspan(first));
     }
   }
@@ -170,14 +190,45 @@ class BodyBuilder {
       shape.fail(R"(a plane is endless and cannot be dynamic; give the body "type": "static")");
   }
 
-  void add(BodyDescription body, const Source& source, const SceneFiles::File& file) {
+  void add_ragdoll(const spec::Import& given, const Import& import, std::span<const ImportedNode* const> nodes,
+                   const std::string& prefix, const NamedEntry& entry) {
+    const Pose& file_pose = entry.file->pose;
+    Figure& figure = tables_.figures.emplace_back(import.figure_of(nodes, file_pose * pose_of(given.placement)));
+    std::vector<std::uint32_t> materials;
+    for (const ImportedNode* node : nodes)
+      materials.insert(materials.end(), node->parts.size(), tables_.materials.find(node->settings->body.material));
+    BodyDescription model = import.ragdoll_model(*nodes[0], figure);
+    model.name = prefix;
+    model.material = materials[0];
+    model.velocity = rotate(file_pose.rotation, model.velocity);
+    model.angular_velocity = rotate(file_pose.rotation, model.angular_velocity);
+    Ragdoll& ragdoll = tables_.ragdolls.emplace_back(
+        make_ragdoll(*given.ragdoll, model, materials, given.file->text, figure, context_));
+    if (given.name.given()) {
+      figure.names.push_back(entry.name);
+      ragdoll.character.name = entry.name;
+    }
+    for (std::size_t i = 0; i < ragdoll.bodies.size(); ++i) {
+      const BodyDescription& body = ragdoll.bodies[i];
+      keep(body, {&nodes[0]->settings->body, nodes[0]->origin});
+      provenance_.add(import.placed_bone(figure, ragdoll.nodes[i], body.name), body.name, {&body, 1});
+    }
+  }
+
+  // The figure is its skin, in the frame of its pivot.
+  void add(BodyDescription body, const Source& source, const SceneFiles::File& file,
+           const std::optional<Figure>& figure) {
     if (file.pose != Pose{}) {
       move_by(file.pose, body);
       body.velocity = rotate(file.pose.rotation, body.velocity);
       body.angular_velocity = rotate(file.pose.rotation, body.angular_velocity);
     }
     const spec::Field<spec::Fracture>& fracture = source.settings->fracture;
-    if (!fracture.given()) return keep(std::move(body), source);
+    if (!fracture.given()) {
+      if (figure) give_to_body(tables_.figures.emplace_back(*figure), body, context_.scene);
+      stiffen_at_release(body, context_.scene);
+      return keep(std::move(body), source);
+    }
     std::vector<std::string> names;
     for (BodyDescription& piece : pieces_of(*source.settings, body, file.pose, tables_.materials, context_)) {
       names.push_back(piece.name);

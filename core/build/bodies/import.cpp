@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/build/bodies/motion.h"
 #include "core/scene/spec/identity.h"
 
 namespace kiln {
@@ -17,21 +18,6 @@ bool is_in_range(const Pose& pose) {
 }
 
 bool is_one_mesh(const Prefab& prefab) { return prefab.colliders.empty() && prefab.parts == std::vector{prefab.root}; }
-
-// A file's jump has a key just before it. Crossing in that time would fling whatever is in the way, so the two keys get
-// one time. The body then has no speed, and what it lands in is eased out.
-void make_jumps_instant(const std::function<Pose(double)>& pose_at, double start, std::vector<Key>& keys) {
-  for (std::size_t key = 1; key < keys.size(); ++key) {
-    Key &before = keys[key - 1], &after = keys[key];
-    if (after.time - before.time > 1e-3 * std::max(1.0, (after.time - start) / 100)) continue;
-    const Pose between = pose_at((before.time + after.time) / 2 - start);
-    const auto apart = [&](const Pose& pose) {
-      return length(pose.position - between.position) + angle_between(pose.rotation, between.rotation);
-    };
-    // Smooth motion, however fast, is about half-way there in the middle.
-    if (apart(before.pose) < 0.1 * apart(after.pose)) before.time = after.time;
-  }
-}
 
 }  // namespace
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/build/bodies/node_names.h"
+#include "core/build/characters/figure.h"
 #include "core/scene/provenance.h"
 
 namespace kiln {
@@ -29,6 +30,12 @@ class Import {
 
   // Sets the body's pose and keys in the frame of the entry.
   PlacedNode place(const ImportedNode& node, BodyDescription& body, const ShapeRequest& request);
+
+  // In import_ragdoll.cpp. The first of a ragdoll's nodes has a skin, and there are none unless the entry asks for one.
+  std::vector<const ImportedNode*> ragdoll_nodes() const;
+  Figure figure_of(std::span<const ImportedNode* const> nodes, const Pose& frame) const;
+  BodyDescription ragdoll_model(const ImportedNode& skinned, const Figure& figure) const;  // for make_ragdoll
+  PlacedNode placed_bone(const Figure& figure, std::uint32_t node, const std::string& body) const;
 
  private:
   // A mesh of a prefab, in the frame of its pivot.

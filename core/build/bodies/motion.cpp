@@ -44,6 +44,19 @@ std::vector<Key> keys_of(const std::vector<spec::Keyframe>& given, const Pose& s
   return keys;
 }
 
+void make_jumps_instant(const std::function<Pose(double)>& pose_at, double start, std::vector<Key>& keys) {
+  for (std::size_t key = 1; key < keys.size(); ++key) {
+    Key &before = keys[key - 1], &after = keys[key];
+    if (after.time - before.time > 1e-3 * std::max(1.0, (after.time - start) / 100)) continue;
+    const Pose between = pose_at((before.time + after.time) / 2 - start);
+    const auto apart = [&](const Pose& pose) {
+      return length(pose.position - between.position) + angle_between(pose.rotation, between.rotation);
+    };
+    // Smooth motion, however fast, is about half-way there in the middle.
+    if (apart(before.pose) < 0.1 * apart(after.pose)) before.time = after.time;
+  }
+}
+
 void set_motion(const spec::BodySettings& given, BodyDescription& body) {
   body.asleep = *given.asleep && body.type == BodyType::kDynamic;
   body.velocity = start_velocity(given.velocity, body);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "core/build/context.h"
 #include "core/scene/spec/bodies.h"
 
@@ -7,6 +9,10 @@ namespace kiln {
 
 // What a keyframe leaves out is as in the one before, or for the first as in `start`.
 std::vector<Key> keys_of(const std::vector<spec::Keyframe>& given, const Pose& start, BuildContext& context);
+
+// A file's jump has a key just before it. Crossing in that time would fling whatever is in the way, so the two keys get
+// one time. The body then has no speed, and what it lands in is eased out. `pose_at` takes the time since `start`.
+void make_jumps_instant(const std::function<Pose(double)>& pose_at, double start, std::vector<Key>& keys);
 
 // How a body starts and is directed: its velocities, sleep, interpolation and cues. Its type is already set.
 void set_motion(const spec::BodySettings& given, BodyDescription& body);

@@ -103,6 +103,7 @@ void build_deformables(const SceneFiles& files, SceneTables& tables, BuildContex
                 std::to_string(kMostDeformablePoints) + "; make them coarser");
     }
   }
+  sew_stitches(scene);
   if (!scene.items.empty()) context.scene.deformables = std::make_shared<DeformableScene>(std::move(scene));
 }
 

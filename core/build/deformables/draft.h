@@ -19,6 +19,8 @@ struct Draft {
   double spacing = 0;                                                  // the usual distance between its points
   std::shared_ptr<const std::vector<std::uint32_t>> points_by_vertex;  // of the file that a sheet is made from
   bool renumbers_its_mesh = false;  // it is made from a mesh whose vertices, as the user knows them, are not its points
+  const spec::Mesh* source = nullptr;              // that it is made from, if any
+  const spec::Field<spec::Name>* scalp = nullptr;  // the body that hair grows on
 
   double millimetres(double count) const { return count * 1e-3 * context.from_si(1); }
   std::string quoted_name() const { return in_quotes(item.name); }
@@ -41,5 +43,8 @@ void make_form(const spec::SoftBody& given, Draft& draft);
 
 // Its points must be in the world by now.
 void add_pins(Draft& draft);
+
+// Finds the places of the pins on other deformables, once all of them are where they start.
+void sew_stitches(DeformableScene& scene);
 
 }  // namespace kiln

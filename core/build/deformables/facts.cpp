@@ -1,6 +1,11 @@
 #include "core/build/deformables/facts.h"
 
+#include "core/geometry/affine.h"
+#include "core/geometry/mesh_animation.h"
+#include "core/geometry/tessellate.h"
 #include "core/mesh/tetrahedra/solid_mesh.h"
+#include "core/mesh/topology.h"
+#include "core/rigid/keyframes.h"
 #include "core/text/text.h"
 
 namespace kiln {
@@ -51,6 +56,20 @@ std::string elements_text(const DeformableDescription& item) {
     return counted(std::ssize(solid->tetrahedra), "tetrahedron", "tetrahedra");
   return segment_count(item) > 0 ? counted(segment_count(item), "segment")
                                  : counted(std::ssize(surface_of(item)), "triangle");
+}
+
+TriangleMesh surface_at_start(const Primitive& primitive) {
+  const auto* mesh = std::get_if<Mesh>(&primitive);
+  if (mesh != nullptr && mesh->animation) return {vertices_at(*mesh->animation, 0), mesh->mesh->triangles};
+  return tessellate({{{primitive}}}).mesh;
+}
+
+TriangleMesh surface_at_start(const BodyDescription& body, const SceneDescription& scene) {
+  const Pose pose = keyed_motion(body, {}, 0, Side::kAfter).pose;
+  TriangleMesh whole;
+  for (const Part& part : scene.shapes[body.shape].parts)
+    append(whole, transformed(surface_at_start(part.primitive), to_affine(pose * part.pose)));
+  return whole;
 }
 
 }  // namespace kiln

@@ -13,6 +13,10 @@ std::span<const Triangle> surface_of(const DeformableDescription& item);  // non
 const std::vector<Vec3>& first_points(const DeformableDescription& item);
 std::size_t segment_count(const DeformableDescription& item);  // 0 but for a rope
 
+// As it is at time 0, if it deforms. A plane has only a piece of itself.
+TriangleMesh surface_at_start(const Primitive& primitive);
+TriangleMesh surface_at_start(const BodyDescription& body, const SceneDescription& scene);  // in the world
+
 // "50 segments", "2048 triangles" or "640 tetrahedra".
 std::string elements_text(const DeformableDescription& item);
 

@@ -2,8 +2,8 @@
 #include <numeric>
 
 #include "core/build/bodies/motion.h"
-#include "core/build/deformables/draft.h"
 #include "core/build/deformables/facts.h"
+#include "core/build/deformables/pin_target.h"
 #include "core/forces/region.h"
 
 namespace kiln {
@@ -71,13 +71,15 @@ std::vector<std::uint32_t> pinned_points(const spec::Pin& given, const Draft& dr
   if (given.at.given()) return points_named(*given.at, draft);
   if (given.points.given()) return points_numbered(given.points, draft);
   if (given.region.given()) return points_within(given.region, draft);
+  if (given.max_distance.given()) return draft.places.at("all");
   given.origin.fail("a pin needs at, points or region, to say what it holds");
 }
 
 Pin pin_of(const spec::Pin& given, const Draft& draft) {
-  forbid_together(given.body, given.keys);
+  forbid_together(given.keys, given.body, given.bone);
+  if (!given.stiffness.given()) forbid("this is for a soft pin; give it a stiffness", given.damping);
+  if (!given.max_distance.given()) forbid("this scales max_distance; give that too", given.paint);
   Pin pin{.points = pinned_points(given, draft),
-          .body = given.body.given() ? draft.context.body(*given.body, draft.file.prefix) : kNone,
           .keys = keys_of(*given.keys, inverse(draft.file.pose) * draft.pose, draft.context),
           .interpolation = *given.interpolation,
           .clamps = *given.clamp,
@@ -92,6 +94,80 @@ Pin pin_of(const spec::Pin& given, const Draft& draft) {
   if (pin.clamps && !std::holds_alternative<Rope>(draft.item.form))
     given.clamp.fail("this is for a rope; to clamp anything else, pin a region that is two points deep");
   return pin;
+}
+
+// By point, from 0 to 1. Where faces give a point several colours, it has the darkest.
+std::vector<double> painted_shares(const spec::Field<spec::PaintChannel>& paint, const Draft& draft) {
+  const RenderSurface* render = draft.item.render.get();
+  if (render == nullptr || render->mesh->colours.empty() || std::holds_alternative<SoftSolid>(draft.item.form)) {
+    paint.fail(
+        draft.quoted_name() +
+        " has no vertex colours; make it a cloth or a shell of a mesh that was exported with them, or remove paint");
+  }
+  const RenderMesh& mesh = *render->mesh;
+  std::vector<double> shares(draft.item.points.size(), 1);
+  for (std::uint32_t corner = 0; corner < mesh.corners.size(); ++corner) {
+    const std::uint32_t point = (*render->followed)[mesh.corners[corner]];
+    if (point == kNone) continue;
+    const Rgba& colour = mesh.at(mesh.colours, corner);
+    const double value = *paint == spec::PaintChannel::kGrey ? (0.0 + colour[0] + colour[1] + colour[2]) / 3
+                                                             : colour[static_cast<std::size_t>(*paint) - 1];
+    constexpr double kBlack = 0.5 / 255;  // less is what a brush or a file's rounding leaves
+    shares[point] = std::min(shares[point], value < kBlack ? 0 : value);
+  }
+  return shares;
+}
+
+// Colours that are weights are not meant to be seen.
+void wash_off_paint(DeformableDescription& item) {
+  RenderMesh mesh = *item.render->mesh;
+  mesh.colours = {};
+  item.render = std::make_shared<RenderSurface>(
+      RenderSurface{std::make_shared<RenderMesh>(std::move(mesh)), item.render->placement, item.render->followed});
+}
+
+struct AimedPin {
+  Pin pin;
+  PinTarget target;
+  bool has_distance = false;
+};
+
+// One with max_distance becomes two: for the points that it holds fast, and for the others.
+void add_aimed(Pin pin, const spec::Pin& given, const Draft& draft, std::vector<AimedPin>& aimed) {
+  std::vector<Vec3> points;
+  for (const std::uint32_t point : pin.points) points.push_back(first_points(draft.item)[point]);
+  const PinTarget target = target_named(given.body, given.bone, points, draft);
+  if (target.item != kNone) {
+    if (draft.context.objects[target.item] == draft.item.name)
+      given.body.fail("a deformable cannot be pinned to itself; join those points in its mesh");
+    if (pin.clamps) given.clamp.fail("a pin on a deformable cannot clamp; pin two points of the rope");
+  }
+  if (given.stiffness.given()) {
+    const auto count = static_cast<double>(points.size());
+    pin.stiffness = *given.stiffness / count;
+    pin.damping = given.damping.value_or(*given.stiffness * draft.item.damping_time) / count;
+  }
+  if (!given.max_distance.given()) return aimed.push_back({std::move(pin), target});
+  const std::vector<double> shares = given.paint.given() ? painted_shares(given.paint, draft) : std::vector<double>();
+  for (const std::uint32_t point : pin.points)
+    pin.slack.push_back(*given.max_distance * (shares.empty() ? 1 : shares[point]));
+  for (const bool is_loose : {false, true}) {
+    Pin part = part_of(pin, [&](std::size_t i) { return (pin.slack[i] > 0) == is_loose; });
+    if (!is_loose) part.slack.clear();
+    if (!part.points.empty()) aimed.push_back({std::move(part), target, true});
+  }
+}
+
+// A deformable is worn by the first skin that it is pinned to, if it has a skin of its own or is held at a distance.
+Garment garment_of(std::span<const AimedPin> aimed, Draft& draft) {
+  if (std::holds_alternative<Rope>(draft.item.form)) return {};
+  std::optional<Figure> own =
+      draft.source != nullptr ? figure_of(*draft.source, draft.tables.meshes, draft.context.scene) : std::nullopt;
+  if (own) own->mover.pose = draft.pose;
+  for (const AimedPin& each : aimed) {
+    if (each.target.has_skin() && (own || each.has_distance)) return put_on(*each.target.figure, own, draft);
+  }
+  return {};
 }
 
 }  // namespace
@@ -112,17 +188,30 @@ void add_pins(Draft& draft) {
     }
     return free;
   };
-  for (const Pin& pin : item.pins) take_free(pin.points);
+  std::vector<AimedPin> aimed;
+  for (Pin& roots : std::exchange(item.pins, {})) {
+    take_free(roots.points);
+    aimed.push_back({std::move(roots),
+                     draft.scalp != nullptr ? target_named(*draft.scalp, spec::Pin().bone, {}, draft) : PinTarget{}});
+  }
   for (const spec::Pin& given : *draft.common.pins) {
     Pin pin = pin_of(given, draft);
-    if (pin.points.empty()) continue;
+    if (pin.points.empty()) {
+      target_named(given.body, given.bone, item.points, draft);  // a wrong name is still an error
+      continue;
+    }
     pin.points = take_free(pin.points);
     if (pin.points.empty()) {
       draft.context.warn(given.origin, "this pin holds nothing, since earlier pins hold all its points; remove it");
     } else {
-      item.pins.push_back(std::move(pin));
+      add_aimed(std::move(pin), given, draft, aimed);
     }
   }
+  const Garment garment = garment_of(aimed, draft);
+  for (AimedPin& each : aimed) attach(std::move(each.pin), each.target, garment, draft);
+  if (std::ranges::any_of(*draft.common.pins, [](const spec::Pin& given) { return given.paint.given(); }) &&
+      item.render)
+    wash_off_paint(item);
 }
 
 }  // namespace kiln

@@ -150,7 +150,8 @@ TriangleMesh triangles_of(const Shape& shape, const ShapeField& given, const spe
 
 TriangleMesh sheet_of(const ShapeField& given, const spec::Field<double>& edge_length, Draft& draft) {
   const Shape shape = draft.shape(given);
-  if (const spec::Mesh* source = draft.as_mesh(given)) {
+  draft.source = draft.as_mesh(given);
+  if (const spec::Mesh* source = draft.source) {
     const auto* kept = std::get_if<Mesh>(&shape.parts.front().primitive);
     if (kept != nullptr && kept->render) draft.points_by_vertex = kept->render->followed;
     draft.renumbers_its_mesh =

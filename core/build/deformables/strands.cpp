@@ -1,6 +1,8 @@
 // Ropes and hair.
-#include "core/build/deformables/draft.h"
+#include "core/build/bodies/released_skin.h"
+#include "core/build/deformables/facts.h"
 #include "core/build/deformables/hair_roots.h"
+#include "core/build/deformables/pin_target.h"
 #include "core/build/deformables/slack_line.h"
 #include "core/geometry/tessellate.h"
 #include "core/math/elementary.h"
@@ -73,18 +75,26 @@ std::vector<Vec3> spanning_line(const spec::Rope& given, double radius, const Dr
 }
 
 // The surface that hair grows on, in the frame that the draft is then given.
-TriangleMesh scalp_of(const spec::Hair& given, Draft& draft, Pin& roots) {
+TriangleMesh scalp_of(const spec::Hair& given, Draft& draft) {
   constexpr TessellationDetail kFine{192};  // so that roots on a round shape are not inside it
   forbid_together(given.body, given.shape);
   if (given.shape.given()) return tessellate(draft.shape(given.shape), kFine).mesh;
   if (!given.body.given()) given.origin.fail("hair needs a body or a shape to grow on");
   forbid("hair on a body is placed by that body; remove this", given.common.placement.position,
          given.common.placement.rotation);
-  roots.body = draft.context.body(*given.body, draft.file.prefix);
-  const BodyDescription& body = draft.context.scene.bodies[roots.body];
+  draft.scalp = &given.body;
+  const PinTarget target = target_named(given.body, spec::Pin().bone, {}, draft);
+  if (target.item != kNone) given.body.fail("hair grows only on a body or a character, and this is a deformable");
+  if (target.body == kNone) {
+    draft.pose = target.figure->placement(0);
+    return transformed(target.figure->surface(0).mesh, to_affine(inverse(draft.pose)));
+  }
+  const BodyDescription& body = draft.context.scene.bodies[target.body];
   const Shape& shape = draft.context.scene.shapes[body.shape];
   if (has_plane(shape)) given.body.fail("a plane has no end; give the hair a shape of its own, such as a flat box");
   draft.pose = body.pose;
+  if (has_animation(shape))
+    return transformed(surface_at_start(body, draft.context.scene), to_affine(inverse(body.pose)));
   return tessellate(shape, kFine).mesh;
 }
 
@@ -128,7 +138,7 @@ void make_form(const spec::Hair& given, Draft& draft) {
   draft.check_point_count(static_cast<double>(*given.count) * (segments + 1), "lower count or segments");
 
   Pin pin{.clamps = true};
-  const TriangleMesh scalp = scalp_of(given, draft, pin);
+  const TriangleMesh scalp = scalp_of(given, draft);
   std::vector<Vec3>& points = draft.item.points;
   for (const HairRoot& root : roots_of(given, scalp, rope.radius, draft)) {
     const Vec3 direction = normalized(root.normal + reject(*given.comb, root.normal));

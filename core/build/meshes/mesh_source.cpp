@@ -27,15 +27,6 @@ TriangleMesh inline_mesh_of(const spec::Mesh& given) {
   return mesh;
 }
 
-std::vector<std::uint32_t> chosen_nodes(const MeshFile& file, const spec::Field<spec::Name>& pattern) {
-  std::vector<std::uint32_t> nodes = mesh_nodes(file);
-  if (pattern.given()) {
-    check_matches_a_node(file, *pattern);
-    std::erase_if(nodes, [&](std::uint32_t node) { return !node_matches(file, node, pattern->text); });
-  }
-  return nodes;
-}
-
 // The vertices of a sample, in the order of the mesh's. STL numbers no vertices, and an exporter may number them anew
 // for each frame, so the corners of the faces tell which is which where they can.
 std::vector<Vec3> vertices_in_order_of(const SourceMesh& mesh, const SourceMesh& sample, const std::string& name) {
@@ -190,6 +181,15 @@ MeshAnimation sample_vertices(const Rig& rig, std::span<const std::uint32_t> nod
       throw InputError("its animation is too large to hold; use a lighter mesh or a shorter clip");
   }
   return animation;
+}
+
+std::vector<std::uint32_t> chosen_nodes(const MeshFile& file, const spec::Field<spec::Name>& pattern) {
+  std::vector<std::uint32_t> nodes = mesh_nodes(file);
+  if (pattern.given()) {
+    check_matches_a_node(file, *pattern);
+    std::erase_if(nodes, [&](std::uint32_t node) { return !node_matches(file, node, pattern->text); });
+  }
+  return nodes;
 }
 
 bool node_matches(const MeshFile& file, std::uint32_t node, std::string_view pattern) {

@@ -20,6 +20,9 @@ Rig rig_of(const MeshFile& file, const spec::MeshConventions& conventions, const
 MeshAnimation sample_vertices(const Rig& rig, std::span<const std::uint32_t> nodes, double start,
                               const Affine& frame = {});
 
+// Those with faces that match the pattern, if it is given.
+std::vector<std::uint32_t> chosen_nodes(const MeshFile& file, const spec::Field<spec::Name>& pattern);
+
 // Whether a pattern matches the name of the node or of a group that it is in: a node with no faces of its own.
 bool node_matches(const MeshFile& file, std::uint32_t node, std::string_view pattern);
 

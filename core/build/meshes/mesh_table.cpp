@@ -13,6 +13,11 @@ DecompositionLimits limits_of(const spec::MeshCollider& options) {
   return {*options.tolerance, static_cast<std::size_t>(options.max_hulls.value_or(usual_count))};
 }
 
+// Holes cannot be filled in a mesh that deforms, so until its release it counts as kinematic.
+bool is_dynamic(ShapeUse use, const RepairedMesh& source) {
+  return use == ShapeUse::kDynamic || (use == ShapeUse::kReleased && !source.animation);
+}
+
 }  // namespace
 
 bool keeps_triangles(const spec::MeshCollider& options) {
@@ -25,11 +30,13 @@ SharedShape MeshTable::find(const spec::Mesh& given, const ShapeRequest& request
   if (collider.as.if_given() != MeshForm::kDecomposed)
     forbid(R"(this is for "as": "decomposed")", collider.tolerance, collider.max_hulls);
   if (request.use == ShapeUse::kDynamic && asks_to_deform(given))
-    given.deform.fail(R"(a dynamic body is rigid; to deform, a body needs "type": "kinematic" and no release_time)");
+    given.deform.fail(R"(a dynamic body is rigid; to deform, a body needs "type": "kinematic" and no fracture)");
 
   // Whatever the source depends on is in its key.
   const bool has_file = given.file.given();
-  const bool plays_by_default = has_file && request.use == ShapeUse::kKinematic && keeps_triangles(collider);
+  const bool plays_by_default = has_file &&
+                                (request.use == ShapeUse::kKinematic || request.use == ShapeUse::kReleased) &&
+                                keeps_triangles(collider);
   const std::string key = spec::identity_of(given.file, plays_by_default, given.vertices, given.triangles, given.node,
                                             given.conventions.units, given.conventions.up, given.deform);
   const RepairedMesh& mesh =
@@ -66,7 +73,7 @@ SharedShape MeshTable::shape_of(const RepairedMesh& source, const Mat3& stretch,
   const ShapeUse use = request.shape.use;
   const std::string key =
       spec::identity_of(request.options, use == ShapeUse::kDisplay,
-                        use == ShapeUse::kDynamic && !request.options.as.given(),  // it then affects the choice
+                        is_dynamic(use, source) && !request.options.as.given(),  // it then affects the choice
                         proportions.x + Vec3{}, proportions.y + Vec3{}, proportions.z + Vec3{});  // -0 becomes 0
   Family& family = families_[{&source, key}];
   if (family.by_size.empty()) family.unit = make(stretched(source, proportions), request);
@@ -84,7 +91,7 @@ ShapeWithDisplay MeshTable::make(const RepairedMesh& source, const ColliderReque
   const auto [use, body] = request.shape;
   const std::optional<MeshForm> named = request.options.as.if_given();
   if (!named && use == ShapeUse::kDisplay) return {as_it_is(source), {}};
-  const FormChoice choice = named ? FormChoice{*named, ""} : choose_form(source, use == ShapeUse::kDynamic);
+  const FormChoice choice = named ? FormChoice{*named, ""} : choose_form(source, is_dynamic(use, source));
   const std::string label = request.shape.label(request.source);
   MeshShape made =
       request.origin.blame([&] { return make_mesh_shape(source, choice.form, limits_of(request.options)); }, label);

@@ -8,9 +8,9 @@
 
 namespace kiln {
 
-// What a mesh becomes by default depends on what it is for.
-enum class ShapeUse : std::uint8_t { kDynamic, kStatic, kKinematic, kDisplay };
-inline constexpr std::size_t kShapeUseCount = 4;
+// What a mesh becomes by default depends on what it is for. A released body is kinematic, and later dynamic.
+enum class ShapeUse : std::uint8_t { kDynamic, kStatic, kKinematic, kDisplay, kReleased };
+inline constexpr std::size_t kShapeUseCount = 5;
 
 struct ShapeRequest {
   ShapeUse use = ShapeUse::kStatic;

@@ -35,6 +35,9 @@ class Rig {
   // With no clip, each node follows the first clip that moves it.
   Rig(const MeshFile& model, const Conversion& conversion, const MeshFile::Clip* clip = nullptr);
 
+  const MeshFile& model() const { return model_; }
+  Affine from_file() const { return {conversion_.axes * conversion_.scale}; }  // to the scene's unit and axes
+
   // From the node's frame to the model's, both with the scene's unit and axes.
   Affine transform_of(std::uint32_t node, std::optional<double> time) const;
 
@@ -46,6 +49,8 @@ class Rig {
   TriangleMesh mesh_of(std::span<const std::uint32_t> nodes, std::optional<double> time) const;  // in the model's frame
 
   bool can_deform(std::uint32_t node) const;  // it has a skin or morph targets
+
+  bool morphs(std::uint32_t node) const { return morphs_[node] != nullptr && !morphs_[node]->times.empty(); }
 
   // The keys of all that moves the nodes, or with `for_vertices` their skins and morphs too. Empty if nothing does.
   std::vector<double> key_times(std::span<const std::uint32_t> nodes, bool for_vertices) const;

@@ -42,6 +42,7 @@ std::array<Pose, 2> placed_frames(const JointDescription& joint) {
             Pose{joint.anchor_b, frame_with(joint.second_axis, line)}};
   }
   const Quat frame = frame_with(joint.axis, joint.second_axis);
+  if (joint.frame_b) return {Pose{joint.anchor, frame}, *joint.frame_b};
   return {Pose{joint.anchor, frame}, Pose{has_two_anchors(joint.type) ? joint.anchor_b : joint.anchor, frame}};
 }
 

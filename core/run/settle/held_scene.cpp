@@ -4,7 +4,7 @@
 #include "core/geometry/mesh_animation.h"
 #include "core/rigid/inertia.h"
 #include "core/rigid/keyframes.h"
-#include "core/scene/deformables.h"
+#include "core/scene/pin_goals.h"
 
 namespace kiln {
 namespace {
@@ -72,6 +72,10 @@ DeformableScene with_pins_held(DeformableScene scene) {
   for (DeformableDescription& item : scene.items) {
     for (Pin& pin : item.pins) {
       pin.keys.clear();
+      if (std::holds_alternative<SurfaceGoals>(pin.goals)) pin.goals = {};
+      if (auto* skinned = std::get_if<BoneGoals>(&pin.goals)) {
+        for (BoneGoals::Bone& bone : skinned->bones) bone.keys = {{0, pose_between(bone.keys, 0)}};
+      }
       if (pin.release_time > 0 && pin.release_time < kInfinity) pin.release_time = std::numeric_limits<double>::max();
     }
   }
@@ -81,12 +85,17 @@ DeformableScene with_pins_held(DeformableScene scene) {
 // A pin holds its points where they start in its body's frame, so they must start wherever that body is put.
 void carry_pinned_points(BodyId body, const Pose& move, SceneDescription& scene) {
   const auto is_held = [&](const DeformableDescription& item) {
-    return std::ranges::count(item.pins, body, &Pin::body) > 0;
+    return std::ranges::any_of(item.pins, [&](const Pin& pin) { return pin.is_held_to(body); });
   };
   if (!scene.deformables || std::ranges::none_of(scene.deformables->items, is_held)) return;
   DeformableScene moved = *scene.deformables;
   for (DeformableDescription& item : moved.items) {
-    for (const Pin& pin : item.pins) {
+    for (Pin& pin : item.pins) {
+      if (auto* skinned = std::get_if<BoneGoals>(&pin.goals)) {
+        for (BoneGoals::Bone& bone : skinned->bones) {
+          if (bone.body == body) bone.keys[0].pose = move * bone.keys[0].pose;
+        }
+      }
       if (pin.body != body) continue;
       if (item.start_points.empty()) item.start_points = item.points;
       for (const std::uint32_t point : pin.points) item.start_points[point] = to_parent(move, item.start_points[point]);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/scene/spec/materials.h"
+#include "core/scene/spec/ragdolls.h"
 #include "core/scene/spec/shapes.h"
 
 namespace kiln::spec {
@@ -158,6 +159,8 @@ struct Import {
   KILN_KEY(RepeatedNames, repeated_names, Default{RepeatedNames::kTagged},
            "How nodes of one name are told apart: by their placement, as `Book@5d1c07e2`, or their order, as `Book_2`");
   KILN_KEY(std::vector<ImportRule>, rules, "Settings for some of the nodes");
+  KILN_KEY(Ragdoll, ragdoll, Written{R"(an object such as {"release_time": 1.2})"},
+           "Simulates the file's skinned character, with a body for each bone");
   NodeSettings node;
 };
 

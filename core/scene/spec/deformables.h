@@ -9,17 +9,30 @@ namespace kiln::spec {
 inline constexpr Range kStiffnessRange{1e-12, 1e15};
 inline constexpr Range kSpreadMassRange{1e-12, 1e9};  // for a length or an area
 
+enum class PaintChannel : std::uint8_t { kGrey, kRed, kGreen, kBlue, kAlpha };
+KILN_WORDS(PaintChannel, "grey", "red", "green", "blue", "alpha")
+
 struct Pin {
-  KILN_OBJECT("Pin", "Holds points of a deformable. Give one of `at`, `region` and `points`.");
+  KILN_OBJECT("Pin",
+              "Holds points of a deformable. Give one of `at`, `region` and `points`, or `max_distance` for all.");
   KILN_KEY(Names, at, Items{1}, "Named points, such as `start`, `ends`, `top`, `top_left`, `corners` or `edges`");
   KILN_KEY(Region, region, "The points that start inside it");
   KILN_KEY(std::vector<Int>, points, Items{1}, Range{0, kMostDeformablePoints},
            "Their numbers, counted from 0. For a sheet from a file, those of its vertices");
-  KILN_KEY(Name, body, Otherwise{"the world"}, "What they are held to. A dynamic body is pulled in turn");
+  KILN_KEY(Name, body, Otherwise{"the world"},
+           "A body, an import or another deformable. They follow its surface if that deforms, and pull on it in turn");
+  KILN_KEY(Name, bone, "They follow this bone of the body's skin. It needs no `body` if only one character has it");
   KILN_KEY(std::vector<Keyframe>, keys, "Instead of `body`: they move as this frame does from its pose at time 0");
   KILN_KEY(KeyInterpolation, interpolation, Default{KeyInterpolation::kLinear}, "Between the keyframes");
   KILN_KEY(bool, clamp, Default{false}, "Also holds a rope's direction and twist there");
   KILN_KEY(double, release_time, kTimeRange, kSeconds, Default{kInfinity}, "When it lets go");
+  KILN_KEY(double, stiffness, kStiffnessRange, kNewtonsPerMetre, Otherwise{"it does not give"},
+           "Makes it a spring, which its points share");
+  KILN_KEY(double, damping, kNonNegative, Unit{"N s/m"}, Otherwise{"`stiffness` times `damping_time`"},
+           "Of that spring");
+  KILN_KEY(double, max_distance, kNonNegative, kLength,
+           "Its points are free within this distance of their goals. On a skin, those are the skinned shape");
+  KILN_KEY(PaintChannel, paint, "The part of the vertex colour that scales `max_distance`. Black holds a point fast");
 };
 
 struct AnyDeformable {
@@ -67,7 +80,7 @@ struct Rope {
 
 struct Hair {
   KILN_OBJECT("Hair", "Strands that grow from a surface. Give `body` or `shape`.", "hair");
-  KILN_KEY(Name, body, "It grows on this body, which places and carries it");
+  KILN_KEY(Name, body, "It grows on this body or character, which places and carries it");
   KILN_KEY(ShapeRef, shape, "It grows on this shape, which is fixed in the world and neither shows nor collides");
   KILN_KEY(Region, region, Otherwise{"everywhere"}, "Where in the world its roots may be");
   KILN_KEY(Int, count, Range{1, 100'000}, Default{200}, "Strands, at random places at least 2.5 radii apart");

@@ -7,7 +7,7 @@ namespace kiln {
 namespace {
 
 // Numbers from the glTF 2.0 specification.
-constexpr int kUnsignedInt = 5125, kFloat = 5126;
+constexpr int kUnsignedShort = 5123, kUnsignedInt = 5125, kFloat = 5126;
 constexpr int kNoTarget = 0, kArrayBuffer = 34962, kElementArrayBuffer = 34963;
 constexpr std::uint32_t kMagic = 0x46546c67, kContainerVersion = 2, kJsonChunk = 0x4e4f534a, kBinaryChunk = 0x004e4942;
 constexpr std::uint64_t kFileHeaderBytes = 12, kChunkHeaderBytes = 8;
@@ -60,6 +60,19 @@ std::uint32_t GlbFile::add_triangles(const std::vector<Triangle>& triangles) {
                             .text("type", "SCALAR"));
 }
 
+std::uint32_t GlbFile::add_joints(const std::vector<std::uint16_t>& joints) {
+  const std::size_t count = joints.size() / 4;
+  return accessors_.add(JsonLine()
+                            .number("bufferView", add_view(bytes_of(joints), kArrayBuffer))
+                            .number("componentType", kUnsignedShort)
+                            .number("count", static_cast<double>(count))
+                            .text("type", "VEC4"));
+}
+
+std::uint32_t GlbFile::add_matrices(const std::vector<float>& columns) {
+  return accessors_.add(float_accessor(columns, 16, kNoTarget));
+}
+
 std::uint32_t GlbFile::add_weights_in_turn(std::size_t targets) {
   constexpr std::size_t kMostTargets = 65'535;  // their square is counted in 32 bits
   if (targets > kMostTargets) {
@@ -87,7 +100,9 @@ JsonLine GlbFile::float_accessor(const std::vector<float>& values, std::size_t w
       .number("bufferView", add_view(bytes_of(values), target))
       .number("componentType", kFloat)
       .number("count", static_cast<double>(count))
-      .text("type", width == 1 ? "SCALAR" : "VEC" + std::to_string(width));
+      .text("type", width == 1    ? "SCALAR"
+                    : width == 16 ? "MAT4"
+                                  : "VEC" + std::to_string(width));
 }
 
 std::uint32_t GlbFile::add_view(std::string_view bytes, int target) {

@@ -22,6 +22,8 @@ class GlbFile {
   std::uint32_t add_vertex_attribute(const std::vector<Vec3>& vectors);
   std::uint32_t add_vertex_attribute(const std::vector<float>& values, std::size_t width);
   std::uint32_t add_triangles(const std::vector<Triangle>& triangles);
+  std::uint32_t add_joints(const std::vector<std::uint16_t>& joints);  // four for each vertex
+  std::uint32_t add_matrices(const std::vector<float>& columns);       // of 4 by 4
 
   // The weights that show each of `targets` morph targets in turn. Only those that are not 0 take room.
   std::uint32_t add_weights_in_turn(std::size_t targets);

@@ -7,6 +7,7 @@
 #include "io/export/binary.h"
 #include "io/export/body_animation.h"
 #include "io/export/deformation.h"
+#include "io/export/gltf/gltf_armature.h"
 #include "io/export/gltf/gltf_materials.h"
 #include "io/export/gltf/gltf_surface.h"
 #include "io/export/points/deformable_mesh.h"
@@ -31,6 +32,10 @@ Aabb bounds_of_action(const Shot& shot, const Frame& frame) {
 
 // Which faces are drawn from behind too: on a solid, on an open mesh, and on cloth.
 enum class BackFaces : std::uint8_t { kIfLookHasThem, kUnlessLookCulls, kAlways };
+
+BackFaces backs_of(const Shape& shape) {
+  return is_two_sided(shape) ? BackFaces::kUnlessLookCulls : BackFaces::kIfLookHasThem;
+}
 
 // Builds the document, a body at a time.
 class GltfBuilder {
@@ -76,7 +81,11 @@ class GltfBuilder {
     roots_.add(nodes_.add(node));
 
     if (body.type != BodyType::kStatic) animate_pose(index, animation, path);
-    if (!animation.always_present()) animate_presence(index, animation);
+    if (!animation.always_present()) {
+      std::vector<bool> present;
+      for (const BodySample& sample : animation.samples) present.push_back(sample.present);
+      animate_presence(index, present, splat(1));
+    }
     if (surface.slots().size() > 0) animate_shape(mesh_node, deformation_keys(shot_.shapes[shape], shot_.timing));
   }
 
@@ -99,6 +108,26 @@ class GltfBuilder {
     add_channel(index, "weights", "LINEAR", times_of(keys), weights);
   }
 
+  void add_character(const CharacterMotion& motion) {
+    const Character& character = motion.character;
+    auto [skin, children] =
+        add_bones(motion, convert_, glb_, nodes_, [&](std::uint32_t node, const char* path, std::uint32_t values) {
+          add_channel(node, path, "LINEAR", all_times(), values);
+        });
+    const std::uint32_t skin_index = skins_.add(skin);
+    for (const CharacterSkin& own : character.skins) {
+      const Shape& shape = shot_.shapes[own.shape];
+      GltfSurface surface(glb_, shown_mesh(shape, geometry_), convert_, {}, &own);
+      const auto mesh = add_mesh(own.name, surface, own.material, backs_of(shape));
+      if (mesh) children.add(nodes_.add(mesh_holder(node_names_.claim(own.name), mesh).number("skin", skin_index)));
+    }
+    JsonLine armature = placed_node(node_names_.claim(character.name), character.frame, convert_, origin_);
+    const std::uint32_t index = nodes_.add(armature.list("children", children));
+    roots_.add(index);
+    if (std::ranges::count(motion.present, false) > 0)
+      animate_presence(index, motion.present, convert_.scale(character.frame.scale));
+  }
+
   void write() {
     const JsonLine timing = JsonLine()
                                 .number("fps", shot_.timing.fps.per_second())
@@ -117,6 +146,7 @@ class GltfBuilder {
       document.list("nodes", nodes_);
     }
     if (!meshes_.empty()) document.list("meshes", meshes_);
+    if (!skins_.empty()) document.list("skins", skins_);
     materials_.add_to(document);
     if (!channels_.empty()) {
       const JsonLine animation =
@@ -154,9 +184,8 @@ class GltfBuilder {
     for (std::size_t slot = 0; slot < surface.slots().size(); ++slot) {
       shown.push_back(surface.slots().shown(slot, shot_, body.material));
     }
-    const BackFaces backs = is_two_sided(shot_.shapes[shape]) ? BackFaces::kUnlessLookCulls : BackFaces::kIfLookHasThem;
     const auto [entry, is_new] = mesh_indices_.try_emplace({shape, std::move(shown)});
-    if (is_new) entry->second = add_mesh(body.name, surface, body.material, backs);
+    if (is_new) entry->second = add_mesh(body.name, surface, body.material, backs_of(shot_.shapes[shape]));
     return entry->second;
   }
 
@@ -201,23 +230,26 @@ class GltfBuilder {
   }
 
   // glTF has no visibility, so an absent body is scaled to nothing.
-  void animate_presence(std::uint32_t node, const BodyAnimation& animation) {
-    const std::vector<std::size_t> changes = animation.changes_of(&BodySample::present);
-    std::vector<float> times, scales;
-    for (const std::size_t sample : changes) {
+  void animate_presence(std::uint32_t node, const std::vector<bool>& present, const Vec3& scale) {
+    std::vector<float> times;
+    std::vector<Vec3> scales;
+    for (std::size_t sample = 0; sample < present.size(); ++sample) {
+      if (sample > 0 && present[sample] == present[sample - 1]) continue;
       // Half a sample early, so that a reader whose clock rounds down still sees the change on its frame.
       times.push_back(sample == 0 ? seconds_[0] : (seconds_[sample - 1] + seconds_[sample]) / 2);
-      scales.insert(scales.end(), 3, animation.samples[sample].present ? 1.0F : 0.0F);
+      scales.push_back(present[sample] ? scale : Vec3{});
     }
     const std::uint32_t input = glb_.add_key_times(times);
-    add_channel(node, "scale", "STEP", input, glb_.add_key_values(scales, 3));
+    add_channel(node, "scale", "STEP", input, glb_.add_key_values(as_floats(scales), 3));
+  }
+
+  std::uint32_t all_times() {
+    if (!all_times_) all_times_ = glb_.add_key_times(seconds_);
+    return *all_times_;
   }
 
   std::uint32_t times_of(const std::vector<std::size_t>& keys) {
-    if (keys.size() == seconds_.size()) {
-      if (!all_times_) all_times_ = glb_.add_key_times(seconds_);
-      return *all_times_;
-    }
+    if (keys.size() == seconds_.size()) return all_times();
     std::vector<float> times;
     times.reserve(keys.size());
     for (const std::size_t key : keys) times.push_back(seconds_[key]);
@@ -239,7 +271,7 @@ class GltfBuilder {
   GlbFile glb_;
   GltfMaterials materials_;
   Vec3 origin_;  // of the root node that a shot far from the world's has
-  JsonList nodes_, roots_, meshes_, samplers_, channels_;
+  JsonList nodes_, roots_, meshes_, skins_, samplers_, channels_;
   UniqueNames node_names_;
   std::map<std::uint32_t, GltfSurface> surfaces_;  // by shape
   std::map<std::pair<std::uint32_t, std::vector<FaceMaterial>>, std::optional<std::uint32_t>> mesh_indices_;
@@ -256,21 +288,25 @@ class GltfSink : public FrameSink {
     recorder_ = std::make_unique<AnimationRecorder>(file_, shot, bodies_where(shot, [](BodyId) { return true; }),
                                                     options_.key_error);
     deformables_ = std::make_unique<DeformableRecorder>(file_, shot);
+    characters_ = motions_for(shot, options_.geometry);
   }
 
   void add(const Frame& frame) override {
     if (!std::exchange(has_frames_, true)) builder_->place_origin(frame);
     recorder_->add(frame);
     deformables_->add(frame);
+    for (CharacterMotion& motion : characters_) motion.add(frame);
   }
 
   void finish() override {
     for (BodyId id = 0; id < shot_->bodies.size(); ++id) {
+      if (is_shown_as_skin(*shot_, id, options_.geometry)) continue;
       builder_->add_body(shot_->bodies[id], recorder_->animation(id), recorder_->extent().plane_half_size());
     }
     for (std::size_t i = 0; i < shot_->deformables.size(); ++i) {
       builder_->add_deformable(deformables_->animation(i), options_.key_error);
     }
+    for (const CharacterMotion& motion : characters_) builder_->add_character(motion);
     recorder_.reset();
     deformables_.reset();
     builder_->write();
@@ -285,6 +321,7 @@ class GltfSink : public FrameSink {
   std::unique_ptr<GltfBuilder> builder_;
   std::unique_ptr<AnimationRecorder> recorder_;
   std::unique_ptr<DeformableRecorder> deformables_;
+  std::vector<CharacterMotion> characters_;
 };
 
 }  // namespace

@@ -109,6 +109,22 @@ std::vector<float> clamped_colours(const Primvar<Rgba>& colours, const SplitVert
   return floats;
 }
 
+// In sets of four.
+void add_weights(GlbFile& glb, const CharacterSkin& skin, const SplitVertices& split, JsonLine& attributes) {
+  for (std::uint32_t set = 0; 4 * set < skin.influences; ++set) {
+    std::vector<std::uint16_t> joints(4 * split.size());
+    std::vector<float> weights(joints.size());
+    for (std::size_t i = 0; i < joints.size(); ++i) {
+      const std::size_t influence = std::size_t{4} * set + i % 4, first = split.source(i / 4) * skin.influences;
+      if (influence >= skin.influences) continue;
+      joints[i] = static_cast<std::uint16_t>(skin.bones[first + influence]);
+      weights[i] = static_cast<float>(skin.weights[first + influence]);
+    }
+    attributes.number("JOINTS_" + std::to_string(set), glb.add_joints(joints));
+    attributes.number("WEIGHTS_" + std::to_string(set), glb.add_vertex_attribute(weights, 4));
+  }
+}
+
 std::vector<std::vector<Triangle>> triangles_by_slot(const RenderMesh& mesh, const UsedSlots& slots,
                                                      const SplitVertices& split) {
   std::vector<std::vector<Triangle>> by_slot(slots.size());
@@ -132,7 +148,8 @@ Vec3 nearby_origin(const Aabb& bounds) {
   return Vec3{std::round(x), std::round(y), std::round(z)} + Vec3{};  // adding 0 turns -0 into 0
 }
 
-GltfSurface::GltfSurface(GlbFile& glb, const RenderMesh& mesh, const ToYUpMetres& convert, const MorphTargets& morphs)
+GltfSurface::GltfSurface(GlbFile& glb, const RenderMesh& mesh, const ToYUpMetres& convert, const MorphTargets& morphs,
+                         const CharacterSkin* skin)
     : glb_(glb), slots_(mesh) {
   if (mesh.face_sizes.empty()) return;
   const SplitVertices split(mesh, morphs.count > 0);
@@ -143,9 +160,10 @@ GltfSurface::GltfSurface(GlbFile& glb, const RenderMesh& mesh, const ToYUpMetres
   }
   Aabb bounds;  // without loose vertices, which may be anywhere
   for (const std::uint32_t vertex : mesh.corners) bounds = merged(bounds, base.vertices[vertex]);
-  origin_ = nearby_origin(bounds);
+  if (skin == nullptr) origin_ = nearby_origin(bounds);  // no node can move a skin
   for (Vec3& vertex : base.vertices) vertex -= origin_;
   attributes_ = add_pose(glb, base);
+  if (skin != nullptr) add_weights(glb, *skin, split, attributes_);
 
   for (std::size_t set = 0; set < mesh.uv_sets.size(); ++set) {
     attributes_.number("TEXCOORD_" + std::to_string(set),

@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "core/scene/characters.h"
 #include "io/export/face_material.h"
 #include "io/export/gltf/glb_file.h"
 #include "io/export/moving_normals.h"
@@ -21,7 +22,8 @@ struct MorphTargets {
 
 class GltfSurface {
  public:
-  GltfSurface(GlbFile& glb, const RenderMesh& mesh, const ToYUpMetres& convert, const MorphTargets& morphs = {});
+  GltfSurface(GlbFile& glb, const RenderMesh& mesh, const ToYUpMetres& convert, const MorphTargets& morphs = {},
+              const CharacterSkin* skin = nullptr);
 
   const UsedSlots& slots() const { return slots_; }
   const Vec3& origin() const { return origin_; }  // of its vertices, which a node must add

@@ -3,6 +3,8 @@
 #include <map>
 #include <tuple>
 
+#include "io/export/character_motion.h"
+
 namespace kiln {
 namespace {
 
@@ -12,6 +14,7 @@ std::string number(std::size_t value) { return std::to_string(value); }
 
 PointInstancer::PointInstancer(const AtomicFile& output, const Shot& shot, ShownGeometry geometry, bool skip_repeats)
     : output_(output), shot_(shot), skip_repeats_(skip_repeats), bodies_(moving_bodies(shot)) {
+  std::erase_if(bodies_, [&](BodyId id) { return is_shown_as_skin(shot, id, geometry); });
   std::map<std::tuple<std::uint32_t, std::uint32_t, double, double, double>, std::size_t> known;
   for (const BodyId id : bodies_) {
     const ShotBody& body = shot.bodies[id];

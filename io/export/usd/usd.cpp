@@ -3,6 +3,7 @@
 #include "io/export/usd/point_instancer.h"
 #include "io/export/usd/point_prims.h"
 #include "io/export/usd/prim_names.h"
+#include "io/export/usd/usd_skeleton.h"
 
 namespace kiln {
 namespace {
@@ -17,7 +18,11 @@ class SceneSink : public FrameSink {
     if (options_.usd_layout == UsdLayout::kInstancer) {
       instancer_ = std::make_unique<PointInstancer>(file_, shot, options_.geometry, options_.key_error.has_value());
     }
-    const auto has_xform = [&](BodyId id) { return !instancer_ || shot.bodies[id].type == BodyType::kStatic; };
+    const auto has_xform = [&](BodyId id) {
+      return (!instancer_ || shot.bodies[id].type == BodyType::kStatic) &&
+             !is_shown_as_skin(shot, id, options_.geometry);
+    };
+    characters_ = motions_for(shot, options_.geometry);
     recorder_ = std::make_unique<AnimationRecorder>(file_, shot, bodies_where(shot, has_xform), options_.key_error);
     points_ = std::make_unique<PointPrims>(file_, shot, options_.key_error);
   }
@@ -25,6 +30,7 @@ class SceneSink : public FrameSink {
   void add(const Frame& frame) override {
     recorder_->add(frame);
     points_->add(frame);
+    for (CharacterMotion& motion : characters_) motion.add(frame);
     if (instancer_) instancer_->add(frame, recorder_->extent());
   }
 
@@ -35,6 +41,7 @@ class SceneSink : public FrameSink {
     stage.write_shapes(recorder_->extent().plane_half_size());
     stage.write_bodies(*recorder_);
     if (instancer_) instancer_->write(stage);
+    write_characters(stage, characters_);
     points_->write(stage);
     stage.write_materials();
     stage.close();
@@ -50,6 +57,7 @@ class SceneSink : public FrameSink {
   std::unique_ptr<AnimationRecorder> recorder_;
   std::unique_ptr<PointPrims> points_;
   std::unique_ptr<PointInstancer> instancer_;
+  std::vector<CharacterMotion> characters_;
 };
 
 // Motion alone, to be layered over prims that the user already has.

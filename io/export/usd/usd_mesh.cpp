@@ -28,6 +28,16 @@ void write_faces(UsdaWriter& layer, const RenderMesh& mesh) {
   layer.set("uniform token subdivisionScheme", usd_string("none"));
 }
 
+void write_still_mesh(UsdaWriter& layer, const RenderMesh& mesh, bool two_sided) {
+  std::vector<Vec3> normals(mesh.normals.values.size());
+  std::ranges::transform(mesh.normals.values, normals.begin(), to_vec3);
+  layer.set("uniform bool doubleSided", two_sided ? "1" : "0");
+  layer.set("float3[] extent", usd_extent(bounds_of(mesh.vertices)));
+  write_faces(layer, mesh);
+  layer.with_metadata("normal3f[] normals = " + usd_normals(mesh, normals), normals_interpolation(mesh));
+  layer.set("point3f[] points", usd_array(mesh.vertices, usd_float3));
+}
+
 void write_uv_sets(UsdaWriter& layer, const RenderMesh& mesh) {
   for (std::size_t set = 0; set < mesh.uv_sets.size(); ++set) {
     const auto& [name, uvs] = mesh.uv_sets[set];

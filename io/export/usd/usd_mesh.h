@@ -8,6 +8,9 @@ namespace kiln {
 
 void write_faces(UsdaWriter& layer, const RenderMesh& mesh);
 
+// Those, with its points, their extent and its normals.
+void write_still_mesh(UsdaWriter& layer, const RenderMesh& mesh, bool two_sided);
+
 // Primvars that have no indices block any, since a weaker layer may have some.
 void write_uv_sets(UsdaWriter& layer, const RenderMesh& mesh);
 void write_vertex_colours(UsdaWriter& layer, const RenderMesh& mesh);

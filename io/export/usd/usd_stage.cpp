@@ -4,6 +4,7 @@
 
 #include "core/base/parallel.h"
 #include "core/text/text.h"
+#include "io/export/character_motion.h"
 #include "io/export/usd/prim_names.h"
 #include "io/export/usd/usd_mesh.h"
 
@@ -51,7 +52,9 @@ void UsdStage::write_header(const std::string& default_prim) {
 
 void UsdStage::write_shapes(double plane_half_size) {
   std::set<std::uint32_t> shapes;
-  for (const ShotBody& body : shot_.bodies) shapes.insert(shown_shape(body, geometry_));
+  for (BodyId id = 0; id < shot_.bodies.size(); ++id) {
+    if (!is_shown_as_skin(shot_, id, geometry_)) shapes.insert(shown_shape(shot_.bodies[id], geometry_));
+  }
   open_prim("class Scope", "shapes");  // what is in a class is not drawn
   for (const std::uint32_t shape : shapes) write_shape(shape, plane_half_size);
   close();
@@ -68,14 +71,8 @@ void UsdStage::write_shape(std::uint32_t shape, double plane_half_size) {
   const ShownShape shown(shot_.shapes[shape], shot_.timing, geometry_, plane_half_size);
   const RenderMesh& mesh = shown.mesh();
   const UsedSlots& slots = slots_[shape] = UsedSlots(mesh);
-  std::vector<Vec3> normals(mesh.normals.values.size());
-  std::ranges::transform(mesh.normals.values, normals.begin(), to_vec3);
   open_prim("def Mesh", shape_name(shape));
-  set("uniform bool doubleSided", is_two_sided(shot_.shapes[shape]) || slots.has_two_sided_look() ? "1" : "0");
-  set("float3[] extent", usd_extent(bounds_of(mesh.vertices)));
-  write_faces(*this, mesh);
-  with_metadata("normal3f[] normals = " + usd_normals(mesh, normals), normals_interpolation(mesh));
-  set("point3f[] points", usd_array(mesh.vertices, usd_float3));
+  write_still_mesh(*this, mesh, is_two_sided(shot_.shapes[shape]) || slots.has_two_sided_look());
   if (!shown.keys().empty()) write_deformation(shown);
   write_uv_sets(*this, mesh);
   write_vertex_colours(*this, mesh);
