@@ -1,7 +1,7 @@
 #include "core/base/error.h"
 #include "core/coupling/make_subsystems.h"
+#include "core/coupling/pin_guide.h"
 #include "core/deformable/deformable_set.h"
-#include "core/rigid/keyframes.h"
 #include "core/world/field_lists.h"
 
 namespace kiln {
@@ -16,27 +16,6 @@ struct DeformableFields : CommonFields {
                 accelerations, stiffness_scales, loads, smoothness, contact_cache, buried, pin_force, overlap, sleep)
   KILN_SAVE_ALL(BodyHistory, last, before)
 };
-
-// A pin's keys move it as they would a kinematic body.
-PinGuide guide_for(const SceneDescription& scene) {
-  std::map<const Pin*, BodyDescription> carriers;
-  std::vector<BodyInertia> inertias;
-  for (const DeformableDescription& deformable : scene.deformables->items) {
-    for (const Pin& pin : deformable.pins) {
-      BodyDescription& carrier = carriers[&pin];
-      carrier.keys = pin.keys;
-      carrier.interpolation = pin.interpolation;
-      if (pin.body == kNone) continue;
-      if (inertias.empty()) inertias = body_inertias(scene);
-      const BodyDescription& body = scene.bodies[pin.body];
-      carrier.pose = body.keys.empty() ? principal_pose(inertias[pin.body], body.pose)
-                                       : keyed_motion(body, inertias[pin.body], 0, Side::kAfter).pose;
-    }
-  }
-  return [carriers = std::move(carriers)](const Pin& pin, double time) {
-    return keyed_motion(carriers.at(&pin), {}, time, Side::kAfter).pose;
-  };
-}
 
 class DeformableSubsystem : public Subsystem {
  public:

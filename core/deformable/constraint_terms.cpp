@@ -15,7 +15,7 @@ constexpr double kConstraintStiffness = 30;      // times the mass of the island
 bool can_push(const Deformable& deformable, const Obstacle& body, const BodyHistories& histories) {
   const auto history = histories.find(body.body);
   return deformable.mass > kMovingShare * body.mass ||
-         std::ranges::any_of(deformable.description.pins, [&](const Pin& pin) { return pin.body == body.body; }) ||
+         std::ranges::any_of(deformable.description.pins, [&](const Pin& pin) { return pin.is_held_to(body.body); }) ||
          (history != histories.end() && length(history->second.last.linear) > kMovingShare * deformable.gravity);
 }
 

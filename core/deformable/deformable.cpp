@@ -88,6 +88,7 @@ void Deformable::take_rest_form() {
   pin_of.assign(rest.size(), kNone);
   holding.assign(description.pins.size(), true);
   for (std::uint32_t pin = 0; pin < description.pins.size(); ++pin) {
+    if (!description.pins[pin].is_firm()) continue;
     for (const std::uint32_t point : description.pins[pin].points) pin_of[point] = pin;
   }
 }

@@ -58,7 +58,9 @@ void DeformableSet::set_reach(const Deformable& deformable, const Aabb& swept, c
     return !groups_meet(deformable.description, deformable.scene.bodies[body.body]);
   });
   for (const Pin& pin : deformable.description.pins) {
-    if (const auto body = pin.body != kNone ? step.obstacle(pin.body) : std::nullopt) reach.bodies.push_back(*body);
+    for_each_carrier(pin, [&](BodyId id) {
+      if (const auto body = step.obstacle(id)) reach.bodies.push_back(*body);
+    });
   }
   reach.constraints = gather_constraints(deformable, step, histories, reach.bodies);
 }
@@ -72,6 +74,9 @@ void DeformableSet::form_islands() {
       if (overlaps(reaches_[a].box, reaches_[b].box) &&
           groups_meet(deformables[a].description, deformables[b].description))
         sets.join(a, b);
+    }
+    for (const Pin& pin : deformables[a].description.pins) {
+      if (const auto* stitches = std::get_if<Stitches>(&pin.goals)) sets.join(a, stitches->item);
     }
     for (const Obstacle& body : reaches_[a].bodies) {
       if (body.mass > 0) sets.join(a, first_near.try_emplace(body.body, a).first->second);

@@ -81,7 +81,7 @@ class BodySearch {
     const Deformable& deformable = layout_.deformable_at(node);
     const std::uint32_t point = layout_.own(node);
     return deformable.is_pinned(point) &&
-           (body_.node == kNone || deformable.description.pins[deformable.pin_of[point]].body == body_.body);
+           (body_.node == kNone || deformable.description.pins[deformable.pin_of[point]].is_held_to(body_.body));
   }
 
   // `deformed` is how far the surface moves within the body.

@@ -4,6 +4,7 @@
 
 #include "core/base/parallel.h"
 #include "core/base/random.h"
+#include "core/deformable/pins.h"
 
 namespace kiln {
 namespace {
@@ -43,6 +44,7 @@ double SelfContacts::skin_between(const Tetrahedron& nodes, Features features) c
 void SelfContacts::test_features(const Tetrahedron& nodes, Features features, std::vector<Pair>& found) const {
   if (std::ranges::none_of(nodes, [&](std::uint32_t node) { return tree_.left_margin(node); })) return;
   const Deformable &first = layout_.deformable_at(nodes[0]), &second = layout_.deformable_at(nodes[3]);
+  if (&first != &second && lie_on_a_seam(layout_, nodes)) return;
   const double level = 1.001 * (1 + kSkinMargin) * (first.skin + second.skin) + FacetTree::margin_of(first) +
                        FacetTree::margin_of(second);
   const Paths& kept = tree_.kept();
