@@ -14,8 +14,11 @@ constexpr double kConstraintStiffness = 30;      // times the mass of the island
 
 bool can_push(const Deformable& deformable, const Obstacle& body, const BodyHistories& histories) {
   const auto history = histories.find(body.body);
+  const auto bears_it = [&](const Pin& pin) {  // what is pinned to bones is worn, and seldom bears them
+    return pin.body == body.body && !std::holds_alternative<BoneGoals>(pin.goals);
+  };
   return deformable.mass > kMovingShare * body.mass ||
-         std::ranges::any_of(deformable.description.pins, [&](const Pin& pin) { return pin.is_held_to(body.body); }) ||
+         std::ranges::any_of(deformable.description.pins, bears_it) ||
          (history != histories.end() && length(history->second.last.linear) > kMovingShare * deformable.gravity);
 }
 

@@ -8,9 +8,9 @@ from pathlib import Path
 from measuring.parts import Json
 
 from .props import Mesh, Point
-from .textures import PATTERNS, png
+from .textures import PATTERNS, Pattern, png
 
-FLOAT, VERTEX_DATA = 5126, 34962
+COMPONENT_TYPES, VERTEX_DATA = {"f": 5126, "H": 5123}, 34962
 
 
 def normal_of(polygon: list[Point]) -> Point:
@@ -44,15 +44,20 @@ class GltfFile:
     def node(self, name: str, **fields: object) -> int:
         return self.add("nodes", {"name": name, **fields})
 
-    def accessor(self, rows: list[tuple[float, ...]]) -> int:
+    def array(self, rows: list[tuple[float, ...]], code: str, **view_fields: int) -> int:
+        """An accessor of floats or of unsigned shorts, by their `code` in the module struct."""
         numbers = [number for row in rows for number in row]
-        packed, width = struct.pack(f"<{len(numbers)}f", *numbers), len(rows[0])
-        view = {"buffer": 0, "byteOffset": len(self.data), "byteLength": len(packed), "target": VERTEX_DATA}
-        self.data += packed
-        columns = list(zip(*struct.iter_unpack(f"<{width}f", packed), strict=True))
+        packed, width = struct.pack(f"<{len(numbers)}{code}", *numbers), len(rows[0])
+        view = {"buffer": 0, "byteOffset": len(self.data), "byteLength": len(packed), **view_fields}
+        self.data += packed + bytes(-len(packed) % 4)
+        columns = list(zip(*struct.iter_unpack(f"<{width}{code}", packed), strict=True))
         bounds = {"min": [min(column) for column in columns], "max": [max(column) for column in columns]}
-        layout = {"componentType": FLOAT, "count": len(rows), "type": f"VEC{width}"}
+        kind = {1: "SCALAR", 16: "MAT4"}.get(width, f"VEC{width}")
+        layout = {"componentType": COMPONENT_TYPES[code], "count": len(rows), "type": kind}
         return self.add("accessors", {"bufferView": self.add("bufferViews", view), **layout, **bounds})
+
+    def accessor(self, rows: list[tuple[float, ...]]) -> int:
+        return self.array(rows, "f", target=VERTEX_DATA)
 
     def mesh(self, convex: Mesh, texture: str | None = None, tile: float = 1) -> int:
         """Each face is mapped along the axis that it most nearly faces. The texture repeats every `tile` metres."""
@@ -75,9 +80,9 @@ class GltfFile:
         primitive = {"attributes": attributes, "material": list(PATTERNS).index(texture)}
         return self.add("meshes", {"primitives": [primitive]})
 
-    def save(self, file: Path, roots: list[int]) -> None:
+    def save(self, file: Path, roots: list[int], patterns: dict[str, Pattern] = PATTERNS) -> None:
         (file.parent / "textures").mkdir(parents=True, exist_ok=True)
-        for name, pattern in PATTERNS.items():
+        for name, pattern in patterns.items():
             (file.parent / "textures" / f"{name}.png").write_bytes(png(pattern))
             texture = self.add("textures", {"source": self.add("images", {"uri": f"textures/{name}.png"})})
             look = {"baseColorTexture": {"index": texture}, "metallicFactor": 0, "roughnessFactor": 0.8}
