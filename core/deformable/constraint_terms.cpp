@@ -17,8 +17,7 @@ bool can_push(const Deformable& deformable, const Obstacle& body, const BodyHist
   const auto bears_it = [&](const Pin& pin) {  // what is pinned to bones is worn, and seldom bears them
     return pin.body == body.body && !std::holds_alternative<BoneGoals>(pin.goals);
   };
-  return deformable.mass > kMovingShare * body.mass ||
-         std::ranges::any_of(deformable.description.pins, bears_it) ||
+  return deformable.mass > kMovingShare * body.mass || std::ranges::any_of(deformable.description.pins, bears_it) ||
          (history != histories.end() && length(history->second.last.linear) > kMovingShare * deformable.gravity);
 }
 
