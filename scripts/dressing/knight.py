@@ -128,7 +128,8 @@ def limbs() -> Surface:
 def cape() -> Surface:
     def place(across: float, down: float) -> tuple[Point, Weights]:
         angle, spine = 0.95 * across, min(1.0, 2 * down)
-        point = ((0.21 + 0.17 * down) * math.sin(angle), 1.49 - 0.95 * down, -0.06 - (0.07 + 0.14 * down) * math.cos(angle))
+        wide, deep = 0.21 + 0.17 * down, 0.07 + 0.14 * down
+        point = (wide * math.sin(angle), 1.49 - 0.95 * down, -0.06 - deep * math.cos(angle))
         return point, {"chest": 1 - spine, "spine": spine}
 
     surface = Surface()
