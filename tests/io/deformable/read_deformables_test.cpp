@@ -164,7 +164,7 @@ TEST(ReadDeformables, WarnsOfAClothThatCannotBendAndOfAKeyThatMovesNothing) {
   EXPECT_THAT(warnings_with(keyed + R"({"time": 0}, )" + key), ElementsAre());
 }
 
-TEST(ReadDeformables, APinOnWhatIsNoLongerOrNeverWasABodySaysSo) {
+TEST(ReadDeformables, APinTakesADeformableButNoBodyThatWasFractured) {
   const auto refusal = [](const std::string& name) {
     return refusal_of([&] {
       with_deformables(
@@ -173,7 +173,7 @@ TEST(ReadDeformables, APinOnWhatIsNoLongerOrNeverWasABodySaysSo) {
                                       "fracture": {"pieces": 2}}], )");
     });
   };
-  EXPECT_TRUE(says(refusal("sail"), "takes only a rigid body"));
+  EXPECT_EQ(refusal("sail"), "accepted");
   EXPECT_TRUE(says(refusal("jar"), "did you mean \"jar_0"));
 }
 
