@@ -187,6 +187,8 @@ TEST_F(SkinPins, MistakesAreNamedWithTheNearestMatch) {
                    R"(pins[0].bone: "hero" has no bone named "spin"; did you mean "spine"?)"));
   EXPECT_TRUE(says(refusal_of_pin(R"("body": "herro")"), R"(did you mean "hero"?)"));
   EXPECT_TRUE(says(refusal_of_pin(R"("body": "cape")"), "cannot be pinned to itself"));
+  EXPECT_TRUE(says(refusal_with(kGround, cape(R"("at": "top")") + R"(, "springs": [{"a": "cape", "stiffness": 1}])"),
+                   "takes only a rigid body"));
   EXPECT_TRUE(says(refusal_of_pin(R"("damping": 1)"), "give it a stiffness"));
   EXPECT_TRUE(says(refusal_of_pin(R"("max_distance": 1, "paint": "red")"), R"("cape" has no vertex colours)"));
   EXPECT_TRUE(
