@@ -1,29 +1,53 @@
 #include "core/coupling/body_constraints.h"
 
+#include "core/collision/narrow_phase.h"
+
 #include "core/rigid/keyframes.h"
 
 namespace kiln {
 namespace {
 
-// A sliding contact gets no friction rows. `slow` is a slip in one step that may be only the solver's error.
+// Of the smaller body's size. A subsystem may close a gap this wide in a step, though the bodies' own motion would not.
+constexpr double kReach = 0.2;
+
+// `slow` is a slip in one step that may be only the solver's error.
 bool slides(const Contact& contact, const Vec3& slip, double friction, double slow) {
-  return contact.sliding ||
+  return contact.sliding || !contact.is_loaded() ||
          (length(reject(slip, contact.normal)) > slow &&
           length(reject(contact.force, contact.normal)) > 0.9 * friction * dot(contact.force, contact.normal));
 }
 
-void add_contact_rows(const Model& model, const SubsystemStep& step, const BodyPair& bodies, const PairState& pair,
+// Those that bore a load in the step, and those that are within reach at its end.
+std::vector<Contact> contacts_between(const Model& model, const State& state, const Obstacle& a, const Obstacle& b) {
+  std::vector<Contact> contacts, near;
+  const PairId pair = a.mass > 0 ? state.broad_phase.find(a.body, b.body) : state.broad_phase.find(b.body, a.body);
+  if (pair != kNone && state.pairs[pair].near) {
+    std::ranges::copy_if(state.pairs[pair].near->set.contacts, std::back_inserter(contacts), &Contact::is_loaded);
+  }
+  const PairScale scale = model.scale_of(a.body, b.body);
+  const ContactQuery query{.margin = kReach * scale.size, .limits = scale, .up = up_vector(model.scene.up)};
+  PairMemory memory;
+  find_contacts(place(*a.collider, a.to, {}), place(*b.collider, b.to, {}), query, {}, memory, near);
+  const std::size_t loaded = contacts.size();
+  for (const Contact& contact : near) {
+    const auto is_same = [&](const Contact& known) {
+      return length(known.arm_a - contact.arm_a) < kReach * scale.size && dot(known.normal, contact.normal) > 0.9;
+    };
+    if (std::ranges::none_of(std::span(contacts).first(loaded), is_same)) contacts.push_back(contact);
+  }
+  return contacts;
+}
+
+void add_contact_rows(const Model& model, const State& state, const Obstacle& a, const Obstacle& b,
                       std::vector<BodyConstraint>& rows) {
-  const std::vector<Contact>& contacts = pair.set.contacts;
-  if (std::ranges::none_of(contacts, &Contact::is_loaded)) return;
-  const auto move_of = [&](BodyId body) { return step.obstacle(body).value_or(Obstacle{}).own_move(); };
-  const Twist move_a = move_of(bodies.a), move_b = move_of(bodies.b);
-  const double slow = 0.1 * model.typical_acceleration * square(step.dt);
+  const Twist move_a = a.own_move(), move_b = b.own_move();
+  const Surface surface = model.surface_of(a.body, b.body);
+  const double slow = 0.1 * model.typical_acceleration * square(model.step);
   std::uint32_t count = 0;
-  for (const Contact& contact : contacts) {
+  for (const Contact& contact : contacts_between(model, state, a, b)) {
     const auto add = [&](const Vec3& along) -> BodyConstraint& {
-      return rows.emplace_back(BodyConstraint{bodies.a,
-                                              bodies.b,
+      return rows.emplace_back(BodyConstraint{a.body,
+                                              b.body,
                                               kNone,
                                               count++,
                                               Twist{-along, cross(along, contact.arm_a)},
@@ -35,12 +59,16 @@ void add_contact_rows(const Model& model, const SubsystemStep& step, const BodyP
     BodyConstraint& normal = add(contact.normal);
     normal.least = 0;
     normal.gap = contact.is_loaded() ? 0 : std::max(contact.gap, 0.0);
-    if (!contact.is_loaded() || pair.surface.static_friction == 0) continue;
-    const Vec3 slip = move_b.at(contact.arm_b) - move_a.at(contact.arm_a) + contact.drive * step.dt;
-    if (slides(contact, slip, pair.surface.friction, slow)) continue;
-    // The first tangent is along the present friction, which is where the bound is likeliest to be met.
-    const Vec3 first = normalized_or(reject(contact.force, contact.normal), perpendicular(contact.normal));
-    for (const Vec3& along : {first, cross(contact.normal, first)}) add(along).friction = pair.surface.static_friction;
+    const Vec3 slip = move_b.at(contact.arm_b) - move_a.at(contact.arm_a) + contact.drive * model.step;
+    const bool is_sliding = slides(contact, slip, surface.friction, slow);
+    const double friction = is_sliding && length(slip) > slow ? surface.friction : surface.static_friction;
+    if (friction == 0) continue;
+    const Vec3 first = perpendicular(contact.normal);
+    for (const Vec3& along : {first, cross(contact.normal, first)}) {
+      BodyConstraint& row = add(along);
+      row.friction = friction;
+      row.gap = is_sliding ? dot(slip, along) : 0;
+    }
   }
 }
 
@@ -86,9 +114,11 @@ void add_joint_rows(const Model& model, const State& state, std::uint32_t joint,
 std::vector<BodyConstraint> constraints_on(const Model& model, const State& state, const SubsystemStep& step,
                                            BodyId body) {
   std::vector<BodyConstraint> rows;
-  for (const auto& [other, pair] : state.broad_phase.links_of(body)) {
-    if (state.pairs[pair].near && state.bodies[other].role != Role::kAbsent)
-      add_contact_rows(model, step, state.broad_phase.bodies_of(pair), *state.pairs[pair].near, rows);
+  const Obstacle own = step.obstacle(body).value_or(Obstacle{});
+  if (own.mass == 0) return rows;
+  for (const Obstacle& other : step.obstacles_in(grown(state.broad_phase.box_of(body), kReach * own.collider->size))) {
+    if (other.body == body || !model.may_collide(body, other.body)) continue;
+    add_contact_rows(model, state, other.body < body ? other : own, other.body < body ? own : other, rows);
   }
   for_joints(model, state, body, model.joints_of[body],
              [&](std::uint32_t joint, BodyId /*other*/) { add_joint_rows(model, state, joint, rows); });

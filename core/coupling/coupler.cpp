@@ -17,6 +17,10 @@ constexpr double kWakingChange = 2e-3;
 // Chosen to be well above what resting and sliding contacts give.
 constexpr double kImpactAcceleration = 10;
 
+// A blow on a light body that its contacts or joints hold is thousands of times its weight, which its own step could
+// not follow. So the force that it assumes grows by at most this factor in a step, and only a lasting load gets there.
+constexpr double kLoadGrowth = 1.25;
+
 PointForces forces_during(const Model& model, double start, double dt) {
   std::vector<ActingField> acting;
   for (const Field& field : model.free_motion.fields()) {
@@ -106,9 +110,19 @@ std::optional<Obstacle> Coupler::obstacle(const State& state, const Member& memb
   const BodyDescription& description = model_.scene.bodies[body];
   const BodyInertia& inertia = model_.inertias[body];
   Obstacle obstacle{body, placement.collider, start_motions_[body].pose, own.motion.pose, placement.surface_velocity};
-  if (own.role == Role::kKeyed || start_roles_[body] == Role::kKeyed)
-    obstacle.from = keyed_motion(description, inertia, start_, Side::kAfter).pose;
-  if (own.role == Role::kKeyed) obstacle.to = keyed_motion(description, inertia, state.time, Side::kAfter).pose;
+  Twist first = start_motions_[body].velocity, last = own.motion.velocity;
+  if (own.role == Role::kKeyed || start_roles_[body] == Role::kKeyed) {
+    const Motion motion = keyed_motion(description, inertia, start_, Side::kAfter);
+    obstacle.from = motion.pose;
+    first = motion.velocity;
+  }
+  if (own.role == Role::kKeyed) {
+    const Motion motion = keyed_motion(description, inertia, state.time, Side::kAfter);
+    obstacle.to = motion.pose;
+    last = motion.velocity;
+  }
+  const Twist mean = obstacle.own_move() * (1 / model_.step);
+  obstacle.curving = steady_part(mean - first, last - mean) * (2 / model_.step);
   obstacle.moves = obstacle.from != obstacle.to || obstacle.surface_velocity != Vec3{} ||
                    deforms_during(model_.scene.shapes[description.shape], start_, state.time) ||
                    start_roles_[body] == Role::kAbsent;
@@ -152,24 +166,35 @@ Twist Coupler::limit_gain(const BodyState& body, BodyId id, const Twist& assumed
 // Corrects a body's step for the part of the coupling force that the step did not assume. A body's velocity is its last
 // move over dt, plus half a step of the acceleration that it is assumed to have.
 void Coupler::react(State& state, const Reaction& reaction, CouplingForce& coupling_force) const {
-  const auto& [id, acceleration, constraint_response] = reaction;
+  const auto& [id, acceleration, constraint_response, lag, last_substep] = reaction;
   const double dt = state.time - start_;
   BodyState& body = state.bodies[id];
   const Twist push = acceleration - coupling_force.assumed, change = push + constraint_response;
-  const Twist steady{steady_part(acceleration.linear, coupling_force.last.linear),
-                     steady_part(acceleration.angular, coupling_force.last.angular)};
+  Twist steady = steady_part(acceleration, coupling_force.last);
+  if (constraint_response != Twist{}) {
+    const double size = surface_speed(model_, id, steady);
+    const double most =
+        kLoadGrowth * surface_speed(model_, id, coupling_force.assumed) + 2 * model_.typical_acceleration;
+    if (size > most) steady = steady * (most / size);
+  }
   coupling_force.last = acceleration;
   if (body.role != Role::kAwake) return;
 
+  const Quat unpushed = body.motion.pose.rotation;
   displace(body.motion.pose, change * (dt * dt));
   Twist lasting = steady - coupling_force.assumed;
   if (constraint_response != Twist{}) {
     lasting.linear *= share_along(change.linear, push.linear);
     lasting.angular *= share_along(change.angular, push.angular);
   }
-  const Twist gained = limit_gain(body, id, coupling_force.assumed, change * dt, dt) + lasting * (dt * model_.lead);
-  body.motion.velocity = body.motion.velocity + gained;
-  body.expected = body.expected + gained;
+  const Twist gained =
+      limit_gain(body, id, coupling_force.assumed, change * dt, dt) + lasting * (dt * last_substep * model_.lead);
+  if (lag != Twist{}) displace(body.motion.pose, lag);
+  // The turn keeps its angular momentum.
+  const Twist velocity =
+      after_turn(body.motion.velocity + gained, model_.inertias[id].moments, unpushed, body.motion.pose.rotation);
+  body.expected = body.expected + (velocity - body.motion.velocity);
+  body.motion.velocity = velocity;
   coupling_force.assumed = steady;
 }
 
@@ -204,6 +229,12 @@ void Coupler::after_step(State& state, std::int64_t index, StepLog& log, Monitor
   SubsystemStep step{index, start_, model_.step, forces_during(model_, start_, model_.step), events};
   step.constraints_on = [&](BodyId body) { return constraints_on(model_, state, step, body); };
   for (Member& member : members_) {
+    for (auto& [body, force] : member.coupling_forces) {
+      for (Twist* part : {&force.assumed, &force.last}) {
+        *part = after_turn(*part, model_.inertias[body].moments, start_motions_[body].pose.rotation,
+                           state.bodies[body].motion.pose.rotation);
+      }
+    }
     step.obstacle = [&](BodyId body) { return obstacle(state, member, body); };
     step.obstacles_in = [&](const Aabb& box) { return obstacles_in(state, member, box); };
     SubsystemLog own;
@@ -216,6 +247,8 @@ void Coupler::after_step(State& state, std::int64_t index, StepLog& log, Monitor
     for (const SubsystemWarning& warning : own.warnings)
       monitor.warn_of_object(warning.kind, state.time, warning.object, warning.body, warning.message);
     take_reactions(state, member, own.reactions, log);
+    log.events.insert(log.events.end(), own.events.begin(), own.events.end());
+    log.residual.raise({own.residual * model_.accuracy.tolerance});
   }
 }
 

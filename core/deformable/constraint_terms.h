@@ -19,8 +19,9 @@ class ConstraintTerms {
 
   void add_terms(std::span<const Vec3> moves, NodeSystem& system) const;
 
-  // After a linear solve: updates the loads and the active set. Returns the sum by which loads were past their bounds.
-  double update_loads(std::span<const Vec3> moves);
+  // After a linear solve: updates the loads and the active set. Returns the sum by which loads were past their bounds,
+  // as a fraction of their changes and `weight` together.
+  double update_loads(std::span<const Vec3> moves, double weight);
 
   // The acceleration that they gave a body, over what its own step did.
   Twist constraint_response(const NearBody& body) const;
@@ -30,19 +31,23 @@ class ConstraintTerms {
   struct Row : BodyConstraint {
     std::array<std::uint32_t, 2> nodes{};  // of a and b, or kNone
     double stiffness = 0;
-    double change = 0;      // of its load
-    bool at_bound = false;  // its load is at a bound
-    bool is_decided = false;
+    double change = 0;  // of its load
+    // The next linear solve takes that change to be base - slope * opening.
+    double base = 0, slope = 0;
+    double slop = 0;  // an overlap that does no harm
 
-    double wanted_change(std::span<const Vec3> moves) const;
+    double opening(std::span<const Vec3> moves) const;
+    double change_at(std::span<const Vec3> moves) const { return base - slope * opening(moves); }
   };
 
+  void linearise(std::span<const Vec3> moves);
   void find_geometric_stiffness();
 
   std::vector<Row> rows_;
   std::vector<double> geometric_stiffness_;  // by node: the stiffness against rotation that a joint's tension gives
   std::vector<Twist> pushes_;                // by node, on the body that has it first
   double weight_ = 1;
+  int solves_ = 0;
 };
 
 }  // namespace kiln

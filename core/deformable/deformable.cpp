@@ -34,6 +34,24 @@ Vec3 middle_of_fan(std::span<const Triangle> triangles, std::span<const Vec3> po
   return count > 0 ? sum / count : points[hub];
 }
 
+std::vector<Vec3> facings_of(const Deformable& deformable) {
+  const std::vector<Vec3>& x = deformable.state.points;
+  std::vector<Vec3> facings(x.size());
+  for (const auto& [a, b, c] : deformable.triangles) {
+    const Vec3 normal = cross(x[b] - x[a], x[c] - x[a]);
+    facings[a] += normal;
+    facings[b] += normal;
+    facings[c] += normal;
+  }
+  for (const RodSegment& segment : deformable.segments) {
+    const Vec3 along = x[segment.from + 1] - x[segment.from];
+    facings[segment.from] += along;
+    facings[segment.from + 1] += along;
+  }
+  for (Vec3& facing : facings) facing = normalized_or(facing, {});
+  return facings;
+}
+
 std::vector<Vec3> carried_by(std::span<const Embedded> embedded, const std::vector<Vec3>& values) {
   if (embedded.empty()) return values;
   std::vector<Vec3> carried(embedded.size());
@@ -124,7 +142,7 @@ void Deformable::resume(DeformableState saved) {
   }
   const auto* solid = std::get_if<SoftSolid>(&description.form);
   require(points() == rest.size() && state.frames.size() == segments.size());
-  require(state.plastic_forms.empty() || (solid != nullptr && state.plastic_forms.size() == solid->tetrahedra.size()));
+  require(state.plastic_forms.empty() || (solid != nullptr && state.plastic_forms.size() >= solid->tetrahedra.size()));
   for (const std::size_t count : {state.velocities.size(), state.mean_velocities.size(), state.accelerations.size(),
                                   state.stiffness_scales.size(), state.loads.size()})
     require(count == points() + segments.size());
@@ -190,7 +208,7 @@ void Deformable::make_elastics() {
       clamped[point] = pin_of[point] != kNone && description.pins[pin_of[point]].release_time == kInfinity;
     if (stiffness > 0)
       elastics.push_back(std::make_unique<SheetBending>(rest, triangles, edges, clamped, stiffness, mass_per_area,
-                                                        rests_flat, damping));
+                                                        rests_flat, damping, kind == DeformableKind::kCloth));
   };
   elastics.clear();
   density = material().density;
@@ -220,15 +238,32 @@ void Deformable::rebuild() {
 
 double Deformable::kinetic_energy() const {
   double sum = 0;
-  for (std::uint32_t point = 0; point < points(); ++point)
-    sum += masses[point] * length_squared(state.velocities[point]) / 2;
+  for (std::uint32_t node = 0; node < nodes(); ++node) sum += masses[node] * length_squared(state.velocities[node]) / 2;
   return sum;
 }
 
 void Deformable::begin_step() {
   bounds = bounds_of(state.points);
+  facings = facings_of(*this);
   stored_energy = 0;
   for (const std::unique_ptr<Elastic>& elastic : elastics) stored_energy += elastic->begin(state);
+}
+
+void Deformable::keep() {
+  if (!kept_) kept_ = state;
+}
+
+void Deformable::rewind() {
+  if (!kept_) return;
+  state = std::move(*kept_);
+  kept_.reset();
+  begin_step();
+}
+
+Vec3 Deformable::centre() const {
+  Vec3 sum;
+  for (std::uint32_t point = 0; point < points(); ++point) sum += state.points[point] * masses[point];
+  return sum / mass;
 }
 
 ShotDeformable Deformable::shown() const {
@@ -253,8 +288,11 @@ DeformableSample Deformable::sample() const {
   std::span<const Embedded> display;
   if (const auto* solid = std::get_if<SoftSolid>(&description.form)) display = solid->display_points;
   return {carried_by(display, state.points),
-          carried_by(display, {state.velocities.begin(), state.velocities.begin() + points()}), state.splits,
-          state.pin_force * metres_in(scene.unit), state.sleep.asleep};
+          carried_by(display, {state.velocities.begin(), state.velocities.begin() + points()}),
+          state.splits,
+          state.pin_force * metres_in(scene.unit),
+          state.sleep.asleep,
+          state.present};
 }
 
 StoredDeformable Deformable::stored() const {

@@ -25,6 +25,22 @@ class Deformable {
   // Must follow any change of the points.
   void begin_step();
 
+  // A substep changes the state before the step is sure. `rewind` goes back to the first `keep` since `forget`.
+  void keep();
+  void rewind();
+  void forget() { kept_.reset(); }
+
+  // That of a last substep as long as the next one. It belongs to the middle of that, so it depends on the length. Only
+  // the `memory` share of the acceleration is known to be smooth, and of the rest only a fall or a slide of the whole.
+  Vec3 mean_velocity(std::uint32_t node, double substep, double memory) const {
+    const Pace& pace = state.pace;
+    if (pace.last_substep == substep || pace.last_substep == 0) return state.mean_velocities[node];
+    const Vec3 fall = node < points() ? pace.falling * (1 - memory) : Vec3{};
+    return state.mean_velocities[node] +
+           (state.accelerations[node] * memory + fall) * ((pace.last_substep - substep) / 2);
+  }
+  Vec3 centre() const;
+
   std::uint32_t points() const { return state.points.size(); }
   std::uint32_t nodes() const { return masses.size(); }
   bool is_pinned(std::uint32_t point) const { return pin_of[point] != kNone && holding[pin_of[point]]; }
@@ -64,6 +80,7 @@ class Deformable {
 
   // As the step begins.
   Aabb bounds;
+  std::vector<Vec3> facings;  // by point: a surface's normal, or a rope's tangent
   double stored_energy = 0;
 
  private:
@@ -73,6 +90,7 @@ class Deformable {
   void make_elastics();
 
   const std::vector<bool>* crushed_ = nullptr;
+  std::optional<DeformableState> kept_;
 };
 
 }  // namespace kiln

@@ -10,9 +10,6 @@
 namespace kiln {
 namespace {
 
-// Of the usual tolerance, whose error would keep bodies trembling. Chosen as a trade between that and iterations.
-constexpr double kRestingTolerance = 0.05;
-
 // 0.3 at draft, 0.1 at film and 0.01 at reference.
 double tolerance_of(const SceneDescription& scene) {
   return std::min(1.0, 30 * std::sqrt(accuracy_of(scene.solver, scene.timing.fps).tolerance));
@@ -40,6 +37,24 @@ bool is_left_alone(const Deformable& deformable, const SubsystemStep& step) {
          });
 }
 
+// The events of a step that the deformable was awake for, and that it began with so many splits.
+void log_changes(const Deformable& deformable, std::size_t splits, const SubsystemStep& step,
+                 std::vector<Event>& events) {
+  const DeformableState& state = deformable.state;
+  const auto add = [&](EventKind kind, double time, const Vec3& point = {}) {
+    events.push_back({.kind = kind, .time = time, .point = point, .deformable_a = deformable.index});
+  };
+  const double end = step.start + step.dt;
+  for (const Pin& pin : deformable.description.pins) {
+    if (std::floor(pin.release_time / step.dt) == static_cast<double>(step.index))
+      add(EventKind::kRelease, pin.release_time);
+  }
+  for (const Split& split : std::span(state.splits).subspan(splits))
+    add(EventKind::kBreak, end, state.points[split.from]);
+  if (state.sleep.asleep) add(EventKind::kSleep, end);
+  if (!state.present) add(EventKind::kLeftBounds, end);
+}
+
 }  // namespace
 
 DeformableSet::DeformableSet(const SceneDescription& scene, PinGuide guide)
@@ -47,7 +62,8 @@ DeformableSet::DeformableSet(const SceneDescription& scene, PinGuide guide)
   for (std::uint32_t index = 0; index < reaches_.size(); ++index) deformables.emplace_back(scene, index);
 }
 
-void DeformableSet::set_reach(const Deformable& deformable, const Aabb& swept, const SubsystemStep& step) {
+void DeformableSet::set_reach(Deformable& deformable, const Aabb& swept, const SubsystemStep& step) {
+  deformable.rewind();
   const double moved = max_component(swept.size() - deformable.bounds.size());
   Reach& reach = reaches_[deformable.index];
   reach.box =
@@ -83,7 +99,9 @@ void DeformableSet::form_islands() {
     }
   }
   std::map<std::uint32_t, Members> groups;
-  for (std::uint32_t index = 0; index < deformables.size(); ++index) groups[sets.root_of(index)].push_back(index);
+  for (std::uint32_t index = 0; index < deformables.size(); ++index) {
+    if (deformables[index].state.present) groups[sets.root_of(index)].push_back(index);
+  }
   std::map<Members, Island> islands;
   for (const auto& [root, members] : groups) islands[members] = std::move(islands_[members]);
   islands_ = std::move(islands);
@@ -95,6 +113,7 @@ void DeformableSet::solve(const Members& members, Island& island, const Subsyste
   island.bodies.clear();
   for (const std::uint32_t index : members) {
     own.push_back(&deformables[index]);
+    own.back()->rewind();
     reaches_[index].is_new = false;
     island.bodies.insert(island.bodies.end(), reaches_[index].bodies.begin(), reaches_[index].bodies.end());
     constraints.insert(constraints.end(), reaches_[index].constraints.begin(), reaches_[index].constraints.end());
@@ -106,10 +125,8 @@ void DeformableSet::solve(const Members& members, Island& island, const Subsyste
     return is_left_alone(*deformable, step);
   }) && std::ranges::all_of(island.bodies, [](const Obstacle& body) { return body.mass == 0 || body.asleep; });
   if (island.asleep) return;
-  if (!island.solver) island.solver = std::make_unique<IslandSolver>(own);
-  const double sleep_damping = sleep_damping_of(own),
-               tolerance = tolerance_ * (sleep_damping > 0 ? kRestingTolerance : 1);
-  island.solver->solve({step, guide_, histories, constraints, tolerance, sleep_damping}, island.bodies);
+  if (!island.stepper) island.stepper = std::make_unique<Substepper>(own);
+  island.stepper->solve({step, guide_, histories, constraints, tolerance_, sleep_damping_of(own)}, island.bodies);
 }
 
 // A deformable that left its speculative margin may have missed a contact, so its step must be solved again.
@@ -117,8 +134,8 @@ bool DeformableSet::widen_reaches(const SubsystemStep& step) {
   bool any = false;
   for (const auto& [members, island] : islands_) {
     for (std::uint32_t slot = 0; slot < members.size() && !island.asleep; ++slot) {
-      const Deformable& deformable = deformables[members[slot]];
-      const Aabb swept = island.solver->swept_box(slot), before = reaches_[deformable.index].box;
+      Deformable& deformable = deformables[members[slot]];
+      const Aabb swept = island.stepper->swept_box(slot), before = reaches_[deformable.index].box;
       if (contains(before, grown(swept, (1 + kSkinMargin) * deformable.skin))) continue;
       set_reach(deformable, merged(before, swept), step);
       any = true;
@@ -127,17 +144,23 @@ bool DeformableSet::widen_reaches(const SubsystemStep& step) {
   return any;
 }
 
-void DeformableSet::finish(const Members& members, Island& island, double dt, SubsystemLog& log) {
+void DeformableSet::finish(const Members& members, Island& island, const SubsystemStep& step, SubsystemLog& log) {
+  island.histories.clear();
   if (island.asleep) {
     for (const Obstacle& body : island.bodies) {
-      if (const auto found = histories.find(body.body); found != histories.end())
+      if (const auto found = histories.find(body.body); found != histories.end()) {
         log.reactions.push_back({body.body, found->second.last});
+        island.histories[body.body] = {found->second.last, found->second.last, step.dt};
+      }
     }
   } else {
-    island.solver->finish(log);
+    island.stepper->finish(log, island.histories);
     if (!log.not_finite.empty()) return;
-    for (const std::uint32_t index : members) deformables[index].state.sleep.asleep = false;
-    update_sleep(*island.solver, island.driven, dt);
+    for (const std::uint32_t index : members) {
+      if (std::exchange(deformables[index].state.sleep.asleep, false))
+        log.events.push_back({.kind = EventKind::kWake, .time = step.start, .deformable_a = index});
+    }
+    update_sleep(island.stepper->solver(), island.driven, step.dt);
   }
   for (const std::uint32_t index : members) {
     Deformable& deformable = deformables[index];
@@ -146,11 +169,15 @@ void DeformableSet::finish(const Members& members, Island& island, double dt, Su
       for (const Obstacle& body : reaches_[index].bodies) deformable.state.sleep.neighbours.push_back(body.body);
     }
     if (island.asleep) continue;
+    const std::size_t splits = deformable.state.splits.size();
     if (tear_where_overstrained(deformable)) {
-      island.solver.reset();
+      island.stepper.reset();
     } else {
       deformable.begin_step();
     }
+    deformable.state.present =
+        !deformable.scene.kill_bounds || contains(*deformable.scene.kill_bounds, deformable.centre());
+    log_changes(deformable, splits, step, log.events);
   }
 }
 
@@ -163,42 +190,48 @@ void DeformableSet::solve_new_islands(const SubsystemStep& step) {
   parallel_for(chosen.size(), 1, [&](std::size_t i) { solve(chosen[i]->first, chosen[i]->second, step); });
 }
 
-void DeformableSet::finish_islands(double dt, SubsystemLog& log) {
+void DeformableSet::finish_islands(const SubsystemStep& step, SubsystemLog& log) {
   std::vector<std::pair<const Members, Island>*> chosen;
   chosen.reserve(islands_.size());
   for (auto& entry : islands_) chosen.push_back(&entry);
   std::vector<SubsystemLog> logs(chosen.size());
-  parallel_for(chosen.size(), 1, [&](std::size_t i) { finish(chosen[i]->first, chosen[i]->second, dt, logs[i]); });
-  BodyHistories next;
+  parallel_for(chosen.size(), 1, [&](std::size_t i) { finish(chosen[i]->first, chosen[i]->second, step, logs[i]); });
+  histories.clear();
+  for (auto& [members, island] : islands_) histories.merge(island.histories);
   for (const SubsystemLog& own : logs) {
-    for (const Reaction& reaction : own.reactions)
-      next[reaction.body] = {reaction.acceleration, histories[reaction.body].last};
+    log.residual = std::max(log.residual, own.residual);
+    log.events.insert(log.events.end(), own.events.begin(), own.events.end());
     log.reactions.insert(log.reactions.end(), own.reactions.begin(), own.reactions.end());
     log.warnings.insert(log.warnings.end(), own.warnings.begin(), own.warnings.end());
     if (log.not_finite.empty()) log.not_finite = own.not_finite;
   }
-  histories = std::move(next);
 }
 
 void DeformableSet::step(const SubsystemStep& step, SubsystemLog& log) {
-  for (const Deformable& deformable : deformables) set_reach(deformable, coasting_box(deformable, step.dt), step);
+  for (Deformable& deformable : deformables) {
+    if (deformable.state.present) {
+      set_reach(deformable, coasting_box(deformable, step.dt), step);
+    } else {
+      reaches_[deformable.index] = {};
+    }
+  }
   do {
     form_islands();
     solve_new_islands(step);
   } while (widen_reaches(step));
-  finish_islands(step.dt, log);
+  finish_islands(step, log);
 }
 
 SubsystemSample DeformableSet::sample() const {
   SubsystemSample sample;
   for (const Deformable& deformable : deformables) {
     sample.deformables.push_back(deformable.sample());
-    sample.kinetic_energy += deformable.kinetic_energy();
+    if (deformable.state.present) sample.kinetic_energy += deformable.kinetic_energy();
     sample.potential_energy += deformable.stored_energy;
     for (std::uint32_t point = 0; point < deformable.points(); ++point)
       sample.potential_energy -=
           deformable.masses[point] * dot(deformable.scene.gravity, deformable.state.points[point]);
-    if (deformable.state.sleep.asleep) continue;
+    if (deformable.state.sleep.asleep || !deformable.state.present) continue;
     sample.deepest_overlap = std::max(sample.deepest_overlap, deformable.state.overlap);
     ++sample.awake;
   }

@@ -3,7 +3,7 @@
 
 #include <deque>
 
-#include "core/deformable/island_solver.h"
+#include "core/deformable/substepper.h"
 
 namespace kiln {
 
@@ -28,19 +28,20 @@ class DeformableSet {
     bool is_new = true;  // it has not been solved with this box
   };
   struct Island {
-    std::unique_ptr<IslandSolver> solver;  // made when it is first needed
+    std::unique_ptr<Substepper> stepper;  // made when it is first needed
     std::vector<Obstacle> bodies;
+    BodyHistories histories;  // after the step
     bool driven = false, asleep = false;
   };
   using Members = std::vector<std::uint32_t>;  // indices of deformables, rising
 
-  void set_reach(const Deformable& deformable, const Aabb& swept, const SubsystemStep& step);
+  void set_reach(Deformable& deformable, const Aabb& swept, const SubsystemStep& step);
   void form_islands();
   void solve_new_islands(const SubsystemStep& step);
   void solve(const Members& members, Island& island, const SubsystemStep& step);
   bool widen_reaches(const SubsystemStep& step);
-  void finish(const Members& members, Island& island, double dt, SubsystemLog& log);
-  void finish_islands(double dt, SubsystemLog& log);
+  void finish(const Members& members, Island& island, const SubsystemStep& step, SubsystemLog& log);
+  void finish_islands(const SubsystemStep& step, SubsystemLog& log);
 
   PinGuide guide_;
   double tolerance_;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/base/ids.h"
+#include "core/frame/frame.h"
 #include "core/geometry/flexible_mesh.h"
 #include "core/math/quat.h"
 
@@ -35,11 +36,29 @@ struct DeformableSleep {
   std::vector<BodyId> neighbours;  // of a sleeper: the bodies within its reach
 };
 
+// How its island has been dividing its steps.
+struct Pace {
+  double last_substep = 0;   // s
+  Vec3 falling;              // its acceleration as a whole in that, up to the size of gravity
+  double smooth_before = 1;  // as smoothness_of, before that
+  int halvings = 0;          // of the next step
+  double jolt = 0;           // the changes of speed of late, added up and fading
+};
+
+// It touches this body or this other deformable, or did a moment ago.
+struct Touch {
+  BodyId body = kNone;
+  std::uint32_t deformable = kNone;
+  double parted_for = 0;           // s
+  Event impact;                    // that began it, while its impulse is being added up; else its speed is 0
+  double load = 0, peak_load = 0;  // as the integrator passes them on; see InertiaTerms
+};
+
 struct DeformableState {
   std::vector<Vec3> points;
   std::vector<Quat> frames;  // by segment, with z along it
   std::vector<Split> splits;
-  std::vector<Mat3> plastic_forms;  // by tetrahedron: the inverse of its plastic deformation
+  std::vector<Mat3> plastic_forms;  // by tetrahedron, then by cell: the inverse of its plastic deformation
   double stiffening = 1;            // of an inextensible rope
 
   // By node.
@@ -54,6 +73,9 @@ struct DeformableState {
   Vec3 pin_force;
   double overlap = 0;
   DeformableSleep sleep;
+  Pace pace;
+  std::vector<Touch> touches;
+  bool present = true;  // until it leaves the kill bounds
 };
 
 }  // namespace kiln

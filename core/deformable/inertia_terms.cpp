@@ -1,5 +1,7 @@
 #include "core/deformable/inertia_terms.h"
 
+#include "core/base/parallel.h"
+
 namespace kiln {
 namespace {
 
@@ -8,25 +10,6 @@ constexpr double kSkinFriction = 0.02;  // drag along a surface over drag across
 // The memory is 1 while a step changes the acceleration by less than the first fraction of it, and 0 beyond the second.
 // Chosen as a trade between numerical damping and ringing after an impact.
 constexpr double kSmoothChange = 0.3, kRoughChange = 0.6;
-
-// A sheet's normals, or a rope's tangents.
-std::vector<Vec3> facings_of(const Deformable& deformable) {
-  const std::vector<Vec3>& x = deformable.state.points;
-  std::vector<Vec3> facings(x.size());
-  for (const auto& [a, b, c] : deformable.triangles) {
-    const Vec3 normal = cross(x[b] - x[a], x[c] - x[a]);
-    facings[a] += normal;
-    facings[b] += normal;
-    facings[c] += normal;
-  }
-  for (const RodSegment& segment : deformable.segments) {
-    const Vec3 along = x[segment.from + 1] - x[segment.from];
-    facings[segment.from] += along;
-    facings[segment.from + 1] += along;
-  }
-  for (Vec3& facing : facings) facing = normalized_or(facing, {});
-  return facings;
-}
 
 // The force is (matrix + rest) times the air's velocity past the point. Only the matrix is sure to be positive.
 struct AirDrag {
@@ -53,11 +36,24 @@ AirDrag air_drag(const Deformable& deformable, std::uint32_t point, const Vec3& 
 
 }  // namespace
 
-void InertiaTerms::add_deformable(const Deformable& deformable, const SubsystemStep& step, double sleep_damping,
+double smoothness_of(const IslandLayout& layout, std::span<const Obstacle> bodies, const BodyHistories& histories) {
+  Smoothness all;
+  for (const Deformable* deformable : layout.deformables) {
+    all.size_sum += deformable->state.smoothness.size_sum;
+    all.change_sum += deformable->state.smoothness.change_sum;
+  }
+  for (const Obstacle& body : bodies) {
+    if (const auto found = histories.find(body.body); found != histories.end())
+      all.add(body.mass, found->second.last.linear, found->second.before.linear);
+  }
+  const double change = all.size_sum > 0 ? std::sqrt(all.change_sum / all.size_sum) : kRoughChange;
+  return std::clamp((kRoughChange - change) / (kRoughChange - kSmoothChange), 0.0, 1.0);
+}
+
+void InertiaTerms::add_deformable(const Deformable& deformable, const Substep& step, double sleep_damping,
                                   std::vector<Vec3>& moves) {
   const DeformableState& state = deformable.state;
   const PointForces forces = step.forces.on(deformable.description.name);
-  const std::vector<Vec3> facings = forces.empty() ? std::vector<Vec3>() : facings_of(deformable);
   const double dt = step.dt, weight = weight_ + (deformable.material().linear_damping + sleep_damping) * dt;
   for (std::uint32_t node = 0; node < deformable.nodes(); ++node) {
     const bool is_point = node < deformable.points();
@@ -65,50 +61,47 @@ void InertiaTerms::add_deformable(const Deformable& deformable, const SubsystemS
     if (is_point && !forces.empty())
       outer_acceleration +=
           forces.acceleration(state.points[node], state.velocities[node], deformable.mass, deformable.density);
-    const Vec3 coasting = state.mean_velocities[node] * dt, kept = state.accelerations[node] * (memory_ * square(dt));
+    const Vec3 coasting = deformable.mean_velocity(node, dt, memory_) * dt,
+               kept = state.accelerations[node] * (memory_ * square(dt));
     const double stiffness = deformable.masses[node] * weight / square(dt);
     Spring spring{kIdentity * stiffness, (coasting * weight_ + kept + outer_acceleration * square(dt)) / weight};
     if (const std::optional<Vec3> wind = is_point && !forces.empty() ? forces.wind(state.points[node]) : std::nullopt) {
       const Vec3 passing = *wind - state.velocities[node];
-      const AirDrag air = air_drag(deformable, node, facings[node], passing);
+      const AirDrag air = air_drag(deformable, node, deformable.facings[node], passing);
       spring.stiffness = spring.stiffness + air.matrix * (1 / dt);
       spring.rest = inverse(spring.stiffness) * (spring.rest * stiffness + air.matrix * *wind + passing * air.rest);
     }
     springs_.push_back(spring);
-    moves.push_back(step.index == 0 ? spring.rest : coasting + kept);
+    moves.push_back(step.is_first ? spring.rest : coasting + kept);
   }
 }
 
 // A body's nodes are dt^2 times the acceleration that it gets, less the one that its own step assumed.
 void InertiaTerms::add_body(const NearBody& body, const Twist& last, double dt, double sleep_damping) {
   const double damped = last != Twist{} ? sleep_damping * dt : 0, weight = weight_ + damped;
-  const Twist rest = ((last * memory_ - body.assumed * weight_) * square(dt) - body.own_move() * damped) * (1 / weight);
+  const Twist rest =
+      ((last * memory_ + (body.recentring - body.assumed) * weight_) * square(dt) - body.own_move() * damped) *
+      (1 / weight);
   springs_.push_back({kIdentity * (body.mass * weight / square(dt)), rest.linear});
   springs_.push_back({body.inertia() * (weight / square(dt)), rest.angular});
 }
 
 void InertiaTerms::begin(const IslandLayout& layout, std::span<const NearBody> bodies, const BodyHistories& histories,
-                         const SubsystemStep& step, double sleep_damping, std::vector<Vec3>& moves) {
+                         const Substep& step, double sleep_damping, std::vector<Vec3>& moves) {
   const auto history_of = [&](const NearBody& body) {
     const auto found = histories.find(body.body);
     return found != histories.end() ? found->second : BodyHistory{};
   };
-  Smoothness all;
-  for (const Deformable* deformable : layout.deformables) {
-    all.size_sum += deformable->state.smoothness.size_sum;
-    all.change_sum += deformable->state.smoothness.change_sum;
-  }
-  for (const NearBody& body : bodies) all.add(body.mass, history_of(body).last.linear, history_of(body).before.linear);
-  const double change = all.size_sum > 0 ? std::sqrt(all.change_sum / all.size_sum) : kRoughChange;
-  memory_ = std::clamp((kRoughChange - change) / (kRoughChange - kSmoothChange), 0.0, 1.0);
-  weight_ = step.index == 0 ? 2 : 1 + memory_;  // the first velocities are those of the start, half a step later
+  memory_ = step.is_first ? 0 : step.memory;
+  weight_ = step.is_first ? 2 : 1 + memory_;  // the first velocities are those of the start, half a step later
 
   springs_.clear();
   moves.clear();
   for (const Deformable* deformable : layout.deformables) add_deformable(*deformable, step, sleep_damping, moves);
   for (const NearBody& body : bodies) {
     if (body.node == kNone) continue;
-    const Twist last = history_of(body).last, guess = (last * memory_ - body.assumed * memory_) * square(step.dt);
+    const Twist last = after_turn(history_of(body).last, body.moments, body.from.rotation, body.to.rotation);
+    const Twist guess = (last * memory_ - body.assumed * memory_) * square(step.dt);
     add_body(body, last, step.dt, sleep_damping);
     moves.push_back(guess.linear);
     moves.push_back(guess.angular);
@@ -125,12 +118,10 @@ void InertiaTerms::regularise(const IslandLayout& layout, double share, NodeSyst
 }
 
 void InertiaTerms::add_terms(std::span<const Vec3> moves, NodeSystem& system) const {
-  for (std::size_t node = 0; node < springs_.size(); ++node) {
-    const Vec3 away = moves[node] - springs_[node].rest;
-    system.gradient[node] = springs_[node].stiffness * away;
-    system.energy += dot(system.gradient[node], away) / 2;
+  parallel_for(springs_.size(), kNodesInATask, [&](std::size_t node) {
+    system.gradient[node] = springs_[node].stiffness * (moves[node] - springs_[node].rest);
     if (system.wants_hessian) system.diagonal[node] = springs_[node].stiffness;
-  }
+  });
 }
 
 }  // namespace kiln

@@ -13,17 +13,31 @@
 
 namespace kiln {
 
-// The accelerations that deformables gave a body in the last two steps.
+// The accelerations that deformables gave a body in the last two substeps.
 struct BodyHistory {
   Twist last, before;
+  double last_substep = 0;  // s
 };
 using BodyHistories = std::map<BodyId, BodyHistory>;
+
+// A step, or a part of one.
+struct Substep {
+  const PointForces& forces;
+  double start = 0, dt = 0;
+  bool is_first = false;  // of the run
+  double memory = 0;
+  double share = 1;  // of the step
+};
+
+// From 0 after an impact to 1. The memory is the lesser of this and the one before, since an impact that is shared
+// evenly between two substeps looks smooth for one.
+double smoothness_of(const IslandLayout& layout, std::span<const Obstacle> bodies, const BodyHistories& histories);
 
 class InertiaTerms {
  public:
   // Sets the moves to a first guess, extrapolated from the last steps. `sleep_damping` is a rate, in 1/s.
   void begin(const IslandLayout& layout, std::span<const NearBody> bodies, const BodyHistories& histories,
-             const SubsystemStep& step, double sleep_damping, std::vector<Vec3>& moves);
+             const Substep& step, double sleep_damping, std::vector<Vec3>& moves);
 
   void add_terms(std::span<const Vec3> moves, NodeSystem& system) const;
 
@@ -41,7 +55,7 @@ class InertiaTerms {
     Vec3 rest;
   };
 
-  void add_deformable(const Deformable& deformable, const SubsystemStep& step, double sleep_damping,
+  void add_deformable(const Deformable& deformable, const Substep& step, double sleep_damping,
                       std::vector<Vec3>& moves);
   void add_body(const NearBody& body, const Twist& last, double dt, double sleep_damping);
 

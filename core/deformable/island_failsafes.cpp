@@ -5,6 +5,8 @@
 namespace kiln {
 namespace {
 
+constexpr double kAlarmingResidual = 30;  // times the tolerance: more is worth a warning
+
 bool is_overstretched(const Deformable& deformable, std::span<const Vec3> points) {
   const auto* rope = std::get_if<Rope>(&deformable.description.form);
   if (rope == nullptr || rope->stretch_stiffness < kInfinity) return false;
@@ -50,14 +52,14 @@ void IslandSolver::stop_crossings() {
   const std::vector<Vec3> wanted = paths_.moves;
   for (bool grew = true; grew;) {
     grew = false;
-    for (const PointContact& contact : found_) {
-      if (!contact.crosses || contact.body != kNone) continue;
+    found_.for_each([&](const PointContact& contact) {
+      if (!contact.crosses || contact.body != kNone) return;
       stopped_node_ = std::min(stopped_node_, contact.nodes[0]);
       for (const std::uint32_t node : contact.tested) {
         grew = grew || zones.root_of(node) != zones.root_of(contact.tested[0]);
         zones.join(node, contact.tested[0]);
       }
-    }
+    });
     if (!grew) return;
     std::vector<Vec3> momenta(layout_.nodes());
     std::vector<double> masses(layout_.nodes());
@@ -78,10 +80,12 @@ void IslandSolver::report(SubsystemLog& log) const {
     const std::string& name = layout_.deformable_at(node).description.name;
     log.warnings.push_back({kind, name, "\"" + name + "\" " + what, body});
   };
-  if (unmet_residual_ > 0) {
+  log.residual = std::max(log.residual, residual_ / tolerance_);
+  if (residual_ > kAlarmingResidual * tolerance_) {
     const auto nodes = std::span(system_.gradient).first(layout_.nodes());
     warn(
-        "unconverged", std::ranges::max_element(nodes, {}, length_squared) - nodes.begin(),
+        "unconverged",
+        std::ranges::max_element(nodes, {}, [](const Vec3& v) { return length_squared(v); }) - nodes.begin(),
         "was not solved to the tolerance; raise the step rate, or look for something that crushes or overstretches it");
   }
   if (stopped_node_ != kNone) {

@@ -26,6 +26,8 @@ struct IslandLayout {
 // A dynamic body has two nodes after those of the deformables: a translation and a rotation away from Obstacle::to.
 struct NearBody : Obstacle {
   std::uint32_t node = kNone;
+  Twist recentring;  // an acceleration that is no force: see Deformable::mean_velocity
+  double since = 0;  // s from the start of the step, when a collider that deforms has its stored form, to `from`
 
   Pose end_pose(std::span<const Vec3> by_node) const {
     if (node == kNone) return to;
@@ -38,7 +40,7 @@ struct Paths {
   std::vector<Vec3> from, to;  // by node of a deformable
   std::vector<Vec3> moves;     // by node, with those of bodies
   std::vector<Vec3> earlier;   // the moves of the previous iterate, if there was one
-  double dt = 0;
+  double start = 0, dt = 0;
 };
 
 }  // namespace kiln

@@ -1,6 +1,10 @@
 #include "core/deformable/island_solver.h"
 
+#include <numeric>
+
+#include "core/base/parallel.h"
 #include "core/deformable/contact/body_contacts.h"
+#include "core/deformable/impacts.h"
 #include "core/subsystem/steady_part.h"
 
 namespace kiln {
@@ -8,9 +12,8 @@ namespace {
 
 // These are chosen, as trades between the time of a hard step and its accuracy.
 constexpr int kMostIterations = 60;
-constexpr int kPlainIterations = 3;       // after these, the Hessian is regularised and the tolerance loosens
-constexpr double kAlarmingResidual = 30;  // times the tolerance: more is worth a warning
-constexpr double kGreatestTurn = 0.7;     // rad in one iteration: the trust region for rotations
+constexpr int kPlainIterations = 3;    // after these, the Hessian is regularised and the tolerance loosens
+constexpr double kGreatestTurn = 0.7;  // rad in one iteration: the trust region for rotations
 
 // Squared: twice the energy that a Newton step expects to lose.
 double newton_decrement(std::span<const Vec3> step, std::span<const Vec3> gradient) {
@@ -33,14 +36,17 @@ IslandSolver::IslandSolver(std::vector<Deformable*> deformables)
       contacts_(layout_),
       pins_(layout_) {}
 
-void IslandSolver::set_up(const IslandTask& task, std::span<const Obstacle> obstacles) {
+void IslandSolver::set_up(const IslandTask& task, std::span<const NearBody> bodies) {
   const double dt = paths_.dt = task.step.dt;
-  is_first_step_ = task.step.index == 0;
-  unmet_residual_ = 0;
+  paths_.start = task.step.start;
+  tolerance_ = task.tolerance / task.step.share;
+  memory_ = task.step.memory;
+  is_first_step_ = task.step.is_first;
+  residual_ = 0;
   stopped_node_ = kNone;
   is_finite_ = true;
   roles_.clear();
-  bodies_.clear();
+  bodies_.assign(bodies.begin(), bodies.end());
   paths_.from.clear();
   paths_.earlier.clear();
   weight_ = unit_error_ = 0;
@@ -61,8 +67,7 @@ void IslandSolver::set_up(const IslandTask& task, std::span<const Obstacle> obst
         (deformable->mass * square(deformable->gravity) + deformable->state.smoothness.size_sum) * square(dt);
   }
   double farthest = 0;
-  for (const Obstacle& obstacle : obstacles) {
-    NearBody& body = bodies_.emplace_back(NearBody{obstacle});
+  for (NearBody& body : bodies_) {
     farthest = std::max(farthest, length(body.to.position - body.from.position));
     if (body.mass == 0) continue;
     body.node = roles_.size();
@@ -81,14 +86,14 @@ void IslandSolver::set_up(const IslandTask& task, std::span<const Obstacle> obst
 void IslandSolver::place_points() {
   paths_.to.resize(layout_.nodes());
   for (std::uint32_t node = 0; node < layout_.nodes(); ++node) paths_.to[node] = paths_.from[node] + paths_.moves[node];
-  is_finite_ = std::ranges::all_of(paths_.moves, [](const Vec3& move) { return is_finite(move); });
+  is_finite_ = std::ranges::all_of(paths_.moves, [](const Vec3& move) { return kiln::is_finite(move); });
 }
 
 void IslandSolver::find_contacts() {
   if (tree_.follow(paths_)) self_contacts_.search();
   found_.clear();
-  self_contacts_.add_contacts(paths_, found_);
-  for (const NearBody& body : bodies_) add_body_contacts(layout_, tree_, paths_, body, found_);
+  self_contacts_.add_contacts(paths_, contacts_.pressed(), found_);
+  add_body_contacts(layout_, tree_, paths_, bodies_, found_);
   contacts_.take(found_, paths_.moves);
 }
 
@@ -162,53 +167,64 @@ bool IslandSolver::stiffen() {
 // The gradient's norm in the inverse of the block diagonal. The linear solve has removed the smooth error, so that
 // local estimate is enough.
 double IslandSolver::residual() const {
-  double sum = 0;
-  for (std::size_t node = 0; node < roles_.size(); ++node) {
-    const Mat3& own = system_.diagonal[node];
-    const Vec3& gradient = system_.gradient[node];
-    sum += std::abs(dot(gradient, inverse(plus_diagonal(own, 1e-9 * (own.x.x + own.y.y + own.z.z))) * gradient));
-  }
-  return std::sqrt(sum / unit_error_);
+  std::vector<double> sums(chunk_count(roles_.size(), kNodesInATask));
+  parallel_chunks(roles_.size(), kNodesInATask, [&](std::size_t chunk, std::size_t begin, std::size_t end) {
+    double sum = 0;
+    system_.for_whole_diagonal(begin, end, [&](std::size_t node, const Mat3& own) {
+      const Vec3& gradient = system_.gradient[node];
+      sum += std::abs(dot(gradient, inverse(plus_diagonal(own, 1e-9 * (own.x.x + own.y.y + own.z.z))) * gradient));
+    });
+    sums[chunk] = sum;
+  });
+  return std::sqrt(std::accumulate(sums.begin(), sums.end(), 0.0) / unit_error_);
 }
 
 // After an iteration that took this `share` of its Newton step. It also brings the contacts and the loads up to date.
 bool IslandSolver::has_converged(double tolerance, double share, bool has_large_step) {
-  const double past_bounds = constraints_.update_loads(paths_.moves);
+  const double past_bounds = constraints_.update_loads(paths_.moves, weight_);
   const double friction_change = contacts_.update_loads(paths_.moves, weight_, share == 1);
   find_contacts();
-  const bool loads_settled = friction_change < tolerance / 2 && past_bounds < tolerance * weight_;
+  const bool loads_settled = friction_change < tolerance / 2 && past_bounds < tolerance / 2;
   if (!loads_settled || !contacts_.are_safe(paths_.moves) || has_large_step) return false;
   evaluate(false);
-  return residual() < tolerance && !stiffen();
+  residual_ = residual();
+  return residual_ < tolerance && !stiffen();
 }
 
-void IslandSolver::solve(const IslandTask& task, std::span<const Obstacle> obstacles) {
+bool IslandSolver::solve(const IslandTask& task, std::span<const NearBody> bodies) {
   const bool has_rope = std::ranges::any_of(layout_.deformables,
                                             [](const Deformable* deformable) { return !deformable->segments.empty(); });
-  set_up(task, obstacles);
+  set_up(task, bodies);
   place_points();
-  if (!is_finite_) return;
+  if (!is_finite_) return false;
   find_contacts();
 
+  const double allowed = square(task.tolerance / 2) * unit_error_;
   double regularisation = 0, last_decrement = kInfinity;
   for (int iteration = 0; iteration < kMostIterations; ++iteration) {
+    iterations_ = iteration + 1;
     evaluate(true);
     if (regularisation > 0) inertia_.regularise(layout_, regularisation, system_);
-    const std::vector<Vec3>& step = newton_.solve(system_, roles_, has_rope, square(task.tolerance / 2) * unit_error_);
+    const std::vector<Vec3>& step =
+        newton_.solve(system_, roles_, std::span(paths_.moves).first(layout_.nodes()), has_rope, allowed);
     const double decrement = newton_decrement(step, system_.gradient);
     if (iteration >= kPlainIterations) regularisation = next_regularisation(regularisation, decrement, last_decrement);
     last_decrement = decrement;
 
     const double share = advance(step);
-    if (!is_finite_) return;
+    if (!is_finite_) return false;
 
     // A rope is so stiff that the local residual is always small, so only a small step shows that it is solved.
     const double tolerance = task.tolerance * (1 + 0.5 * std::max(iteration + 1 - kPlainIterations, 0));
-    if (has_converged(tolerance, share, has_rope && decrement > square(tolerance) * unit_error_)) return;
+    if (has_converged(tolerance, share, has_rope && decrement > square(tolerance) * unit_error_)) return true;
   }
+  return false;
+}
 
+void IslandSolver::salvage() {
+  if (!is_finite_) return;
   evaluate(false);
-  if (residual() > kAlarmingResidual * task.tolerance) unmet_residual_ = residual();
+  residual_ = residual();
   bound_pushes();
   stop_crossings();
 }
@@ -233,10 +249,12 @@ void IslandSolver::commit(std::uint32_t slot) {
   const Trial trial = trial_of(slot);
   for (const auto& elastic : deformable.elastics) elastic->finish(state, trial);
   state.smoothness = {};
+  Vec3 force;
   state.pin_force = pins_.forces()[slot];
   for (std::uint32_t node = 0; node < deformable.nodes(); ++node) {
     const Vec3 mean = trial.moves[node] / trial.dt;
-    const Vec3 acceleration = (mean - state.mean_velocities[node]) * ((is_first_step_ ? 2 : 1) / trial.dt);
+    const Vec3 acceleration =
+        (mean - deformable.mean_velocity(node, trial.dt, memory_)) * ((is_first_step_ ? 2 : 1) / trial.dt);
     const Vec3 before =
         is_first_step_ ? (node < deformable.points() ? deformable.scene.gravity : Vec3{}) : state.accelerations[node];
     state.velocities[node] = mean + steady_part(acceleration, before) * (trial.dt / 2);
@@ -244,12 +262,16 @@ void IslandSolver::commit(std::uint32_t slot) {
     state.accelerations[node] = acceleration;
     if (node < deformable.points()) {
       state.points[node] = trial.points[node];
+      force += acceleration * deformable.masses[node];
       state.smoothness.add(deformable.masses[node], acceleration, before);
     } else {
       Quat& frame = state.frames[node - deformable.points()];
       frame = normalized(from_rotation_vector(trial.moves[node]) * frame);
     }
   }
+  const double weight = length(deformable.scene.gravity) * deformable.mass;
+  state.pace.falling = force * ((length(force) > weight ? weight / length(force) : 1) / deformable.mass);
+  state.pace.last_substep = trial.dt;
 }
 
 void IslandSolver::finish(SubsystemLog& log) {
@@ -258,18 +280,18 @@ void IslandSolver::finish(SubsystemLog& log) {
     return;
   }
   report(log);
+  note_impacts(layout_, contacts_.active(), paths_, memory_, log.events);
   contacts_.finish(paths_.moves);
   for (std::uint32_t slot = 0; slot < layout_.deformables.size(); ++slot) commit(slot);
-  for (const NearBody& body : bodies_) {
-    if (body.node == kNone) continue;
-    const Twist change = Twist{paths_.moves[body.node], paths_.moves[body.node + 1]} * (1 / square(paths_.dt));
-    if (touches(body)) {
-      const Twist constraint_response = constraints_.constraint_response(body);
-      log.reactions.push_back({body.body, body.assumed + change - constraint_response, constraint_response});
-    } else if (constraints_.constraint_response(body) != Twist{}) {
-      log.reactions.push_back({body.body, {}, body.assumed + change});
-    }
-  }
+}
+
+std::optional<Reaction> IslandSolver::reaction_on(const NearBody& body) const {
+  const Twist whole =
+      body.assumed + Twist{paths_.moves[body.node], paths_.moves[body.node + 1]} * (1 / square(paths_.dt));
+  const Twist constraint_response = constraints_.constraint_response(body);
+  if (touches(body)) return Reaction{body.body, whole - constraint_response, constraint_response};
+  if (constraint_response != Twist{}) return Reaction{body.body, {}, whole};
+  return std::nullopt;
 }
 
 }  // namespace kiln

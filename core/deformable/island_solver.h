@@ -12,7 +12,7 @@
 namespace kiln {
 
 struct IslandTask {
-  const SubsystemStep& step;
+  Substep step;
   const PinGuide& guide;
   const BodyHistories& histories;
   std::span<const BodyConstraint> constraints;
@@ -26,11 +26,17 @@ class IslandSolver {
   explicit IslandSolver(std::vector<Deformable*> deformables);
   IslandSolver(const IslandSolver&) = delete;
 
-  // Commits nothing, so it can be done again with more bodies. They are by rising id.
-  void solve(const IslandTask& task, std::span<const Obstacle> obstacles);
+  // Commits nothing, so it can be done again. The bodies are by rising id. Returns whether it converged.
+  bool solve(const IslandTask& task, std::span<const NearBody> bodies);
+  // Makes the best of a solve that did not.
+  void salvage();
+  int iterations() const { return iterations_; }
+  bool is_finite() const { return is_finite_; }
+  // What the solve does to a dynamic body, if anything.
+  std::optional<Reaction> reaction_on(const NearBody& body) const;
   Aabb swept_box(std::uint32_t slot) const;
 
-  // Commits the step to the deformables, and logs the reactions on the bodies.
+  // Commits the step to the deformables, and logs its warnings, its impacts and its residual.
   void finish(SubsystemLog& log);
 
   const IslandLayout& layout() const { return layout_; }
@@ -39,7 +45,7 @@ class IslandSolver {
   bool touches(const NearBody& body) const;
 
  private:
-  void set_up(const IslandTask& task, std::span<const Obstacle> obstacles);
+  void set_up(const IslandTask& task, std::span<const NearBody> bodies);
   void place_points();
   void find_contacts();
   Trial trial_of(std::uint32_t slot) const;
@@ -68,15 +74,18 @@ class IslandSolver {
 
   std::vector<NearBody> bodies_;
   std::vector<NodeRole> roles_;
-  std::vector<PointContact> found_;
+  FoundContacts found_;
   Paths paths_;
+  double tolerance_ = 0;  // for the whole step, in the units of this substep
+  double memory_ = 0;
   bool is_first_step_ = false;
+  int iterations_ = 0;
   double weight_ = 0;        // of the deformables
   double unit_error_ = 0;    // the sum of m (g dt)^2, with the last accelerations added to g: the unit of squared error
   double longest_move_ = 0;  // that one iteration may add
 
   // What went wrong.
-  double unmet_residual_ = 0;
+  double residual_ = 0;
   std::uint32_t stopped_node_ = kNone;
   bool is_finite_ = true;
 };

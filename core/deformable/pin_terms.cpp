@@ -27,7 +27,6 @@ void Pins::add_tie_terms(const Tie& tie, const Paths& paths, NodeSystem& system)
     const Vec3 change = gap - tie.start_gap;
     pull = gap * tie.stiffness + change * viscous;
     stiffness = kIdentity * (tie.stiffness + viscous);
-    system.energy += (tie.stiffness * length_squared(gap) + viscous * length_squared(change)) / 2;
   } else {
     const double stretch = distance - tie.slack, before = std::max(length(tie.start_gap) - tie.slack, 0.0);
     const double growth = std::max(stretch - before, 0.0);  // a thread cannot push, nor can its damper
@@ -35,7 +34,6 @@ void Pins::add_tie_terms(const Tie& tie, const Paths& paths, NodeSystem& system)
     const Vec3 along = gap / distance;
     pull = along * tension;
     stiffness = plus_diagonal(outer(along * (tie.stiffness + (growth > 0 ? viscous : 0) - across), along), across);
-    system.energy += (tie.stiffness * square(stretch) + viscous * square(growth)) / 2;
   }
 
   forces_[layout_.slots[tie.node]] += tie.is_firm ? -system.gradient[tie.node] : pull;
@@ -96,7 +94,6 @@ void Pins::add_terms(const Paths& paths, NodeSystem& system) {
         from_rotation_vector(paths.moves[node]) * deformable.state.frames[layout_.own(node) - deformable.points()];
     const RodBend bend(carriers_[index].end_pose(paths.moves).rotation * frame, now, {}, stiffness);
     const std::uint32_t body = carriers_[index].node();
-    system.energy += bend.energy;
     system.gradient[node] += bend.gradient;
     if (body != kNone) system.gradient[body + 1] -= bend.gradient;
     if (!system.wants_hessian) continue;

@@ -118,6 +118,11 @@ void Pins::add_tie(const Hold& hold, std::size_t index, std::uint32_t point, Pat
   const double factor = tie.slack > 0 ? kSlackPinStiffness : goal_gives ? kBodyPinStiffness : kFixedPinStiffness;
   tie.stiffness = std::min(pin.stiffness, factor * (deformable.elastics[0]->link_stiffness(deformable.state) +
                                                     deformable.masses[point] / square(paths.dt)));
+  if (tie.is_firm && goal_gives) {
+    // What presses on a pinned point must not wind the pin up like a spring, so it yields no more than the contact.
+    const double pressed = deformable.state.stiffness_scales[point] - 1;
+    tie.damping += kBodyPinStiffness * pressed * deformable.masses[point] / paths.dt;
+  }
   if (tie.is_firm) paths.moves[tie.node] = goal_of(tie, paths, paths.moves) - start_goal;
   ties_.push_back(tie);
 }

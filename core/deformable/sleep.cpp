@@ -68,7 +68,8 @@ void update_sleep(const IslandSolver& island, bool driven, double dt) {
   for (const NearBody& body : island.bodies()) {
     if (body.node == kNone || body.asleep) continue;
     sleeps = false;
-    if (island.touches(body)) bodies_speed = std::max(bodies_speed, length(body.own_move().linear) / dt);
+    if (island.touches(body))
+      bodies_speed = std::max(bodies_speed, length(body.own_move().linear) / deformables[0]->state.pace.last_substep);
   }
   const bool calm = !driven && std::ranges::all_of(deformables, [&](const Deformable* deformable) {
     return is_calm(*deformable, bodies_speed);

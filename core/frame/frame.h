@@ -44,6 +44,8 @@ struct Event {
   double impulse = 0;           // along the normal
   double speed = 0;             // of approach
   std::uint32_t joint = kNone;  // that broke: into Shot::joints, or kNone for glue
+  // Into Shot::deformables, in place of a and b. A deformable's break is a tear, and its release is that of a pin.
+  std::uint32_t deformable_a = kNone, deformable_b = kNone;
 
   bool operator==(const Event&) const = default;
 };

@@ -30,6 +30,7 @@ struct DeformableSample {
   std::vector<Split> splits;             // all so far, in order
   Vec3 pin_force;                        // on all of its pins together, in newtons
   bool asleep = false;
+  bool present = true;  // false once it has left the kill bounds; its points then stay where they were
 
   bool operator==(const DeformableSample&) const = default;
 };

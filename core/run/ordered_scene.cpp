@@ -92,7 +92,9 @@ void sort_simultaneous(std::vector<Event>& events) {
   for (auto first = events.begin(); first != events.end();) {
     const auto differs = [&](const Event& event) { return event.time != first->time || event.kind != first->kind; };
     const auto last = std::find_if(first, events.end(), differs);
-    std::ranges::stable_sort(first, last, {}, [](const Event& event) { return std::pair(event.a, event.b); });
+    std::ranges::stable_sort(first, last, {}, [](const Event& event) {
+      return std::tuple(event.a, event.deformable_a, event.b, event.deformable_b);
+    });
     first = last;
   }
 }
@@ -168,8 +170,12 @@ OrderedScene::OrderedScene(const SceneDescription& named) : scene_(named) {
 Event OrderedScene::named_event(Event event) const {
   renumber_ends(by_name_.bodies, event);
   event.joint = by_name_.joints(event.joint);
-  if (event.joint != kNone || event.a < event.b) return event;
+  event.deformable_a = by_name_.deformables(event.deformable_a);
+  event.deformable_b = by_name_.deformables(event.deformable_b);
+  const bool is_in_order = event.deformable_a != kNone ? event.deformable_a < event.deformable_b : event.a < event.b;
+  if (event.joint != kNone || is_in_order) return event;
   std::swap(event.a, event.b);
+  std::swap(event.deformable_a, event.deformable_b);
   event.normal = Vec3{} - event.normal;  // which makes no -0
   return event;
 }

@@ -81,7 +81,7 @@ struct SavedFields : CommonFields {
   KILN_SAVE_ALL(PairPeak, value, a, b)
   KILN_SAVE_ALL(StalledJoint, joint, is_motor, obstacle)
   KILN_SAVE_ALL_BUT_FIRST(Monitor, model, report, events, warnings_given, warned, warnings_of_kind,
-                          residual_since_frame, energies)
+                          residual_since_frame, energies, counted)
   KILN_SAVE_ALL(Report, frames, steps, simulated_seconds, step_rate, tolerance, deepest_overlap, start_overlaps,
                 first_energy, last_energy, largest_energy_rise, worst_residual, steps_over_tolerance, over_tolerance,
                 solves, sweeps, newton_solves, newton_iterations, awake_at_end, warnings, stage_times)
@@ -92,7 +92,7 @@ struct SavedFields : CommonFields {
 
   KILN_SAVE_ALL(Coupler::CouplingForce, assumed, last)
   KILN_SAVE_ALL(SubsystemSample, deformables, particles, kinetic_energy, potential_energy, deepest_overlap, awake)
-  KILN_SAVE_ALL(DeformableSample, points, velocities, splits, pin_force, asleep)
+  KILN_SAVE_ALL(DeformableSample, points, velocities, splits, pin_force, asleep, present)
   KILN_SAVE_ALL(ParticleSample, ids, positions, velocities, widths, temperatures, ages, surface)
 
   // The next frame makes its deformables and particles anew.
@@ -106,7 +106,6 @@ struct SavedFields : CommonFields {
   KILN_SAVE_ALL(BodySample, pose, velocity, angular_velocity, asleep, present)
   KILN_SAVE_ALL(JointLoad, force, torque, broken)
   KILN_SAVE_ALL(FrameMetrics, kinetic_energy, potential_energy, deepest_overlap, worst_residual, awake_bodies)
-  KILN_SAVE_ALL(Event, kind, time, a, b, point, normal, impulse, speed, joint)
   KILN_SAVE_ALL(Warning, kind, message, frame, a, b, object)
 
   KILN_SAVE_ALL(Run::KeptStep, start, pushed, cued)

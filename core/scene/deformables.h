@@ -42,6 +42,9 @@ struct SoftSolid {
   // What exports show. If there are no points, they show the boundary.
   std::vector<Embedded> display_points;
   std::vector<Triangle> display_triangles;
+
+  // By tetrahedron, and rising: the cell of the lattice that it is part of. If empty, each is a cell of its own.
+  std::vector<std::uint32_t> cells;
 };
 
 // A closed skin of springs around a gas.

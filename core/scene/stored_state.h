@@ -37,7 +37,7 @@ struct StoredDeformable {
   std::vector<Vec3> points, velocities;  // those that are simulated, and one more for each split
   std::vector<Split> splits;
   std::vector<Quat> frames;         // of a rope, by segment
-  std::vector<Mat3> plastic_forms;  // of a soft body that has yielded, by tetrahedron
+  std::vector<Mat3> plastic_forms;  // of a soft body that has yielded: by tetrahedron, then perhaps by cell
   bool asleep = false;
 };
 

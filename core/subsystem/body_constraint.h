@@ -17,8 +17,8 @@ struct BodyConstraint {
   Vec3 arm_a, arm_b;  // of a joint, from the centres of mass
   double load = 0;    // in the step that the bodies have just taken
   double least = -kInfinity, most = kInfinity;
-  double gap = 0;       // that must close before it bears anything
-  double friction = 0;  // if not 0, its bounds are this times the load of the normal row before it
+  double gap = 0;       // that must close before it bears anything; for friction, the slip in the step
+  double friction = 0;  // of the two rows that follow a normal row: together they bear at most this times its load
 
   auto place() const { return std::tie(a, b, joint, row); }
 };

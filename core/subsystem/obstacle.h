@@ -19,6 +19,8 @@ struct Obstacle {
   bool asleep = false;
   Twist assumed;  // the acceleration from this subsystem that `to` already holds
 
+  Twist curving;  // the acceleration along its way from `from` to `to`, as far as that is steady
+
   Twist own_move() const {
     return {to.position - from.position, to_rotation_vector(to.rotation * conjugate(from.rotation))};
   }
@@ -29,6 +31,14 @@ struct Obstacle {
     return axes * diagonal(moments) * transposed(axes);
   }
 };
+
+// The acceleration that the same force and torque give a body of these moments once it has turned. A long body answers
+// a torque very differently after even the turn of one step.
+inline Twist after_turn(const Twist& acceleration, const Vec3& moments, const Quat& from, const Quat& to) {
+  if (from == to) return acceleration;
+  const Vec3 torque = unrotate(to, rotate(from, times(moments, unrotate(from, acceleration.angular))));
+  return {acceleration.linear, rotate(to, {torque.x / moments.x, torque.y / moments.y, torque.z / moments.z})};
+}
 
 // Whether the collision groups of two bodies, deformables or systems of particles let them collide.
 template <class A, class B>

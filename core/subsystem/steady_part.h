@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/math/vec3.h"
+#include "core/math/twist.h"
 
 namespace kiln {
 
@@ -10,6 +10,10 @@ inline Vec3 steady_part(const Vec3& now, const Vec3& before) {
   constexpr double kGrowth = 1.25;  // chosen, so that a load which rises by up to a quarter a step still counts in full
   const double size = length_squared(now);
   return size > 0 ? now * std::clamp(kGrowth * dot(now, before) / size, 0.0, 1.0) : Vec3{};
+}
+
+inline Twist steady_part(const Twist& now, const Twist& before) {
+  return {steady_part(now.linear, before.linear), steady_part(now.angular, before.angular)};
 }
 
 }  // namespace kiln

@@ -34,6 +34,10 @@ struct Reaction {
   BodyId body = kNone;
   Twist acceleration;
   Twist constraint_response;  // from its contacts and joints, if the subsystem solved for those too
+
+  // Of a subsystem that took substeps. What acts late in the step moves the body less than that.
+  Twist lag;                // to be added to its move
+  double last_substep = 1;  // as a fraction of the step
 };
 
 // It becomes a Warning, once for each kind and object. The message names the object.
@@ -45,6 +49,8 @@ struct SubsystemWarning {
 struct SubsystemLog {
   std::vector<Reaction> reactions;  // at most one for a body; one that has none feels nothing
   std::vector<SubsystemWarning> warnings;
+  std::vector<Event> events;
+  double residual = 0;     // the greatest error that a solve left, as a multiple of its tolerance
   std::string not_finite;  // the name of an object whose state stopped being finite, which ends the run
 };
 

@@ -1,6 +1,7 @@
 // How to list the fields of structs for an archive.
 #pragma once
 
+#include "core/frame/frame.h"
 #include "core/geometry/flexible_mesh.h"
 #include "core/math/twist.h"
 #include "core/world/archive.h"
@@ -36,6 +37,7 @@ struct CommonFields {
   KILN_SAVE_ALL(Twist, linear, angular)
   KILN_SAVE_ALL(TriangleMesh, vertices, triangles)
   KILN_SAVE_ALL(Split, from, triangles)
+  KILN_SAVE_ALL(Event, kind, time, a, b, point, normal, impulse, speed, joint, deformable_a, deformable_b)
 };
 
 }  // namespace kiln

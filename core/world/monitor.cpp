@@ -124,7 +124,9 @@ void Monitor::add_energy(const Snapshot& snapshot, std::span<const BodyId> chang
   FrameMetrics& metrics = frame.metrics;
   const bool first = report_.frames == 1;
   energies_.resize(snapshot.roles.size());
+  counted_.resize(snapshot.roles.size());
   PairPeak gain;
+  double brought = 0;  // by bodies that become dynamic or cease to be, which is no rise
   for (const BodyId id : changed) {
     const BodyInertia& inertia = model_.inertias[id];
     const auto& [pose, velocity] = snapshot.motions[id];
@@ -135,7 +137,12 @@ void Monitor::add_energy(const Snapshot& snapshot, std::span<const BodyId> chang
         weight * (inertia.mass * length_squared(velocity.linear) + dot(spin, times(inertia.moments, spin))) / 2;
     const double potential = -weight * inertia.mass * dot(model_.scene.gravity, pose.position);
     metrics.kinetic_energy += kinetic;
-    gain.raise({kinetic + potential - std::exchange(energies_[id], kinetic + potential), id});
+    const double change = kinetic + potential - std::exchange(energies_[id], kinetic + potential);
+    if (std::exchange(counted_[id], dynamic ? 1 : 0) == (dynamic ? 1 : 0)) {
+      gain.raise({change, id});
+    } else if (!first) {
+      brought += change;
+    }
     if (!std::isfinite(energies_[id])) throw StepFailure{StepFailure::Kind::kNotFinite, id};
   }
   metrics.potential_energy = std::accumulate(energies_.begin(), energies_.end(), 0.0) - metrics.kinetic_energy;
@@ -150,7 +157,7 @@ void Monitor::add_energy(const Snapshot& snapshot, std::span<const BodyId> chang
   const double total = metrics.kinetic_energy + metrics.potential_energy;
   if (first) report_.first_energy = report_.last_energy = total;
   if (gain.a != kNone || model_.scene.deformables || model_.scene.liquids)
-    raise(report_.largest_energy_rise, {total - report_.last_energy, gain.a}, frame.when.frame);
+    raise(report_.largest_energy_rise, {total - report_.last_energy - brought, gain.a}, frame.when.frame);
   report_.last_energy = total;
 }
 

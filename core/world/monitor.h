@@ -51,7 +51,8 @@ class Monitor {
   std::set<std::tuple<std::string, BodyId, BodyId, std::string>> warned_;
   std::map<std::string, int> warnings_of_kind_;
   double residual_since_frame_ = 0;
-  std::vector<double> energies_;  // by body, in the last frame
+  std::vector<double> energies_;       // by body, in the last frame
+  std::vector<std::uint8_t> counted_;  // the same: whether it was dynamic
 };
 
 }  // namespace kiln

@@ -101,7 +101,7 @@ Frame CacheReader::decode_next() {
   std::string_view rest = std::string_view(contents_).substr(decoded_bytes_);
   Record record = Record::parse(rest);
   take_points(record, shot_, points_);
-  Frame frame = frame_from(std::move(record), bodies_, shot().joints.size());
+  Frame frame = frame_from(std::move(record), bodies_, shot_);
   decoded_bytes_ = contents_.size() - rest.size();
   ++next_sample_;
   return frame;

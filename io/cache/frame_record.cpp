@@ -81,6 +81,11 @@ void event_fields(auto& io, auto& event) {
   if (event.kind == EventKind::kBreak) io.value("event.joint", event.joint);
 }
 
+void event_deformable_fields(auto& io, auto& event) {
+  io.value("event.deformable", event.deformable_a);
+  io.value("event.other_deformable", event.deformable_b);
+}
+
 void load_fields(auto& io, auto& load) {
   io.value("joint.force", load.force);
   io.value("joint.torque", load.torque);
@@ -118,16 +123,24 @@ Record frame_record(const Frame& frame, std::vector<BodySample>& bodies) {
   if (std::ranges::any_of(frame.warnings, [](const Warning& warning) { return !warning.object.empty(); })) {
     for (const Warning& warning : frame.warnings) writer.values("warning.object", warning.object);
   }
+  const auto is_of_deformable = [](const Event& event) { return event.deformable_a != kNone; };
+  if (std::ranges::any_of(frame.events, is_of_deformable)) {
+    for (const Event& event : frame.events) event_deformable_fields(writer, event);
+  }
   put_changes(BodyChannels(record), frame.bodies, bodies);
   return record;
 }
 
-Frame frame_from(Record record, std::vector<BodySample>& bodies, std::size_t joints) {
+Frame frame_from(Record record, std::vector<BodySample>& bodies, const Shot& shot) {
+  const std::size_t joints = shot.joints.size();
   Frame frame;
   FieldReader reader(record);
   frame_fields(reader, frame);
   if (!record.channel<char>("warning.object").is_used_up()) {
     for (Warning& warning : frame.warnings) reader.values("warning.object", warning.object);
+  }
+  if (!record.channel<std::uint32_t>("event.deformable").is_used_up()) {
+    for (Event& event : frame.events) event_deformable_fields(reader, event);
   }
   take_changes(BodyChannels(record), bodies);
   const auto is_body = [&](BodyId id) { return id == kNone || id < bodies.size(); };
@@ -135,6 +148,12 @@ Frame frame_from(Record record, std::vector<BodySample>& bodies, std::size_t joi
   if (!std::ranges::all_of(frame.events, names_bodies) || !std::ranges::all_of(frame.warnings, names_bodies)) {
     throw CacheDamage("an event or a warning names a body that the shot does not have");
   }
+  const auto names_deformables = [&](const Event& event) {
+    const auto is_known = [&](std::uint32_t index) { return index == kNone || index < shot.deformables.size(); };
+    return is_known(event.deformable_a) && is_known(event.deformable_b);
+  };
+  if (!std::ranges::all_of(frame.events, names_deformables))
+    throw CacheDamage("an event names a deformable that the shot does not have");
   const auto names_a_joint = [&](const Event& event) { return event.joint == kNone || event.joint < joints; };
   const auto is_sound = [](const JointLoad& load) { return is_finite(load.force) && is_finite(load.torque); };
   if (frame.joints.size() != joints || !std::ranges::all_of(frame.events, names_a_joint) ||

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/frame/frame.h"
+#include "core/frame/shot.h"
 #include "io/cache/record.h"
 
 namespace kiln {
@@ -11,6 +12,6 @@ namespace kiln {
 Record frame_record(const Frame& frame, std::vector<BodySample>& bodies);
 
 // The frame, but for its bodies and its points. Throws CacheDamage.
-Frame frame_from(Record record, std::vector<BodySample>& bodies, std::size_t joints);
+Frame frame_from(Record record, std::vector<BodySample>& bodies, const Shot& shot);
 
 }  // namespace kiln

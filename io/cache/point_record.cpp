@@ -7,7 +7,7 @@
 namespace kiln {
 namespace {
 
-constexpr std::uint8_t kDeformableAsleep = 1, kDeformableUnchanged = 2;
+constexpr std::uint8_t kDeformableAsleep = 1, kDeformableUnchanged = 2, kDeformableAbsent = 4;
 
 void require_of_points(bool holds, const char* problem) {
   if (!holds) throw CacheDamage(problem);
@@ -49,7 +49,8 @@ void split_fields(auto& io, auto& split) {
 void put_deformable(FieldWriter& io, const DeformableSample& now, DeformableSample& before) {
   const bool unchanged = have_same_bits(now.points, before.points) && have_same_bits(now.velocities, before.velocities);
   io.value("deformable.flags",
-           static_cast<std::uint8_t>((now.asleep ? kDeformableAsleep : 0) | (unchanged ? kDeformableUnchanged : 0)));
+           static_cast<std::uint8_t>((now.asleep ? kDeformableAsleep : 0) | (unchanged ? kDeformableUnchanged : 0) |
+                                     (now.present ? 0 : kDeformableAbsent)));
   io.value("deformable.pin_force", now.pin_force);
   const auto known = static_cast<std::ptrdiff_t>(std::min(before.splits.size(), now.splits.size()));
   const std::vector<Split> new_splits(now.splits.begin() + known, now.splits.end());
@@ -65,6 +66,7 @@ void take_deformable(FieldReader& io, const ShotDeformable& item, DeformableSamp
   std::uint8_t flags = 0;
   io.value("deformable.flags", flags);
   sample.asleep = (flags & kDeformableAsleep) != 0;
+  sample.present = (flags & kDeformableAbsent) == 0;
   io.value("deformable.pin_force", sample.pin_force);
   require_of_points(is_finite(sample.pin_force), "the force on a deformable's pins is not finite");
   const auto is_triangle = [&](std::uint32_t index) { return index < item.triangles.size(); };

@@ -22,6 +22,10 @@ OutcomeWatch::OutcomeWatch(std::vector<WantedOutcome> wanted, const SceneDescrip
 
 void OutcomeWatch::add(const Frame& frame, const Shot& shot) {
   objects_.add(frame, shot);
+  for (std::size_t i = 0; i < frame.deformables.size() && lost_deformable_.empty(); ++i) {
+    if (!frame.deformables[i].present)
+      lost_deformable_ = with_others(shot.deformables[i].name, 1) + " left kill_bounds" + in_frame(frame.when.frame);
+  }
   if (wanted_.empty()) return;
   watch_for_losses(frame);
   if (frame.metrics.deepest_overlap > overlap_.value) overlap_ = {frame.metrics.deepest_overlap, frame.when.frame};
@@ -43,7 +47,7 @@ void OutcomeWatch::add(const Frame& frame, const Shot& shot) {
 // What was lost before the first frame has left no event, and is known by being absent without a cue.
 void OutcomeWatch::watch_for_losses(const Frame& frame) {
   for (const Event& event : frame.events) {
-    if (event.kind == EventKind::kLeftBounds) lost_in_[event.a] = frame.when.frame;
+    if (event.kind == EventKind::kLeftBounds && event.a != kNone) lost_in_[event.a] = frame.when.frame;
   }
   if (samples_ > 0) return;
   const double time = frame.when.simulation_time;
@@ -72,7 +76,7 @@ std::string OutcomeWatch::awake_in(const Frame& frame, const Shot& shot, const W
         scene_.bodies[std::ranges::max(awake, {}, [&](BodyId id) { return length(frame.bodies[id].velocity); })].name;
   }
   for (std::size_t i = 0; i < shot.deformables.size() && outcome.is_about_all(); ++i) {
-    if (!frame.deformables[i].asleep && count++ == 0) first = shot.deformables[i].name;
+    if (frame.deformables[i].present && !frame.deformables[i].asleep && count++ == 0) first = shot.deformables[i].name;
   }
   if (count == 0) return {};
   return with_others(first, count) + (count > 1 ? " are" : " is") + " awake" + in_frame(frame.when.frame) + ", at " +
@@ -94,7 +98,7 @@ std::string OutcomeWatch::outside_in(const Frame& frame, const Shot& shot, const
 
 std::string OutcomeWatch::losses(const WantedOutcome& outcome) const {
   const std::size_t count = std::ranges::count_if(outcome.bodies, [&](BodyId id) { return lost_in_[id] < kInfinity; });
-  if (count == 0) return {};
+  if (count == 0) return outcome.is_about_all() ? lost_deformable_ : "";
   const BodyId first = std::ranges::min(outcome.bodies, {}, [&](BodyId id) { return lost_in_[id]; });
   return named(first, count) + " left kill_bounds" + (count > 1 ? ", the first" : "") + in_frame(lost_in_[first]);
 }

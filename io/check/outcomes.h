@@ -51,6 +51,7 @@ class OutcomeWatch {
   const SceneDescription& scene_;
   std::vector<std::string> misses_;  // by outcome, as of the last frame that bears on it
   std::vector<double> lost_in_;      // by body: a frame's number, or infinity
+  std::string lost_deformable_;      // the first, as a miss
   Extreme overlap_;
   ObjectTally objects_;
   std::int64_t samples_ = 0;

@@ -17,6 +17,10 @@ std::string_view word_for(EventKind kind) {
 
 bool has_place(const Event& event) { return event.kind == EventKind::kImpact || event.kind == EventKind::kBreak; }
 
+std::string name_of(const Shot& shot, BodyId body, std::uint32_t deformable) {
+  return body != kNone ? shot.bodies[body].name : deformable != kNone ? shot.deformables[deformable].name : "";
+}
+
 // An event's moment on the clock of playback, where an editor looks for it.
 SampleTime moment_of(const Event& event, const Timing& timing) {
   const double time = (event.time - timing.pre_roll) / timing.time_scale;
@@ -36,7 +40,11 @@ class CsvEventSink : public FrameSink {
     for (const Event& event : frame.events) {
       const SampleTime when = moment_of(event, shot_->timing);
       std::string row = number_text(when.frame) + "," + number_text(when.time) + ",";
-      row.append(word_for(event.kind)).append(",").append(name_field(event.a)).append(",").append(name_field(event.b));
+      row.append(word_for(event.kind))
+          .append(",")
+          .append(csv_field(name_of(*shot_, event.a, event.deformable_a)))
+          .append(",")
+          .append(csv_field(name_of(*shot_, event.b, event.deformable_b)));
       if (has_place(event)) {
         const Vec3 &p = event.point, &n = event.normal;
         append_csv_numbers(row, {p.x, p.y, p.z, n.x, n.y, n.z, event.impulse});
@@ -51,8 +59,6 @@ class CsvEventSink : public FrameSink {
   void finish() override {}
 
  private:
-  std::string name_field(BodyId body) const { return body == kNone ? "" : csv_field(shot_->bodies[body].name); }
-
   AtomicFile& file_;
   const Shot* shot_ = nullptr;
 };
@@ -72,8 +78,9 @@ class JsonEventSink : public FrameSink {
       const SampleTime when = moment_of(event, shot_->timing);
       JsonLine line;
       line.number("frame", when.frame).number("time", when.time).text("kind", word_for(event.kind));
-      if (event.a != kNone) line.text("body", shot_->bodies[event.a].name);
-      if (event.b != kNone) line.text("other", shot_->bodies[event.b].name);
+      if (const std::string name = name_of(*shot_, event.a, event.deformable_a); !name.empty()) line.text("body", name);
+      if (const std::string name = name_of(*shot_, event.b, event.deformable_b); !name.empty())
+        line.text("other", name);
       if (has_place(event))
         line.vec3("point", event.point).vec3("normal", event.normal).number("impulse", event.impulse);
       if (event.kind == EventKind::kImpact) line.number("speed", event.speed);

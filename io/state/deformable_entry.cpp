@@ -1,5 +1,7 @@
 #include "io/state/deformable_entry.h"
 
+#include <map>
+
 #include "core/build/deformables/facts.h"
 #include "core/text/text.h"
 
@@ -106,7 +108,12 @@ class EntryReader {
 
   void read_plastic_forms(const JsonValue& list) {
     const auto* solid = std::get_if<SoftSolid>(&item_.form);
-    check_length(list, solid != nullptr ? solid->tetrahedra.size() : 0, 9, "tetrahedron", "tetrahedra");
+    const std::size_t tetrahedra = solid != nullptr ? solid->tetrahedra.size() : 0;
+    // The forms of the cells that have several tetrahedra may follow.
+    std::map<std::uint32_t, int> sizes;
+    for (std::size_t t = 0; solid != nullptr && t < solid->cells.size(); ++t) ++sizes[solid->cells[t]];
+    const auto cells = std::ranges::count_if(sizes, [](const auto& entry) { return entry.second > 1; });
+    if (list.size() != 9 * (tetrahedra + cells)) check_length(list, tetrahedra, 9, "tetrahedron", "tetrahedra");
     for (std::size_t i = 0; i < list.size(); i += 9) {
       stored_.plastic_forms.push_back({three_from(list, i), three_from(list, i + 3), three_from(list, i + 6)});
       if (!(determinant(stored_.plastic_forms.back()) > 0))

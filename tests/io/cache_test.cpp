@@ -120,7 +120,7 @@ TEST_F(Cache, KeepsTheSignOfZero) {
   std::vector<BodySample> before(1), after(1);
   const std::string bytes = bytes_in(frame_record({.bodies = {{.velocity = {-0.0, 0, 0}}}}, before));
   std::string_view rest = bytes;
-  frame_from(Record::parse(rest), after, 0);
+  frame_from(Record::parse(rest), after, Shot{});
   EXPECT_TRUE(std::signbit(after[0].velocity.x));
 }
 
@@ -198,7 +198,7 @@ TEST_F(Cache, TrustsNoCountOrIndexInARecord) {
       std::string_view rest = bytes;
       const Shot read = shot_from(Record::parse(rest)).shot;
       for (const ShotBody& body : read.bodies) ASSERT_LT(body.shape, read.shapes.size());
-      frame_from(Record::parse(rest), bodies, 0);
+      frame_from(Record::parse(rest), bodies, Shot{});
     } catch (const CacheDamage&) {
       ++refused;
     }

@@ -32,7 +32,7 @@ struct Draft {
   // Both set what exports show, from a mesh in its own frame. With no `followed`, each vertex is the point of its
   // number.
   void show(RenderMesh mesh, std::vector<std::uint32_t> followed = {});
-  void show_as(const Shape& source, const TriangleMesh& surface);  // which was made of that shape
+  void show_as(const Shape& shape, const TriangleMesh& surface);  // which was made of that shape
 };
 
 void make_form(const spec::Rope& given, Draft& draft);

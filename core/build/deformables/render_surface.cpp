@@ -38,9 +38,9 @@ void Draft::show(RenderMesh mesh, std::vector<std::uint32_t> followed) {
                                                     std::make_shared<std::vector<std::uint32_t>>(std::move(followed))});
 }
 
-void Draft::show_as(const Shape& source, const TriangleMesh& surface) {
-  const Part& part = source.parts.front();
-  const auto* only = source.parts.size() == 1 ? std::get_if<Mesh>(&part.primitive) : nullptr;
+void Draft::show_as(const Shape& shape, const TriangleMesh& surface) {
+  const Part& part = shape.parts.front();
+  const auto* only = shape.parts.size() == 1 ? std::get_if<Mesh>(&part.primitive) : nullptr;
   if (only != nullptr && !only->render) return;  // bare triangles
   if (only != nullptr && only->mesh->vertices.size() == surface.vertices.size()) {
     const auto& [mesh, placement, followed] = *only->render;
@@ -48,7 +48,7 @@ void Draft::show_as(const Shape& source, const TriangleMesh& surface) {
         std::make_shared<RenderSurface>(RenderSurface{mesh, to_affine(pose * part.pose) * placement, followed});
     return;
   }
-  RenderMesh shown = shown_mesh(source, ShownGeometry::kDisplay);
+  RenderMesh shown = shown_mesh(shape, ShownGeometry::kDisplay);
   shown.normals = {};  // they are worked out anew as it moves
   RenderMesh mesh = AttributeTransfer(std::move(shown)).onto(surface);
   std::vector<std::uint32_t> followed;

@@ -70,6 +70,7 @@ void make_form(const spec::SoftBody& given, Draft& draft) {
   solid.boundary = boundary_of(mesh.tetrahedra);
   if (solid.display_points.empty()) draft.show_as(shape, {mesh.points, solid.boundary});
   solid.tetrahedra = std::move(mesh.tetrahedra);
+  solid.cells = std::move(mesh.cells);
   draft.spacing = mesh.cell_size;
   draft.renumbers_its_mesh = draft.as_mesh(given.shape) != nullptr;
   draft.item.points = std::move(mesh.points);

@@ -1,5 +1,7 @@
 #include "core/deformable/contact/body_contacts.h"
 
+#include "core/base/parallel.h"
+
 #include "core/base/random.h"
 #include "core/deformable/contact/convex_outline.h"
 #include "core/deformable/contact/proximity.h"
@@ -30,14 +32,32 @@ Pose start_pose(const Obstacle& body, const Pose& end) {
           rotation_between(rotate(end.rotation, axis), rotate(body.from.rotation, axis)) * end.rotation};
 }
 
+// Cloth or a rope that is drawn over a sharp edge would catch there at each of its points, where its facets kink. So
+// the edge pushes along the normal of the smooth surface or curve that they stand for. That fades out where it is far
+// from the facet's, as when a hem is met edge on.
+Vec3 normal_over_edge(const IslandLayout& layout, const PointContact& contact, const Vec3& edge) {
+  const Deformable& deformable = layout.deformable_at(contact.nodes[0]);
+  if (deformable.kind != DeformableKind::kRope && deformable.kind != DeformableKind::kCloth) return contact.normal;
+  Vec3 facing;
+  for (std::uint32_t i = 0; i < contact.count; ++i)
+    facing += deformable.facings[layout.own(contact.nodes[i])] * contact.weights[i];
+  const Vec3 across = reject(contact.normal, normalized_or(facing, {}));
+  const Vec3 smooth =
+      reject(deformable.kind == DeformableKind::kRope ? across : contact.normal - across, normalized_or(edge, {}));
+  const double share = std::clamp(5 * length_squared(smooth) - 1, 0.0, 1.0);
+  return normalized_or(smooth * share + contact.normal * (1 - share), contact.normal);
+}
+
 class BodySearch {
  public:
-  BodySearch(const IslandLayout& layout, const FacetTree& tree, const Paths& paths, const NearBody& body,
-             std::vector<PointContact>& contacts)
+  BodySearch(const IslandLayout& layout, const FacetTree& tree, const FacetTree::Part& part, const Paths& paths,
+             const NearBody& body, std::span<const NearBody> all, std::vector<PointContact>& contacts)
       : layout_(layout),
         tree_(tree),
+        part_(part),
         paths_(paths),
         body_(body),
+        all_(all),
         collider_(*body.collider),
         contacts_(contacts),
         to_(body.end_pose(paths.moves)),
@@ -48,12 +68,20 @@ class BodySearch {
 
   void run() {
     for (std::uint32_t p = 0; p < collider_.planes.size(); ++p) {
-      for (const std::uint32_t node : tree_.points())
-        collide_piece(node, collider_.planes[p], id_of(0, collider_.bounded_pieces() + p));
+      const Convex& plane = collider_.planes[p];
+      const double level = clearance_of(plane, {}).distance;
+      const Vec3 normal = clearance_of(plane, {}).normal, first = from_axes_ * normal, last = to_axes_ * normal;
+      for (const std::uint32_t node : part_.points) {
+        const Deformable& deformable = layout_.deformable_at(node);
+        if (std::min(dot(paths_.from[node] - from_.position, first), dot(paths_.to[node] - to_.position, last)) +
+                level <
+            deformable.radius + deformable.skin)
+          collide_piece(node, plane, id_of(0, collider_.bounded_pieces() + p));
+      }
     }
     std::vector<std::uint32_t> triangles;
     const auto is_near = [&](const Aabb& box) {
-      return !tree_.query(path_of(box), [](const Facet&) { return false; });
+      return !tree_.query(part_, path_of(box), [](const Facet&) { return false; });
     };
     collider_.tree.query(is_near, [&](std::uint32_t piece) {
       if (piece < collider_.convexes.size()) return collide_convex(piece);
@@ -76,12 +104,15 @@ class BodySearch {
     return !buried.empty() && std::ranges::binary_search(buried, std::pair(layout_.own(node), body_.body));
   }
 
-  // Contact cannot move a pinned point away from what does not give way, nor from the body that holds it.
+  // Contact cannot move a pinned point away from the body that holds it, nor if neither that nor this one gives way.
   bool is_tied(std::uint32_t node) const {
     const Deformable& deformable = layout_.deformable_at(node);
     const std::uint32_t point = layout_.own(node);
-    return deformable.is_pinned(point) &&
-           (body_.node == kNone || deformable.description.pins[deformable.pin_of[point]].is_held_to(body_.body));
+    if (!deformable.is_pinned(point)) return false;
+    const Pin& pin = deformable.description.pins[deformable.pin_of[point]];
+    const auto found = std::ranges::lower_bound(all_, pin.body, {}, &NearBody::body);
+    const bool gives_way = found != all_.end() && found->body == pin.body && found->node != kNone;
+    return pin.is_held_to(body_.body) || (body_.node == kNone && !gives_way);
   }
 
   // `deformed` is how far the surface moves within the body.
@@ -117,7 +148,8 @@ class BodySearch {
                             : piece.rounding > 0            ? piece.rounding
                                                             : min_component(piece.half);
     const double deep = std::min(deformable.skin, thinnest / 4);
-    const double share = piece.kind == ConvexKind::kPlane
+    const bool stays_shallow = length_squared(to - from) < square(std::max(start, 0.0) + deep / 2);
+    const double share = piece.kind == ConvexKind::kPlane || stays_shallow
                              ? kInfinity
                              : time_of_impact(piece, from, to, std::min(start, 0.0) - deep, deep / 2);
     if (share <= 1) {
@@ -139,7 +171,7 @@ class BodySearch {
   void collide_convex(std::uint32_t index) {
     const Convex& piece = collider_.convexes[index];
     bool can_poke = false;
-    tree_.query(path_of(bounds_of(piece)), [&](const Facet& facet) {
+    tree_.query(part_, path_of(bounds_of(piece)), [&](const Facet& facet) {
       for (int corner = 0; corner < 3; ++corner) {
         if ((facet.own_points >> corner & 1) != 0) collide_piece(facet.nodes[corner], piece, id_of(0, index));
       }
@@ -168,8 +200,8 @@ class BodySearch {
     const auto collide = [&](std::initializer_list<std::uint32_t> corners, std::uint64_t id, bool is_solid = false) {
       BodyFeature feature{.id = id, .is_solid = is_solid};
       for (const std::uint32_t corner : corners) {
-        add_corner(feature, surface.vertices[corner],
-                   surface.vertex_velocities.empty() ? Vec3{} : surface.vertex_velocities[corner] * paths_.dt);
+        const Vec3 velocity = surface.vertex_velocities.empty() ? Vec3{} : surface.vertex_velocities[corner];
+        add_corner(feature, surface.vertices[corner] + velocity * body_.since, velocity * paths_.dt);
       }
       collide_feature(feature);
     };
@@ -201,14 +233,14 @@ class BodySearch {
     }
     const double rounding = feature.piece != nullptr ? feature.piece->rounding : 0;
     const PathBox box = tree_.box_of(grown(from, rounding), grown(to, rounding));
-    tree_.query(box, [&](const Facet& facet) {
+    tree_.query(part_, box, [&](const Facet& facet) {
       const Triangle& at = facet.nodes;
       if (feature.piece != nullptr && !pokes(*feature.piece, layout_.deformable_at(at[0]))) return true;
       if (feature.count == 1)
         facet.is_triangle ? collide_pair(feature, {at[0], at[1], at[2]}) : collide_pair(feature, {at[0], at[1]});
       for (int k = 0; k < 3; ++k) {
         if (feature.count == 2 && (facet.own_edges >> k & 1) != 0) collide_pair(feature, {at[k], at[(k + 1) % 3]});
-        if (feature.count == 3 && (facet.own_points >> k & 1) != 0 && may_meet(tree_.box_of(at[k]), box))
+        if (feature.count == 3 && (facet.own_points >> k & 1) != 0 && may_meet(tree_.in_step(tree_.box_of(at[k])), box))
           collide_pair(feature, {at[k]});
       }
       return true;
@@ -248,9 +280,9 @@ class BodySearch {
     // Points keep the whole skin. The rest keep less, so that they bear nothing where points rest on a face.
     const double skin = deformable.skin * (count == 1 ? 1 : deformable.kind == DeformableKind::kRope ? 0.9 : 0.6);
     const double rounding = feature.piece != nullptr ? feature.piece->rounding : 0;
+    const Features features = count == 2 ? Features::kTwoEdges : Features::kPointAndTriangle;
     std::optional<FeatureProximity> proximity =
-        proximity_of(from, to, count == 2 ? Features::kTwoEdges : Features::kPointAndTriangle, rounding, skin,
-                     kLyingOn * deformable.skin);
+        proximity_of(from, to, features, nearest_of(to, features), rounding, skin, kLyingOn * deformable.skin);
     if (!proximity && count == 1) proximity = lying_on(feature, from, to, deformable);
     if (!proximity) return;
 
@@ -272,13 +304,17 @@ class BodySearch {
     contact.padding = std::max(0.0, skin - deformable.radius);
     contact.is_solid = rounding > 0;
     contact.crosses = proximity->crosses;
+    if (feature.count == 2 && rounding == 0 && !contact.crosses)
+      contact.normal = normal_over_edge(layout_, contact, feature.to[1] - feature.to[0]);
     add(contact, proximity->depth, feature.id, weighted(deformed, proximity->weights) * -sign);
   }
 
   const IslandLayout& layout_;
   const FacetTree& tree_;
+  const FacetTree::Part& part_;
   const Paths& paths_;
   const NearBody& body_;
+  std::span<const NearBody> all_;
   const Collider& collider_;
   std::vector<PointContact>& contacts_;
   Pose to_, from_;
@@ -288,9 +324,13 @@ class BodySearch {
 
 }  // namespace
 
-void add_body_contacts(const IslandLayout& layout, const FacetTree& tree, const Paths& paths, const NearBody& body,
-                       std::vector<PointContact>& contacts) {
-  BodySearch(layout, tree, paths, body, contacts).run();
+void add_body_contacts(const IslandLayout& layout, const FacetTree& tree, const Paths& paths,
+                       std::span<const NearBody> bodies, FoundContacts& contacts) {
+  const std::span<std::vector<PointContact>> found = contacts.add_lists(tree.parts().size());
+  parallel_tasks(found.size(), [&](std::size_t part) {
+    for (const NearBody& body : bodies)
+      BodySearch(layout, tree, tree.parts()[part], paths, body, bodies, found[part]).run();
+  });
 }
 
 }  // namespace kiln

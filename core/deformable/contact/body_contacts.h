@@ -7,7 +7,7 @@
 
 namespace kiln {
 
-void add_body_contacts(const IslandLayout& layout, const FacetTree& tree, const Paths& paths, const NearBody& body,
-                       std::vector<PointContact>& contacts);
+void add_body_contacts(const IslandLayout& layout, const FacetTree& tree, const Paths& paths,
+                       std::span<const NearBody> bodies, FoundContacts& contacts);
 
 }  // namespace kiln

@@ -1,5 +1,9 @@
 #include "core/deformable/contact/contact_forces.h"
 
+#include <numeric>
+
+#include "core/base/parallel.h"
+
 #include <tuple>
 
 namespace kiln {
@@ -16,9 +20,16 @@ constexpr double kMostGuessedScale = 30;      // before a solve has shown what a
 constexpr int kFreeSolves = 2;                // after these, contacts separate and change their loads by degrees
 constexpr double kHessianShareKept = 0.2;     // in each solve, by a contact that has separated
 
+constexpr std::size_t kContactsInATask = 512;
+
 using Place = std::pair<std::uint32_t, std::uint64_t>;
 Place place_of(const PointContact& contact) { return {contact.nodes[0], contact.key}; }
 Place place_of(const CachedPointContact& cached) { return {cached.node, cached.key}; }
+
+template <class T>
+std::size_t first_at(const std::vector<T>& sorted, const Place& place) {
+  return std::ranges::lower_bound(sorted, place, {}, [](const T& entry) { return place_of(entry); }) - sorted.begin();
+}
 
 // In a sorted list, which `at` walks through as the places rise.
 template <class T>
@@ -74,41 +85,55 @@ void ContactForces::begin(std::span<const NearBody> bodies, double dt) {
                              deformable->state.stiffness_scales.end());
     loads_.insert(loads_.end(), deformable->state.loads.begin(), deformable->state.loads.end());
   }
+  pressed_.resize(loads_.size());
+  std::ranges::transform(loads_, pressed_.begin(), [](double load) { return load > 0 ? 1 : 0; });
 }
 
 // A point that glances off an edge is far from it by the end of the step. Its contact is kept for as long as it bears a
 // load, or the next iterate would cross again. Features that were met through several pairs count once.
-std::vector<ContactForces::ActiveContact> ContactForces::in_order(std::vector<PointContact>& found) const {
+std::vector<ContactForces::Listed> ContactForces::in_order(const FoundContacts& found) const {
   std::vector<std::pair<std::uint64_t, std::size_t>> deflecting;
   for (std::size_t i = 0; i < active_.size(); ++i) {
     if (active_[i].deflects && active_[i].load > 0) deflecting.emplace_back(active_[i].pair, i);
   }
   std::ranges::sort(deflecting);
   std::vector<bool> met_again(deflecting.size());
-  std::vector<std::tuple<Place, int, std::uint64_t, std::size_t>> order;
-  for (std::size_t i = 0; i < found.size(); ++i) {
-    const auto same = std::ranges::lower_bound(deflecting, std::pair(found[i].pair, std::size_t{0}));
-    const bool deflected = same != deflecting.end() && same->first == found[i].pair;
+  std::vector<Listed> listed;
+  found.for_each([&](const PointContact& contact) {
+    const auto same = std::ranges::lower_bound(deflecting, std::pair(contact.pair, std::size_t{0}));
+    const bool deflected = same != deflecting.end() && same->first == contact.pair;
     if (deflected) met_again[same - deflecting.begin()] = true;
-    order.emplace_back(place_of(found[i]), found[i].crosses ? 0 : deflected ? 1 : 3, found[i].pair, i);
-  }
+    listed.push_back({contact.nodes[0],
+                      contact.crosses ? 0U
+                      : deflected     ? 1U
+                                      : 3U,
+                      contact.key, contact.pair, &contact});
+  });
   for (std::size_t d = 0; d < deflecting.size(); ++d) {
-    if (met_again[d]) continue;
-    PointContact& kept = found.emplace_back(active_[deflecting[d].second]);
-    kept.crosses = false;
-    order.emplace_back(place_of(kept), 2, kept.pair, found.size() - 1);
+    const PointContact& kept = active_[deflecting[d].second];
+    if (!met_again[d]) listed.push_back({kept.nodes[0], 2, kept.key, kept.pair, &kept});
   }
-  std::ranges::sort(order);
-  std::vector<ActiveContact> contacts;
-  contacts.reserve(order.size());
-  for (const auto& [place, rank, pair, index] : order) {
-    if (contacts.empty() || place_of(contacts.back()) != place)
-      contacts.emplace_back(ActiveContact{found[index]}).deflects = rank < 3;
-  }
-  return contacts;
+
+  // A counting sort by node leaves only a few to compare.
+  std::vector<std::uint32_t> ends(layout_.nodes() + 1);
+  for (const Listed& entry : listed) ++ends[entry.node + 1];
+  std::partial_sum(ends.begin(), ends.end(), ends.begin());
+  std::vector<Listed> sorted(listed.size());
+  for (const Listed& entry : listed) sorted[ends[entry.node]++] = entry;
+  parallel_for(layout_.nodes(), kNodesInATask, [&](std::size_t node) {
+    const std::uint32_t begin = node > 0 ? ends[node - 1] : 0;
+    if (ends[node] < begin + 2) return;
+    std::sort(sorted.begin() + begin, sorted.begin() + ends[node], [](const Listed& a, const Listed& b) {
+      return std::tie(a.key, a.rank, a.pair) < std::tie(b.key, b.rank, b.pair);
+    });
+  });
+  const auto is_same = [](const Listed& a, const Listed& b) { return a.node == b.node && a.key == b.key; };
+  sorted.erase(std::unique(sorted.begin(), sorted.end(), is_same), sorted.end());
+  return sorted;
 }
 
-void ContactForces::prepare(ActiveContact& contact, std::span<const Vec3> moves) {
+// Returns the stiffness scale that its nodes need, or 0.
+double ContactForces::prepare(ActiveContact& contact, std::span<const Vec3> moves) const {
   // What slides from one feature onto the next was already as deep in the one before.
   const double usual = usual_depth(contact);
   const double along_normal = contact.unmoved_depth - dot(contact.normal, contact.carried);
@@ -120,17 +145,33 @@ void ContactForces::prepare(ActiveContact& contact, std::span<const Vec3> moves)
 
   // It must at least stop its own nodes.
   const double depth = contact.depth(moves);
-  if (depth <= contact.allowed) return;
-  const double needed =
-      std::min((depth - contact.target) / (2 * (contact.allowed - contact.target)), kMostGuessedScale);
-  for (std::uint32_t i = 0; i < contact.count; ++i)
-    stiffness_scales_[contact.nodes[i]] = std::max(stiffness_scales_[contact.nodes[i]], needed);
+  if (depth <= contact.allowed) return 0;
+  return std::min((depth - contact.target) / (2 * (contact.allowed - contact.target)), kMostGuessedScale);
 }
 
-void ContactForces::take(std::vector<PointContact>& found, std::span<const Vec3> moves) {
-  std::vector<ActiveContact> contacts = in_order(found);
-  for (ActiveContact& contact : contacts) prepare(contact, moves);
-  std::size_t at_cached = 0, at_active = 0;
+void ContactForces::take(const FoundContacts& found, std::span<const Vec3> moves) {
+  const std::vector<Listed> order = in_order(found);
+  next_.resize(order.size());
+  std::vector<double> needed(order.size());
+  parallel_for(order.size(), kContactsInATask, [&](std::size_t i) {
+    ActiveContact& contact = next_[i] = ActiveContact{*order[i].contact};
+    contact.deflects = order[i].rank < 3;
+    contact.crosses = order[i].rank == 0;
+    needed[i] = prepare(contact, moves);
+  });
+  for (std::size_t i = 0; i < order.size(); ++i) {
+    if (needed[i] == 0) continue;
+    for (const std::uint32_t node : std::span(next_[i].nodes).first(next_[i].count))
+      stiffness_scales_[node] = std::max(stiffness_scales_[node], needed[i]);
+  }
+  parallel_chunks(order.size(), kContactsInATask, [&](std::size_t /*chunk*/, std::size_t begin, std::size_t end) {
+    warm_start(std::span(next_).subspan(begin, end - begin), moves);
+  });
+  active_.swap(next_);
+}
+
+void ContactForces::warm_start(std::span<ActiveContact> contacts, std::span<const Vec3> moves) const {
+  std::size_t at_cached = first_at(cache_, place_of(contacts[0])), at_active = first_at(active_, place_of(contacts[0]));
   for (ActiveContact& contact : contacts) {
     const CachedPointContact* cached = find_place(cache_, at_cached, place_of(contact));
     const ActiveContact* last = find_place(active_, at_active, place_of(contact));
@@ -155,7 +196,6 @@ void ContactForces::take(std::vector<PointContact>& found, std::span<const Vec3>
       contact.load = std::clamp(push, 0.0, around);
     }
   }
-  active_ = std::move(contacts);
 }
 
 // A sliding contact takes the secant stiffness of its present force. That overstates it, and so never overshoots.
@@ -164,8 +204,8 @@ ContactForces::Friction ContactForces::friction_of(const ActiveContact& contact,
   if (bound == 0) return {.sticks = false};
   const Vec3 pull = contact.start_friction + reject(move - contact.carried, contact.normal) * stiffness;
   const double size = length(pull);
-  if (size <= bound) return {pull, square(size) / (2 * stiffness), stiffness};
-  return {pull * (bound / size), bound * (size - bound / 2) / stiffness, stiffness * bound / size, false};
+  if (size <= bound) return {pull, stiffness};
+  return {pull * (bound / size), stiffness * bound / size, false};
 }
 
 void ContactForces::add_terms(std::span<const Vec3> moves, NodeSystem& system) const {
@@ -176,7 +216,6 @@ void ContactForces::add_terms(std::span<const Vec3> moves, NodeSystem& system) c
     const double hessian_share = contact.hessian_share * contact.stiffness;
     const Friction tangential = friction_of(contact, move, contact.stiffness);
     const Vec3 gradient = tangential.force - contact.normal * push;
-    system.energy += tangential.energy + square(push) / (2 * contact.stiffness);
     for (std::uint32_t i = 0; i < contact.count; ++i)
       system.gradient[contact.nodes[i]] += gradient * contact.weights[i];
     if (contact.body_node != kNone) {
@@ -206,6 +245,7 @@ double ContactForces::update_loads(std::span<const Vec3> moves, double weight, b
     const Vec3 move = contact.relative_move(moves);
     const double depth = contact.unmoved_depth - dot(contact.normal, move);
     contact.push = contact.pushes ? std::max(contact.push_at(depth), 0.0) : 0;
+    for (std::uint32_t i = 0; i < contact.count && contact.pushes; ++i) pressed_[contact.nodes[i]] = 1;
     if (contact.push == 0 && contact.load == 0) continue;
     change -= length(friction_of(contact, move, contact.stiffness).force);
     weight += contact.load += (contact.push - contact.load) * (solves_ > kFreeSolves ? 0.5 : 1);

@@ -13,7 +13,7 @@ class ContactForces {
   void begin(std::span<const NearBody> bodies, double dt);
 
   // Takes the contacts of a new iterate, and warm starts them from the last one's.
-  void take(std::vector<PointContact>& found, std::span<const Vec3> moves);
+  void take(const FoundContacts& found, std::span<const Vec3> moves);
 
   void add_terms(std::span<const Vec3> moves, NodeSystem& system) const;
 
@@ -43,16 +43,26 @@ class ContactForces {
     double push_at(double depth) const { return multiplier + stiffness * (depth - target); }
   };
   const std::vector<ActiveContact>& active() const { return active_; }
+  // By node: whether a contact there has pushed in this step, or bore a load in the last.
+  std::span<const std::uint8_t> pressed() const { return pressed_; }
 
  private:
   struct Friction {
     Vec3 force;
-    double energy = 0, stiffness = 0;
+    double stiffness = 0;
     bool sticks = true;
   };
 
-  std::vector<ActiveContact> in_order(std::vector<PointContact>& found) const;
-  void prepare(ActiveContact& contact, std::span<const Vec3> moves);
+  // Its rank is 0 if it crosses, 1 if it did, 2 if it did and was not found again, and else 3.
+  struct Listed {
+    std::uint32_t node = 0, rank = 0;
+    std::uint64_t key = 0, pair = 0;
+    const PointContact* contact = nullptr;
+  };
+
+  std::vector<Listed> in_order(const FoundContacts& found) const;
+  double prepare(ActiveContact& contact, std::span<const Vec3> moves) const;
+  void warm_start(std::span<ActiveContact> contacts, std::span<const Vec3> moves) const;
   double stiffness_of(const PointContact& contact) const;
   double least_stiffness(std::uint32_t node) const;
   double bounded_scale(std::uint32_t node, double scale) const;
@@ -60,7 +70,8 @@ class ContactForces {
   static Friction friction_of(const ActiveContact& contact, const Vec3& move, double stiffness);
 
   const IslandLayout& layout_;
-  std::vector<ActiveContact> active_;
+  std::vector<ActiveContact> active_, next_;
+  std::vector<std::uint8_t> pressed_;
   std::vector<CachedPointContact> cache_;         // of the last step, by the island's nodes
   std::vector<double> stiffness_scales_, loads_;  // by node
   double dt_ = 0, metre_ = 1;

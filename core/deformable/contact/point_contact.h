@@ -42,4 +42,28 @@ struct PointContact {
   void complete(const IslandLayout& layout, std::span<const Vec3> moves, double depth_now, std::uint64_t other);
 };
 
+// The contacts of one search, in a list for each of its tasks.
+class FoundContacts {
+ public:
+  void clear() { used_ = 0; }
+  std::span<std::vector<PointContact>> add_lists(std::size_t count) {
+    lists_.resize(std::max(lists_.size(), used_ + count));
+    const auto added = std::span(lists_).subspan(used_, count);
+    for (std::vector<PointContact>& list : added) list.clear();
+    used_ += count;
+    return added;
+  }
+
+  template <class Visit>
+  void for_each(const Visit& visit) const {
+    for (const std::vector<PointContact>& list : std::span(lists_).first(used_)) {
+      for (const PointContact& contact : list) visit(contact);
+    }
+  }
+
+ private:
+  std::vector<std::vector<PointContact>> lists_;
+  std::size_t used_ = 0;
+};
+
 }  // namespace kiln

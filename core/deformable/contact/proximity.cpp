@@ -77,10 +77,9 @@ std::optional<Nearest> first_approach(const Corners& from, const Corners& to, Fe
   }
 }
 
-std::optional<FeatureProximity> proximity_of(const Corners& from, const Corners& to, Features features, double rounding,
-                                             double skin, double too_near) {
+std::optional<FeatureProximity> proximity_of(const Corners& from, const Corners& to, Features features,
+                                             const Nearest& end, double rounding, double skin, double too_near) {
   const double separation = rounding + skin, reach = separation + kSkinMargin * skin;
-  const Nearest end = nearest_of(to, features);
   const Vec3 normal = end.distance > 0 ? end.offset * (1 / end.distance) : Vec3{};
   const double least = std::min(end.distance, gap_between(from, features, normal));  // on the whole way
   const double highest_level = rounding > 0 ? rounding / 2 : 0.1 * skin;

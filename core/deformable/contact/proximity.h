@@ -55,8 +55,8 @@ struct FeatureProximity {
 };
 
 // For features that keep `rounding + skin` apart. Nothing if they stay clear, or start closer than `too_near`, which
-// leaves it unknown on which side they belong.
-std::optional<FeatureProximity> proximity_of(const Corners& from, const Corners& to, Features features, double rounding,
-                                             double skin, double too_near);
+// leaves it unknown on which side they belong. `end` is what is nearest at `to`.
+std::optional<FeatureProximity> proximity_of(const Corners& from, const Corners& to, Features features,
+                                             const Nearest& end, double rounding, double skin, double too_near);
 
 }  // namespace kiln

@@ -47,8 +47,17 @@ void SelfContacts::test_features(const Tetrahedron& nodes, Features features, st
   if (&first != &second && lie_on_a_seam(layout_, nodes)) return;
   const double level = 1.001 * (1 + kSkinMargin) * (first.skin + second.skin) + FacetTree::margin_of(first) +
                        FacetTree::margin_of(second);
-  const Paths& kept = tree_.kept();
-  if (first_approach(corners_at(kept.from, nodes), corners_at(kept.to, nodes), features, level, 1.05 * level))
+  Corners from, to;
+  for (int i = 0; i < 4; ++i) {
+    from[i] = tree_.kept_start(nodes[i]);
+    to[i] = tree_.kept_end(nodes[i]);
+  }
+  // Most are neighbours in a smooth sheet, which the line between their middles parts.
+  const Vec3 apart = features == Features::kTwoEdges ? from[0] + from[1] - from[2] - from[3]
+                                                     : from[0] * 3 - from[1] - from[2] - from[3];
+  const double gap = std::min(gap_between(from, features, apart), gap_between(to, features, apart));
+  if (gap > 0 && square(gap) > square(level) * length_squared(apart)) return;
+  if (first_approach(from, to, features, level, 1.05 * level))
     found.push_back({nodes, features, skin_between(nodes, features)});
 }
 
@@ -120,9 +129,6 @@ void SelfContacts::search_below(Branches top, std::vector<Pair>& found) const {
 }
 
 void SelfContacts::search() {
-  std::erase_if(pairs_, [&](const Pair& pair) {
-    return std::ranges::any_of(pair.nodes, [&](std::uint32_t node) { return tree_.left_margin(node); });
-  });
   constexpr std::size_t kFacetsInATask = 512;  // chosen as a trade between overhead and balance
   std::vector<Branches> tasks{{0, 0}};
   for (std::size_t size = tree_.facets().size(); size > kFacetsInATask; size /= 2) {
@@ -131,14 +137,20 @@ void SelfContacts::search() {
     }
   }
   std::vector<std::vector<Pair>> found(tasks.size());
-  parallel_for(tasks.size(), 2, [&](std::size_t task) { search_below(tasks[task], found[task]); });
+  // The first task drops the pairs that are out of date.
+  parallel_for(tasks.size() + 1, 2, [&](std::size_t task) {
+    if (task > 0) return search_below(tasks[task - 1], found[task - 1]);
+    std::erase_if(pairs_, [&](const Pair& pair) {
+      return std::ranges::any_of(pair.nodes, [&](std::uint32_t node) { return tree_.left_margin(node); });
+    });
+  });
   for (const std::vector<Pair>& some : found) pairs_.insert(pairs_.end(), some.begin(), some.end());
 }
 
-std::optional<PointContact> SelfContacts::contact_of(const Pair& pair, const Paths& paths) const {
+std::optional<PointContact> SelfContacts::contact_of(const Pair& pair, const Paths& paths, const Nearest& end) const {
   const std::optional<FeatureProximity> proximity =
-      proximity_of(corners_at(paths.from, pair.nodes), corners_at(paths.to, pair.nodes), pair.features, 0, pair.skin,
-                   1e-6 * pair.skin);
+      proximity_of(corners_at(paths.from, pair.nodes), corners_at(paths.to, pair.nodes), pair.features, end, 0,
+                   pair.skin, 1e-6 * pair.skin);
   if (!proximity) return std::nullopt;
   const Deformable &first = layout_.deformable_at(pair.nodes[0]), &second = layout_.deformable_at(pair.nodes[3]);
   PointContact contact{.normal = proximity->normal, .start_depth = proximity->start_depth, .skin = pair.skin};
@@ -160,23 +172,25 @@ std::optional<PointContact> SelfContacts::contact_of(const Pair& pair, const Pat
   return contact;
 }
 
-void SelfContacts::add_contacts(const Paths& paths, std::vector<PointContact>& contacts) {
-  constexpr std::size_t kPairsInATask = 4096;  // chosen as a trade between overhead and balance
-  std::vector<std::vector<PointContact>> found(chunk_count(pairs_.size(), kPairsInATask));
+void SelfContacts::add_contacts(const Paths& paths, std::span<const std::uint8_t> pressed, FoundContacts& contacts) {
+  constexpr std::size_t kPairsInATask = 2048;  // chosen as a trade between overhead and balance
+  const std::span<std::vector<PointContact>> found = contacts.add_lists(chunk_count(pairs_.size(), kPairsInATask));
   parallel_chunks(pairs_.size(), kPairsInATask, [&](std::size_t chunk, std::size_t begin, std::size_t end) {
     for (std::size_t p = begin; p < end; ++p) {
       Pair& pair = pairs_[p];
       const Corners from = corners_at(paths.from, pair.nodes), to = corners_at(paths.to, pair.nodes);
       if (stay_clear(from, to, pair.features, pair.separating_axis, pair.skin)) continue;
-      if (const std::optional<PointContact> contact = contact_of(pair, paths)) {
+      const Nearest nearest = nearest_of(to, pair.features);
+      pair.separating_axis = nearest.distance > 0 ? nearest.offset * (1 / nearest.distance) : Vec3{};
+      bool was_pressed = true;
+      for (int i = 0; i < 4; ++i) was_pressed = was_pressed && (nearest.weights[i] == 0 || pressed[pair.nodes[i]] != 0);
+      if (!was_pressed && nearest.distance > pair.skin &&
+          gap_between(from, pair.features, pair.separating_axis) > pair.skin / 2)
+        continue;
+      if (const std::optional<PointContact> contact = contact_of(pair, paths, nearest))
         found[chunk].push_back(*contact);
-        pair.separating_axis = {};
-      } else {
-        pair.separating_axis = normalized_or(nearest_of(to, pair.features).offset, {});
-      }
     }
   });
-  for (const std::vector<PointContact>& some : found) contacts.insert(contacts.end(), some.begin(), some.end());
 }
 
 }  // namespace kiln

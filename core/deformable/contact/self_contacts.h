@@ -16,7 +16,8 @@ class SelfContacts {
   // Must follow each time that the tree takes new paths.
   void search();
 
-  void add_contacts(const Paths& paths, std::vector<PointContact>& contacts);
+  // Features that are just apart count only if all their nodes are `pressed`, since only then can they have a load.
+  void add_contacts(const Paths& paths, std::span<const std::uint8_t> pressed, FoundContacts& contacts);
 
  private:
   struct Pair {
@@ -33,7 +34,7 @@ class SelfContacts {
   void test_facets(const Facet& a, const Facet& b, std::vector<Pair>& found) const;
   void test_features(const Tetrahedron& nodes, Features features, std::vector<Pair>& found) const;
   double skin_between(const Tetrahedron& nodes, Features features) const;
-  std::optional<PointContact> contact_of(const Pair& pair, const Paths& paths) const;
+  std::optional<PointContact> contact_of(const Pair& pair, const Paths& paths, const Nearest& end) const;
 
   const IslandLayout& layout_;
   const FacetTree& tree_;

@@ -47,7 +47,6 @@ void Balloon::add_terms(const DeformableState& /*state*/, const Trial& trial, co
     const double now = std::max(length(span), 1e-9 * spring.rest_length);
     const double stiffness = spring.stiffness * damping.stiffer;
     const double stretch = now - spring.rest_length - damping.retained * spring.start_stretch;
-    terms.system.energy += stiffness * square(stretch) / 2;
     terms.add_gradient(spring.to, along * (stiffness * stretch));
     terms.add_gradient(spring.from, along * (-stiffness * stretch));
     if (!terms.system.wants_hessian) continue;
@@ -65,7 +64,6 @@ void Balloon::add_terms(const DeformableState& /*state*/, const Trial& trial, co
     for (const std::uint32_t point : triangle) growth[point] += third;
   }
   const Gas gas = gas_in(volume_of(trial.points));
-  terms.system.energy += gas.energy;
   for (std::uint32_t point = 0; point < growth.size(); ++point) {
     terms.add_gradient(point, growth[point] * -gas.pressure);
     growth[point] *= std::sqrt(gas.stiffness);

@@ -1,6 +1,8 @@
 #pragma once
 
+#include "core/deformable/elastic/coloured_chunks.h"
 #include "core/deformable/elastic/elastic.h"
+#include "core/deformable/elastic/lanes.h"
 
 namespace kiln {
 
@@ -29,11 +31,25 @@ class Membrane : public Elastic {
   double link_stiffness(const DeformableState& /*state*/) const override { return 4 * max_component(stiffness_); }
 
  private:
-  Vec3 predicted_strain(std::size_t triangle, const Vec3& warp, const Vec3& weft, const Trial& trial) const;
+  // Four triangles, each with its points in rising order. Spare lanes have no area.
+  struct Pack {
+    std::array<LaneIndices, 3> points{};
+    std::array<LaneIndices, 3> links{};  // into `links_`: of the corners 1 and 0, 2 and 0, and 2 and 1
+    std::array<Lanes, 3> warp_weights, weft_weights;
+    Lanes area;
+    LaneVec3 start_strain;  // warp, weft and shear
+  };
+  struct Woven;
 
-  std::vector<Threads> threads_;
-  std::vector<Vec3> start_strains_;  // warp, weft and shear
-  Vec3 stiffness_;                   // the same
+  double begin_packs(std::size_t begin, std::size_t end, std::span<const Vec3> points);
+  void add_packs(std::size_t begin, std::size_t end, const Trial& trial, const Terms& terms) const;
+  void add_hessian(const Pack& pack, const Woven& now, const LaneVec3& stiffness, const LaneVec3& tension) const;
+
+  std::vector<Pack> packs_;
+  ColouredChunks chunks_;
+  SparseRows links_;
+  mutable std::vector<WideMat3> link_blocks_, own_blocks_;  // its part of the last Hessian
+  Vec3 stiffness_;                                          // of warp, weft and shear
   double damping_time_;
 };
 

@@ -44,7 +44,6 @@ RodBend::RodBend(const Quat& first, const Quat& second, const Vec3& rest, const 
   const Mat3 rate{rotation_vector_rate(turn, kUnitX), rotation_vector_rate(turn, kUnitY),
                   rotation_vector_rate(turn, kUnitZ)};
   const Mat3 slope = rate * to_matrix(conjugate(first));
-  energy = dot(moment, turn - rest) / 2;
   gradient = transposed_times(slope, moment);
   hessian = transposed(slope) * diagonal(stiffness) * slope;
   geometric_stiffness = 2 * dot(moment, turn - rest);
@@ -74,7 +73,8 @@ double Rod::begin(const DeformableState& state) {
   for (std::size_t s = 0; s < segments_.size(); ++s) {
     const auto& [from, span, continues] = segments_[s];
     start_gaps_[s] = unrotate(state.frames[s], state.points[from + 1] - state.points[from]) - kUnitZ * span;
-    energy += stretch_stiffness_ * state.stiffening * length_squared(start_gaps_[s]) / (2 * span);
+    // The give of a rope that cannot stretch is error, and is damped out rather than given back.
+    if (!inextensible_) energy += stretch_stiffness_ * state.stiffening * length_squared(start_gaps_[s]) / (2 * span);
     if (!continues) continue;
     start_bends_[s] = turn_between(state.frames[s], state.frames[s + 1]) - rest_bends_[s];
     energy += dot(times(bend_stiffness_, start_bends_[s]), start_bends_[s]) / (span + segments_[s + 1].length);
@@ -93,7 +93,6 @@ void Rod::add_terms(const DeformableState& state, const Trial& trial, const Term
     const double stiffness = stretch_stiffness_ * state.stiffening * stretching.stiffer / span;
     const Vec3 own_axis = kUnitZ * span + start_gaps_[s] * stretching.retained, axis = rotate(frame, own_axis);
     const Vec3 gap = trial.points[from + 1] - trial.points[from] - axis, force = gap * stiffness;
-    terms.system.energy += dot(force, gap) / 2;
     terms.add_gradient(from + 1, force);
     terms.add_gradient(from, -force);
     terms.add_gradient(node, cross(force, axis));
@@ -115,7 +114,6 @@ void Rod::add_terms(const DeformableState& state, const Trial& trial, const Term
     if (s > 0 && segments_[s - 1].continues) {
       const RodBend bend(before, frame, rest_bends_[s - 1] + start_bends_[s - 1] * bending.retained,
                          bend_stiffness_ * (2 * bending.stiffer / (span + segments_[s - 1].length)));
-      terms.system.energy += bend.energy;
       terms.add_gradient(node, bend.gradient);
       terms.add_gradient(node - 1, -bend.gradient);
       if (terms.system.wants_hessian) {

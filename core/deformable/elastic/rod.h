@@ -18,7 +18,6 @@ std::vector<Quat> frames_along(std::span<const RodSegment> segments, std::span<c
 
 // A spring on the turn from one frame to another, as a rotation vector along the first one's axes.
 struct RodBend {
-  double energy = 0;
   Vec3 gradient;  // for turns of the second frame about world axes; the first has its opposite
   Mat3 hessian;
   double geometric_stiffness = 0;  // for each frame: an isotropic stand-in for the true, indefinite one

@@ -3,34 +3,11 @@
 namespace kiln {
 namespace {
 
-struct Fold {
-  Vec3 edge, wing_a, wing_b, normal_a, normal_b;
-  double edge_length;
+constexpr double kFlatAngle = 0.05;  // rad; chosen so that a turn of such a patch meets little false stiffness
 
-  Fold(std::span<const Vec3> x, const Tetrahedron& at)
-      : edge(x[at[1]] - x[at[0]]),
-        wing_a(x[at[2]] - x[at[0]]),
-        wing_b(x[at[3]] - x[at[0]]),
-        normal_a(cross(edge, wing_a)),
-        normal_b(cross(wing_b, edge)),
-        edge_length(length(edge)) {}
-
-  // The dihedral angle, 0 when flat. Most are small, and for those a short series of atan is right to 1e-12.
-  double angle() const {
-    const double sine = -dot(normal_a, wing_b) * edge_length, cosine = dot(normal_a, normal_b);
-    if (!(std::abs(sine) < 0.125 * cosine)) return math::atan2(sine, cosine);
-    const double t = sine / cosine, s = t * t;
-    return t * (1 - s * (1.0 / 3 - s * (1.0 / 5 - s * (1.0 / 7 - s * (1.0 / 9 - s * (1.0 / 11))))));
-  }
-
-  std::array<Vec3, 4> gradient(double least_normal) const {
-    const Vec3 a = normal_a * (-edge_length / std::max(length_squared(normal_a), least_normal));
-    const Vec3 b = normal_b * (-edge_length / std::max(length_squared(normal_b), least_normal));
-    const Vec3 along = edge_length > 0 ? edge * (1 / square(edge_length)) : Vec3{};
-    const Vec3 far = -(a * dot(wing_a, along) + b * dot(wing_b, along));
-    return {-(a + b + far), far, a, b};
-  }
-};
+// The squared frequency of the stiffest bending mode in a sheet of patches, over the trace of one's Hessian and its
+// mass. The stencil of a plate on a grid gives it.
+constexpr double kTopFrequency = 3.2;
 
 // For turns of the normal at the middle of each side. At a free side it turns so as to leave no moment.
 Mat3 side_stiffness(std::span<const Vec3> rest, const Triangle& at, const std::array<std::uint32_t, 3>& hinges) {
@@ -55,13 +32,14 @@ Mat3 side_stiffness(std::span<const Vec3> rest, const Triangle& at, const std::a
 
 SheetBending::SheetBending(std::span<const Vec3> rest, std::span<const Triangle> triangles,
                            std::span<const SheetEdge> edges, const std::vector<bool>& pinned, double stiffness,
-                           double mass_per_area, bool rests_flat, double damping_time)
+                           double mass_per_area, bool rests_flat, double damping_time, bool follows_membrane)
     : patches_(triangles.size()), damping_time_(damping_time) {
   const auto free_area = [&](std::uint32_t triangle) {
     const auto [a, b, c] = triangles[triangle];
     return pinned[a] && pinned[b] && pinned[c] ? 0 : area_of(rest, a, b, c);
   };
   std::vector<Vec3> shares(triangles.size());  // negative where a hinge's angle is that of the triangle's back
+  std::vector<Tetrahedron> hinges;
   for (const SheetEdge& edge : edges) {
     if (edge.wings[1] == kNone || edge.wings[0] == edge.wings[1]) continue;
     const double both = free_area(edge.triangles[0]) + free_area(edge.triangles[1]);
@@ -72,7 +50,7 @@ SheetBending::SheetBending(std::span<const Vec3> rest, std::span<const Triangle>
       const auto place = [&](std::uint32_t point) -> std::uint8_t { return std::ranges::find(at, point) - at.begin(); };
       const int side = (place(edge.wings[wing]) + 1) % 3;
       Patch& patch = patches_[edge.triangles[wing]];
-      patch.hinges[side] = hinges_.size();
+      patch.hinges[side] = hinges.size();
       patch.points[3 + side] = edge.wings[1 - wing];
       patch.places[side] = {place(edge.from), place(edge.to)};
       patch.places[side][2 + wing] = place(edge.wings[wing]);
@@ -80,49 +58,107 @@ SheetBending::SheetBending(std::span<const Vec3> rest, std::span<const Triangle>
       const double sign = (at[side] == edge.from) == (wing == 0) ? 1 : -1;
       shares[edge.triangles[wing]][side] = sign * free_area(edge.triangles[wing]) / both;
     }
-    const Fold fold(rest, points);
-    const double least = std::min(length_squared(fold.normal_a), length_squared(fold.normal_b));
-    hinges_.push_back({points, rests_flat ? 0 : fold.angle(), 0, least / 400});
+    hinges.push_back(points);
   }
+  hinges_ = Hinges(hinges, rest, rests_flat);
   for (std::size_t t = 0; t < triangles.size(); ++t) {
     Patch& patch = patches_[t];
     std::ranges::copy(triangles[t], patch.points.begin());
     patch.mass = mass_per_area * area_of(rest, triangles[t][0], triangles[t][1], triangles[t][2]);
     patch.stiffness =
         diagonal(shares[t] * stiffness) * side_stiffness(rest, triangles[t], patch.hinges) * diagonal(shares[t]);
+    patch.is_flat = follows_membrane;
+    for (int side = 0; side < 3; ++side) {
+      if (patch.hinges[side] == kNone) continue;
+      patch.is_flat = patch.is_flat && std::abs(hinges_.rest_angle(patch.hinges[side])) < kFlatAngle;
+      for (int other = 0; other < 3; ++other) {
+        if (patch.hinges[other] != kNone)
+          hinges_.add_stiffness(patch.hinges[side], patch.hinges[other], patch.stiffness.column(side)[other]);
+      }
+    }
+    if (!patch.is_flat) curved_.push_back(t);
   }
-  bent_.resize(hinges_.size());
+  find_flat_hessian(rest, edges);
 }
 
-double SheetBending::begin(const DeformableState& state) {
-  for (Hinge& hinge : hinges_) hinge.start_strain = Fold(state.points, hinge.points).angle() - hinge.rest_angle;
-  double energy = 0;
-  for (const Patch& patch : patches_) {
-    Vec3 strains;
-    for (int k = 0; k < 3; ++k) strains[k] = patch.hinges[k] == kNone ? 0 : hinges_[patch.hinges[k]].start_strain;
-    energy += dot(patch.stiffness * strains, strains) / 2;
-  }
-  return energy;
+void SheetBending::find_flat_hessian(std::span<const Vec3> rest, std::span<const SheetEdge> edges) {
+  const auto for_entries = [&](const Patch& patch, const auto& visit) {
+    const auto [a, b, c] = Triangle{patch.points[0], patch.points[1], patch.points[2]};
+    const Vec3 normal = cross(rest[b] - rest[a], rest[c] - rest[a]);
+    std::array<Vec3, 6> slopes{};  // of the three angles, by point
+    for (int side = 0; side < 3; ++side) {
+      const std::uint32_t hinge = patch.hinges[side];
+      if (hinge == kNone) continue;
+      const double sign = dot(hinges_.slopes(hinge)[patch.places[side][2] < 3 ? 2 : 3], normal) < 0 ? -1 : 1;
+      const std::array<double, 4> sizes = hinges_.flat_slopes(hinge);
+      for (int i = 0; i < 4; ++i) slopes[patch.places[side][i]][side] = sign * sizes[i];
+    }
+    double trace = 0;
+    for (int i = 0; i < 6; ++i) {
+      trace += dot(slopes[i], patch.stiffness * slopes[i]);
+      for (int j = 0; j < i; ++j) {
+        const double value = dot(slopes[i], patch.stiffness * slopes[j]);
+        if (value == 0 || patch.points[i] == patch.points[j]) continue;
+        visit(patch.points[i], patch.points[j], value);
+        visit(patch.points[j], patch.points[i], value);
+      }
+    }
+    top_frequency_squared_ = std::max(top_frequency_squared_, kTopFrequency * trace / patch.mass);
+  };
+  const auto for_all_entries = [&](const auto& visit) {
+    for (const Patch& patch : patches_) {
+      if (patch.is_flat) for_entries(patch, visit);
+    }
+  };
+  std::vector<std::pair<std::uint32_t, std::uint32_t>> entries;
+  for (const SheetEdge& edge : edges) entries.emplace_back(std::max(edge.from, edge.to), std::min(edge.from, edge.to));
+  links_ = SparseRows(rest.size(), std::exchange(entries, {}));
+  const auto link_of = [&](std::uint32_t a, std::uint32_t b) { return links_.find(std::max(a, b), std::min(a, b)); };
+  for_all_entries([&](std::uint32_t row, std::uint32_t column, double /*value*/) {
+    if (link_of(row, column) == kNone) entries.emplace_back(row, column);
+  });
+  others_ = SparseRows(rest.size(), std::move(entries));
+  std::vector<double> values(others_.columns.size());
+  own_values_.resize(rest.size());
+  link_values_.resize(links_.columns.size());
+  for_all_entries([&](std::uint32_t row, std::uint32_t column, double value) {
+    if (const std::uint32_t link = link_of(row, column); link == kNone) {
+      values[others_.find(row, column)] += value;
+    } else if (row > column) {
+      link_values_[link] += value;
+    }
+    own_values_[row] -= value;
+  });
+  other_values_.assign(values.begin(), values.end());
 }
 
-// The squared frequency of the stiffest bending mode in a sheet of such patches. The stencil of a plate on a grid gives
-// the factor.
-double SheetBending::top_frequency_squared(const Patch& patch) const {
+// Along the sheet's edges it joins the blocks of the stretch, which the preconditioner takes in.
+void SheetBending::add_flat_hessian(double stiffer, const Terms& terms) const {
+  NodeSystem& system = terms.system;
+  system.sheet_scalars.push_back({terms.first, others_, other_values_, own_values_, stiffer});
+  const std::span<WideMat3> blocks = system.sheet_blocks.back().values;
+  parallel_for(blocks.size(), 4 * kNodesInATask, [&](std::size_t link) {
+    const double value = link_values_[link] * stiffer;
+    blocks[link].x.lanes[0] += value;
+    blocks[link].y.lanes[1] += value;
+    blocks[link].z.lanes[2] += value;
+  });
+}
+
+double SheetBending::begin(const DeformableState& state) { return hinges_.begin(state.points); }
+
+void SheetBending::add_hessian(const Patch& patch, double stiffer, double slow, const Terms& terms) const {
+  std::array<std::array<Vec3, 6>, 3> slopes{};  // of each side's angle, by point
   double trace = 0;
   for (int side = 0; side < 3; ++side) {
     if (patch.hinges[side] == kNone) continue;
-    for (const Vec3& slope : bent_[patch.hinges[side]].gradient)
-      trace += patch.stiffness.column(side)[side] * length_squared(slope);
+    const std::array<Vec3, 4> own = hinges_.slopes(patch.hinges[side]);
+    for (int i = 0; i < 4; ++i) {
+      slopes[side][patch.places[side][i]] = own[i];
+      trace += patch.stiffness.column(side)[side] * length_squared(own[i]);
+    }
   }
-  return 3.2 * trace / patch.mass;
-}
-
-void SheetBending::add_hessian(const Patch& patch, double stiffer, const Terms& terms) const {
-  std::array<std::array<Vec3, 6>, 3> slopes{};  // of each side's angle, by point
-  for (int side = 0; side < 3; ++side) {
-    if (patch.hinges[side] == kNone) continue;
-    for (int i = 0; i < 4; ++i) slopes[side][patch.places[side][i]] = bent_[patch.hinges[side]].gradient[i];
-  }
+  if (kTopFrequency * trace <= slow * patch.mass) return;
   const Mat3 stiffness = patch.stiffness * stiffer;
   for (int j = 0; j < 6; ++j) {
     if (j >= 3 && patch.hinges[j - 3] == kNone) continue;
@@ -142,27 +178,23 @@ void SheetBending::add_hessian(const Patch& patch, double stiffer, const Terms& 
 
 void SheetBending::add_terms(const DeformableState& /*state*/, const Trial& trial, const Terms& terms) const {
   const StrainDamping damping(damping_time_, trial.dt);
-  for (std::size_t h = 0; h < hinges_.size(); ++h) {
-    const Hinge& hinge = hinges_[h];
-    const Fold fold(trial.points, hinge.points);
-    bent_[h] = {fold.angle() - hinge.rest_angle - damping.retained * hinge.start_strain,
-                fold.gradient(hinge.least_normal)};
-  }
+  hinges_.add_gradient(trial.points, damping.retained, damping.stiffer, terms.system.gradient.data() + terms.first);
+  if (!terms.system.wants_hessian) return;
+
+  // Where inertia outweighs bending, Newton's method does as well without its Hessian.
   const double slow = 0.7 / (damping.stiffer * square(trial.dt));
-  for (const Patch& patch : patches_) {
-    Vec3 strains;
-    for (int k = 0; k < 3; ++k) strains[k] = patch.hinges[k] == kNone ? 0 : bent_[patch.hinges[k]].strain;
-    const Vec3 own = patch.stiffness * strains * damping.stiffer;
-    terms.system.energy += dot(own, strains) / 2;
-    for (int k = 0; k < 3; ++k) {
-      if (patch.hinges[k] != kNone) bent_[patch.hinges[k]].moment += own[k];
+  const bool is_stiff = top_frequency_squared_ > slow;
+  if (is_stiff) add_flat_hessian(damping.stiffer, terms);
+  for (const std::uint32_t patch : curved_) add_hessian(patches_[patch], damping.stiffer, slow, terms);
+  const int that_matter = is_stiff ? Hinges::kCrushed | Hinges::kFolded : Hinges::kCrushed;
+  for (std::uint32_t hinge = 0; hinge < hinges_.size() && curved_.size() < patches_.size(); ++hinge) {
+    if ((hinges_.creases(hinge) & that_matter) == 0) continue;
+    const std::array<Vec3, 4> slopes = hinges_.slopes(hinge);
+    const Tetrahedron points = hinges_.points(hinge);
+    for (int i = 0; i < 4; ++i) {
+      const Vec3 moment = slopes[i] * (hinges_.stiffness(hinge) * damping.stiffer);
+      for (int j = 0; j <= i; ++j) terms.add_block(points[i], points[j], outer(moment, slopes[j]));
     }
-    // Where inertia outweighs bending, Newton's method does as well without this Hessian, which is two thirds of the
-    // matrix.
-    if (terms.system.wants_hessian && top_frequency_squared(patch) > slow) add_hessian(patch, damping.stiffer, terms);
-  }
-  for (std::size_t h = 0; h < hinges_.size(); ++h) {
-    for (int i = 0; i < 4; ++i) terms.add_gradient(hinges_[h].points[i], bent_[h].gradient[i] * bent_[h].moment);
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/deformable/elastic/elastic.h"
+#include "core/deformable/elastic/hinges.h"
 #include "core/deformable/elastic/sheet_edges.h"
 
 namespace kiln {
@@ -12,22 +13,21 @@ namespace kiln {
 // A triangle of area A takes a share s of the angle at each edge, in proportion to its area, and so has the curvature S
 // = sum of s e n n' / A, for edges of length e and outward direction n. It stores A B |S|^2 / 2. Springs on the angles
 // alone would be up to a third too soft, depending on the pattern of the mesh.
+//
+// Where a cloth is flat at rest and hardly stretches, the Hessian is constant and the same along each axis: Bergou et
+// al. 2006, "A Quadratic Bending Model for Inextensible Surfaces". Only curved patches and creases need whole blocks.
 class SheetBending : public Elastic {
  public:
   // A triangle whose corners are all `pinned` is a clamp: all the bending at its edges is on the other side.
+  // A cloth's `follows_membrane`: its terms are added right after those, and may add to their blocks.
   SheetBending(std::span<const Vec3> rest, std::span<const Triangle> triangles, std::span<const SheetEdge> edges,
                const std::vector<bool>& pinned, double stiffness, double mass_per_area, bool rests_flat,
-               double damping_time);
+               double damping_time, bool follows_membrane);
 
   double begin(const DeformableState& state) override;
   void add_terms(const DeformableState& state, const Trial& trial, const Terms& terms) const override;
 
  private:
-  struct Hinge {
-    Tetrahedron points{};  // the edge, then the wings
-    double rest_angle = 0, start_strain = 0;
-    double least_normal = 0;  // squared; it keeps the forces of a crushed triangle finite
-  };
   // A triangle with its neighbours. Side k runs from corner k to the next.
   struct Patch {
     std::array<std::uint32_t, 6> points{};  // the corners, then the far corner beyond each side
@@ -35,19 +35,21 @@ class SheetBending : public Elastic {
     std::array<std::array<std::uint8_t, 4>, 3> places{};  // of each hinge's points among these
     Mat3 stiffness;                                       // between the angles of the hinges
     double mass = 0;
+    bool is_flat = true;  // at rest
   };
-  struct Bent {
-    double strain = 0;
-    std::array<Vec3, 4> gradient;
-    double moment = 0;
-  };
+  void find_flat_hessian(std::span<const Vec3> rest, std::span<const SheetEdge> edges);
+  void add_flat_hessian(double stiffer, const Terms& terms) const;
+  void add_hessian(const Patch& patch, double stiffer, double slow, const Terms& terms) const;
 
-  double top_frequency_squared(const Patch& patch) const;
-  void add_hessian(const Patch& patch, double stiffer, const Terms& terms) const;
-
-  std::vector<Hinge> hinges_;
+  mutable Hinges hinges_;
   std::vector<Patch> patches_;
-  mutable std::vector<Bent> bent_;  // by hinge, during add_terms
+  std::vector<std::uint32_t> curved_;  // the patches that are not flat at rest
+
+  // The Hessian of the others, and the squared frequency of their stiffest mode.
+  SparseRows links_, others_;  // the edges, below the diagonal; and the rest
+  std::vector<float> other_values_;
+  std::vector<double> own_values_, link_values_;
+  double top_frequency_squared_ = 0;
   double damping_time_;
 };
 

@@ -1,13 +1,12 @@
 // Conjugate gradients with an SSOR preconditioner, in the form of Eisenstat 1981, "Efficient Implementation of a Class
 // of Preconditioned Conjugate Gradient Methods". An iteration is one forward and one backward substitution, with no
-// matrix product besides. Single precision is enough for a step of Newton's method.
+// product of the whole matrix besides. Single precision is enough for a step of Newton's method.
+//
+// A large system is cut into domains, which are substituted in parallel. The preconditioner leaves out what joins them,
+// and the scalars and outer products, so only those are multiplied.
 #pragma once
 
-#include <array>
-#include <span>
-
-#include "core/deformable/linear/node_system.h"
-#include "core/math/float4.h"
+#include "core/deformable/linear/domain.h"
 
 namespace kiln {
 
@@ -17,27 +16,27 @@ class ConjugateGradients {
   void solve(const NodeSystem& system, double allowed, std::span<Vec3> step);
 
  private:
-  using Vector = std::vector<Float4>;
-
-  // The blocks on one side of the diagonal, by rows.
-  struct Side {
-    std::vector<std::uint32_t> starts, columns;
-    std::vector<std::array<Float4, 3>> blocks;
-
-    Float4 less_row(std::size_t row, Float4 sum, const Vector& x) const;
+  // The dot products of the direction p, its product q and the residual r.
+  struct Sums {
+    double pq = 0, qq = 0, rq = 0, rr = 0;
   };
 
-  void scale(const NodeSystem& system);
-  void substitute_forward(Vector& x) const;
-  void substitute_backward(const Vector& from, Vector& x) const;
-  double multiply();
-  void iterate(double allowed);
+  template <class Task>
+  void for_domains(const Task& task);
+  void divide(const NodeSystem& system);
+  double scale(const NodeSystem& system, const Domain& domain, std::span<Vec3> step);
+  void advance(const NodeSystem& system, const Domain& domain, float reach, float kept);
+  void add_outer_products(const NodeSystem& system);
+  void add_left_out(const NodeSystem& system, const Domain& domain);
+  Sums multiply(const NodeSystem& system, const Domain& domain);
+  float iterate(const NodeSystem& system, double allowed);
 
-  std::vector<Mat3> scales_;  // they turn each diagonal block into the identity
-  Side lower_, upper_;
-  std::vector<std::uint32_t> filled_;
-  std::vector<Vector> rank_ones_;
-  Vector solution_, residual_, direction_, product_, up_, down_;
+  std::vector<Domain> domains_;
+  std::vector<WideMat3> scales_;  // they turn each diagonal block into the identity
+  std::vector<FloatBlock> float_scales_;
+  std::vector<FloatVector> rank_ones_;
+  FloatVector solution_, residual_, direction_, product_;
+  FloatVector up_, unscaled_;  // the direction after the backward substitution, and that as a step
 };
 
 }  // namespace kiln

@@ -12,6 +12,10 @@ namespace {
 constexpr double kMostCouplings = 3, kSmallSystem = 3000, kMostFlops = 3e4;
 constexpr std::size_t kMostRankOnes = 64;  // chosen, since their cost grows with the square of their number
 
+bool has_too_many(std::size_t couplings, std::size_t nodes) {
+  return static_cast<double>(couplings) > kMostCouplings * std::max(static_cast<double>(nodes), kSmallSystem);
+}
+
 void add_quarter(Block6& block, std::uint32_t row_half, std::uint32_t column_half, const Mat3& value) {
   for (int i = 0; i < 3; ++i) {
     for (int j = 0; j < 3; ++j) block[row_half % 2 * 3 + i][column_half % 2 * 3 + j] += value.column(j)[i];
@@ -31,7 +35,7 @@ bool NewtonStep::solve_by_factors(const NodeSystem& system, std::span<const Node
     }
   }
   const auto nodes = static_cast<double>(roles.size());
-  if (static_cast<double>(pairs.size()) > kMostCouplings * std::max(nodes, kSmallSystem)) return false;
+  if (has_too_many(pairs.size(), roles.size())) return false;
   if (pairs != pairs_ || blocks != block_values_.size()) factors_.analyse(blocks, pairs_ = std::move(pairs));
   block_values_.resize(blocks);
   if (factors_.factor_flops() > kMostFlops * nodes) return false;
@@ -97,35 +101,66 @@ void NewtonStep::add_rank_ones(const NodeSystem& system, std::span<const NodeRol
   }
 }
 
+// Adds the multiple of the nodes' own motion that leaves a force which does no work on it. The first guess of a step
+// repeats the last acceleration, so what an unfinished solve left of that would speed up anything that spins.
+void NewtonStep::balance_work(const NodeSystem& system, std::span<const NodeRole> roles, std::span<const Vec3> moves) {
+  Vec3 mean;
+  double weights = 0, slope = 0;
+  for (std::size_t node = 0; node < moves.size(); ++node) {
+    if (roles[node].turns) continue;
+    const double weight = system.diagonal[node].x.x + system.diagonal[node].y.y +
+                          system.diagonal[node].z.z;  // so that the motion is measured from what holds it
+    mean += moves[node] * weight;
+    weights += weight;
+  }
+  motion_.assign(roles.size(), Vec3{});
+  for (std::size_t node = 0; node < moves.size(); ++node) {
+    motion_[node] = roles[node].turns ? moves[node] : moves[node] - mean / weights;
+    slope += dot(motion_[node], system.gradient[node]);
+  }
+  const auto [curvature, along] = system.forms(motion_, step_);
+  if (!(curvature > 0)) return;
+  for (std::size_t node = 0; node < moves.size(); ++node) step_[node] -= motion_[node] * ((slope + along) / curvature);
+}
+
 // Adds the translation of all the joined nodes that leaves no net force, so that an unfinished solve loses no momentum.
 void NewtonStep::balance_momentum(const NodeSystem& system, std::span<const NodeRole> roles) {
-  std::vector<bool> joined(roles.size());
+  std::vector<std::uint8_t> joined(roles.size());
+  for (const NodeSystem::SheetBlocks& sheet : system.sheet_blocks)
+    std::fill_n(joined.begin() + sheet.first, sheet.diagonal.size(), 1);
   Mat3 stiffness;
   Vec3 force;
   for (std::size_t row = 0; row < roles.size(); ++row) {
     for (const auto& [column, value] : system.lower[row]) {
-      joined[row] = joined[column] = true;
+      joined[row] = joined[column] = 1;
       if (!roles[row].turns) force -= value * step_[column];
       if (!roles[column].turns) force -= transposed_times(value, step_[row]);
       if (!roles[row].turns && !roles[column].turns) stiffness = stiffness + (value + transposed(value));
     }
   }
   for (std::size_t row = 0; row < roles.size(); ++row) {
-    joined[row] = joined[row] && !roles[row].turns;
-    if (!joined[row]) continue;
+    if (roles[row].turns) joined[row] = 0;
+    if (joined[row] == 0) continue;
     force -= system.gradient[row] + system.diagonal[row] * step_[row];
     stiffness = stiffness + system.diagonal[row];
   }
   if (!(determinant(stiffness) > 0)) return;
   const Vec3 shift = inverse(stiffness) * force;
-  for (std::size_t row = 0; row < roles.size(); ++row) step_[row] += joined[row] ? shift : Vec3{};
+  for (std::size_t row = 0; row < roles.size(); ++row) step_[row] += joined[row] != 0 ? shift : Vec3{};
 }
 
-const std::vector<Vec3>& NewtonStep::solve(const NodeSystem& system, std::span<const NodeRole> roles,
-                                           bool prefers_factors, double allowed) {
+const std::vector<Vec3>& NewtonStep::solve(NodeSystem& system, std::span<const NodeRole> roles,
+                                           std::span<const Vec3> moves, bool prefers_factors, double allowed) {
   step_.resize(roles.size());
-  if (prefers_factors && system.rank_ones.size() <= kMostRankOnes && solve_by_factors(system, roles)) return step_;
+  std::size_t in_sheets = 0;
+  for (const NodeSystem::SheetBlocks& sheet : system.sheet_blocks) in_sheets += sheet.values.size();
+  for (const NodeSystem::SheetScalars& sheet : system.sheet_scalars) in_sheets += sheet.values.size() / 2;
+  if (prefers_factors && system.rank_ones.size() <= kMostRankOnes && !has_too_many(in_sheets / 2, roles.size())) {
+    system.absorb_sheets();
+    if (solve_by_factors(system, roles)) return step_;
+  }
   iterative_.solve(system, allowed, step_);
+  balance_work(system, roles, moves);
   balance_momentum(system, roles);
   return step_;
 }

@@ -13,17 +13,19 @@ struct NodeRole {
 
 class NewtonStep {
  public:
-  // `allowed` is as in ConjugateGradients. Thin stiff things such as ropes are better factorised.
-  const std::vector<Vec3>& solve(const NodeSystem& system, std::span<const NodeRole> roles, bool prefers_factors,
-                                 double allowed);
+  // `moves` are those of the deformables' nodes so far, and `allowed` is as in ConjugateGradients. Thin stiff things
+  // such as ropes are better factorised.
+  const std::vector<Vec3>& solve(NodeSystem& system, std::span<const NodeRole> roles, std::span<const Vec3> moves,
+                                 bool prefers_factors, double allowed);
 
  private:
   bool solve_by_factors(const NodeSystem& system, std::span<const NodeRole> roles);
   void apply_factors(std::span<const NodeRole> roles, std::vector<Vec3>& values);
   void add_rank_ones(const NodeSystem& system, std::span<const NodeRole> roles);
+  void balance_work(const NodeSystem& system, std::span<const NodeRole> roles, std::span<const Vec3> moves);
   void balance_momentum(const NodeSystem& system, std::span<const NodeRole> roles);
 
-  std::vector<Vec3> step_;
+  std::vector<Vec3> step_, motion_;
   ConjugateGradients iterative_;
   BlockCholesky factors_;
   std::vector<NodePair> pairs_;

@@ -66,6 +66,7 @@ class Carver {
     for (const std::uint32_t point : renumber_points(mesh.tetrahedra)) mesh.points.push_back(lattice_.position(point));
     for (std::uint32_t index = 0; index < inside_.size(); ++index) {
       if (inside_[index] > 0) mesh.wanted_volume += volume_of(lattice_.corners(index)) * inside_[index] / kProbes;
+      if (kept_[index]) mesh.cells.push_back(index / 5);
     }
     return mesh;
   }

@@ -57,11 +57,15 @@ bool peel_flat_tetrahedra(SolidMesh& mesh) {
     return true;
   };
   std::vector<Tetrahedron> kept;
-  for (const Tetrahedron& at : mesh.tetrahedra) {
-    if (!peels(at)) kept.push_back(at);
+  std::vector<std::uint32_t> cells;
+  for (std::size_t t = 0; t < mesh.tetrahedra.size(); ++t) {
+    if (peels(mesh.tetrahedra[t])) continue;
+    kept.push_back(mesh.tetrahedra[t]);
+    cells.push_back(mesh.cells[t]);
   }
   if (kept.size() == mesh.tetrahedra.size()) return false;
   mesh.tetrahedra = std::move(kept);
+  mesh.cells = std::move(cells);
   const std::vector<Vec3> points = std::move(mesh.points);
   mesh.points.clear();
   for (const std::uint32_t former : renumber_points(mesh.tetrahedra)) mesh.points.push_back(points[former]);

@@ -9,7 +9,8 @@ struct SolidMesh {
   std::vector<Vec3> points;
   std::vector<Tetrahedron> tetrahedra;
   double cell_size = 0;
-  double wanted_volume = 0;  // of the solid that it stands for
+  double wanted_volume = 0;          // of the solid that it stands for
+  std::vector<std::uint32_t> cells;  // as in SoftSolid
 };
 
 using TetrahedronCorners = std::array<Vec3, 4>;

@@ -106,6 +106,11 @@ class GltfBuilder {
     const std::uint32_t index = nodes_.add(node);
     roots_.add(index);
     add_channel(index, "weights", "LINEAR", times_of(keys), weights);
+    if (const std::optional<std::size_t> gone = animation.first_absent()) {
+      std::vector<bool> present(*gone, true);
+      present.push_back(false);
+      animate_presence(index, present, splat(1));
+    }
   }
 
   void add_character(const CharacterMotion& motion) {

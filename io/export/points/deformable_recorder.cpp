@@ -13,6 +13,12 @@ std::vector<Triangle> DeformableAnimation::triangles() const {
   return torn;
 }
 
+std::optional<std::size_t> DeformableAnimation::first_absent() const {
+  std::size_t first = sample_count();
+  while (first > 0 && status(first - 1).present == 0) --first;
+  return first < sample_count() ? std::optional(first) : std::nullopt;
+}
+
 std::size_t DeformableAnimation::splits_made(std::size_t sample) const {
   return points_[sample].bytes / sizeof(Vec3) - item_->points;
 }
@@ -42,7 +48,8 @@ void DeformableRecorder::add(const Frame& frame) {
     Recorded& item = items_[i];
     spool_.add(item.points, sample.points);
     spool_.add(item.velocities, sample.velocities);
-    spool_.add(item.statuses, std::vector<DeformableAnimation::Status>{{sample.pin_force, sample.asleep ? 1U : 0U}});
+    spool_.add(item.statuses, std::vector<DeformableAnimation::Status>{
+                                  {sample.pin_force, sample.asleep ? 1U : 0U, sample.present ? 1U : 0U}});
     if (sample.splits.size() > item.splits.size()) item.splits = sample.splits;
   }
 }

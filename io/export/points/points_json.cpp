@@ -27,6 +27,7 @@ JsonLine sample_json(const ShotDeformable& item, const DeformableSample& sample)
   JsonLine line;
   line.text("name", item.name)
       .boolean("asleep", sample.asleep)
+      .boolean("present", sample.present)
       .vec3("pin_force", sample.pin_force)
       .list("splits", splits)
       .list("points", flat_list(sample.points))

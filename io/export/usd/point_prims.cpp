@@ -86,6 +86,10 @@ void write_status(UsdStage& stage, const DeformableAnimation& animation) {
   stage.line("custom vector3f kiln:pinForce");
   write_keys(stage, "vector3f kiln:pinForce", all,
              [&](std::size_t key) { return usd_float3(animation.status(key).pin_force); });
+  if (!animation.first_absent()) return;
+  write_keys(stage, "token visibility", all, [&](std::size_t key) {
+    return usd_string(animation.status(key).present != 0 ? "inherited" : "invisible");
+  });
 }
 
 }  // namespace

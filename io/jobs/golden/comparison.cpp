@@ -207,6 +207,8 @@ std::string Comparison::compare_events(const Frame& a, const Frame& b) const {
     event.a = partner(body_partners_, event.a);
     event.b = partner(body_partners_, event.b);
     event.joint = partner(joint_partners_, event.joint);
+    event.deformable_a = partner(deformable_partners_, event.deformable_a);
+    event.deformable_b = partner(deformable_partners_, event.deformable_b);
     return event == other;
   };
   const auto [mine, other] = std::ranges::mismatch(a.events, b.events, same);

@@ -99,6 +99,7 @@ void FrameHasher::add(const Frame& frame) {
   for (const Event& event : frame.events) {
     append_values(bytes, event.kind, event.time, event.a, event.b, event.point, event.normal, event.impulse,
                   event.speed, event.joint);
+    if (event.deformable_a != kNone) append_values(bytes, event.deformable_a, event.deformable_b);
   }
   std::size_t object = 0;
   const auto add_object = [&](std::uint64_t hash) {

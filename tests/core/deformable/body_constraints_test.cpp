@@ -105,10 +105,11 @@ TEST(Cloth, OnTheFloorAddsNothingToABounce) {
 
 TEST(Cloth, ThatIsCrushedBeyondSolvingThrowsNothing) {
   SoftScene scene(0.08, 1);
+  scene.solver.step_rate = 120;
   scene.add_ground();
   BodyDescription& hammer = scene.add("hammer", Sphere{0.2}, {0.03, 0.6, 0.02});
   hammer.mass = 500;
-  hammer.velocity = {20, -80, 0};
+  hammer.velocity = {40, -160, 0};
   scene.add("plate", box_of(0.3, 0.05, 0.3), {0.1, 0.1, 0}).mass = 0.5;
   scene.add_deformable(cloth_grid({-0.1, 0.15, -0.1}, Vec3{0.3, 0.2, 0}, kUnitZ * 0.3, 4, 4));
   const Baked baked = scene.bake();

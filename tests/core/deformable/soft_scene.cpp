@@ -8,7 +8,6 @@ namespace kiln::testing {
 SoftScene::SoftScene(double duration, double friction)
     : TestScene(duration, friction), items_(std::make_shared<DeformableScene>()) {
   deformables = items_;
-  solver.step_rate = 120;
 }
 
 DeformableDescription& SoftScene::add_deformable(DeformableDescription deformable) {

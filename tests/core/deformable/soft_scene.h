@@ -8,7 +8,6 @@ namespace kiln::testing {
 
 class SoftScene : public TestScene {
  public:
-  // At the step rate of draft, with the tolerances of film.
   explicit SoftScene(double duration, double friction = 0.5);
 
   // In order of name. The reference lasts until the next is added.
