@@ -64,7 +64,7 @@ double ConstraintTerms::Row::opening(std::span<const Vec3> moves) const {
 }
 
 void ConstraintTerms::begin(std::span<const BodyConstraint> constraints, const IslandLayout& layout,
-                            std::span<const NearBody> bodies, double weight, Paths& paths) {
+                            std::span<const NearBody> bodies, double weight, double share, Paths& paths) {
   rows_.clear();
   weight_ = weight;
   pushes_.assign(constraints.empty() ? 0 : paths.moves.size(), Twist{});
@@ -87,7 +87,7 @@ void ConstraintTerms::begin(std::span<const BodyConstraint> constraints, const I
       lever = std::max(lever, body->collider->radius);
       paths.moves[body->node] = paths.moves[body->node + 1] = {};
     }
-    row.slop = kSlop * lever;
+    row.slop = kSlop * lever * square(share);  // so that it stands for the same force in any substep
     row.stiffness =
         (row.joint == kNone ? kContactStiffness * (mass + heaviest) : kJointStiffness * (mass + bodies_mass)) /
         square(paths.dt) * (row.on_b.linear == Vec3{} ? square(lever) : 1);

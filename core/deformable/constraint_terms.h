@@ -13,9 +13,10 @@ std::vector<BodyConstraint> gather_constraints(const Deformable& deformable, con
 
 class ConstraintTerms {
  public:
-  // The constraints are sorted by place(). `weight` is InertiaTerms::weight. It zeroes the moves of constrained bodies.
+  // The constraints are sorted by place(). `weight` is InertiaTerms::weight, and `share` the substep's fraction of the
+  // step. It zeroes the moves of constrained bodies.
   void begin(std::span<const BodyConstraint> constraints, const IslandLayout& layout, std::span<const NearBody> bodies,
-             double weight, Paths& paths);
+             double weight, double share, Paths& paths);
 
   void add_terms(std::span<const Vec3> moves, NodeSystem& system) const;
 

@@ -75,7 +75,7 @@ void IslandSolver::set_up(const IslandTask& task, std::span<const NearBody> bodi
     roles_.push_back({true, half_block++});
   }
   inertia_.begin(layout_, bodies_, task.histories, task.step, task.sleep_damping, paths_.moves);
-  constraints_.begin(task.constraints, layout_, bodies_, inertia_.weight(), paths_);
+  constraints_.begin(task.constraints, layout_, bodies_, inertia_.weight(), task.step.share, paths_);
   pins_.begin(task.guide, bodies_, task.step.start, paths_);
   contacts_.begin(bodies_, dt);
   longest_move_ = edge + 2 * farthest;

@@ -48,16 +48,23 @@ int most_useful_halvings(const IslandLayout& layout, double dt) {
 }  // namespace
 
 // A row is linear about the end of the bodies' own step, so what earlier substeps did to them goes into its gap.
-// Friction resists only the slip of this substep.
+// Friction resists only the slip of this substep. An overlap is left to the bodies' next step, which adds no speed for
+// it.
 std::vector<BodyConstraint> Substepper::constraints_in(const WholeStep& whole, double substep) const {
   std::vector<BodyConstraint> rows(whole.constraints.begin(), whole.constraints.end());
   for (BodyConstraint& row : rows) {
-    if (row.friction > 0) row.gap *= substep / whole.step.dt;
+    double offset = 0, drift = 0;
     for (const auto& [id, on] : {std::pair(row.a, row.on_a), std::pair(row.b, row.on_b)}) {
       const auto course = std::ranges::lower_bound(courses_, id, {}, [](const BodyCourse& c) { return c.body().body; });
       if (course == courses_.end() || course->body().body != id) continue;
-      const Twist move = row.friction > 0 ? course->drift_in(substep) : course->offset_after(substep);
-      row.gap += dot(on.linear, move.linear) + dot(on.angular, move.angular);
+      const Twist before = course->offset_after(0), during = course->drift_in(substep);
+      offset += dot(on.linear, before.linear) + dot(on.angular, before.angular);
+      drift += dot(on.linear, during.linear) + dot(on.angular, during.angular);
+    }
+    if (row.friction > 0) {
+      row.gap = row.gap * (substep / whole.step.dt) + drift;
+    } else {
+      row.gap = (row.least == 0 ? std::max(row.gap + offset, 0.0) : row.gap + offset) + drift;
     }
   }
   return rows;

@@ -7,8 +7,9 @@ namespace kiln::testing {
 namespace {
 
 TEST(SoftBodies, LandOnALightBoardAsOnTheFloor) {
-  const auto drop = [](bool is_fixed) {
+  const auto drop = [](bool is_fixed, double step_rate) {
     SoftScene scene(4);
+    scene.solver.step_rate = step_rate;
     scene.sleep_enabled = true;
     scene.add_ground();
     for (const auto& [name, height] : {std::pair("lower", 0.01), {"upper", 0.03}}) {
@@ -18,14 +19,17 @@ TEST(SoftBodies, LandOnALightBoardAsOnTheFloor) {
     scene.add_deformable(soft_box({-0.1, 0.2, -0.1}, splat(0.2), {2, 2, 2}, 2e5)).damping_time = 0.01;
     return scene.bake();
   };
-  const Baked loose = drop(false), fixed = drop(true);
-  for (std::size_t f = 0; f < loose.frames.size(); ++f) {
-    const Frame& frame = loose.frames[f];
-    ASSERT_NEAR(mean_of(frame.deformables[0].points).y, mean_of(fixed.frames[f].deformables[0].points).y, 2e-3) << f;
-    ASSERT_LT(length(frame.bodies[loose.id_of("upper")].pose.position - Vec3{0, 0.03, 0}), 1e-3) << f;
+  for (const double step_rate : {120, 550, 600, 650}) {
+    SCOPED_TRACE(step_rate);
+    const Baked loose = drop(false, step_rate), fixed = drop(true, step_rate);
+    for (std::size_t f = 0; f < loose.frames.size(); ++f) {
+      const Frame& frame = loose.frames[f];
+      ASSERT_NEAR(mean_of(frame.deformables[0].points).y, mean_of(fixed.frames[f].deformables[0].points).y, 2e-3) << f;
+      ASSERT_LT(length(frame.bodies[loose.id_of("upper")].pose.position - Vec3{0, 0.03, 0}), 1e-3) << f;
+    }
+    EXPECT_EQ(loose.frames.back().metrics.awake_bodies, 0U);
+    EXPECT_EQ(warnings_of(loose), "");
   }
-  EXPECT_EQ(loose.frames.back().metrics.awake_bodies, 0U);
-  EXPECT_EQ(warnings_of(loose), "");
 }
 
 TEST(Ropes, HoldALightHookThatIsJointedToAHeavyLoad) {
@@ -104,17 +108,22 @@ TEST(Cloth, OnTheFloorAddsNothingToABounce) {
 }
 
 TEST(Cloth, ThatIsCrushedBeyondSolvingThrowsNothing) {
-  SoftScene scene(0.08, 1);
-  scene.solver.step_rate = 120;
-  scene.add_ground();
-  BodyDescription& hammer = scene.add("hammer", Sphere{0.2}, {0.03, 0.6, 0.02});
-  hammer.mass = 500;
-  hammer.velocity = {40, -160, 0};
-  scene.add("plate", box_of(0.3, 0.05, 0.3), {0.1, 0.1, 0}).mass = 0.5;
-  scene.add_deformable(cloth_grid({-0.1, 0.15, -0.1}, Vec3{0.3, 0.2, 0}, kUnitZ * 0.3, 4, 4));
-  const Baked baked = scene.bake();
-  EXPECT_THAT(warnings_of(baked), ::testing::HasSubstr("was not solved"));
-  for (std::size_t f = 1; f < baked.frames.size(); ++f) ASSERT_LT(baked.energy(f), 1.001 * baked.energy(f - 1)) << f;
+  std::string warnings;
+  for (const double speed : {20, 40, 80, 160, 320, 640}) {
+    SoftScene scene(0.08, 1);
+    scene.solver.step_rate = 120;
+    scene.add_ground();
+    BodyDescription& hammer = scene.add("hammer", Sphere{0.2}, {0.03, 0.6, 0.02});
+    hammer.mass = 500;
+    hammer.velocity = {speed / 4, -speed, 0};
+    scene.add("plate", box_of(0.3, 0.05, 0.3), {0.1, 0.1, 0}).mass = 0.5;
+    scene.add_deformable(cloth_grid({-0.1, 0.15, -0.1}, Vec3{0.3, 0.2, 0}, kUnitZ * 0.3, 4, 4));
+    const Baked baked = scene.bake();
+    warnings += warnings_of(baked);
+    for (std::size_t f = 1; f < baked.frames.size(); ++f)
+      ASSERT_LT(baked.energy(f), 1.001 * baked.energy(f - 1)) << speed << " m/s, frame " << f;
+  }
+  EXPECT_THAT(warnings, ::testing::HasSubstr("was not solved"));
 }
 
 }  // namespace
