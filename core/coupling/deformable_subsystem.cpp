@@ -13,7 +13,7 @@ struct DeformableFields : CommonFields {
   KILN_SAVE_ALL(Smoothness, size_sum, change_sum)
   KILN_SAVE_ALL(DeformableSleep, calm_for, still_for, still_points, asleep, neighbours)
   KILN_SAVE_ALL(Pace, last_substep, falling, smooth_before, halvings, jolt)
-  KILN_SAVE_ALL(Touch, body, deformable, parted_for, impact, load, peak_load)
+  KILN_SAVE_ALL(DeformableTouch, body, deformable, parted_for, impact, load, peak_load)
   KILN_SAVE_ALL(DeformableState, points, frames, splits, plastic_forms, stiffening, velocities, mean_velocities,
                 accelerations, stiffness_scales, loads, smoothness, contact_cache, buried, pin_force, overlap, sleep,
                 pace, touches, present)

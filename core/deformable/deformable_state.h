@@ -46,7 +46,7 @@ struct Pace {
 };
 
 // It touches this body or this other deformable, or did a moment ago.
-struct Touch {
+struct DeformableTouch {
   BodyId body = kNone;
   std::uint32_t deformable = kNone;
   double parted_for = 0;           // s
@@ -74,7 +74,7 @@ struct DeformableState {
   double overlap = 0;
   DeformableSleep sleep;
   Pace pace;
-  std::vector<Touch> touches;
+  std::vector<DeformableTouch> touches;
   bool present = true;  // until it leaves the kill bounds
 };
 

@@ -48,9 +48,9 @@ std::map<Partners, Pressing> pressings_of(const IslandLayout& layout,
   return pressings;
 }
 
-Touch first_touch(const Deformable& deformable, const Partners& partners, const Pressing& pressing, double start) {
+DeformableTouch first_touch(const Deformable& deformable, const Partners& partners, const Pressing& pressing, double start) {
   const auto [slot, body, other] = partners;
-  Touch touch{body, other};
+  DeformableTouch touch{body, other};
   const double speed = pressing.speed / pressing.load;
   if (speed < kLeastSpeed * std::sqrt(deformable.gravity * length(deformable.bounds.size()))) return touch;
   touch.impact = {.time = start,
@@ -70,7 +70,7 @@ void note_impacts(const IslandLayout& layout, std::span<const ContactForces::Act
   const std::map<Partners, Pressing> pressings = pressings_of(layout, contacts, paths);
   for (const auto& [partners, pressing] : pressings) {
     Deformable& deformable = *layout.deformables[std::get<0>(partners)];
-    const auto is_known = [&, &key = partners](const Touch& touch) {
+    const auto is_known = [&, &key = partners](const DeformableTouch& touch) {
       return touch.body == std::get<1>(key) && touch.deformable == std::get<2>(key);
     };
     if (std::ranges::none_of(deformable.state.touches, is_known))
@@ -78,7 +78,7 @@ void note_impacts(const IslandLayout& layout, std::span<const ContactForces::Act
   }
   for (std::uint32_t slot = 0; slot < layout.deformables.size(); ++slot) {
     Deformable& deformable = *layout.deformables[slot];
-    for (Touch& touch : deformable.state.touches) {
+    for (DeformableTouch& touch : deformable.state.touches) {
       const auto found = pressings.find({slot, touch.body, touch.deformable});
       const double load = found != pressings.end() ? found->second.load : 0;
       touch.parted_for = load > 0 ? 0 : touch.parted_for + paths.dt;
@@ -89,7 +89,7 @@ void note_impacts(const IslandLayout& layout, std::span<const ContactForces::Act
       if (load < kEndingLoad * touch.peak_load || paths.start > touch.impact.time + kLongestImpact)
         events.push_back(std::exchange(touch.impact, {}));
     }
-    std::erase_if(deformable.state.touches, [](const Touch& touch) { return touch.parted_for > kPartedSeconds; });
+    std::erase_if(deformable.state.touches, [](const DeformableTouch& touch) { return touch.parted_for > kPartedSeconds; });
   }
 }
 
