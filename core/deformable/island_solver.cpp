@@ -192,8 +192,11 @@ bool IslandSolver::has_converged(double tolerance, double share, bool has_large_
 }
 
 bool IslandSolver::solve(const IslandTask& task, std::span<const NearBody> bodies) {
-  const bool has_rope = std::ranges::any_of(layout_.deformables,
-                                            [](const Deformable* deformable) { return !deformable->segments.empty(); });
+  bool has_rope = false, is_stiff = false;
+  for (const Deformable* deformable : layout_.deformables) {
+    has_rope = has_rope || deformable->kind == DeformableKind::kRope;
+    is_stiff = is_stiff || deformable->kind != DeformableKind::kCloth;
+  }
   set_up(task, bodies);
   place_points();
   if (!is_finite_) return false;
@@ -214,9 +217,9 @@ bool IslandSolver::solve(const IslandTask& task, std::span<const NearBody> bodie
     const double share = advance(step);
     if (!is_finite_) return false;
 
-    // A rope is so stiff that the local residual is always small, so only a small step shows that it is solved.
+    // All but cloth can be so stiff that the local residual is always small. Only a small step shows that it is solved.
     const double tolerance = task.tolerance * (1 + 0.5 * std::max(iteration + 1 - kPlainIterations, 0));
-    if (has_converged(tolerance, share, has_rope && decrement > square(tolerance) * unit_error_)) return true;
+    if (has_converged(tolerance, share, is_stiff && decrement > square(tolerance) * unit_error_)) return true;
   }
   return false;
 }
