@@ -17,30 +17,61 @@ bool is_overstretched(const Deformable& deformable, std::span<const Vec3> points
 
 }  // namespace
 
-// A solve that failed may push with any force. The bodies get no more energy from it than the deformables have to give.
-void IslandSolver::bound_pushes() {
-  constraints_.forget_pushes();
-  double at_hand = 0;
-  for (const Deformable* deformable : layout_.deformables)
-    at_hand += deformable->kinetic_energy() + deformable->stored_energy;
-  const auto push_on = [&](const NearBody& body) {
-    return Twist{paths_.moves[body.node], paths_.moves[body.node + 1]} + body.assumed * square(paths_.dt);
-  };
-  double linear = 0, quadratic = 0;  // the share s of the pushes adds (linear s + quadratic s^2 / 2) / dt^2
-  for (const NearBody& body : bodies_) {
-    if (body.node == kNone) continue;
-    const Twist push = push_on(body), unpushed = body.own_move() - body.assumed * square(paths_.dt);
-    const Vec3 turning = body.inertia() * push.angular;
-    linear += body.mass * dot(unpushed.linear, push.linear) + dot(unpushed.angular, turning);
-    quadratic += body.mass * length_squared(push.linear) + dot(push.angular, turning);
+// Of the deformables, and of the bodies by their pushes, if the substep ended at the present moves.
+double IslandSolver::energy_gain() {
+  const double dt = paths_.dt;
+  double gain = 0;
+  for (std::uint32_t slot = 0; slot < layout_.deformables.size(); ++slot) {
+    Deformable& deformable = *layout_.deformables[slot];
+    const Trial trial = trial_of(slot);
+    DeformableState moved = deformable.state;
+    for (std::uint32_t node = 0; node < deformable.nodes(); ++node) {
+      const Vec3 &move = trial.moves[node], before = deformable.mean_velocity(node, dt, memory_);
+      gain += deformable.masses[node] * (length_squared(move / dt) - length_squared(before)) / 2;
+      if (node < deformable.points()) {
+        gain -= deformable.masses[node] * dot(deformable.scene.gravity, move);
+        moved.points[node] = trial.points[node];
+      } else {
+        Quat& frame = moved.frames[node - deformable.points()];
+        frame = from_rotation_vector(move) * frame;
+      }
+    }
+    for (const auto& elastic : deformable.elastics) gain += elastic->begin(moved);
+    deformable.begin_step();
+    gain -= deformable.stored_energy;
   }
-  const double share = (std::sqrt(square(linear) + 2 * quadratic * at_hand * square(paths_.dt)) - linear) / quadratic;
-  if (!(share < 1)) return;
   for (const NearBody& body : bodies_) {
     if (body.node == kNone) continue;
-    const Twist excess = push_on(body) * (1 - share);
-    paths_.moves[body.node] -= excess.linear;
-    paths_.moves[body.node + 1] -= excess.angular;
+    const Twist assumed = body.assumed * square(dt),
+                push = Twist{paths_.moves[body.node], paths_.moves[body.node + 1]} + assumed,
+                midway = body.own_move() - assumed + push * 0.5;
+    gain +=
+        (body.mass * dot(midway.linear, push.linear) + dot(midway.angular, body.inertia() * push.angular)) / square(dt);
+  }
+  return gain;
+}
+
+// The last iterate of a solve that failed may stretch and push with any force, which would make the next one harder
+// still. So the moves and the pushes are cut back until they add no energy.
+void IslandSolver::salvage() {
+  if (!is_finite_) return;
+  evaluate(false);
+  residual_ = residual();
+  constraints_.forget_pushes();
+  const std::vector<Vec3> wanted = paths_.moves;
+  std::vector<Vec3> idle(wanted.size());
+  for (const NearBody& body : bodies_) {
+    if (body.node == kNone) continue;
+    idle[body.node] = body.assumed.linear * -square(paths_.dt);
+    idle[body.node + 1] = body.assumed.angular * -square(paths_.dt);
+  }
+  for (const double share : {1.0, 0.8, 0.5, 0.25, 0.1, 0.0}) {
+    for (std::size_t node = 0; node < wanted.size(); ++node)
+      paths_.moves[node] = idle[node] + (wanted[node] - idle[node]) * share;
+    place_points();
+    find_contacts();
+    stop_crossings();
+    if (energy_gain() <= 0) return;
   }
 }
 

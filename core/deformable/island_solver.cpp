@@ -14,6 +14,8 @@ namespace {
 constexpr int kMostIterations = 60;
 constexpr int kPlainIterations = 3;    // after these, the Hessian is regularised and the tolerance loosens
 constexpr double kGreatestTurn = 0.7;  // rad in one iteration: the trust region for rotations
+// Of the tolerance. What one iteration leaves of the first guess has the same sign in every step, and speeds up a spin.
+constexpr double kSmallFirstStep = 0.1;
 
 // Squared: twice the energy that a Newton step expects to lose.
 double newton_decrement(std::span<const Vec3> step, std::span<const Vec3> gradient) {
@@ -219,17 +221,10 @@ bool IslandSolver::solve(const IslandTask& task, std::span<const NearBody> bodie
 
     // All but cloth can be so stiff that the local residual is always small. Only a small step shows that it is solved.
     const double tolerance = task.tolerance * (1 + 0.5 * std::max(iteration + 1 - kPlainIterations, 0));
-    if (has_converged(tolerance, share, is_stiff && decrement > square(tolerance) * unit_error_)) return true;
+    const double small_step = iteration == 0 ? kSmallFirstStep * tolerance : tolerance;
+    if (has_converged(tolerance, share, is_stiff && decrement > square(small_step) * unit_error_)) return true;
   }
   return false;
-}
-
-void IslandSolver::salvage() {
-  if (!is_finite_) return;
-  evaluate(false);
-  residual_ = residual();
-  bound_pushes();
-  stop_crossings();
 }
 
 Aabb IslandSolver::swept_box(std::uint32_t slot) const {

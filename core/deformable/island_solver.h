@@ -58,7 +58,7 @@ class IslandSolver {
   bool has_converged(double tolerance, double share, bool has_large_step);
 
   // In island_failsafes.cpp.
-  void bound_pushes();
+  double energy_gain();
   void stop_crossings();
   void report(SubsystemLog& log) const;
 

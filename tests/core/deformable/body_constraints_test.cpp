@@ -107,6 +107,20 @@ TEST(Cloth, OnTheFloorAddsNothingToABounce) {
   }
 }
 
+TEST(SoftBodies, ThatAreStiffAndTumbleGainNoEnergyAtDraft) {
+  for (const double spin : {4, 6, 8, 10, 12}) {
+    SoftScene scene(1.5, 0);
+    scene.solver.quality = Quality::kDraft;
+    scene.add_ground();
+    DeformableDescription& block = scene.add_deformable(soft_box({0, 0.3, 0}, {0.15, 0.3, 0.2}, {2, 3, 2}, 5e7));
+    block.angular_velocity = {spin, 1, spin / 2};
+    block.damping_time = 0.01;
+    const Baked baked = scene.bake();
+    for (std::size_t f = 1; f < baked.frames.size(); ++f)
+      ASSERT_LT(baked.energy(f), baked.energy(f - 1) + 1e-3 * baked.energy(0)) << spin << " rad/s, frame " << f;
+  }
+}
+
 TEST(Cloth, ThatIsCrushedBeyondSolvingThrowsNothing) {
   std::string warnings;
   for (const double speed : {20, 40, 80, 160, 320, 640}) {
