@@ -201,6 +201,7 @@ void FeatureContacts::cross_ridges(const Ridge& of_host, const Ridge& of_visitor
 // `heights` are of the other's corners over the face.
 void FeatureContacts::touch_corners(const Facet& face, const Facet& other, const Vec3& heights) {
   const bool host_has_face = &face == &own_;
+  const Vec3 centre = host_has_face ? offset_ : Vec3{};
   for (int k = 0; k < 3; ++k) {
     if (!other.features.has(TriangleFeatures::kOwnCorner, k)) continue;
     const Vec3 &corner = other.points[k], move = host_has_face ? move_at(corner) : -move_at(corner);
@@ -208,7 +209,8 @@ void FeatureContacts::touch_corners(const Facet& face, const Facet& other, const
       const Vec3 outward = face.normal * side;
       const double gap = heights[k] * side, closing = -dot(move, outward);
       if (!limits_.accept(gap, closing)) continue;
-      const auto meeting = meet_face(face.points, face.normal, face.features, corner, move, gap, closing, limits_);
+      const auto meeting = meet_face(face.points, face.normal, face.features, corner, move, gap, closing, limits_,
+                                     face.is_solid ? nullptr : &centre);
       if (!meeting || !mesh_corner_faces(other, other.corners[k], -outward, limits_.slope)) continue;
       points_.push_back(host_has_face ? Point{corner - outward * gap, outward, gap, true, *meeting}
                                       : Point{corner, -outward, gap, false, *meeting});

@@ -21,7 +21,8 @@ void FeatureContacts::touch_hull_corners(std::span<const double> heights, double
     const Vec3 move = move_at(corners_[i]);
     const double closing = -dot(move, outward);
     if (!limits_.accept(gap, closing)) continue;
-    const auto meeting = meet_face(own_.points, own_.normal, own_.features, corners_[i], move, gap, closing, limits_);
+    const auto meeting = meet_face(own_.points, own_.normal, own_.features, corners_[i], move, gap, closing, limits_,
+                                   own_.is_solid ? nullptr : &centre_);
     if (!meeting || (gap < limits_.border && !hull_corner_faces(i, -outward))) continue;
     points_.push_back({corners_[i] - outward * gap, outward, gap, true, *meeting});
   }

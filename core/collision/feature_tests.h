@@ -37,10 +37,11 @@ inline constexpr double kRidgeSlope = 0.12;
 inline double arrival_of(double gap, double closing) { return gap <= 0 ? 0 : closing > gap ? gap / closing : 1; }
 
 // For a corner that is `gap` over a face, whose corners wind counter-clockwise about the unit `normal`. Only a triangle
-// has `features`.
+// has `features`, and only one of a soup has `behind_corner`: a point within the corner's body.
 inline std::optional<FeatureMeeting> meet_face(std::span<const Vec3> face, const Vec3& normal,
                                                TriangleFeatures features, const Vec3& corner, const Vec3& move,
-                                               double gap, double closing, const FeatureLimits& limits) {
+                                               double gap, double closing, const FeatureLimits& limits,
+                                               const Vec3* behind_corner = nullptr) {
   const double arrival = arrival_of(gap, closing), gap_then = std::max(0.0, gap - closing);
   const Vec3 shift = move * arrival;
   bool is_over = true, arrives = true, arrives_but_for_hollows = true, is_at_border = false;
@@ -49,7 +50,14 @@ inline std::optional<FeatureMeeting> meet_face(std::span<const Vec3> face, const
     const double span = length(outward), now = dot(corner - face[k], outward), then = now + dot(shift, outward);
     // A face goes on unseen beneath one that rises from it.
     const bool is_hollow = k < 3 && features.has(TriangleFeatures::kHollowEdge, static_cast<int>(k));
-    const double overhang = is_hollow ? limits.overhang(dot(face[k] - face[(k + 2) % 3], outward) / span, gap) : 0;
+    // In a soup it goes on only as far as a corner may be pressed into the wall.
+    const bool ends_at_wall = behind_corner != nullptr && dot(*behind_corner - face[k], outward) < 0 &&
+                              features.has(dot(*behind_corner - face[k], normal) > 0 ? TriangleFeatures::kWallInFront
+                                                                                     : TriangleFeatures::kWallBehind,
+                                           static_cast<int>(k));
+    const double overhang = is_hollow      ? limits.overhang(dot(face[k] - face[(k + 2) % 3], outward) / span, gap)
+                            : ends_at_wall ? limits.border
+                                           : 0;
     const bool is_within = then <= (std::max(overhang, limits.rounding) + kRidgeSlope * gap_then) * span;
     is_over = is_over && now <= (limits.rounding + kRidgeSlope * std::max(0.0, gap_then > 0 ? gap : 0)) * span;
     arrives = arrives && is_within;

@@ -23,6 +23,8 @@ void mark_edge(const ColliderSurface& surface, std::uint32_t triangle, int k, Tr
     is_flat = is_flat || (is_level && dot(wing, outward) > 0);
     const double out = dot(wing, outward);
     fold = std::max(fold, out > 0 ? std::abs(height) * length(outward) / out : 1);
+    if (!surface.solid[triangle] && !is_level && std::abs(height) * length(outward) > out)
+      features.set(height > 0 ? TriangleFeatures::kWallInFront : TriangleFeatures::kWallBehind, k);
     rises = rises || (!is_level && height > 0);
   });
   if (rises && surface.solid[triangle]) {

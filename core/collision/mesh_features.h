@@ -12,10 +12,12 @@ struct ColliderSurface;
 class TriangleFeatures {
  public:
   enum Mark : std::uint8_t {
-    kSharpEdge = 0,   // the surface ends there, or falls away
-    kHollowEdge = 3,  // it rises
-    kOwnEdge = 6,     // a sharp one; each has one owner
-    kOwnCorner = 9,   // the end of a sharp edge; so has each of those
+    kSharpEdge = 0,     // the surface ends there, or falls away
+    kHollowEdge = 3,    // it rises
+    kOwnEdge = 6,       // a sharp one; each has one owner
+    kOwnCorner = 9,     // the end of a sharp edge; so has each of those
+    kWallInFront = 12,  // of a soup: it rises steeply on the side of the normal
+    kWallBehind = 15,   // or on the other
   };
 
   bool has(Mark mark, int k) const { return (bits_ >> (mark + k) & 1) != 0; }
@@ -29,9 +31,9 @@ class TriangleFeatures {
   }
 
  private:
-  static constexpr int kFoldShift = 12, kFlattest = 15;
+  static constexpr int kFoldShift = 18, kFlattest = 15;
 
-  std::uint16_t bits_ = 0;
+  std::uint32_t bits_ = 0;
 };
 
 // By triangle. The surface has its neighbours.

@@ -116,5 +116,16 @@ TEST(Sides, ASheetThatIsLaidOnASoupStaysAndSlidesOffItsEdge) {
   EXPECT_LT(track.back().pose.position.y, -0.5);
 }
 
+TEST(Soups, BearACornerThatIsPressedIntoTheFootOfAWall) {
+  for (const double depth : {1e-6, 3e-6, 1e-5}) {
+    TestScene scene(0.5);
+    const auto room = std::make_shared<const TriangleMesh>(samples::box_mesh({2, 2, 2}, {-1, 1, 0}));
+    scene.add_fixed("room", Mesh{room, false}, {});
+    scene.add("wedge", hull_of({{0, 0, 0.3}, {-0.1, 0, 0.25}, {-0.1, 0, 0.35}, {-0.06, 0.04, 0.3}}), {depth, 0, 0});
+    const Baked baked = scene.bake();
+    for (const Frame& frame : baked.frames) ASSERT_LT(frame.metrics.kinetic_energy, 1e-9) << depth;
+  }
+}
+
 }  // namespace
 }  // namespace kiln::testing
