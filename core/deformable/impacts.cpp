@@ -48,7 +48,8 @@ std::map<Partners, Pressing> pressings_of(const IslandLayout& layout,
   return pressings;
 }
 
-DeformableTouch first_touch(const Deformable& deformable, const Partners& partners, const Pressing& pressing, double start) {
+DeformableTouch first_touch(const Deformable& deformable, const Partners& partners, const Pressing& pressing,
+                            double start) {
   const auto [slot, body, other] = partners;
   DeformableTouch touch{body, other};
   const double speed = pressing.speed / pressing.load;
@@ -89,7 +90,8 @@ void note_impacts(const IslandLayout& layout, std::span<const ContactForces::Act
       if (load < kEndingLoad * touch.peak_load || paths.start > touch.impact.time + kLongestImpact)
         events.push_back(std::exchange(touch.impact, {}));
     }
-    std::erase_if(deformable.state.touches, [](const DeformableTouch& touch) { return touch.parted_for > kPartedSeconds; });
+    std::erase_if(deformable.state.touches,
+                  [](const DeformableTouch& touch) { return touch.parted_for > kPartedSeconds; });
   }
 }
 
