@@ -15,8 +15,8 @@ struct DeformableFields : CommonFields {
   KILN_SAVE_ALL(Pace, last_substep, falling, smooth_before, halvings, jolt)
   KILN_SAVE_ALL(DeformableTouch, body, deformable, parted_for, impact, load, peak_load)
   KILN_SAVE_ALL(DeformableState, points, frames, splits, plastic_forms, stiffening, velocities, mean_velocities,
-                accelerations, stiffness_scales, loads, smoothness, contact_cache, buried, pin_force, overlap, sleep,
-                pace, touches, present)
+                accelerations, stiffness_scales, loads, smoothness, contact_cache, buried, pin_force, overlap,
+                contact_energy, sleep, pace, touches, present)
   KILN_SAVE_ALL(BodyHistory, last, before, last_substep)
 };
 

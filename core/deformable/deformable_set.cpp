@@ -177,6 +177,7 @@ void DeformableSet::finish(const Members& members, Island& island, const Subsyst
     }
     deformable.state.present =
         !deformable.scene.kill_bounds || contains(*deformable.scene.kill_bounds, deformable.centre());
+    if (!deformable.state.present) deformable.state.pin_force = {};
     log_changes(deformable, splits, step, log.events);
   }
 }
@@ -227,7 +228,7 @@ SubsystemSample DeformableSet::sample() const {
   for (const Deformable& deformable : deformables) {
     sample.deformables.push_back(deformable.sample());
     if (deformable.state.present) sample.kinetic_energy += deformable.kinetic_energy();
-    sample.potential_energy += deformable.stored_energy;
+    sample.potential_energy += deformable.stored_energy + deformable.state.contact_energy;
     for (std::uint32_t point = 0; point < deformable.points(); ++point)
       sample.potential_energy -=
           deformable.masses[point] * dot(deformable.scene.gravity, deformable.state.points[point]);

@@ -72,6 +72,7 @@ struct DeformableState {
   std::vector<std::pair<std::uint32_t, BodyId>> buried;  // sorted: points near a pin that start inside a body
   Vec3 pin_force;
   double overlap = 0;
+  double contact_energy = 0;  // that the springs of its contacts hold
   DeformableSleep sleep;
   Pace pace;
   std::vector<DeformableTouch> touches;

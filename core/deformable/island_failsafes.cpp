@@ -72,6 +72,7 @@ void IslandSolver::salvage() {
     find_contacts();
     stop_crossings();
     if (energy_gain() <= 0) return;
+    is_cut_back_ = true;
   }
 }
 
@@ -112,7 +113,7 @@ void IslandSolver::report(SubsystemLog& log) const {
     log.warnings.push_back({kind, name, "\"" + name + "\" " + what, body});
   };
   log.residual = std::max(log.residual, residual_ / tolerance_);
-  if (residual_ > kAlarmingResidual * tolerance_) {
+  if (is_cut_back_ || residual_ > kAlarmingResidual * tolerance_) {
     const auto nodes = std::span(system_.gradient).first(layout_.nodes());
     warn(
         "unconverged",

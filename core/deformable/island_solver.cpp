@@ -14,14 +14,33 @@ namespace {
 constexpr int kMostIterations = 60;
 constexpr int kPlainIterations = 3;    // after these, the Hessian is regularised and the tolerance loosens
 constexpr double kGreatestTurn = 0.7;  // rad in one iteration: the trust region for rotations
-// Of the tolerance. What one iteration leaves of the first guess has the same sign in every step, and speeds up a spin.
-constexpr double kSmallFirstStep = 0.1;
+// Rad in a substep. What the first iterations leave of the guess has the same sign in every step, and speeds up a spin
+// in proportion to it. So they are enough only if their step is under the tolerance times this over the turn.
+constexpr double kHarmlessTurn = 0.001;
 
 // Squared: twice the energy that a Newton step expects to lose.
 double newton_decrement(std::span<const Vec3> step, std::span<const Vec3> gradient) {
   double sum = 0;
   for (std::size_t node = 0; node < step.size(); ++node) sum -= dot(step[node], gradient[node]);
   return sum;
+}
+
+// About how far any of the deformables turns as a whole by these moves: its angular momentum over its polar moment.
+double greatest_turn(const IslandLayout& layout, std::span<const Vec3> moves) {
+  double greatest = 0;
+  for (std::uint32_t slot = 0; slot < layout.deformables.size(); ++slot) {
+    const Deformable& deformable = *layout.deformables[slot];
+    const Vec3 centre = deformable.centre();
+    Vec3 momentum;
+    double moment = 0;
+    for (std::uint32_t point = 0; point < deformable.points(); ++point) {
+      const Vec3 arm = deformable.state.points[point] - centre;
+      momentum += cross(arm, moves[layout.firsts[slot] + point]) * deformable.masses[point];
+      moment += length_squared(arm) * deformable.masses[point];
+    }
+    greatest = std::max(greatest, length(momentum) / moment);
+  }
+  return greatest;
 }
 
 // The inertia to add to the Hessian, in units of the real one. It grows while the Newton decrement fails to shrink.
@@ -46,6 +65,7 @@ void IslandSolver::set_up(const IslandTask& task, std::span<const NearBody> bodi
   is_first_step_ = task.step.is_first;
   residual_ = 0;
   stopped_node_ = kNone;
+  is_cut_back_ = false;
   is_finite_ = true;
   roles_.clear();
   bodies_.assign(bodies.begin(), bodies.end());
@@ -219,10 +239,12 @@ bool IslandSolver::solve(const IslandTask& task, std::span<const NearBody> bodie
     const double share = advance(step);
     if (!is_finite_) return false;
 
-    // All but cloth can be so stiff that the local residual is always small. Only a small step shows that it is solved.
+    // The local residual misses the smooth error of what is stiff or spins. Only a small step shows that it is solved.
     const double tolerance = task.tolerance * (1 + 0.5 * std::max(iteration + 1 - kPlainIterations, 0));
-    const double small_step = iteration == 0 ? kSmallFirstStep * tolerance : tolerance;
-    if (has_converged(tolerance, share, is_stiff && decrement > square(small_step) * unit_error_)) return true;
+    double strictness = is_stiff ? 1 : 0;
+    if (iteration < kPlainIterations)
+      strictness = std::max(strictness, greatest_turn(layout_, paths_.moves) / kHarmlessTurn);
+    if (has_converged(tolerance, share, square(strictness) * decrement > square(tolerance) * unit_error_)) return true;
   }
   return false;
 }

@@ -87,6 +87,7 @@ class IslandSolver {
   // What went wrong.
   double residual_ = 0;
   std::uint32_t stopped_node_ = kNone;
+  bool is_cut_back_ = false;
   bool is_finite_ = true;
 };
 

@@ -45,7 +45,9 @@ std::uint32_t Pins::carrier_of(BodyId id, const PinGuide& guide, std::span<const
 // False if one of them has left the scene.
 bool Pins::find_carriers(Hold& hold, const PinGuide& guide, std::span<const NearBody> bodies) {
   const Pin& pin = hold.pin;
-  bool has_gone = false;
+  const auto* stitches = std::get_if<Stitches>(&pin.goals);
+  bool has_gone =
+      stitches != nullptr && std::ranges::count(layout_.deformables, stitches->item, &Deformable::index) == 0;
   const auto add_body = [&](BodyId id) {
     hold.carriers.push_back(carrier_of(id, guide, bodies));
     has_gone = has_gone || (carriers_[hold.carriers.back()].body == nullptr &&

@@ -21,7 +21,7 @@ std::string tally_text(const DeformableTally& item) {
             rounded_text(item.largest_pin_force_frame, 10) + "), " + rounded_text(length(item.last_pin_force)) +
             " N at last";
   }
-  return text + (item.asleep_at_end ? "; asleep" : "; awake");
+  return text + (!item.present_at_end ? "; left kill_bounds" : item.asleep_at_end ? "; asleep" : "; awake");
 }
 
 std::string tally_text(const ParticleTally& item) {
@@ -49,6 +49,7 @@ void ObjectTally::add(const Frame& frame, const Shot& shot) {
     }
     tally.last_pin_force = sample.pin_force;
     tally.asleep_at_end = sample.asleep;
+    tally.present_at_end = sample.present;
   }
   for (std::size_t i = 0; i < shot.particles.size(); ++i) {
     const ShotParticles& item = shot.particles[i];

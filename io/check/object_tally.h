@@ -15,7 +15,7 @@ struct DeformableTally {
   std::optional<double> first_torn_frame;
   double largest_pin_force = 0, largest_pin_force_frame = 0;  // N
   Vec3 last_pin_force;
-  bool asleep_at_end = false;
+  bool asleep_at_end = false, present_at_end = true;
 };
 
 struct ParticleTally {

@@ -1,7 +1,6 @@
 #include "core/deformable/contact/body_contacts.h"
 
 #include "core/base/parallel.h"
-
 #include "core/base/random.h"
 #include "core/deformable/contact/convex_outline.h"
 #include "core/deformable/contact/proximity.h"
@@ -69,8 +68,9 @@ class BodySearch {
   void run() {
     for (std::uint32_t p = 0; p < collider_.planes.size(); ++p) {
       const Convex& plane = collider_.planes[p];
-      const double level = clearance_of(plane, {}).distance;
-      const Vec3 normal = clearance_of(plane, {}).normal, first = from_axes_ * normal, last = to_axes_ * normal;
+      const Clearance origin = clearance_of(plane, {});
+      const double level = origin.distance;
+      const Vec3 first = from_axes_ * origin.normal, last = to_axes_ * origin.normal;
       for (const std::uint32_t node : part_.points) {
         const Deformable& deformable = layout_.deformable_at(node);
         if (std::min(dot(paths_.from[node] - from_.position, first), dot(paths_.to[node] - to_.position, last)) +

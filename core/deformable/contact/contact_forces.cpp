@@ -1,10 +1,9 @@
 #include "core/deformable/contact/contact_forces.h"
 
 #include <numeric>
+#include <tuple>
 
 #include "core/base/parallel.h"
-
-#include <tuple>
 
 namespace kiln {
 namespace {
@@ -271,7 +270,7 @@ bool ContactForces::are_safe(std::span<const Vec3> moves) const {
 void ContactForces::finish(std::span<const Vec3> moves) {
   for (Deformable* deformable : layout_.deformables) {
     deformable->state.contact_cache.clear();
-    deformable->state.overlap = 0;
+    deformable->state.overlap = deformable->state.contact_energy = 0;
   }
   std::vector<double> changes(stiffness_scales_.size(), 1 / (1 + kStiffnessFading * dt_));
   for (const ActiveContact& contact : active_) {
@@ -279,6 +278,7 @@ void ContactForces::finish(std::span<const Vec3> moves) {
     const double depth = contact.depth(moves), usual = usual_depth(contact);
     state.overlap = std::max(state.overlap, depth - contact.padding);
     if (contact.load == 0) continue;
+    state.contact_energy += contact.load * std::clamp(depth, 0.0, 2 * usual) / 2;  // what is deeper is not sprung
     const Friction tangential = friction_of(contact, contact.relative_move(moves), contact.stiffness);
     state.contact_cache.push_back(
         {layout_.own(contact.nodes[0]), contact.key, contact.load, tangential.force, tangential.sticks});

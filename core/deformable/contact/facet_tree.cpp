@@ -3,9 +3,8 @@
 #include <numeric>
 
 #include "core/base/parallel.h"
-#include "core/deformable/linear/node_system.h"
-
 #include "core/deformable/contact/proximity.h"
+#include "core/deformable/linear/node_system.h"
 #include "core/geometry/bvh.h"
 
 namespace kiln {

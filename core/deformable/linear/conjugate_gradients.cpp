@@ -48,11 +48,6 @@ double crossing_share(const NodeSystem& system, std::size_t size) {
 
 }  // namespace
 
-template <class Task>
-void ConjugateGradients::for_domains(const Task& task) {
-  parallel_tasks(domains_.size(), task);
-}
-
 void ConjugateGradients::divide(const NodeSystem& system) {
   const std::size_t nodes = system.diagonal.size();
   std::size_t count = std::bit_floor(std::max<std::size_t>(nodes / kLeastDomain, 1));
@@ -167,10 +162,11 @@ float ConjugateGradients::iterate(const NodeSystem& system, double allowed) {
   std::vector<Sums> parts(domains_.size());
   double reach = 0, kept = 0;
   for (std::size_t count = 1; count <= most; ++count) {
-    for_domains(
-        [&](std::size_t d) { advance(system, domains_[d], static_cast<float>(reach), static_cast<float>(kept)); });
+    parallel_tasks(domains_.size(), [&](std::size_t d) {
+      advance(system, domains_[d], static_cast<float>(reach), static_cast<float>(kept));
+    });
     add_outer_products(system);
-    for_domains([&](std::size_t d) { parts[d] = multiply(system, domains_[d]); });
+    parallel_tasks(domains_.size(), [&](std::size_t d) { parts[d] = multiply(system, domains_[d]); });
     Sums sums;
     for (const Sums& part : parts) sums = {sums.pq + part.pq, sums.qq + part.qq, sums.rq + part.rq, sums.rr + part.rr};
     if (!(sums.pq > 0) || sums.rr <= 1e-14) return 0;
@@ -186,7 +182,7 @@ float ConjugateGradients::iterate(const NodeSystem& system, double allowed) {
 void ConjugateGradients::solve(const NodeSystem& system, double allowed, std::span<Vec3> step) {
   divide(system);
   std::vector<double> sizes(domains_.size());
-  for_domains([&](std::size_t d) { sizes[d] = scale(system, domains_[d], step); });
+  parallel_tasks(domains_.size(), [&](std::size_t d) { sizes[d] = scale(system, domains_[d], step); });
   const double size = std::sqrt(std::accumulate(sizes.begin(), sizes.end(), 0.0));
   if (size == 0) return;
   rank_ones_.resize(system.rank_ones.size());
@@ -196,7 +192,7 @@ void ConjugateGradients::solve(const NodeSystem& system, double allowed, std::sp
     for (std::size_t i = 0; i < vector.size(); ++i)
       rank_ones_[k][i] = to_float4(narrow(scales_[first + i]) * vector[i]);
   }
-  for_domains([&](std::size_t d) {
+  parallel_tasks(domains_.size(), [&](std::size_t d) {
     Domain& domain = domains_[d];
     domain.take(system, scales_);
     for (std::size_t i = domain.begin; i < domain.end; ++i) {
@@ -206,7 +202,7 @@ void ConjugateGradients::solve(const NodeSystem& system, double allowed, std::sp
     domain.substitute_forward(residual_);
   });
   const float reach = iterate(system, allowed / square(size));
-  for_domains([&](std::size_t d) {
+  parallel_tasks(domains_.size(), [&](std::size_t d) {
     const Domain& domain = domains_[d];
     for (std::size_t i = domain.begin; i < domain.end; ++i) solution_[i] += direction_[i] * reach;
     domain.substitute_backward(solution_);

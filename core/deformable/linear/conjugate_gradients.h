@@ -21,8 +21,6 @@ class ConjugateGradients {
     double pq = 0, qq = 0, rq = 0, rr = 0;
   };
 
-  template <class Task>
-  void for_domains(const Task& task);
   void divide(const NodeSystem& system);
   double scale(const NodeSystem& system, const Domain& domain, std::span<Vec3> step);
   void advance(const NodeSystem& system, const Domain& domain, float reach, float kept);

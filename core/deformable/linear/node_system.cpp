@@ -1,7 +1,5 @@
 #include "core/deformable/linear/node_system.h"
 
-#include "core/base/ids.h"
-
 #include <algorithm>
 #include <numeric>
 

@@ -93,6 +93,23 @@ TEST(Ropes, WhippedByAFreeBatonShowNoRiseOfEnergy) {
   EXPECT_GT(baked.energy(40), 0.9 * baked.energy(0));
 }
 
+TEST(Cloth, ThatIsStiffAndSpinsGainsNoEnergyAtDraft) {
+  for (const double spin : {3, 6, 10}) {
+    SoftScene scene(2);
+    scene.gravity = {};
+    scene.solver.quality = Quality::kDraft;
+    DeformableDescription& sheet = scene.add_deformable(cloth_grid({}, kUnitX * 0.3, kUnitY * 0.2, 4, 3));
+    Cloth& canvas = std::get<Cloth>(sheet.form);
+    canvas.stretch_stiffness = 2e4;
+    canvas.shear_stiffness = 400;
+    canvas.bend_stiffness = 3e-4;
+    sheet.angular_velocity = {1, spin, 2};
+    const Baked baked = scene.bake();
+    for (std::size_t f = 1; f < baked.frames.size(); ++f)
+      ASSERT_LT(baked.energy(f), 1.005 * baked.energy(0)) << spin << " rad/s, frame " << f;
+  }
+}
+
 // A limp strip of length L that hangs by h from a smooth table slides h (cosh(t sqrt(g / L)) - 1).
 TEST(Deformables, RunFreelyOverASharpEdge) {
   for (DeformableDescription strip : {cloth_grid({}, kUnitX, kUnitZ * 0.03, 100, 3), rope_between({}, kUnitX, 100)}) {
@@ -148,7 +165,7 @@ TEST(Hammock, LetsNoGrainThroughAtDraft) {
 TEST(Deformables, CountInTheReportsResidual) {
   SoftScene scene(0.4);
   DeformableDescription& cloth = scene.add_deformable(cloth_grid({}, kUnitX, kUnitZ, 8, 8));
-  cloth.pins = {{{0, 8}}};
+  cloth.pins = {{{0, 8, 72, 80}}};
   const Report report = scene.bake().report;
   EXPECT_GT(report.worst_residual.value, 0.01 * report.tolerance);
   EXPECT_LT(report.worst_residual.value, 3 * report.tolerance);

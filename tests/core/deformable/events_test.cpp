@@ -75,5 +75,18 @@ TEST(DeformableEvents, TellOfAReleaseAndOfLeavingTheKillBounds) {
   EXPECT_EQ(last.metrics.awake_bodies, 1);
 }
 
+TEST(DeformableEvents, AStitchLetsGoOfWhatHasLeftTheKillBounds) {
+  SoftScene scene(1);
+  scene.kill_bounds = Aabb{{-5, -1.2, -5}, splat(5)};
+  const Stitches to_second{.item = 1, .places = {{{0}, {1}}}};
+  scene.add_deformable(rope_between({}, kUnitX, 8)).pins = {{{0}}, {.points = {8}, .goals = to_second}};
+  scene.add_deformable(rope_between(kUnitX, kUnitX * 2, 8));
+  const Baked baked = scene.bake();
+  const Frame& last = baked.frames.back();
+  EXPECT_TRUE(last.deformables[0].present);
+  EXPECT_FALSE(last.deformables[1].present);
+  EXPECT_GT(length(last.deformables[0].points[8] - last.deformables[1].points[0]), 0.1);
+}
+
 }  // namespace
 }  // namespace kiln::testing
