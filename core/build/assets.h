@@ -14,7 +14,7 @@ class Assets {
   // An included scene, which lasts as long as this. It is the same object for every way to spell one file's path.
   virtual const spec::Scene& scene(const spec::FilePath& file) = 0;
 
-  virtual MeshFile mesh(const std::string& path) = 0;
+  virtual MeshFile mesh(const std::string& path, const StageChoice& choice) = 0;
   virtual HeightMap height_map(const std::string& path) = 0;
 
   // The files whose names have a number where the pattern has its run of #, by that number.

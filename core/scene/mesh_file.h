@@ -7,8 +7,19 @@
 #include <string>
 
 #include "core/geometry/render_mesh.h"
+#include "core/scene/keywords.h"
+#include "core/scene/stage_choice.h"
 
 namespace kiln {
+
+// What a node stands for on a USD stage.
+enum class PrimKind : std::uint8_t {
+  kPlain,
+  kInstance,           // what is below it is shared, so no layer can change that
+  kInstancer,          // a PointInstancer, whose children are its points, in the order of its arrays
+  kChangingInstancer,  // one whose arrays gain, lose or reorder points
+  kPoint,              // has a copy of its prototype below it
+};
 
 struct MeshFile {
   struct Bone {
@@ -21,6 +32,7 @@ struct MeshFile {
     std::shared_ptr<const RenderMesh> mesh;  // surfaces that differ only in their skins share it
     std::vector<Bone> bones;
     std::vector<std::vector<Vec3>> morph_targets;  // what each adds to the vertices at a weight of 1
+    std::optional<MeshForm> form;                  // the round primitive that the mesh was made from
   };
 
   struct Node {
@@ -32,6 +44,13 @@ struct MeshFile {
     std::map<std::string, std::string> extras;  // the user's own properties that are text or numbers, as text
     std::uint32_t index_in_file = kNone;        // of a glTF node
     std::uint32_t instance = kNone;             // its number among that node's GPU instances, if it is one
+
+    // Of a USD prim. The point with the id 3 is "/Set/rocks[3]", and a skeleton's joint has no path.
+    std::string path;
+    PrimKind kind = PrimKind::kPlain;
+    std::int64_t point_id = 0;
+    double appears = -kInfinity, vanishes = kInfinity;  // in seconds of the file's animation
+    std::vector<std::uint32_t> hidden_surfaces;         // of a collider that is not shown
   };
 
   // One node's part in a clip. A reader evaluates its own format's curves, and the rig decides where to sample them.
@@ -56,6 +75,10 @@ struct MeshFile {
   // Unset if the file does not say.
   std::optional<double> metres;  // in its unit
   std::optional<Mat3> to_y_up;
+
+  // Of a USD stage.
+  std::vector<std::string> variants;    // that were chosen, each with its prim's whole path
+  std::optional<double> start_seconds;  // of its own clock at time 0, if it states a start
 
   // A stored state knows a cloth's points by their numbers, so each format keeps its way of numbering them: in the
   // order of the vertices, or in that in which the faces first use them.

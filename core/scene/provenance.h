@@ -7,6 +7,7 @@
 
 #include "core/base/ids.h"
 #include "core/geometry/affine.h"
+#include "core/scene/prim_links.h"
 
 namespace kiln {
 
@@ -57,6 +58,8 @@ struct Provenance {
   std::vector<SourceFile> files;
   std::vector<SourceImport> imports;
   std::vector<NodeLink> links;  // by rising body
+  std::vector<StageImport> stages;
+  std::vector<PrimLink> prims;  // by rising body
 
   // These are only for the scene, and are in no cache.
   std::vector<ImportedBody> bodies;        // by rising id

@@ -1,4 +1,4 @@
-// The channels of a shot that say which glTF nodes its bodies are. A shot with none has no such channel.
+// The channels of a shot that say which glTF nodes and USD prims its bodies are. A shot with none has no such channel.
 #pragma once
 
 #include "core/frame/shot.h"

@@ -9,6 +9,7 @@
 #include "io/mesh/fbx/read_fbx.h"
 #include "io/mesh/gltf/read_gltf.h"
 #include "io/mesh/plain/readers.h"
+#include "io/mesh/usd/read_usd.h"
 #include "io/platform/input_file.h"
 
 namespace kiln {
@@ -49,7 +50,9 @@ void check_content(const MeshFile& model, const std::string& name) {
       has_faces |= !model.surfaces[surface].mesh->triangles.empty();
     }
   }
-  if (!has_faces) refuse("the file has no faces; export it again with its surfaces");
+  if (has_faces) return;
+  refuse("the file has no faces; export it again with its surfaces" +
+         (model.notes.empty() ? "" : " (" + joined(model.notes, "; ") + ")"));
 }
 
 }  // namespace
@@ -63,15 +66,18 @@ double widened(float value) {
   return result;
 }
 
-bool is_mesh_file(const std::filesystem::path& file) { return reader_for(extension_of(file)) != nullptr; }
+bool is_mesh_file(const std::filesystem::path& file) {
+  return is_usd_file(file) || reader_for(extension_of(file)) != nullptr;
+}
 
-MeshFile read_mesh_file(const std::filesystem::path& file) {
+MeshFile read_mesh_file(const std::filesystem::path& file, const StageChoice& choice) {
   const std::string name = file.string();
   if (open_input(file).peek() == std::char_traits<char>::eof()) throw InputError(name + ": the file is empty");
-  const MeshReader read = reader_for(extension_of(file));
-  if (read == nullptr)
-    throw InputError(name + ": unknown kind of mesh file; use .obj, .fbx, .gltf, .glb, .stl, .ply or .dae");
-  MeshFile model = read(file);
+  if (!is_mesh_file(file))
+    throw InputError(name + ": unknown kind of mesh file; use .obj, .fbx, .gltf, .glb, .usd, .stl, .ply or .dae");
+  if (!is_usd_file(file) && (!choice.variants.empty() || choice.purpose != Purpose::kRender))
+    throw InputError(name + R"(: only USD has variants and purposes; remove "variants" and "purpose")");
+  MeshFile model = is_usd_file(file) ? read_usd(file, choice) : reader_for(extension_of(file))(file);
   if (std::ranges::count(model.files, name) == 0) model.files.insert(model.files.begin(), name);
   check_content(model, name);
   return model;

@@ -10,7 +10,7 @@ inline constexpr std::size_t kLargestMeshFile = std::size_t{4} << 30;
 inline constexpr std::size_t kDeepestNodes = 1000;
 
 // Throws InputError, naming the file, if it is missing, empty, damaged, past a limit or has no faces.
-MeshFile read_mesh_file(const std::filesystem::path& file);
+MeshFile read_mesh_file(const std::filesystem::path& file, const StageChoice& choice = {});
 
 // Whether the name ends as those of a known mesh format do.
 bool is_mesh_file(const std::filesystem::path& file);

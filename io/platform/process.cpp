@@ -28,6 +28,7 @@ pid_t start_process(const std::vector<std::string>& words, const Inheritance& in
   std::signal(SIGTERM, SIG_DFL);
   prctl(PR_SET_PDEATHSIG, SIGTERM);
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  if (inheritance.input >= 0) dup2(inheritance.input, STDIN_FILENO);
   if (inheritance.output >= 0) dup2(inheritance.output, STDOUT_FILENO);
   if (inheritance.errors >= 0) dup2(inheritance.errors, STDERR_FILENO);
   if (inheritance.lock >= 0) fcntl(inheritance.lock, F_SETFD, 0);

@@ -13,6 +13,7 @@ namespace kiln {
 struct Inheritance {
   int output = -1, errors = -1;
   int lock = -1;  // is held for as long as the process lives
+  int input = -1;
 };
 
 inline constexpr int kCannotStart = 127;  // the exit status, as from a shell

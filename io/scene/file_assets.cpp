@@ -20,8 +20,8 @@ const spec::Scene& FileAssets::scene(const spec::FilePath& file) {
   return read.scene;
 }
 
-MeshFile FileAssets::mesh(const std::string& path) {
-  MeshFile file = read_mesh_file(path);
+MeshFile FileAssets::mesh(const std::string& path, const StageChoice& choice) {
+  MeshFile file = read_mesh_file(path, choice);
   files_.insert(files_.end(), file.files.begin(), file.files.end());
   return file;
 }

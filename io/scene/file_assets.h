@@ -14,7 +14,7 @@ class FileAssets : public Assets {
   FileAssets(const std::filesystem::path& file, const spec::Scene& root);
 
   const spec::Scene& scene(const spec::FilePath& file) override;
-  MeshFile mesh(const std::string& path) override;
+  MeshFile mesh(const std::string& path, const StageChoice& choice) override;
   HeightMap height_map(const std::string& path) override;
   std::map<std::int64_t, std::string> sequence(const std::string& pattern) override;
 

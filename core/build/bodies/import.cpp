@@ -25,13 +25,14 @@ Import::Import(const spec::Import& entry, const std::string& prefix, MeshTable& 
     : entry_(entry),
       meshes_(meshes),
       context_(context),
-      file_(meshes.load(*entry.file, {.body = entry.name.value_or({})})),
+      file_(meshes.load(*entry.file, entry.conventions, {.body = entry.name.value_or({})})),
       conversion_(conversion_for(file_, context.scene.unit, context.scene.up, entry.conventions.units.if_given(),
                                  entry.conventions.up.if_given())),
       rig_(rig_of(file_, entry.conventions, entry.clip, context.scene)),
       scale_{diagonal(scale_of(entry.conventions.scale))},
-      source_key_(spec::identity_of(entry.file, entry.conventions.units, entry.conventions.up)),
-      rule_settings_(settings_of_rules(entry)) {
+      source_key_(source_key_of(entry.file, entry.conventions)),
+      rule_settings_(settings_of_rules(entry)),
+      prims_(rig_) {
   std::vector<Prefab> prefabs = prefabs_of(file_, entry, rule_settings_, context);
   const std::vector<NodeNames> names = names_of(file_, prefabs, *entry.repeated_names, context);
   for (std::size_t i = 0; i < prefabs.size(); ++i) {
@@ -127,15 +128,17 @@ PlacedNode Import::place(const ImportedNode& node, BodyDescription& body, const 
     };
     placed.shape =
         meshes_.shape_of(node.origin.blame(make_source, request.label(label)), is_posed ? kIdentity : first.stretch,
-                         {node.settings->collider, request, node.origin, label});
+                         {collider_for(node, first.stretch), request, node.origin, label});
   } else {
     placed.shape = prefab_shape(node, first, request);
   }
-  if (root.index_in_file == kNone) return placed;
+  follow_visibility(node, body);
 
   // Unlike `first.stretch` this is not rounded, so that a body at its first pose gives back the node's very transform.
   const std::optional<double> time =
       body.keys.empty() ? std::nullopt : std::optional(body.keys.front().time - *entry_.start);
+  placed.prims = prims_.links_of(node, to_affine(inverse(first.pose)) * scale_, time, deforms);
+  if (root.index_in_file == kNone) return placed;
   const Affine root_to_body = to_affine(inverse(first.pose)) * scale_ * rig_.transform_of(node.root, time);
   const auto link = [&](std::uint32_t linked) {
     const Affine to_body = root_to_body * within(node.root, linked) * Affine{conversion_.axes * conversion_.scale};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/build/bodies/node_names.h"
+#include "core/build/bodies/prim_linker.h"
 #include "core/build/characters/figure.h"
 #include "core/scene/provenance.h"
 
@@ -16,6 +17,7 @@ struct PlacedNode {
   SharedShape shape;
   ImportedBody body;
   std::vector<NodeLink> links;
+  std::vector<PrimLink> prims;
 };
 
 class Import {
@@ -25,6 +27,7 @@ class Import {
 
   const MeshFile& file() const { return file_; }
   const std::vector<ImportedNode>& nodes() const { return nodes_; }
+  const PrimLinker& prims() const { return prims_; }
   bool is_animated(const ImportedNode& node) const;
   Affine from_file() const;  // from the file's world to the frame of the entry
 
@@ -53,6 +56,10 @@ class Import {
   const RepairedMesh& rigid_source(std::uint32_t node);
   const RepairedMesh& posed_source(const ImportedNode& owner, std::uint32_t node, const Pose& pivot, bool deforms);
 
+  // In import_prim.cpp: what a USD prim says of its body, where the scene is silent.
+  spec::MeshCollider collider_for(const ImportedNode& node, const Mat3& stretch) const;
+  void follow_visibility(const ImportedNode& node, BodyDescription& body) const;
+
   // In prefab_shape.cpp.
   Affine within(std::uint32_t root, std::uint32_t node) const;
   bool is_below(std::uint32_t root, std::uint32_t node) const;
@@ -70,6 +77,7 @@ class Import {
   Affine scale_;
   std::string source_key_;
   std::vector<spec::NodeSettings> rule_settings_;
+  PrimLinker prims_;
   std::vector<ImportedNode> nodes_;
   std::map<std::string, SharedShape> prefab_shapes_;  // by all that they depend on
 };

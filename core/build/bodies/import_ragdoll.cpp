@@ -83,6 +83,7 @@ BodyDescription Import::ragdoll_model(const ImportedNode& skinned, const Figure&
 PlacedNode Import::placed_bone(const Figure& figure, std::uint32_t node, const std::string& body) const {
   const MeshFile::Node& bone = file_.nodes[node];
   PlacedNode placed{.body = {kNone, kIdentity, body, body, false, bone.index_in_file}};
+  placed.prims = prims_.links_of_skins(figure.nodes);
   if (bone.index_in_file == kNone) return placed;
   const double time = figure.hold_time;
   const Affine to_body = to_affine(inverse(figure.pose_of(node, time)) * figure.placement(time)) *

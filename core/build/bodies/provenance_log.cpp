@@ -5,6 +5,8 @@
 namespace kiln {
 
 void ProvenanceLog::begin_import(const Import& import, const spec::Import& entry, const Pose& frame) {
+  if (import.prims().has_prims())
+    provenance_.stages.push_back(import.prims().stage(entry, to_affine(frame) * import.from_file()));
   const auto is_of_gltf = [](const MeshFile::Node& node) { return node.index_in_file != kNone; };
   if (std::ranges::none_of(import.file().nodes, is_of_gltf)) return;
   const auto [file, is_new] = files_.try_emplace(entry.file->identity, provenance_.files.size());
@@ -15,7 +17,7 @@ void ProvenanceLog::begin_import(const Import& import, const spec::Import& entry
 
 void ProvenanceLog::add(const PlacedNode& placed, const std::string& name, std::span<const BodyDescription> bodies) {
   for (const BodyDescription& body : bodies) {
-    Entry& entry = entries_[body.name] = {placed.body, placed.links};
+    Entry& entry = entries_[body.name] = {placed.body, placed.links, placed.prims};
     const std::string piece = body.name.substr(name.size());
     entry.body.tagged_name += piece;
     entry.body.numbered_name += piece;
@@ -23,6 +25,10 @@ void ProvenanceLog::add(const PlacedNode& placed, const std::string& name, std::
     for (NodeLink& link : entry.links) {
       link.import = provenance_.imports.size() - 1;
       if (!piece.empty()) link.role = LinkRole::kFractured;
+    }
+    for (PrimLink& link : entry.prims) {
+      link.stage = provenance_.stages.size() - 1;
+      if (!piece.empty()) link.role = PrimRole::kReplaced;
     }
   }
 }
@@ -34,6 +40,7 @@ std::shared_ptr<const Provenance> ProvenanceLog::finish(const SceneDescription& 
     const BodyId id = find_body(scene, name);
     bodies.emplace_back(std::move(entry.body)).body = id;
     for (const NodeLink& link : entry.links) provenance_.links.emplace_back(link).body = id;
+    for (PrimLink& link : entry.prims) provenance_.prims.emplace_back(std::move(link)).body = id;
   }
   const auto order_by = [&](std::string ImportedBody::*name) {
     std::vector<std::uint32_t> order(bodies.size());

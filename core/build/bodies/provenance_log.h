@@ -20,6 +20,7 @@ class ProvenanceLog {
   struct Entry {
     ImportedBody body;
     std::vector<NodeLink> links;
+    std::vector<PrimLink> prims;
   };
 
   Provenance provenance_;

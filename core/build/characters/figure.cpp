@@ -127,7 +127,7 @@ std::vector<std::string_view> Figure::bone_names() const {
 
 std::optional<Figure> figure_of(const spec::Mesh& given, MeshTable& meshes, const SceneDescription& scene) {
   if (!given.file.given()) return {};
-  const MeshFile& file = meshes.load(*given.file, {});
+  const MeshFile& file = meshes.load(*given.file, given.conventions, {});
   std::vector<std::uint32_t> nodes = chosen_nodes(file, given.node);
   if (bones_of(file, nodes).empty()) return {};
   spec::Deformation deform;

@@ -16,6 +16,7 @@ TriangleMesh inline_mesh_of(const spec::Mesh& given) {
     given.origin.fail("a mesh needs a file, or vertices and triangles");
   forbid("this is for a mesh from a file; vertices are in the scene's unit and axes", given.node,
          given.conventions.units, given.conventions.up);
+  forbid("this is for a mesh from a USD file", given.conventions.variants, given.conventions.purpose);
   given.vertices.require();
   given.triangles.require();
   TriangleMesh mesh{*given.vertices, {}};
@@ -55,7 +56,7 @@ class SourceBuilder {
     if (!deform_.files.given()) forbid("this is for a sequence of files", deform_.fps);
 
     if (given_.file.given()) {
-      take_file(meshes_.load(*given_.file, request_), plays_by_default);
+      take_file(meshes_.load(*given_.file, given_.conventions, request_), plays_by_default);
     } else if (!deform_.files.given() || given_.vertices.given()) {
       source_.mesh = inline_mesh_of(given_);
     }
@@ -119,7 +120,8 @@ class SourceBuilder {
 
   // A frame of a sequence is used once, so it is not kept.
   SourceMesh source_in(const std::string& path, const spec::AnyField& place) {
-    const MeshFile file = place.origin().blame([&] { return meshes_.assets().mesh(path); }, request_.label());
+    const MeshFile file = place.origin().blame(
+        [&] { return meshes_.assets().mesh(path, stage_choice_of(given_.conventions)); }, request_.label());
     return rig_of(file, given_.conventions, deform_.clip, scene_).source_of(chosen_nodes(file, given_.node));
   }
 
@@ -193,11 +195,14 @@ std::vector<std::uint32_t> chosen_nodes(const MeshFile& file, const spec::Field<
 }
 
 bool node_matches(const MeshFile& file, std::uint32_t node, std::string_view pattern) {
-  if (matches(pattern, file.nodes[node].name)) return true;
+  const auto is_named = [&](const MeshFile::Node& each) {
+    return matches(pattern, pattern.starts_with('/') && !each.path.empty() ? each.path : each.name);
+  };
+  if (is_named(file.nodes[node])) return true;
   for (std::uint32_t above = file.nodes[node].parent; above != kNone; above = file.nodes[above].parent) {
     // The root often has a name of the importer's choosing, which a * must not catch.
     const bool is_group = file.nodes[above].surfaces.empty() && (above != 0 || pattern.find('*') == pattern.npos);
-    if (is_group && matches(pattern, file.nodes[above].name)) return true;
+    if (is_group && is_named(file.nodes[above])) return true;
   }
   return false;
 }
@@ -206,7 +211,8 @@ void check_matches_a_node(const MeshFile& file, const spec::Name& pattern) {
   std::vector<std::string_view> names;
   for (const std::uint32_t node : mesh_nodes(file)) {
     if (node_matches(file, node, pattern.text)) return;
-    names.push_back(file.nodes[node].name);
+    const MeshFile::Node& each = file.nodes[node];
+    names.push_back(pattern.text.starts_with('/') && !each.path.empty() ? each.path : each.name);
   }
   const std::string_view nearest = nearest_word(pattern.text, names);
   pattern.origin.fail(

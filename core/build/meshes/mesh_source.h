@@ -24,6 +24,7 @@ MeshAnimation sample_vertices(const Rig& rig, std::span<const std::uint32_t> nod
 std::vector<std::uint32_t> chosen_nodes(const MeshFile& file, const spec::Field<spec::Name>& pattern);
 
 // Whether a pattern matches the name of the node or of a group that it is in: a node with no faces of its own.
+// One that begins with a slash is for the paths of USD prims.
 bool node_matches(const MeshFile& file, std::uint32_t node, std::string_view pattern);
 
 // Fails unless the pattern matches one of the file's nodes that have faces.

@@ -20,6 +20,14 @@ bool is_dynamic(ShapeUse use, const RepairedMesh& source) {
 
 }  // namespace
 
+StageChoice stage_choice_of(const spec::MeshConventions& conventions) {
+  return {*conventions.variants, *conventions.purpose};
+}
+
+std::string source_key_of(const spec::Field<spec::FilePath>& file, const spec::MeshConventions& conventions) {
+  return spec::identity_of(file, conventions.units, conventions.up, conventions.variants, conventions.purpose);
+}
+
 bool keeps_triangles(const spec::MeshCollider& options) {
   const MeshForm form = options.as.value_or(MeshForm::kSoup);
   return form == MeshForm::kSoup || form == MeshForm::kConcave;
@@ -37,19 +45,22 @@ SharedShape MeshTable::find(const spec::Mesh& given, const ShapeRequest& request
   const bool plays_by_default = has_file &&
                                 (request.use == ShapeUse::kKinematic || request.use == ShapeUse::kReleased) &&
                                 keeps_triangles(collider);
-  const std::string key = spec::identity_of(given.file, plays_by_default, given.vertices, given.triangles, given.node,
-                                            given.conventions.units, given.conventions.up, given.deform);
+  const std::string key =
+      source_key_of(given.file, given.conventions) +
+      spec::identity_of(plays_by_default, given.vertices, given.triangles, given.node, given.deform);
   const RepairedMesh& mesh =
       source(key, [&] { return mesh_source_of(given, plays_by_default, request, *this, context_.scene); });
   return shape_of(mesh, diagonal(scale_of(given.conventions.scale)),
                   {collider, request, given.origin, has_file ? given.file->text : "mesh"});
 }
 
-const MeshFile& MeshTable::load(const spec::FilePath& file, const ShapeRequest& request) {
-  const auto [entry, is_new] = files_.try_emplace(file.identity);
+const MeshFile& MeshTable::load(const spec::FilePath& file, const spec::MeshConventions& conventions,
+                                const ShapeRequest& request) {
+  const StageChoice choice = stage_choice_of(conventions);
+  const auto [entry, is_new] = files_.try_emplace(spec::identity_of(file, choice.variants, choice.purpose));
   MeshFile& loaded = entry->second;
   if (!is_new) return loaded;
-  loaded = file.origin.blame([&] { return assets_.mesh(file.resolved); }, request.label());
+  loaded = file.origin.blame([&] { return assets_.mesh(file.resolved, choice); }, request.label());
   if (loaded.points_and_lines > 0) {
     context_.warn(file.origin, "only faces collide, so " +
                                    counted(loaded.points_and_lines, "point or line", "points and lines") + " of " +

@@ -47,7 +47,8 @@ class MeshTable {
   SharedShape find(const spec::Mesh& given, const ShapeRequest& request);
   Shape height_field(const spec::HeightField& given, const ShapeRequest& request);  // two triangles for each cell
 
-  const MeshFile& load(const spec::FilePath& file, const ShapeRequest& request);
+  const MeshFile& load(const spec::FilePath& file, const spec::MeshConventions& conventions,
+                       const ShapeRequest& request);
   Assets& assets() { return assets_; }
 
   // The mesh that is known by `key`, which `make` is asked for only once.
@@ -70,6 +71,11 @@ class MeshTable {
   std::map<std::string, RepairedMesh> sources_;
   std::map<std::pair<const RepairedMesh*, std::string>, Family> families_;
 };
+
+StageChoice stage_choice_of(const spec::MeshConventions& conventions);
+
+// Equal where a file gives the same meshes, but for their scale.
+std::string source_key_of(const spec::Field<spec::FilePath>& file, const spec::MeshConventions& conventions);
 
 // Whether the collider is the triangles as they are, so that they can deform.
 bool keeps_triangles(const spec::MeshCollider& options);

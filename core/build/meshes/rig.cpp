@@ -149,6 +149,7 @@ TriangleMesh Rig::posed(const MeshFile::Surface& surface, std::uint32_t node, st
   TriangleMesh mesh = collision_mesh_of(*surface.mesh, model_);
   const std::vector<double> weights = weights_of(node, time);
   for (std::size_t target = 0; target < std::min(weights.size(), surface.morph_targets.size()); ++target) {
+    if (weights[target] == 0) continue;  // cached points have a target for each sample
     for (std::size_t v = 0; v < mesh.vertices.size(); ++v)
       mesh.vertices[v] += surface.morph_targets[target][v] * weights[target];
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/scene/spec/common.h"
+#include "core/scene/stage_choice.h"
 
 namespace kiln::spec {
 
@@ -42,6 +43,9 @@ struct MeshConventions {
   KILN_KEY(LengthUnit, units, Otherwise{"the file's, or else the scene's"}, "The unit that the file is really in");
   KILN_KEY(UpAxis, up, Otherwise{"the file's, or else the scene's"}, "The file's real up axis");
   KILN_KEY(NumberOrVec3, scale, kCoordinateRange, Default{1}, "Along the scene's axes. A negative factor mirrors");
+  KILN_KEY(OneOrMany<std::string>, variants, Otherwise{"the stage's"},
+           "For USD: the variants to choose, each as in `/Set/chair{style=tall}`");
+  KILN_KEY(Purpose, purpose, Default{Purpose::kRender}, "For USD: whether to take the render or the proxy geometry");
 };
 
 struct MeshCollider {

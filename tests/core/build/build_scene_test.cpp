@@ -15,7 +15,7 @@ class AssetsInMemory : public Assets {
   HeightMap height_map(const std::string& /*path*/) override { throw InputError("no height maps here"); }
   std::map<std::int64_t, std::string> sequence(const std::string& /*pattern*/) override { return {}; }
 
-  MeshFile mesh(const std::string& /*path*/) override {
+  MeshFile mesh(const std::string& /*path*/, const StageChoice& /*choice*/) override {
     ++meshes_read;
     MeshFile file;
     file.nodes.push_back({.name = "rock", .surfaces = {0}});
