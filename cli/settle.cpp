@@ -14,7 +14,7 @@ struct SettleArguments : SettleOptions {
 
 void declare_settle(Command& command, SettleArguments& arguments) {
   Option& output = command.add({"-o", "--output"}, "FILE",
-                               "Write the state as .json, or the settled scene as .glb, .gltf, .usda or .html",
+                               "Write the state as .json, or the settled scene as .glb, .gltf, .usda, .usdc or .html",
                                append(arguments.outputs.files));
   output.required = output.repeats = true;
   add_scene_options(command, arguments.input);

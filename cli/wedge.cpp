@@ -39,7 +39,8 @@ void declare_wedge(Command& command, WedgeArguments& arguments) {
   const TakeValue format = [&](const std::string& name) {
     wedge.formats.push_back(lower_case(name).substr(name.starts_with('.') ? 1 : 0));
   };
-  command.add({"--format"}, "NAME", "Also write each variation as: usda, glb, csv, json, chan, pc2 or ply", format)
+  command
+      .add({"--format"}, "NAME", "Also write each variation as: usda, usdc, glb, csv, json, chan, pc2 or ply", format)
       .repeats = true;
   add_scene_options(command, arguments.input, "The scene, or the folder of a wedge to continue");
   add_frame_options(command, arguments.input);

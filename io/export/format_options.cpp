@@ -63,13 +63,13 @@ void take_rotation_order(const std::string& value, ExportOptions& options) {
 
 std::span<const FormatOption> format_options() {
   static constexpr FormatOption kOptions[] = {
-      {"--geometry", "NAME", "The shapes to show: display (the default) or collision", ".usda, .glb, .html",
-       take_geometry},
+      {"--geometry", "NAME", "The shapes to show: display (the default) or collision",
+       ".usda, .usdc, .usd, .glb, .html", take_geometry},
       {"--reduce-keys", "ERROR", "Drop keyframes, with at most this error in position, in scene units",
-       ".usda, .glb, .gltf", take_key_error},
-      {"--usd-layout", "NAME", "How bodies are written: xforms (the default), instancer or overrides", ".usda",
-       take_usd_layout},
-      {"--usd-prim", "[NAME=]PATH", "A prim to override, such as /World/{name}; may be repeated", ".usda",
+       ".usda, .usdc, .usd, .glb, .gltf", take_key_error},
+      {"--usd-layout", "NAME", "How bodies are written: xforms (the default), instancer or overrides",
+       ".usda, .usdc, .usd", take_usd_layout},
+      {"--usd-prim", "[NAME=]PATH", "A prim to override, such as /World/{name}; may be repeated", ".usda, .usdc, .usd",
        take_usd_prim},
       {"--gltf-origin", "NAME", "Time 0 is at the start frame (start, the default) or at frame zero", ".glb, .gltf",
        take_gltf_origin},

@@ -29,6 +29,8 @@ std::span<const Format> output_formats() {
       {".kiln", make_plain_sink<CacheWriter>, true, true},
       {".csv", make_csv_sink},
       {".usda", make_usd_sink, true, true},
+      {".usdc", make_usd_sink, true, true},
+      {".usd", make_usd_sink, true, true},
       {".glb", make_glb_sink, true, false},
       {".gltf", make_gltf_overrides_sink},
       {".json", make_json_sink, true, true},

@@ -20,9 +20,8 @@ add_executable(kiln-usd ${sources})
 set_target_properties(kiln-usd PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0 INSTALL_RPATH_USE_LINK_PATH ON)
 cmake_path(SET root NORMALIZE ${PROJECT_SOURCE_DIR}/../..)
 target_include_directories(kiln-usd PRIVATE ${root})
-# The work is done in OpenUSD's libraries, so more optimisation would only lengthen the build. Its headers use
-# libstdc++'s old hash tables.
-target_compile_options(kiln-usd PRIVATE -Og -ffp-contract=off -Wall -Wextra -Wshadow -Wno-missing-field-initializers
+# OpenUSD's headers use libstdc++'s old hash tables.
+target_compile_options(kiln-usd PRIVATE -O2 -ffp-contract=off -Wall -Wextra -Wshadow -Wno-missing-field-initializers
                                         -Wno-deprecated $<$<BOOL:${KILN_WERROR}>:-Werror>)
 target_link_libraries(kiln-usd PRIVATE usdGeom usdShade usdSkel usdPhysics nlohmann_json::nlohmann_json)
 # OpenUSD may need a newer libstdc++ than the compiler's. It then has one beside it, which is found at run time.

@@ -1,4 +1,4 @@
-// kiln-usd: reads USD for kiln, as io/usd/protocol.h says.
+// kiln-usd: reads USD and writes binary USD for kiln, as io/usd/protocol.h says.
 #include <pxr/base/tf/diagnosticMgr.h>
 #include <pxr/base/tf/errorMark.h>
 #include <unistd.h>
@@ -9,6 +9,7 @@
 
 #include "io/kiln_usd/hierarchy.h"
 #include "io/kiln_usd/open_stage.h"
+#include "io/kiln_usd/write_layer.h"
 #include "io/usd/protocol.h"
 
 namespace kiln::usd {
@@ -69,7 +70,14 @@ int run(const std::vector<std::string>& words) {
               << '\n';
     return 0;
   }
-  if (words.size() < 4 || words[0] != kUsdProtocol || words[1] != "read") {
+  const std::string command = words.size() > 1 && words[0] == kUsdProtocol ? words[1] : "";
+  if (command == "check") return 0;
+  if (command == "write" && words.size() == 3) {
+    setenv("USDC_USE_PREAD", "1", 0);  // or else OpenUSD would map all of the file into memory to add to it
+    write_layer(stdin, words[2]);
+    return 0;
+  }
+  if (command != "read" || words.size() < 4) {
     std::cerr << "kiln-usd is run by kiln, with protocol " << kUsdProtocol << '\n';
     return kUsdOtherProtocol;
   }

@@ -131,6 +131,13 @@ void AtomicFile::write(std::string_view bytes) {
   write_through(bytes);
 }
 
+void AtomicFile::take_part_as_written() {
+  if (!is_still_at(descriptor_, temporary_.c_str()))
+    throw RunError("cannot write " + path_.string() + ": its unfinished file was replaced or removed");
+  size_ = lseek(descriptor_, 0, SEEK_END);
+  is_synced_ = false;
+}
+
 void AtomicFile::write_through(std::string_view bytes) {
   while (!bytes.empty()) {
     const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());

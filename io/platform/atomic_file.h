@@ -35,6 +35,10 @@ class AtomicFile {
   void publish();  // puts the file in the target's place as it stands, and lets it go on growing there
   void commit();   // syncs, publishes and closes it, after which a power cut cannot lose it
 
+  // Another program may fill the part in place of `write`, unless the file is direct. It must not replace the part.
+  const std::string& part() const { return temporary_; }
+  void take_part_as_written();
+
   // Commits it, but leaves the syncing of its folder to `last` if they share one. `last` must be committed later.
   void commit_before(const AtomicFile& last);
 

@@ -232,7 +232,7 @@ TEST_F(Wedging, SlipsAreRefusedBeforeAnythingIsWritten) {
       {line({"--set", "seed=3"}), "seed is given twice"},
       {line({"--vary", "time.fps=1..5000"}), "more than 10000"},
       {line({"--vary", "bodies[0].name=\xff"}), "not UTF-8"},
-      {line({"--format", "usd"}), "usda"},
+      {line({"--format", "usdx"}), "usda"},
       {line({"--geometry", "x"}), "--geometry x"},
       {line({"--index", "4"}), "from 0 to 3"},
       {line({"--index", "0", "--slurm"}), "excludes"},

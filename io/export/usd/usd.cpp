@@ -3,12 +3,14 @@
 #include "io/export/usd/point_instancer.h"
 #include "io/export/usd/point_prims.h"
 #include "io/export/usd/prim_names.h"
+#include "io/export/usd/stage_overrides.h"
 #include "io/export/usd/usd_skeleton.h"
 
 namespace kiln {
 namespace {
 
-// A whole scene: an Xform for each body, or for each static body with the rest in a PointInstancer.
+// A whole scene: an Xform for each body, or for each static body with the rest in a PointInstancer. As a
+// layer over an imported stage, it has only those that no prim of the stage can show.
 class SceneSink : public FrameSink {
  public:
   SceneSink(AtomicFile& file, ExportOptions options) : file_(file), options_(std::move(options)) {}
@@ -18,9 +20,9 @@ class SceneSink : public FrameSink {
     if (options_.usd_layout == UsdLayout::kInstancer) {
       instancer_ = std::make_unique<PointInstancer>(file_, shot, options_.geometry, options_.key_error.has_value());
     }
+    if (options_.usd_layout == UsdLayout::kOverrides) overrides_.emplace(file_, shot, options_);
     const auto has_xform = [&](BodyId id) {
-      return (!instancer_ || shot.bodies[id].type == BodyType::kStatic) &&
-             !is_shown_as_skin(shot, id, options_.geometry);
+      return (!instancer_ || shot.bodies[id].type == BodyType::kStatic) && has_mesh(id);
     };
     characters_ = motions_for(shot, options_.geometry);
     recorder_ = std::make_unique<AnimationRecorder>(file_, shot, bodies_where(shot, has_xform), options_.key_error);
@@ -32,25 +34,37 @@ class SceneSink : public FrameSink {
     points_->add(frame);
     for (CharacterMotion& motion : characters_) motion.add(frame);
     if (instancer_) instancer_->add(frame, recorder_->extent());
+    if (overrides_) overrides_->add(frame);
   }
 
   void finish() override {
     UsdStage stage(file_, *shot_, options_);
-    stage.write_header(kUsdRoot);
+    overrides_ ? overrides_->write(stage) : stage.write_header(kUsdRoot);
+    if (!overrides_ || overrides_->has_copies()) write_root_prim(stage);
+    stage.finish();
+    recorder_.reset();
+    points_.reset();
+    instancer_.reset();
+    overrides_.reset();
+  }
+
+ private:
+  bool has_mesh(BodyId id) const {
+    return !is_shown_as_skin(*shot_, id, options_.geometry) && (!overrides_ || overrides_->is_copied(id));
+  }
+
+  void write_root_prim(UsdStage& stage) {
     stage.open_prim("def Xform", kUsdRoot, std::array{"kind = " + usd_string("component")});
-    stage.write_shapes(recorder_->extent().plane_half_size());
+    if (overrides_) overrides_->place_root_prim(stage);
+    stage.write_shapes(recorder_->extent().plane_half_size(), [&](BodyId id) { return has_mesh(id); });
     stage.write_bodies(*recorder_);
     if (instancer_) instancer_->write(stage);
     write_characters(stage, characters_);
     points_->write(stage);
     stage.write_materials();
     stage.close();
-    recorder_.reset();
-    points_.reset();
-    instancer_.reset();
   }
 
- private:
   AtomicFile& file_;
   ExportOptions options_;
   const Shot* shot_ = nullptr;
@@ -58,9 +72,10 @@ class SceneSink : public FrameSink {
   std::unique_ptr<PointPrims> points_;
   std::unique_ptr<PointInstancer> instancer_;
   std::vector<CharacterMotion> characters_;
+  std::optional<StageOverrides> overrides_;
 };
 
-// Motion alone, to be layered over prims that the user already has.
+// Motion alone, to be layered over prims whose paths the user gives.
 class OverridesSink : public FrameSink {
  public:
   OverridesSink(AtomicFile& file, ExportOptions options) : file_(file), options_(std::move(options)) {}
@@ -85,36 +100,29 @@ class OverridesSink : public FrameSink {
   void finish() override {
     UsdStage stage(file_, *shot_, options_);
     stage.write_header(overrides_.front().path.front());
+    OpenOvers overs(stage);
     std::size_t recorded = 0;
     for (const auto& [path, body] : overrides_) {
       if (body < shot_->bodies.size()) {
-        move_to(stage, path);
+        overs.move_to(path);
         stage.write_motion(stage, shot_->bodies[body], recorder_->animation(recorded++), true);
       } else {
-        move_to(stage, {path.begin(), path.end() - 1});
+        overs.move_to({path.begin(), path.end() - 1});
         points_->write_over(stage, body - shot_->bodies.size(), path.back());
-        open_path_ = path;
+        overs.note_opened(path.back());
       }
     }
-    move_to(stage, {});
+    overs.move_to({});
+    stage.finish();
     recorder_.reset();
     points_.reset();
   }
 
  private:
-  // Closes and opens prims until those of `path` are the open ones.
-  void move_to(UsdStage& stage, const std::vector<std::string>& path) {
-    const std::size_t shared = std::ranges::mismatch(open_path_, path).in2 - path.begin();
-    for (std::size_t depth = open_path_.size(); depth > shared; --depth) stage.close();
-    for (std::size_t depth = shared; depth < path.size(); ++depth) stage.open_prim("over", path[depth]);
-    open_path_ = path;
-  }
-
   AtomicFile& file_;
   ExportOptions options_;
   const Shot* shot_ = nullptr;
   std::vector<PrimOverride> overrides_;
-  std::vector<std::string> open_path_;
   std::unique_ptr<AnimationRecorder> recorder_;
   std::unique_ptr<PointPrims> points_;
 };
@@ -122,7 +130,8 @@ class OverridesSink : public FrameSink {
 }  // namespace
 
 std::unique_ptr<FrameSink> make_usd_sink(AtomicFile& file, const ExportOptions& options) {
-  if (options.usd_layout == UsdLayout::kOverrides) return std::make_unique<OverridesSink>(file, options);
+  check_usd_can_be_written(file);
+  if (!options.usd_prims.empty()) return std::make_unique<OverridesSink>(file, options);
   return std::make_unique<SceneSink>(file, options);
 }
 

@@ -4,7 +4,7 @@
 
 namespace kiln {
 
-// A USD text layer in the shot's own unit and axes, laid out as ExportOptions::usd_layout says.
+// A USD layer, text or binary, in the shot's own unit and axes, laid out as ExportOptions::usd_layout says.
 std::unique_ptr<FrameSink> make_usd_sink(AtomicFile& file, const ExportOptions& options);
 
 }  // namespace kiln

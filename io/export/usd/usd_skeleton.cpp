@@ -6,17 +6,6 @@
 namespace kiln {
 namespace {
 
-// USD's vectors are rows, so its rows are these columns.
-std::string usd_matrix(const Affine& transform) {
-  const auto row = [](const Vec3& v, const char* last) {
-    std::string text = usd_double3(v);
-    return text.insert(text.size() - 1, last);
-  };
-  const Mat3& axes = transform.linear;
-  return "( " + row(axes.x, ", 0") + ", " + row(axes.y, ", 0") + ", " + row(axes.z, ", 0") + ", " +
-         row(transform.offset, ", 1") + " )";
-}
-
 // UsdSkel lists a joint after its parent, and knows it by its path.
 struct JointOrder {
   explicit JointOrder(const Character& character) : places(character.bones.size(), kNone) {

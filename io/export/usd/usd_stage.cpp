@@ -4,7 +4,6 @@
 
 #include "core/base/parallel.h"
 #include "core/text/text.h"
-#include "io/export/character_motion.h"
 #include "io/export/usd/prim_names.h"
 #include "io/export/usd/usd_mesh.h"
 
@@ -18,6 +17,9 @@ const std::string kBindsMaterial = R"(prepend apiSchemas = ["MaterialBindingAPI"
 std::string shape_name(std::uint32_t shape) { return "shape_" + std::to_string(shape); }
 std::string shape_target(std::uint32_t shape) { return "</" + kUsdRoot + "/shapes/" + shape_name(shape) + ">"; }
 
+std::array<double, 3> numbers_of(const Vec3& v) { return {v.x, v.y, v.z}; }
+std::array<double, 4> numbers_of(const Quat& q) { return {q.w, q.x, q.y, q.z}; }
+
 }  // namespace
 
 UsdStage::UsdStage(AtomicFile& file, const Shot& shot, const ExportOptions& options)
@@ -28,11 +30,12 @@ UsdStage::UsdStage(AtomicFile& file, const Shot& shot, const ExportOptions& opti
       textures_(file, options),
       body_names_(prim_names_of(shot.bodies)) {
   for (std::int64_t sample = 0; sample < sample_count(shot.timing); ++sample) {
-    time_codes_.push_back(number_text(sample_time(shot.timing, sample).frame));
+    const double frame = sample_time(shot.timing, sample).frame;
+    time_codes_.push_back({frame, number_text(frame)});
   }
 }
 
-void UsdStage::write_header(const std::string& default_prim) {
+void UsdStage::write_header(const std::string& default_prim, double metres, UpAxis up) {
   const std::string fps = number_text(shot_.timing.fps.per_second());
   line("#usda 1.0");
   with_metadata("", std::vector<std::string>{
@@ -41,19 +44,19 @@ void UsdStage::write_header(const std::string& default_prim) {
                         "    double timeScale = " + number_text(shot_.timing.time_scale),
                         "}",
                         "defaultPrim = " + usd_string(default_prim),
-                        "endTimeCode = " + time_codes_.back(),
+                        "endTimeCode = " + time_codes_.back().text,
                         "framesPerSecond = " + fps,
-                        "metersPerUnit = " + number_text(metres_in(shot_.unit)),
-                        "startTimeCode = " + time_codes_.front(),
+                        "metersPerUnit = " + number_text(metres),
+                        "startTimeCode = " + time_codes_.front().text,
                         "timeCodesPerSecond = " + fps,
-                        "upAxis = " + usd_string(shot_.up == UpAxis::kY ? "Y" : "Z"),
+                        "upAxis = " + usd_string(up == UpAxis::kY ? "Y" : "Z"),
                     });
 }
 
-void UsdStage::write_shapes(double plane_half_size) {
+void UsdStage::write_shapes(double plane_half_size, const std::function<bool(BodyId)>& has_mesh) {
   std::set<std::uint32_t> shapes;
   for (BodyId id = 0; id < shot_.bodies.size(); ++id) {
-    if (!is_shown_as_skin(shot_, id, geometry_)) shapes.insert(shown_shape(shot_.bodies[id], geometry_));
+    if (has_mesh(id)) shapes.insert(shown_shape(shot_.bodies[id], geometry_));
   }
   open_prim("class Scope", "shapes");  // what is in a class is not drawn
   for (const std::uint32_t shape : shapes) write_shape(shape, plane_half_size);
@@ -151,11 +154,12 @@ void UsdStage::write_mesh_reference(const ShotBody& body) {
 void UsdStage::write_bodies(AnimationRecorder& recorder) {
   open_prim("def Scope", "bodies");
   const std::span<const BodyId> bodies = recorder.bodies();
-  const std::size_t batch = std::max<std::size_t>(1, kSamplesInBatch / time_codes_.size()), inner = depth() + 1;
+  const std::size_t batch = std::max<std::size_t>(1, kSamplesInBatch / time_codes_.size());
+  const UsdaWriter empty = part();
   // One batch of motions is turned into text while the last is written.
   std::vector<UsdaWriter> ready, coming;
   for (std::size_t first = 0, written = 0; written < bodies.size(); first += coming.size(), ready.swap(coming)) {
-    coming.assign(std::min(batch, bodies.size() - first), UsdaWriter(inner));
+    coming.assign(std::min(batch, bodies.size() - first), empty);
     parallel_tasks(1 + coming.size(), [&](std::size_t task) {
       if (task > 0) {
         const std::size_t i = first + task - 1;
@@ -173,12 +177,20 @@ void UsdStage::write_bodies(AnimationRecorder& recorder) {
   close();
 }
 
-void UsdStage::write_motion(UsdaWriter& to, const ShotBody& body, const BodyAnimation& animation,
-                            bool overriding) const {
+void UsdStage::write_motion(UsdaWriter& to, const ShotBody& body, const BodyAnimation& animation, bool overriding,
+                            const OverrideFrames* frames) const {
   const auto write_samples = [&](const std::string& attribute, const std::vector<std::size_t>& keys, auto to_text) {
     to.open_time_samples(attribute);
-    for (const std::size_t key : keys) to.time_sample(time_codes_[key], to_text(animation.samples[key]));
+    for (const std::size_t key : keys) to.time_sample(time_code(key), to_text(animation.samples[key]));
     to.close();
+  };
+  const auto write_tuples = [&](const std::string& attribute, auto value_in) {
+    std::vector<double> numbers;
+    numbers.reserve(4 * animation.keys.size());
+    for (const std::size_t key : animation.keys) {
+      for (const double number : numbers_of(value_in(animation.samples[key]))) numbers.push_back(number);
+    }
+    to.tuple_samples(attribute, time_codes_, animation.keys, numbers);
   };
   using Sample = const BodySample&;
   const bool moves = body.type != BodyType::kStatic;
@@ -186,11 +198,10 @@ void UsdStage::write_motion(UsdaWriter& to, const ShotBody& body, const BodyAnim
     for (const char* own : {"vector3f kiln:angularVelocity", "bool kiln:asleep", "vector3f kiln:velocity"}) {
       to.line(std::string("custom ") + own);
     }
-    write_samples("vector3f kiln:angularVelocity", animation.keys,
-                  [](Sample s) { return usd_float3(s.angular_velocity); });
+    write_tuples("vector3f kiln:angularVelocity", [](Sample s) { return s.angular_velocity; });
     write_samples("bool kiln:asleep", animation.changes_of(&BodySample::asleep),
                   [](Sample s) { return s.asleep ? "1" : "0"; });
-    write_samples("vector3f kiln:velocity", animation.keys, [](Sample s) { return usd_float3(s.velocity); });
+    write_tuples("vector3f kiln:velocity", [](Sample s) { return s.velocity; });
   }
   if (!animation.always_present()) {
     write_samples("token visibility", animation.changes_of(&BodySample::present),
@@ -198,18 +209,27 @@ void UsdStage::write_motion(UsdaWriter& to, const ShotBody& body, const BodyAnim
   }
 
   std::vector<std::string> order;
-  if (overriding) order.emplace_back("!resetXformStack!");
-  const auto write_operation = [&](const std::string& type, const std::string& name, bool animated, auto to_text) {
-    const std::string attribute = type + " " + order.emplace_back("xformOp:" + name + (overriding ? ":kiln" : ""));
-    to.set(attribute, to_text(animation.samples.front()));  // for readers that ask for no particular time
-    if (animated) write_samples(attribute, animation.keys, to_text);
+  if (frames != nullptr ? frames->resets : overriding) order.emplace_back("!resetXformStack!");
+  // The value serves readers that ask for no particular time.
+  const auto write_operation = [&](const std::string& type, const std::string& name, const std::string& value) {
+    std::string attribute = type + " " + order.emplace_back("xformOp:" + name + (overriding ? ":kiln" : ""));
+    to.set(attribute, value);
+    return attribute;
   };
-  write_operation("double3", "translate", moves, [](Sample s) { return usd_double3(s.pose.position); });
-  write_operation("quatd", "orient", moves, [](Sample s) { return usd_quatd(s.pose.rotation); });
-  if (animation.centre != Vec3{}) {
-    write_operation("double3", "translate:toPivot", false, [&](Sample) { return usd_double3(-animation.centre); });
-  }
-  if (overriding) {  // with no value here, it has the prim's own, or is passed over
+  const auto write_frame = [&](const char* name, const Affine& frame) {
+    if (frame.linear == kIdentity && frame.offset == Vec3{}) return;
+    to.set("matrix4d " + order.emplace_back(name), usd_matrix(frame));
+  };
+  if (frames != nullptr) write_frame("xformOp:transform:kilnWorld", frames->from_scene);
+  const Pose& first = animation.samples.front().pose;
+  const std::string translate = write_operation("double3", "translate", usd_double3(first.position));
+  if (moves) write_tuples(translate, [](Sample s) { return s.pose.position; });
+  const std::string orient = write_operation("quatd", "orient", usd_quatd(first.rotation));
+  if (moves) write_tuples(orient, [](Sample s) { return s.pose.rotation; });
+  if (animation.centre != Vec3{}) write_operation("double3", "translate:toPivot", usd_double3(-animation.centre));
+  if (frames != nullptr) {
+    write_frame("xformOp:transform:kilnPrim", frames->to_body);
+  } else if (overriding) {  // with no value here, it has the prim's own, or is passed over
     to.line("float3 " + order.emplace_back("xformOp:scale"));
   }
   to.set("uniform token[] xformOpOrder", usd_array(order, usd_string));
