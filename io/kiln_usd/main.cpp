@@ -30,6 +30,7 @@ class Warnings : public pxr::TfDiagnosticMgr::Delegate {
   }
 
   const std::set<std::string>& texts() const { return texts_; }
+  void forget() { texts_.clear(); }
 
  private:
   void add(const pxr::TfDiagnosticBase& diagnostic) {
@@ -42,10 +43,13 @@ class Warnings : public pxr::TfDiagnosticMgr::Delegate {
 };
 
 Json read(const std::string& file, const pxr::TfToken& purpose, std::span<const std::string> variants) {
-  const Warnings warnings;
+  Warnings warnings;
   const pxr::TfErrorMark errors;
   const OpenStage opened = open_stage(file, variants);
   Reading reading(opened.stage, purpose);
+  warnings.forget();  // those of composition, which has been checked
+  for (const pxr::SdfPath& prim : opened.unread_materials)
+    reading.note(prim, "this OpenUSD cannot read MaterialX, so only --usd-layout overrides keeps its materials");
   Json reply = conventions_of(reading);
   reply["variants"] = opened.variants;
   reply["nodes"] = nodes_of(reading);

@@ -2,6 +2,7 @@
 
 #include <pxr/usd/ar/packageUtils.h>
 #include <pxr/usd/pcp/errors.h>
+#include <pxr/usd/sdf/fileFormat.h>
 #include <pxr/usd/sdf/layer.h>
 #include <pxr/usd/usd/editContext.h>
 #include <pxr/usd/usd/variantSets.h>
@@ -48,10 +49,21 @@ void choose(const Selection& chosen, const pxr::UsdStageRefPtr& stage) {
   set.SetVariantSelection(chosen.variant);
 }
 
-void check_composition(const pxr::UsdStageRefPtr& stage) {
+// Many builds of OpenUSD cannot read MaterialX, and such a file holds nothing that collides.
+bool is_of_materials(const pxr::PcpErrorBasePtr& error) {
+  const auto unread = std::dynamic_pointer_cast<pxr::PcpErrorInvalidAssetPath>(error);
+  return unread && unread->assetPath.ends_with(".mtlx") && !pxr::SdfFileFormat::FindByExtension("mtlx");
+}
+
+void check_composition(OpenStage& opened) {
   std::set<std::string> faults;
-  for (const pxr::PcpErrorBasePtr& error : stage->GetCompositionErrors())
-    faults.insert(pxr::TfStringTrim(error->ToString()));
+  for (const pxr::PcpErrorBasePtr& error : opened.stage->GetCompositionErrors()) {
+    if (is_of_materials(error)) {
+      opened.unread_materials.push_back(error->rootSite.path);
+    } else {
+      faults.insert(pxr::TfStringTrim(error->ToString()));
+    }
+  }
   if (faults.empty()) return;
   const std::string more = faults.size() > 1 ? " (and " + std::to_string(faults.size() - 1) + " more)" : "";
   throw BadInput(
@@ -76,7 +88,7 @@ OpenStage open_stage(const std::string& file, std::span<const std::string> varia
     choose(selection, opened.stage);
     opened.variants.push_back(selection.text);
   }
-  check_composition(opened.stage);
+  check_composition(opened);
   errors.Clear();  // any that are left were in variants that are no longer chosen
   return opened;
 }

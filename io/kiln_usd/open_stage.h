@@ -6,7 +6,8 @@ namespace kiln::usd {
 
 struct OpenStage {
   pxr::UsdStageRefPtr stage;
-  std::vector<std::string> variants;  // that were chosen, each with its prim's whole path
+  std::vector<std::string> variants;    // that were chosen, each with its prim's whole path
+  pxr::SdfPathVector unread_materials;  // the prims that refer to MaterialX files, if this OpenUSD cannot read them
 };
 
 // With all payloads, and with variants such as "/Set/chair{style=tall}". Throws BadInput unless all of it composes.

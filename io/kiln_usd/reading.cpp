@@ -6,9 +6,11 @@ namespace kiln::usd {
 
 void refuse_if_any(const pxr::TfErrorMark& errors, const std::string& what) {
   if (errors.IsClean()) return;
-  const std::string cause = pxr::TfStringTrim(errors.begin()->GetCommentary());
+  // The first seldom has the place, and the last seldom has the cause.
+  std::vector<std::string> causes;
+  for (const pxr::TfError& error : errors) causes.push_back(pxr::TfStringTrim(error.GetCommentary()));
   errors.Clear();
-  throw BadInput(what + "; mend it, or export it again: " + cause);
+  throw BadInput(what + "; mend it, or export it again: " + pxr::TfStringJoin(causes, "; "));
 }
 
 std::size_t Table::add(Json item) {
@@ -47,10 +49,6 @@ std::vector<double> Reading::time_codes_of(const pxr::UsdAttribute& attribute) {
     note(attribute.GetPrim(), "its spline is not played; give the stage a startTimeCode and an endTimeCode");
   }
   return times;
-}
-
-void Reading::note(const pxr::UsdPrim& prim, const std::string& remark) {
-  notes_[remark].insert(prim.GetPath().GetAsString());
 }
 
 void Reading::move_tables_to(Json& reply) {

@@ -68,7 +68,8 @@ class Reading {
   std::vector<double> time_codes_of(const pxr::UsdAttribute& attribute);
 
   // `remark` says what was left out or assumed. kiln gives each remark once, with the first few of its prims.
-  void note(const pxr::UsdPrim& prim, const std::string& remark);
+  void note(const pxr::SdfPath& prim, const std::string& remark) { notes_[remark].insert(prim.GetAsString()); }
+  void note(const pxr::UsdPrim& prim, const std::string& remark) { note(prim.GetPath(), remark); }
 
   void move_tables_to(Json& reply);
 
