@@ -1,6 +1,7 @@
 #include "io/kiln_usd/crate_file.h"
 
 #include <pxr/base/arch/fileSystem.h>
+#include <pxr/base/arch/hash.h>
 #include <pxr/base/tf/errorMark.h>
 #include <pxr/base/tf/fastCompression.h>
 #include <pxr/usd/sdf/copyUtils.h>
@@ -66,33 +67,37 @@ std::uint64_t CrateFile::append(std::string_view bytes) {
   return std::exchange(size_, size_ + bytes.size());
 }
 
-// Readers use an array where it lies if it is aligned.
 std::uint64_t CrateFile::append_array(std::uint64_t count, std::string_view items) {
-  append(std::string(-size_ % sizeof count, '\0'));
-  const std::uint64_t place = append(bytes_in(std::vector{count}));
+  const auto hash = [&](std::uint64_t seed) { return pxr::ArchHash64(items.data(), items.size(), seed); };
+  std::uint64_t& place = arrays_[{count, hash(1), hash(2)}];
+  if (place != 0) return place;
+  append(std::string(-size_ % sizeof count, '\0'));  // readers use an array where it lies if it is aligned
+  place = append(bytes_in(std::vector{count}));
   append(items);
   return place;
+}
+
+void CrateFile::add_value(const pxr::SdfPath& attribute, ValueRep value) {
+  fields_.push_back({attribute, pxr::SdfFieldKeys->Default, value});
 }
 
 void CrateFile::add_samples(const pxr::SdfPath& attribute, const std::vector<double>& times,
                             const std::vector<ValueRep>& values) {
   if (times.empty()) return;
-  // Most attributes have the same times, and readers then share them too. A flag that never changes has only one.
-  ValueRep times_rep = latest_times_rep_;
-  if (times != latest_times_) times_rep = rep_of_type(kDoubleVectorType) | append_array(times.size(), bytes_in(times));
-  if (times.size() > 1) std::tie(latest_times_, latest_times_rep_) = std::tie(times, times_rep);
+  const ValueRep times_rep = rep_of_type(kDoubleVectorType) | append_array(times.size(), bytes_in(times));
   constexpr std::uint64_t kNext = sizeof(std::uint64_t);  // each part begins with the distance to its contents
   const std::uint64_t place = append(bytes_in(std::vector<std::uint64_t>{kNext, times_rep, kNext, values.size()}));
   append(bytes_in(values));
-  sampled_.push_back({attribute, rep_of_type(kTimeSamplesType) | place, times.size()});
+  fields_.push_back({attribute, pxr::SdfFieldKeys->TimeSamples, rep_of_type(kTimeSamplesType) | place});
 }
 
 void CrateFile::finish(const pxr::SdfLayerRefPtr& rest) {
   close_as_empty_crate();
   add_layer(rest);
-  link_samples();
-  if (!sampled_.empty() && read_back()->GetNumTimeSamplesForPath(sampled_.back().attribute) != sampled_.back().count)
-    refuse_format();
+  link_fields();
+  if (fields_.empty()) return;
+  const pxr::VtValue last = read_back()->GetField(fields_.back().attribute, fields_.back().name);
+  if (!last.IsArrayValued() && !last.IsHolding<pxr::SdfTimeSampleMap>()) refuse_format();
 }
 
 std::vector<CrateFile::Section> CrateFile::sections_of(std::istream& crate) {
@@ -103,7 +108,8 @@ std::vector<CrateFile::Section> CrateFile::sections_of(std::istream& crate) {
 }
 
 void CrateFile::close_with(const std::vector<Section>& sections) {
-  const std::uint64_t table = append_array(sections.size(), bytes_in(sections));
+  const std::uint64_t table = append(bytes_in(std::vector<std::uint64_t>{sections.size()}));
+  append(bytes_in(sections));
   flush();
   file_.seekp(kTableAt) << bytes_in(std::vector{table});
   file_.close();
@@ -132,19 +138,19 @@ pxr::SdfLayerRefPtr CrateFile::read_back() const {
   return layer;
 }
 
-// In place of its samples an attribute gets their number, as an unsigned int, which no value of kiln's is.
+// In place of its value each of those fields gets its index, as an unsigned int, which no value of kiln's is.
 void CrateFile::add_layer(const pxr::SdfLayerRefPtr& rest) {
   const pxr::TfErrorMark errors;
   const pxr::SdfLayerRefPtr layer = read_back();
   const pxr::SdfPath& root = pxr::SdfPath::AbsoluteRootPath();
   require(pxr::SdfCopySpec(rest, root, layer, root), errors);
-  for (unsigned index = 0; index < sampled_.size(); ++index)
-    layer->SetField(sampled_[index].attribute, pxr::SdfFieldKeys->TimeSamples, pxr::VtValue(index));
+  for (unsigned index = 0; index < fields_.size(); ++index)
+    layer->SetField(fields_[index].attribute, fields_[index].name, pxr::VtValue(index));
   require(layer->GetFileFormat()->SaveToFile(*layer, path_), errors);
 }
 
 // The section of fields has their count, and then their names and their values, each compressed and after its size.
-void CrateFile::link_samples() {
+void CrateFile::link_fields() {
   constexpr std::uint64_t kNumber = sizeof(std::uint64_t);
   open();
   std::vector<Section> sections = sections_of(file_);
@@ -161,11 +167,11 @@ void CrateFile::link_samples() {
   std::size_t linked = 0;
   for (ValueRep& value : values) {
     const ValueRep index = value ^ (kInlinedRep | rep_of_type(kUnsignedType));
-    if (index >= sampled_.size()) continue;
-    value = sampled_[index].samples;
+    if (index >= fields_.size()) continue;
+    value = fields_[index].value;
     ++linked;
   }
-  if (linked != sampled_.size()) refuse_format();
+  if (linked != fields_.size()) refuse_format();
 
   packed.resize(pxr::TfFastCompression::GetCompressedBufferSize(size));
   packed.resize(pxr::TfFastCompression::CompressToBuffer(bytes, packed.data(), size));

@@ -2,7 +2,7 @@
 
 #include <pxr/usd/sdf/schema.h>
 
-#include "io/kiln_usd/crate_samples.h"
+#include "io/kiln_usd/crate_attribute.h"
 #include "io/usd/protocol.h"
 
 namespace kiln::usd {
@@ -40,14 +40,16 @@ void write_layer(std::FILE* input, const std::string& file) {
   CrateFile crate(file);
   RecordReader records(input);
   pxr::SdfPath prim = pxr::SdfPath::AbsoluteRootPath();
-  std::unique_ptr<CrateSamples> samples;
+  std::unique_ptr<CrateAttribute> attribute;
   for (UsdRecord kind = records.next();; kind = records.next()) {
-    if (samples && kind == UsdRecord::kTextSample) {
-      samples->add_text(records.text());
-    } else if (samples && kind == UsdRecord::kTuples) {
-      samples->add_tuples(records.numbers());
-    } else if (samples) {
-      std::exchange(samples, nullptr)->finish();
+    if (attribute && kind == UsdRecord::kValue) {
+      attribute->set_value(records.text());
+    } else if (attribute && kind == UsdRecord::kTextSample) {
+      attribute->add_text(records.text());
+    } else if (attribute && kind == UsdRecord::kTuples) {
+      attribute->add_tuples(records.numbers());
+    } else if (attribute) {
+      std::exchange(attribute, nullptr)->finish();
     }
     if (kind == UsdRecord::kLayer) break;
     if (kind == UsdRecord::kOpenPrim) prim = prim.AppendChild(pxr::TfToken(std::string(records.text())));
@@ -55,7 +57,7 @@ void write_layer(std::FILE* input, const std::string& file) {
     if (kind == UsdRecord::kAttribute) {
       const std::vector<std::string> words = pxr::TfStringTokenize(std::string(records.text()));
       const pxr::SdfValueTypeName type = pxr::SdfSchema::GetInstance().FindType(words.at(words.size() - 2));
-      samples = std::make_unique<CrateSamples>(crate, prim.AppendProperty(pxr::TfToken(words.back())), type);
+      attribute = std::make_unique<CrateAttribute>(crate, prim.AppendProperty(pxr::TfToken(words.back())), type);
     }
   }
   const pxr::SdfLayerRefPtr rest = pxr::SdfLayer::CreateAnonymous(".usda");

@@ -19,11 +19,13 @@ inline constexpr int kUsdBadInput = 2, kUsdFailed = 3, kUsdOtherProtocol = 4;
 
 inline constexpr std::size_t kMostUsdNodes = 2'000'000;  // with every instance's own
 
-// A layer is sent as its text, but for the time samples of numbers, which are most of it and come first.
+// A layer is sent as its text, but for the time samples and long arrays of numbers, which are most of it and come
+// first.
 enum class UsdRecord : std::uint8_t {
   kOpenPrim,    // its name
   kClosePrim,   // nothing
-  kAttribute,   // of the open prim, as in "double3 xformOp:translate". Samples of it follow.
+  kAttribute,   // of the open prim, as in "double3 xformOp:translate". Its value or its samples follow.
+  kValue,       // as text
   kTextSample,  // a time code and a value, as text
   kTuples,      // doubles: for each sample its time code, and then the numbers that its text would have
   kLayer,       // the text of all the rest, which ends the input

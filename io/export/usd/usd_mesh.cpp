@@ -16,7 +16,7 @@ void write_primvar(UsdaWriter& layer, const std::string& type, const std::string
                    const std::string& values, const std::string& display_name = {}) {
   std::vector<std::string> metadata{usd_interpolation(interpolation_of(primvar)).front()};
   if (!display_name.empty()) metadata.insert(metadata.begin(), "displayName = " + usd_string(display_name));
-  layer.with_metadata(type + " primvars:" + name + " = " + values, metadata);
+  layer.set(type + " primvars:" + name, values, metadata);
   layer.set("int[] primvars:" + name + ":indices", primvar.indices.empty() ? "None" : usd_integers(primvar.indices));
 }
 
@@ -34,7 +34,7 @@ void write_still_mesh(UsdaWriter& layer, const RenderMesh& mesh, bool two_sided)
   layer.set("uniform bool doubleSided", two_sided ? "1" : "0");
   layer.set("float3[] extent", usd_extent(bounds_of(mesh.vertices)));
   write_faces(layer, mesh);
-  layer.with_metadata("normal3f[] normals = " + usd_normals(mesh, normals), normals_interpolation(mesh));
+  layer.set("normal3f[] normals", usd_normals(mesh, normals), normals_interpolation(mesh));
   layer.set("point3f[] points", usd_array(mesh.vertices, usd_float3));
 }
 

@@ -126,8 +126,8 @@ class CharacterWriter {
     const std::array metadata{"elementSize = " + std::to_string(skin.influences), usd_interpolation("vertex").front()};
     stage_.set("matrix4d primvars:skel:geomBindTransform", usd_matrix({}));
     const auto place_text = [&](std::uint32_t bone) { return std::to_string(order_.places[bone]); };
-    stage_.with_metadata("int[] primvars:skel:jointIndices = " + usd_array(skin.bones, place_text), metadata);
-    stage_.with_metadata("float[] primvars:skel:jointWeights = " + usd_array(skin.weights, usd_float), metadata);
+    stage_.set("int[] primvars:skel:jointIndices", usd_array(skin.bones, place_text), metadata);
+    stage_.set("float[] primvars:skel:jointWeights", usd_array(skin.weights, usd_float), metadata);
     stage_.set("rel skel:skeleton", "<" + skeleton + ">");
     stage_.write_bindings(slots, skin.material, &mesh);
     stage_.close();

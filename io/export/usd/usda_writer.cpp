@@ -10,7 +10,13 @@
 namespace kiln {
 namespace {
 
-constexpr std::size_t kRecordBytesInBatch = 1 << 16;
+constexpr std::size_t kRecordBytesInBatch = 1 << 16, kShortestRecordedValue = 256;
+
+bool holds_numbers(std::string_view attribute) {
+  const std::string_view qualified = attribute.substr(0, attribute.rfind(' '));
+  const std::string_view type = qualified.substr(qualified.rfind(' ') + 1);
+  return !type.starts_with("token") && !type.starts_with("string") && !type.starts_with("asset") && type != "rel";
+}
 
 bool is_binary_usd(const AtomicFile& file) { return lower_extension(file.path()) != ".usda"; }
 
@@ -113,12 +119,27 @@ void UsdaWriter::record(UsdRecord kind, std::initializer_list<std::string_view> 
   UsdRecordHead head{static_cast<std::uint64_t>(kind)};
   for (const std::string_view piece : pieces) head.bytes += piece.size();
   records_->append(reinterpret_cast<const char*>(&head), sizeof head);
-  for (const std::string_view piece : pieces) records_->append(piece);
-  send_records(kRecordBytesInBatch);
+  for (const std::string_view piece : pieces) {
+    if (companion_ && piece.size() >= kRecordBytesInBatch) {
+      send_records();
+      companion_->send(piece);
+    } else {
+      records_->append(piece);
+    }
+  }
+  if (companion_ && records_->size() >= kRecordBytesInBatch) send_records();
 }
 
-void UsdaWriter::send_records(std::size_t at_least) {
-  if (!companion_ || records_->size() < at_least) return;
+// OpenUSD's parser is too slow for the meshes of a set.
+bool UsdaWriter::records_value(std::string_view attribute, std::string_view value) {
+  if (!records_ || value.size() < kShortestRecordedValue || !value.starts_with('[') || !holds_numbers(attribute))
+    return false;
+  record(UsdRecord::kAttribute, {attribute});
+  record(UsdRecord::kValue, {value});
+  return true;
+}
+
+void UsdaWriter::send_records() {
   companion_->send(*records_);
   records_->clear();
 }
@@ -126,7 +147,7 @@ void UsdaWriter::send_records(std::size_t at_least) {
 void UsdaWriter::finish() {
   if (!companion_) return;
   record(UsdRecord::kLayer, {text_});
-  send_records(0);
+  send_records();
   companion_->finish();
   file_->take_part_as_written();
 }
@@ -149,8 +170,13 @@ void UsdaWriter::line(std::string_view text) {
 }
 
 void UsdaWriter::set(std::string_view attribute, std::string_view value) {
+  if (records_value(attribute, value)) return line(attribute);
   indent();
   for (const std::string_view piece : {attribute, {" = "}, value, {"\n"}}) write(piece);
+}
+
+void UsdaWriter::set(const std::string& attribute, const std::string& value, std::span<const std::string> metadata) {
+  with_metadata(records_value(attribute, value) ? attribute : attribute + " = " + value, metadata);
 }
 
 void UsdaWriter::with_metadata(const std::string& heading, std::span<const std::string> metadata) {
@@ -172,8 +198,7 @@ void UsdaWriter::open_prim(std::string_view heading, std::string_view name, std:
 void UsdaWriter::open_time_samples(std::string_view attribute) {
   line(std::string(attribute) + ".timeSamples = {");
   ++depth_;
-  const bool has_words = attribute.starts_with("token") || attribute.starts_with("string");
-  open_ = records_ && !has_words ? Open::kRecordedSamples : Open::kSamples;
+  open_ = records_ && holds_numbers(attribute) ? Open::kRecordedSamples : Open::kSamples;
   if (open_ == Open::kRecordedSamples) record(UsdRecord::kAttribute, {attribute});
 }
 

@@ -52,6 +52,7 @@ class UsdaWriter {
 
   void line(std::string_view text);
   void set(std::string_view attribute, std::string_view value);
+  void set(const std::string& attribute, const std::string& value, std::span<const std::string> metadata);
 
   // Each line of `metadata` goes between brackets after the heading, which for a prim is such as `def Xform`.
   void with_metadata(const std::string& heading, std::span<const std::string> metadata);
@@ -74,8 +75,9 @@ class UsdaWriter {
 
   void write(std::string_view text);
   void indent();
+  bool records_value(std::string_view attribute, std::string_view value);
   void record(UsdRecord kind, std::initializer_list<std::string_view> pieces = {});
-  void send_records(std::size_t at_least);
+  void send_records();
 
   AtomicFile* file_ = nullptr;
   std::string text_;

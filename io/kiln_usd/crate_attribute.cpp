@@ -1,4 +1,4 @@
-#include "io/kiln_usd/crate_samples.h"
+#include "io/kiln_usd/crate_attribute.h"
 
 #include <pxr/base/gf/half.h>
 
@@ -23,7 +23,7 @@ class NumberText {
   Number next() {
     Number number = 0;
     const auto [end, error] = std::from_chars(at_, end_, number);
-    if (error != std::errc()) throw std::runtime_error("a time sample has something other than numbers");
+    if (error != std::errc()) throw std::runtime_error("a value has something other than numbers");
     at_ = end;
     return number;
   }
@@ -39,10 +39,10 @@ void append_bytes(std::string& bytes, Number number) {
 
 }  // namespace
 
-CrateSamples::CrateSamples(CrateFile& crate, pxr::SdfPath attribute, const pxr::SdfValueTypeName& type)
+CrateAttribute::CrateAttribute(CrateFile& crate, pxr::SdfPath attribute, const pxr::SdfValueTypeName& type)
     : crate_(crate), attribute_(std::move(attribute)), layout_(layout_of(type)), is_array_(type.IsArray()) {}
 
-CrateSamples::Layout CrateSamples::layout_of(const pxr::SdfValueTypeName& type) {
+CrateAttribute::Layout CrateAttribute::layout_of(const pxr::SdfValueTypeName& type) {
   static const std::map<std::string, Layout> kLayouts{{"bool", {1, Scalar::kBool}},
                                                       {"int", {3, Scalar::kInt}},
                                                       {"int64_t", {5, Scalar::kInt64}},
@@ -59,11 +59,11 @@ CrateSamples::Layout CrateSamples::layout_of(const pxr::SdfValueTypeName& type) 
                                                       {"GfVec4f", {28, Scalar::kFloat, 4}}};
   const auto found = kLayouts.find(type.GetScalarType().GetCPPTypeName());
   if (found != kLayouts.end()) return found->second;
-  throw std::runtime_error("cannot write time samples of the type " + type.GetAsToken().GetString());
+  throw std::runtime_error("cannot write values of the type " + type.GetAsToken().GetString());
 }
 
 // OpenUSD's own parser also narrows from a double.
-void CrateSamples::add_number(double number) {
+void CrateAttribute::add_number(double number) {
   switch (layout_.scalar) {
     case Scalar::kBool: return append_bytes(value_, number != 0);
     case Scalar::kInt: return append_bytes(value_, static_cast<std::int32_t>(number));
@@ -74,9 +74,19 @@ void CrateSamples::add_number(double number) {
   }
 }
 
-void CrateSamples::add_text(std::string_view text) {
+void CrateAttribute::add_text(std::string_view text) {
+  add_sample(NumberText(text).next<double>(), rep_of_text(text.substr(text.find(' '))));
+}
+
+void CrateAttribute::add_sample(double time, ValueRep value) {
+  if (!times_.empty() && time <= times_.back())
+    throw std::runtime_error("the time samples of " + attribute_.GetAsString() + " are out of order");
+  times_.push_back(time);
+  values_.push_back(value);
+}
+
+ValueRep CrateAttribute::rep_of_text(std::string_view text) {
   NumberText numbers(text);
-  const auto time = numbers.next<double>();
   std::size_t count = 0;
   for (; numbers.has_more(); ++count) {
     if (layout_.scalar == Scalar::kInt64) {
@@ -85,20 +95,20 @@ void CrateSamples::add_text(std::string_view text) {
       add_number(numbers.next<double>());
     }
   }
-  end_value(time, count);
+  return end_value(count);
 }
 
-void CrateSamples::add_tuples(std::span<const double> numbers) {
+void CrateAttribute::add_tuples(std::span<const double> numbers) {
   for (; numbers.size() > layout_.width; numbers = numbers.subspan(1 + layout_.width)) {
     for (const double number : numbers.subspan(1, layout_.width)) add_number(number);
-    end_value(numbers[0], layout_.width);
+    add_sample(numbers[0], end_value(layout_.width));
   }
 }
 
-void CrateSamples::end_value(double time, std::size_t numbers) {
+ValueRep CrateAttribute::end_value(std::size_t numbers) {
   const std::size_t items = numbers / layout_.width;
-  if (numbers % layout_.width != 0 || (!is_array_ && items != 1) || (!times_.empty() && time <= times_.back()))
-    throw std::runtime_error("a time sample of " + attribute_.GetAsString() + " makes no sense");
+  if (numbers % layout_.width != 0 || (!is_array_ && items != 1))
+    throw std::runtime_error("a value of " + attribute_.GetAsString() + " makes no sense");
   if (layout_.is_rotation && items > 0) {
     const std::size_t size = value_.size() / items;
     for (char* item = value_.data(); item != value_.data() + value_.size(); item += size)
@@ -115,10 +125,9 @@ void CrateSamples::end_value(double time, std::size_t numbers) {
   } else {
     rep |= crate_.append(value_);
   }
-  times_.push_back(time);
-  values_.push_back(rep);
   latest_value_.swap(value_);
   value_.clear();
+  return rep;
 }
 
 }  // namespace kiln::usd

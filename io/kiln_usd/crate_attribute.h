@@ -1,4 +1,4 @@
-// The time samples of one attribute, as kiln sends them and as a crate holds them.
+// The value or the time samples of one attribute, as kiln sends them and as a crate holds them.
 #pragma once
 
 #include <span>
@@ -7,12 +7,13 @@
 
 namespace kiln::usd {
 
-class CrateSamples {
+class CrateAttribute {
  public:
   // Throws unless the type is made of numbers.
-  CrateSamples(CrateFile& crate, pxr::SdfPath attribute, const pxr::SdfValueTypeName& type);
+  CrateAttribute(CrateFile& crate, pxr::SdfPath attribute, const pxr::SdfValueTypeName& type);
 
-  // These take what UsdRecord::kTextSample and kTuples hold.
+  // These take what UsdRecord::kValue, kTextSample and kTuples hold.
+  void set_value(std::string_view text) { crate_.add_value(attribute_, rep_of_text(text)); }
   void add_text(std::string_view text);
   void add_tuples(std::span<const double> numbers);
 
@@ -29,7 +30,9 @@ class CrateSamples {
 
   static Layout layout_of(const pxr::SdfValueTypeName& type);
   void add_number(double number);
-  void end_value(double time, std::size_t numbers);
+  ValueRep rep_of_text(std::string_view text);
+  ValueRep end_value(std::size_t numbers);
+  void add_sample(double time, ValueRep value);
 
   CrateFile& crate_;
   pxr::SdfPath attribute_;
