@@ -8,6 +8,9 @@ namespace {
 
 constexpr std::string_view kClosingSections = R"(.SH ENVIRONMENT
 .TP
+.B KILN_USD
+The program that reads USD and writes binary USD, if it is not kiln\-usd beside kiln or on the PATH.
+.TP
 .B KILN_SIMD
 The instruction set for the solver, of those that
 .B kiln about

@@ -66,7 +66,8 @@ std::string node_table(const MeshFile& file, const Rig& rig) {
   for (const std::uint32_t node : mesh_nodes(file)) {
     const TriangleMesh mesh = rig.mesh_of({&node, 1}, std::nullopt);
     const std::vector<double> times = rig.key_times({&node, 1}, /*for_vertices=*/true);
-    rows.push_back({in_quotes(file.nodes[node].name), std::to_string(mesh.triangles.size()),
+    const MeshFile::Node& shown = file.nodes[node];
+    rows.push_back({in_quotes(shown.path.empty() ? shown.name : shown.path), std::to_string(mesh.triangles.size()),
                     extent_text(bounds_of(mesh.vertices).size()),
                     point_text(rig.transform_of(node, std::nullopt).offset),
                     times.empty() ? "-"

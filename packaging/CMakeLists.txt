@@ -21,6 +21,8 @@ install(CODE "file(GLOB addon RELATIVE \"${blender_source}\" \"${blender_source}
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/kiln_blender.zip DESTINATION ${CMAKE_INSTALL_DATADIR}/kiln/blender)
 
 set(CPACK_GENERATOR DEB)
+# Not kiln-usd, which needs the very OpenUSD that it was built with. Debian has none.
+set(CPACK_INSTALL_CMAKE_PROJECTS ${PROJECT_BINARY_DIR} kiln Unspecified /)
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "offline physics baker for rigid bodies, cloth, particles and liquids")
 set(CPACK_PACKAGE_DESCRIPTION "kiln reads a JSON scene and mesh files, simulates them, and writes the motion
 as USD, glTF, a lossless cache or a preview page.")

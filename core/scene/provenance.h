@@ -58,13 +58,15 @@ struct Provenance {
   std::vector<SourceFile> files;
   std::vector<SourceImport> imports;
   std::vector<NodeLink> links;  // by rising body
-  std::vector<StageImport> stages;
-  std::vector<PrimLink> prims;  // by rising body
 
   // These are only for the scene, and are in no cache.
   std::vector<ImportedBody> bodies;        // by rising id
   std::vector<std::uint32_t> by_tagged;    // into `bodies`, in the order of that name
   std::vector<std::uint32_t> by_numbered;  // the same
+
+  // Of USD stages. A cache holds these too.
+  std::vector<StageImport> stages;
+  std::vector<PrimLink> prims;  // by rising body
 };
 
 // Null for a body that no import made.

@@ -1,5 +1,5 @@
 # Builds kiln-usd beside kiln, wherever there is an OpenUSD to build it with.
-option(KILN_USD "Build kiln-usd, which reads USD, if OpenUSD is found" ON)
+option(KILN_USD "Build kiln-usd, which reads USD and writes binary USD, if OpenUSD is found" ON)
 find_path(KILN_OPENUSD pxrConfig.cmake HINTS ${pxr_ROOT} ENV pxr_ROOT PATHS ${CMAKE_PREFIX_PATH} ${CMAKE_SYSTEM_PREFIX_PATH}
           DOC "The folder that OpenUSD is installed in")
 if(NOT KILN_USD OR NOT EXISTS ${KILN_OPENUSD}/pxrConfig.cmake)
@@ -15,3 +15,4 @@ ExternalProject_Add(kiln_usd
              -DCMAKE_RUNTIME_OUTPUT_DIRECTORY=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}
   BUILD_ALWAYS ON
   INSTALL_COMMAND "")
+install(PROGRAMS ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/kiln-usd TYPE BIN COMPONENT usd OPTIONAL)

@@ -80,6 +80,7 @@ class SceneHasher {
 
   void add(const JointDescription& joint) { add_extended(joint, &joint.frame_b, joint.frame_b.has_value()); }
   void add(const Pin& pin) { add_extended(pin, &pin.goals, pin.goals.index() > 0 || !pin.is_firm()); }
+  void add(const Provenance& all) { add_extended(all, &all.stages, !all.stages.empty()); }
 
   void add(const SourceFile& file) { add(file.digest); }  // where it lies has no bearing
 

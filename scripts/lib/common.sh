@@ -35,7 +35,10 @@ install_packages() {
 # conda_tool PACKAGE PROGRAM: installs a package from conda-forge into the user's cache, once, and prints the path of
 # one of its programs.
 conda_tool() {
-  local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/kiln/${1//[^a-zA-Z0-9.]/-} installer
+  local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/kiln/${1//[^a-zA-Z0-9.]/-} installer lock
+  mkdir -p "${prefix%/*}"
+  exec {lock}>"$prefix.lock" # the linters and the tests may ask at once
+  flock "$lock"
   if [[ ! -e $prefix/.complete ]]; then
     installer=$(command -v micromamba || command -v mamba || command -v conda) ||
       fail "$1 comes from conda-forge; put micromamba, mamba or conda on the PATH, and run this again"
@@ -43,6 +46,7 @@ conda_tool() {
     "$installer" create -q -y -p "$prefix" --override-channels -c conda-forge "$1" >&2 || fail "cannot install $1"
     touch "$prefix/.complete"
   fi
+  exec {lock}>&-
   echo "$prefix/bin/$2"
 }
 

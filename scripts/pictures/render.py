@@ -69,7 +69,7 @@ def load_bake(path: str) -> None:
         bpy.ops.import_scene.gltf(filepath=path)
     for item in bpy.context.scene.objects:
         is_collider = item.name.startswith(("UCX_", "UBX_", "USP_", "UCP_"))
-        item.hide_render = item.type == "LIGHT" or item.name in ("ground", "floor") or is_collider
+        item.hide_render = item.type == "LIGHT" or item.name.split("/")[-1] in ("ground", "floor") or is_collider
 
 
 def add_liquid(path: str) -> None:

@@ -33,7 +33,7 @@ TEST_F(PointOutputs, AFormatSaysWhatItLeavesOut) {
   const Outcome run = kiln({"export", "a.kiln", "-o", "b.csv", "-o", "b.chan", "-o", "b.glb", "-o", "b.usda"});
   EXPECT_EQ(run.status, 0);
   EXPECT_THAT(run.err, HasSubstr("b.csv leaves out what its format cannot hold: 3 deformables, 2 sets of particles, 1 "
-                                 "liquid; use .kiln, .usda, .json or .html"));
+                                 "liquid; use .kiln, .usda, .usdc, .usd, .json or .html"));
   EXPECT_THAT(run.err, HasSubstr("b.chan leaves out"));
   EXPECT_THAT(run.err, HasSubstr("b.glb leaves out what its format cannot hold: 2 sets of particles, 1 liquid"));
   EXPECT_THAT(run.err, testing::Not(HasSubstr("b.usda leaves")));

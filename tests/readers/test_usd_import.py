@@ -1,5 +1,6 @@
 """kiln shows a stage as OpenUSD does."""
 
+import itertools
 import json
 import math
 import os
@@ -24,8 +25,10 @@ variantSet "style" = {{
 ARM = """
 def Skeleton "bones" (prepend apiSchemas = ["SkelBindingAPI"]) {
     uniform token[] joints = ["upper", "upper/lower"]
-    uniform matrix4d[] bindTransforms = [((1,0,0,0),(0,1,0,0),(0,0,1,0),(0,0,0,1)), ((1,0,0,0),(0,1,0,0),(0,0,1,0),(15,0,0,1))]
-    uniform matrix4d[] restTransforms = [((1,0,0,0),(0,1,0,0),(0,0,1,0),(0,0,0,1)), ((1,0,0,0),(0,1,0,0),(0,0,1,0),(15,0,0,1))]
+    uniform matrix4d[] bindTransforms = [((1,0,0,0),(0,1,0,0),(0,0,1,0),(0,0,0,1)),
+        ((1,0,0,0),(0,1,0,0),(0,0,1,0),(15,0,0,1))]
+    uniform matrix4d[] restTransforms = [((1,0,0,0),(0,1,0,0),(0,0,1,0),(0,0,0,1)),
+        ((1,0,0,0),(0,1,0,0),(0,0,1,0),(15,0,0,1))]
     rel skel:animationSource = <wave>
     def SkelAnimation "wave" {
         uniform token[] joints = ["upper/lower"]
@@ -96,7 +99,10 @@ class UsdImportTest(unittest.TestCase):
 
     def test_every_arc_and_purpose(self) -> None:
         job = self.job
-        job.stage("chair.usda", prim("Xform", "chair", STYLES, metadata='variantSets = "style"; variants = {string style = "low"}'))
+        job.stage(
+            "chair.usda",
+            prim("Xform", "chair", STYLES, metadata='variantSets = "style"; variants = {string style = "low"}'),
+        )
         points = """
             rel prototypes = [<kinds/a>, <kinds/b>]
             int[] protoIndices = [1, 0, 1]
@@ -105,7 +111,9 @@ class UsdImportTest(unittest.TestCase):
             point3f[] positions = [(0, 0, 0), (100, 0, 0), (200, 0, 0)]
             quatf[] orientationsf = [(0.6, 0.8, 0, 0), (1, 0, 0, 0), (1, 0, 0, 0)]
             float3[] scales = [(1, 2, 3), (-1, 1, 1), (1, 1, 1)]"""
-        kinds = prim("Scope", "kinds", wedge("a", ops(rotateY=20)), prim("Xform", "b", metadata="references = @./chair.usda@"))
+        kinds = prim(
+            "Scope", "kinds", wedge("a", ops(rotateY=20)), prim("Xform", "b", metadata="references = @./chair.usda@")
+        )
         pivoted = """
             double3 xformOp:translate:pivot = (5, 6, 7)
             float3 xformOp:rotateZXY = (10, 20, 30)
@@ -114,11 +122,18 @@ class UsdImportTest(unittest.TestCase):
         path = job.stage(
             "set.usda",
             ops(translate=(10, 20, 30), rotateZ=15, scale=(1, 2, 1)),
-            prim("Xform", "left", ops(translate=(0, 300, 0)), metadata="references = @./chair.usda@; instanceable = true"),
-            prim("Xform", "right", ops(translate=(0, 400, 0), rotateXYZ=(5, 50, 9)), metadata="payload = @./chair.usda@"),
+            prim(
+                "Xform", "left", ops(translate=(0, 300, 0)), metadata="references = @./chair.usda@; instanceable = true"
+            ),
+            prim(
+                "Xform", "right", ops(translate=(0, 400, 0), rotateXYZ=(5, 50, 9)), metadata="payload = @./chair.usda@"
+            ),
             prim("PointInstancer", "rocks", ops(translate=(0, 0, 200)), points, kinds),
             wedge("pivoted", pivoted),
-            *(wedge(use, f'uniform token purpose = "{use}"', ops(translateX=-90 * i)) for i, use in enumerate(("render", "proxy", "guide"), 1)),
+            *(
+                wedge(use, f'uniform token purpose = "{use}"', ops(translateX=-90 * i))
+                for i, use in enumerate(("render", "proxy", "guide"), 1)
+            ),
             wedge("hidden", 'token visibility = "invisible"', ops(translate=(0, -200, 0))),
             wedge("off", metadata="active = false"),
         )
@@ -132,12 +147,16 @@ class UsdImportTest(unittest.TestCase):
         self.assertIn("/Set/hidden: left out, as it is invisible", job.kiln("check", "scene.json").stdout)
 
     def test_transforms_and_points_play_from_the_start_time(self) -> None:
-        swell = "point3f[] points.timeSamples = {101: %s, 107: %s}" % tuple(
-            [(0, 0, 0), (30, 0, 0), (0, 20, 0), (0, 0, height)] for height in (10, 50)
-        )
+        low, high = ([(0, 0, 0), (30, 0, 0), (0, 20, 0), (0, 0, height)] for height in (10, 50))
+        swell = f"point3f[] points.timeSamples = {{101: {low}, 107: {high}}}"
         path = self.job.stage(
             "set.usda",
-            prim("Xform", "arm", ops(rotateZ={101: 0, 113: 400}), wedge("hand", ops(translate={95: (100, 0, 0), 110: (100, 0, 90)}))),
+            prim(
+                "Xform",
+                "arm",
+                ops(rotateZ={101: 0, 113: 400}),
+                wedge("hand", ops(translate={95: (100, 0, 0), 110: (100, 0, 90)})),
+            ),
             wedge("swell", swell, ops(translate=(0, 300, 0))),
             wedge("late", 'token visibility.timeSamples = {101: "invisible", 105: "inherited", 110: "invisible"}'),
             metadata="startTimeCode = 101\nendTimeCode = 113",
@@ -163,10 +182,14 @@ class UsdImportTest(unittest.TestCase):
         }
         prims = (prim(kind, kind, text, ops(translateY=100 * i)) for i, (kind, (text, _)) in enumerate(shapes.items()))
         given = Usd.Stage.Open(str(self.job.stage("set.usda", *prims)))
-        baked = self.job.bake({"import": "set.usda", "material": "own"}, materials={"own": {"density": 1e4}}, units="cm", up="z")
+        baked = self.job.bake(
+            {"import": "set.usda", "material": "own"}, materials={"own": {"density": 1e4}}, units="cm", up="z"
+        )
         bounds = UsdGeom.BBoxCache(0, ["default"]).ComputeWorldBound
         self.job.kiln("export", "shot.kiln", "-o", "shot.json")
-        masses = {body["name"]: body["mass"] for body in json.loads((self.job.folder / "shot.json").read_text())["bodies"]}
+        masses = {
+            body["name"]: body["mass"] for body in json.loads((self.job.folder / "shot.json").read_text())["bodies"]
+        }
         for kind, (_, volume) in shapes.items():
             wanted = bounds(given.GetPrimAtPath(f"/Set/{kind}")).ComputeAlignedRange()
             made = bounds(baked.GetPrimAtPath(f"/kiln/bodies/{kind}")).ComputeAlignedRange()
@@ -214,11 +237,11 @@ class UsdImportTest(unittest.TestCase):
         job.stage("set.usda", prim("Xform", "prop", metadata="references = @./prop.usda@"))
         scene, cache = job.scene(STILL), job.folder / "shot.kiln"
         times = []
-        for height in (0, 0, 5):
-            job.stage("prop.usda", wedge("prop", ops(translateZ=height)))
+        for group, height in (("old", 0), ("old", 0), ("old", 5), ("renamed", 5)):
+            job.stage("prop.usda", prim("Scope", group, wedge("prop", ops(translateZ=height))))
             run(os.environ["KILN"], "bake", scene, "-o", cache, "--if-stale")
             times.append(cache.stat().st_mtime_ns)
-        self.assertEqual([times[0] == times[1], times[1] == times[2]], [True, False])
+        self.assertEqual([a == b for a, b in itertools.pairwise(times)], [True, False, False])
         self.assertIn("is an input", job.kiln("bake", scene, "-o", "prop.usda").stderr)
 
     def test_bad_stages_are_refused_by_cause(self) -> None:

@@ -47,13 +47,24 @@ class UsdLayerTest(unittest.TestCase):
         self.job.stage(
             "set.usda",
             ops(translate=(10, 20, 30), rotateZ=15, scale=(2, 2, 2)),
-            prim("Xform", "shelf", ops(rotateX=10, scale=(1, 2, -1.5)), wedge("sheared", ops(rotateZ=40, scale=(1, 3, 1)))),
+            prim(
+                "Xform",
+                "shelf",
+                ops(rotateX=10, scale=(1, 2, -1.5)),
+                wedge("sheared", ops(rotateZ=40, scale=(1, 3, 1))),
+            ),
             prim("Xform", "lift", ops(translate={0: (-300, 0, 0), 12: (-300, 0, 90)}), wedge("rider")),
             prim("Xform", "one", ops(translateY=300), metadata=SHARED),
             prim("Xform", "idle", ops(translateY=450), metadata=SHARED),
             prim("Xform", "pair", ops(translateY=600), metadata=SHARED.replace("prop", "pair")),
             wedge("carrier", ops(translateY=-300), wedge("left_behind", ops(translateY=-200))),
-            prim("Xform", "chair", ops(translateY=-800), STYLES, metadata='variantSets = "style"; variants = {string style = "low"}'),
+            prim(
+                "Xform",
+                "chair",
+                ops(translateY=-800),
+                STYLES,
+                metadata='variantSets = "style"; variants = {string style = "low"}',
+            ),
             instancer("rocks", wedge("only", ops(rotateY=20)), ops(translateZ=400, rotateY=10)),
             wedge("late", ops(translateZ=-400)),
         )
@@ -103,7 +114,9 @@ class UsdLayerTest(unittest.TestCase):
         path = self.job.stage("set.usda", wedge("prop"), metadata="startTimeCode = 1001")
         self.job.bake({"import": "set.usda"})
         before = path.read_bytes()
-        self.assertEqual(self.job.kiln("export", "shot.kiln", "-o", "set.usda", "--usd-layout", "overrides").returncode, 2)
+        self.assertEqual(
+            self.job.kiln("export", "shot.kiln", "-o", "set.usda", "--usd-layout", "overrides").returncode, 2
+        )
         self.assertEqual(path.read_bytes(), before)
         result = self.job.kiln("export", "shot.kiln", "-o", "motion.usda", "--usd-layout", "overrides")
         self.assertIn("frame 0 shows frame 1001 of set.usda", result.stderr)

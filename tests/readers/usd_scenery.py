@@ -95,7 +95,9 @@ def points_below(top: Usd.Prim, frame: float, base: Gf.Matrix4d, purpose: str) -
 
 def shown_points(stage: Usd.Stage, frame: float, purpose: str = "render") -> list[tuple]:
     """Of all meshes, in metres with y up."""
-    points = points_below(stage.GetPseudoRoot(), frame, Gf.Matrix4d().SetScale(UsdGeom.GetStageMetersPerUnit(stage)), purpose)
+    points = points_below(
+        stage.GetPseudoRoot(), frame, Gf.Matrix4d().SetScale(UsdGeom.GetStageMetersPerUnit(stage)), purpose
+    )
     return [(x, z, -y) if UsdGeom.GetStageUpAxis(stage) == "Z" else (x, y, z) for x, y, z in points]
 
 

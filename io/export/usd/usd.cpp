@@ -131,7 +131,8 @@ class OverridesSink : public FrameSink {
 
 std::unique_ptr<FrameSink> make_usd_sink(AtomicFile& file, const ExportOptions& options) {
   check_usd_can_be_written(file);
-  if (!options.usd_prims.empty()) return std::make_unique<OverridesSink>(file, options);
+  if (options.usd_layout == UsdLayout::kOverrides && !options.usd_prims.empty())
+    return std::make_unique<OverridesSink>(file, options);
   return std::make_unique<SceneSink>(file, options);
 }
 
