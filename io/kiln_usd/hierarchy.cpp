@@ -48,9 +48,9 @@ Json extras_of(const pxr::UsdPrim& prim) {
   return extras;
 }
 
-class Hierarchy {
+class StageWalk {
  public:
-  explicit Hierarchy(Reading& reading) : reading_(reading), surfaces_(reading), skeletons_(reading, nodes_) {}
+  explicit StageWalk(Reading& reading) : reading_(reading), surfaces_(reading), skeletons_(reading, nodes_) {}
 
   Json read() {
     nodes_.push_back({{"name", ""}, {"path", "/"}});
@@ -181,6 +181,6 @@ class Hierarchy {
 
 }  // namespace
 
-Json nodes_of(Reading& reading) { return Hierarchy(reading).read(); }
+Json nodes_of(Reading& reading) { return StageWalk(reading).read(); }
 
 }  // namespace kiln::usd

@@ -45,7 +45,7 @@ struct InstancerSample {
   std::vector<bool> shown;
 };
 
-struct PointHistory {
+struct InstanceHistory {
   std::int64_t id = 0;
   int prototype = 0;
   std::vector<bool> shown;  // at each of the instancer's times
@@ -78,7 +78,7 @@ InstancerPoints points_of(const pxr::UsdGeomPointInstancer& instancer, Reading& 
   const pxr::UsdPrim prim = instancer.GetPrim();
   const std::vector<double> times = times_of(instancer, reading);
   InstancerPoints points;
-  std::vector<PointHistory> histories;
+  std::vector<InstanceHistory> histories;
   std::map<std::int64_t, std::size_t> by_id;
   for (std::size_t step = 0; step < times.size(); ++step) {
     const InstancerSample sample(instancer, times[step]);
@@ -89,7 +89,7 @@ InstancerPoints points_of(const pxr::UsdGeomPointInstancer& instancer, Reading& 
     for (std::size_t i = 0; i < sample.ids.size(); ++i) {
       const auto [entry, is_new] = by_id.try_emplace(sample.ids[i], histories.size());
       if (is_new) histories.push_back({sample.ids[i], sample.prototypes[i], std::vector<bool>(times.size())});
-      PointHistory& history = histories[entry->second];
+      InstanceHistory& history = histories[entry->second];
       if (!is_new && history.times.back() == times[step])
         throw BadInput(prim.GetPath().GetAsString() + " has the id " + std::to_string(history.id) +
                        " twice; mend its ids");
@@ -104,8 +104,8 @@ InstancerPoints points_of(const pxr::UsdGeomPointInstancer& instancer, Reading& 
   }
   pxr::SdfPathVector prototypes;
   instancer.GetPrototypesRel().GetForwardedTargets(&prototypes);
-  for (PointHistory& each : histories) {
-    const PointHistory history = std::move(each);
+  for (InstanceHistory& each : histories) {
+    const InstanceHistory history = std::move(each);
     Json operations = Json::array();
     for (const Operation* operation : {&history.translate, &history.orient, &history.scale})
       operations.push_back(operation->json(history.times, reading));

@@ -55,7 +55,7 @@ bool reads_primvar(const pxr::UsdShadeShader& shader) { return id_of(shader).sta
 
 }  // namespace
 
-Json Materials::bound_to(const pxr::UsdPrim& prim) {
+Json BoundMaterials::bound_to(const pxr::UsdPrim& prim) {
   // A binding for previews comes first, and then one for all purposes.
   const pxr::UsdShadeMaterial material = pxr::UsdShadeMaterialBindingAPI(prim).ComputeBoundMaterial(
       &bindings_, &collections_, pxr::UsdShadeTokens->preview);
@@ -65,7 +65,7 @@ Json Materials::bound_to(const pxr::UsdPrim& prim) {
   return entry->second;
 }
 
-Json Materials::material_of(const pxr::UsdShadeMaterial& material) {
+Json BoundMaterials::material_of(const pxr::UsdShadeMaterial& material) {
   const pxr::UsdShadeShader surface = material.ComputeSurfaceSource();
   if (id_of(surface) != "UsdPreviewSurface") {
     reading_.note(material.GetPrim(),
@@ -79,7 +79,7 @@ Json Materials::material_of(const pxr::UsdShadeMaterial& material) {
   return reading_.materials.add({{"name", material.GetPrim().GetName().GetString()}, {"inputs", std::move(inputs)}});
 }
 
-Json Materials::input_of(const pxr::UsdShadeInput& input) {
+Json BoundMaterials::input_of(const pxr::UsdShadeInput& input) {
   const pxr::UsdAttribute source = source_of(input);
   const pxr::UsdShadeShader shader = shader_at(source);
   Json json{{"value", constant_at(shader ? input.GetAttr() : source, reading_.start)}};
@@ -93,7 +93,7 @@ Json Materials::input_of(const pxr::UsdShadeInput& input) {
   return json;
 }
 
-Json Materials::texture_of(const pxr::UsdShadeShader& shader, const std::string& output) {
+Json BoundMaterials::texture_of(const pxr::UsdShadeShader& shader, const std::string& output) {
   const auto constant = [&](const pxr::UsdShadeShader& of, const char* name) {
     return constant_at(source_of(of, name), reading_.start);
   };
@@ -111,7 +111,7 @@ Json Materials::texture_of(const pxr::UsdShadeShader& shader, const std::string&
 }
 
 // kiln reads plain files itself. Only what lies in a package, or behind a studio's resolver, is sent whole.
-Json Materials::image_of(const pxr::SdfAssetPath& asset, const pxr::UsdPrim& shader) {
+Json BoundMaterials::image_of(const pxr::SdfAssetPath& asset, const pxr::UsdPrim& shader) {
   const std::string &written = asset.GetAssetPath(), &resolved = asset.GetResolvedPath();
   if (written.empty()) return nullptr;
   if (pxr::TfStringContains(written, "<UDIM>")) {

@@ -8,9 +8,9 @@
 
 namespace kiln::usd {
 
-class Materials {
+class BoundMaterials {
  public:
-  explicit Materials(Reading& reading) : reading_(reading) {}
+  explicit BoundMaterials(Reading& reading) : reading_(reading) {}
 
   // An index into the reading's materials; or null if the prim has none that can be read.
   Json bound_to(const pxr::UsdPrim& prim);

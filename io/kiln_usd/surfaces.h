@@ -19,7 +19,7 @@ class Surfaces {
   Json surface_of(const pxr::UsdGeomGprim& gprim, std::size_t mesh);
 
   Reading& reading_;
-  Materials materials_;
+  BoundMaterials materials_;
   std::map<pxr::SdfPath, std::optional<std::size_t>> meshes_;  // instances share these
   std::map<pxr::SdfPath, std::size_t> surfaces_;               // but each may have materials of its own
 };
