@@ -21,7 +21,7 @@ BuiltScene build_scene(const spec::Scene& given, Assets& assets, std::optional<d
   build_particles(files, tables, context);
   build_liquids(files, tables, context);
   build_joints_and_springs(files, context);
-  finish_ragdolls(std::move(tables.ragdolls), context.scene);
+  add_ties(std::move(tables.ties), context.scene);
   build_forces(files, context);
   build_glue(files, glue, context);
   build_outcomes(given, context);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "core/scene/spec/common.h"
 
 namespace kiln {
@@ -10,6 +12,9 @@ class CollisionGroups {
   // Every object's groups are declared before any filter is applied, so that a misspelt name can be caught.
   void declare(const spec::CollisionFilter& filter);
 
+  // A group that no scene can name, known by its owner and a number.
+  std::uint64_t unnamed(const void* owner, std::uint32_t number, const spec::Origin& place);
+
   template <class Object>
   void apply(const spec::CollisionFilter& filter, Object& object) const {
     if (filter.groups.given()) object.groups = bits_of(*filter.groups);
@@ -19,7 +24,10 @@ class CollisionGroups {
  private:
   std::uint64_t bits_of(const spec::Names& names) const;
 
+  std::uint64_t add(std::string_view name, const spec::Origin& place);
+
   std::vector<std::string_view> names_{"default"};
+  std::map<std::pair<const void*, std::uint32_t>, std::uint64_t> unnamed_;
 };
 
 }  // namespace kiln

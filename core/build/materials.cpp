@@ -79,6 +79,12 @@ std::uint32_t MaterialTable::unless_defined(Material material) {
   return entry->second;
 }
 
+std::uint32_t MaterialTable::add_renamed(Material material) {
+  const std::string stem = material.name;
+  for (int number = 2; by_name_.contains(material.name); ++number) material.name = stem + "_" + std::to_string(number);
+  return unless_defined(std::move(material));
+}
+
 std::uint32_t MaterialTable::find(const spec::Field<spec::MaterialRef>& given) {
   if (!given.given()) return find_named({word_for(spec::MaterialPreset::kDefault)});
   if (const spec::Name* name = given.as<spec::Name>()) return find_named(*name);

@@ -18,6 +18,7 @@ class MaterialTable {
 
   std::uint32_t inner_material_of(std::uint32_t material);  // for the faces that a fracture opens
   std::uint32_t unless_defined(Material material);          // a scene can replace it by using its name
+  std::uint32_t add_renamed(Material material);             // if its name is taken, it gets another
 
  private:
   std::uint32_t add(Material material);

@@ -3,27 +3,36 @@
 #include <algorithm>
 
 #include "core/base/overloaded.h"
+#include "core/geometry/tapered_shapes.h"
 #include "core/scene/spec/identity.h"
 
 namespace kiln {
 namespace {
 
-// A primitive whose own axis, y, is turned to `axis`.
-Shape along(const Vec3& axis, Primitive primitive) {
-  return {{{std::move(primitive), {.rotation = rotation_between(kUnitY, axis)}}}};
+// A shape whose own axis, y, is turned to `axis`.
+Shape along(const Vec3& axis, Shape shape) {
+  return posed(std::move(shape), {.rotation = rotation_between(kUnitY, axis)});
 }
 
-Shape primitive_of(const spec::Plane& given, const Vec3& up) { return along(direction_of(given.normal, up), Plane{}); }
+Shape primitive_of(const spec::Plane& given, const Vec3& up) {
+  return along(direction_of(given.normal, up), {{{Plane{}}}});
+}
 Shape primitive_of(const spec::Sphere& given, const Vec3& /*up*/) { return {{{Sphere{*given.radius}}}}; }
 Shape primitive_of(const spec::Box& given, const Vec3& /*up*/) { return {{{Box{*given.size / 2}}}}; }
 
 Shape primitive_of(const spec::Capsule& given, const Vec3& up) {
-  const Capsule capsule{*given.radius, *given.length / 2};
-  return capsule.half_length > 0 ? along(up, capsule) : Shape{{{Sphere{capsule.radius}}}};
+  const Shape capsule = capsule_shape(*given.radius, given.top_radius.value_or(*given.radius), *given.length / 2);
+  return *given.length > 0 ? along(up, capsule) : capsule;
 }
 
 Shape primitive_of(const spec::Cylinder& given, const Vec3& up) {
-  return along(up, Cylinder{*given.radius, *given.height / 2});
+  return along(up, {{{Cylinder{*given.radius, *given.height / 2}}}});
+}
+
+Shape primitive_of(const spec::Cone& given, const Vec3& up) {
+  if (!kSizeRange.holds(std::max(*given.radius, *given.top_radius)))
+    given.radius.fail("one of its ends needs a radius");
+  return along(up, cone_shape(*given.radius, *given.top_radius, *given.height / 2));
 }
 
 Shape primitive_of(const spec::Hull& given, const Vec3& /*up*/) {
@@ -45,6 +54,14 @@ ShapeIndices ShapeTable::indices_of(const SharedShape& made) {
   if (indices.shape == kNone)
     indices = {add_shape(made->shape, context_.scene), add_shape(made->display, context_.scene)};
   return indices;
+}
+
+std::uint32_t ShapeTable::nothing() {
+  if (nothing_ == kNone) {
+    nothing_ = static_cast<std::uint32_t>(context_.scene.shapes.size());
+    context_.scene.shapes.emplace_back();
+  }
+  return nothing_;
 }
 
 void ShapeTable::check_named() {

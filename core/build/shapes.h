@@ -20,6 +20,7 @@ class ShapeTable {
   ShapeIndices find(const spec::ShapeRef& given, const ShapeRequest& request);
   SharedShape made_for(const spec::ShapeRef& given, const ShapeRequest& request);  // it adds nothing to the scene
   ShapeIndices indices_of(const SharedShape& made);
+  std::uint32_t nothing();  // a shape with no parts, which is the display of a body that is not shown
   const spec::Shape& definition_of(const spec::ShapeRef& given) const;
 
   // Makes the named shapes that no body uses, so that a mistake shows even there.
@@ -37,6 +38,7 @@ class ShapeTable {
   std::unordered_map<std::string, ByUse> by_identity_;
   std::unordered_map<std::string_view, ByUse*> by_name_;
   std::unordered_map<SharedShape, ShapeIndices> indices_;
+  std::uint32_t nothing_ = kNone;
   std::size_t meshes_met_ = 0;
   int depth_ = 0;  // of the compounds being made
 };

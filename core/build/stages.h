@@ -3,7 +3,8 @@
 
 #include <deque>
 
-#include "core/build/characters/ragdoll.h"
+#include "core/build/body_ties.h"
+#include "core/build/characters/figure.h"
 #include "core/build/collision_groups.h"
 #include "core/build/materials.h"
 #include "core/build/shapes.h"
@@ -22,7 +23,7 @@ struct SceneTables {
   ShapeTable shapes;
   CollisionGroups groups;
   std::deque<Figure> figures;
-  std::vector<Ragdoll> ragdolls;  // their joints wait for the scene's own
+  std::vector<BodyTies> ties;  // their joints wait for the scene's own
 };
 
 // The "glue" of a body's "fracture", which waits until all bodies are known.

@@ -135,6 +135,26 @@ Segment closest_between(const Segment& a, const Segment& b) {
   return {closest_on_segment(a, on_b), on_b};
 }
 
+// In the half-plane through the axis and the point, a cone is a trapezium.
+SignedDistance distance_to_cone(const Convex& cone, const Vec3& local) {
+  const Vec3 level{local.x, 0, local.z}, point{length(level), local.y, 0};
+  const Vec3 bottom{cone.half.x, -cone.half.y, 0}, top{cone.half.z, cone.half.y, 0};
+  const Vec3 side = normalized(Vec3{top.y - bottom.y, bottom.x - top.x, 0});
+  SignedDistance nearest{dot(point - bottom, side), side};
+  for (const Vec3& rim : {bottom, top}) {
+    const Vec3 cap = kUnitY * (rim.y / top.y);
+    if (rim.x > 0 && dot(point - rim, cap) > nearest.distance) nearest = {dot(point - rim, cap), cap};
+  }
+  if (nearest.distance > 0) {
+    const bool is_over_cap = std::abs(point.y) > top.y && point.x <= cone.rim_radius(point.y);
+    const Vec3 offset = is_over_cap ? kUnitY * (point.y - std::copysign(top.y, point.y))
+                                    : point - closest_on_segment({bottom, top}, point);
+    // Very near the surface, the offset is mostly rounding.
+    if (length(offset) > 1e-6 * top.y) nearest = {length(offset), normalized(offset)};
+  }
+  return {nearest.distance, normalized_or(level, kUnitX) * nearest.normal.x + kUnitY * nearest.normal.y};
+}
+
 Vec3 closest_on_core(const Convex& piece, const Vec3& point) {
   if (piece.kind == ConvexKind::kTriangle) {
     const Vec3 offset = piece.origin - point;
@@ -142,6 +162,10 @@ Vec3 closest_on_core(const Convex& piece, const Vec3& point) {
            nearest_on_triangle({offset + piece.axes.x, offset + piece.axes.y, offset + piece.axes.z}, 0, 1, 2).point;
   }
   const Vec3 local = transposed_times(piece.axes, point - piece.origin);
+  if (piece.tapers()) {
+    const auto [distance, normal] = distance_to_cone(piece, local);
+    return distance <= 0 ? point : point - piece.axes * normal * distance;
+  }
   Vec3 inside = max(-piece.half, min(piece.half, local));
   if (piece.kind == ConvexKind::kCylinder) {
     const double across = std::sqrt(local.x * local.x + local.z * local.z);

@@ -13,6 +13,14 @@ Vec3 closest_on_segment(const Segment& segment, const Vec3& point);
 // From the closest point of `a` to that of `b`.
 Segment closest_between(const Segment& a, const Segment& b);
 
+struct SignedDistance {
+  double distance = 0;  // negative inside
+  Vec3 normal;
+};
+
+// The point and the normal are in the frame of the piece, which tapers.
+SignedDistance distance_to_cone(const Convex& cone, const Vec3& local);
+
 // The closest point of any core but a hull's; `point` itself if it is inside.
 Vec3 closest_on_core(const Convex& piece, const Vec3& point);
 

@@ -26,6 +26,9 @@ struct PartAdder {
   void operator()(const Cylinder& c) const {
     collider.convexes.push_back(piece(ConvexKind::kCylinder, {c.radius, c.half_height, c.radius}));
   }
+  void operator()(const Cone& c) const {
+    collider.convexes.push_back(piece(ConvexKind::kCylinder, {c.radius, c.half_height, c.top_radius}));
+  }
   void operator()(const Hull& h) const { collider.convexes.push_back(piece(ConvexKind::kHull, {}, 0, h.hull.get())); }
   void operator()(const Mesh& m) const {
     ColliderSurface& surface = collider.surface;
@@ -87,7 +90,8 @@ double radius_of(const Collider& collider) {
   for (const Vec3& vertex : collider.surface.vertices) radius = std::max(radius, length(vertex));
   for (const Convex& piece : collider.convexes) {
     if (piece.hull == nullptr) {
-      const Vec3 corner{piece.half.x, piece.half.y, piece.kind == ConvexKind::kCylinder ? 0 : piece.half.z};
+      const bool has_rims = piece.kind == ConvexKind::kCylinder;
+      const Vec3 corner = has_rims ? Vec3{std::max(piece.half.x, piece.half.z), piece.half.y, 0} : piece.half;
       radius = std::max(radius, length(piece.origin) + length(corner) + piece.rounding);
       continue;
     }

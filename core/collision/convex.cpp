@@ -72,11 +72,22 @@ int leading_corner(const Convex& triangle, const Vec3& direction) {
   return largest_axis(transposed_times(triangle.axes, direction));
 }
 
-// From a cylinder's axis to its side, toward `direction`; zero if that is along the axis.
-Vec3 toward_side(const Convex& cylinder, const Vec3& direction) {
+// From a cylinder's axis to the rim at one `side`, toward `direction`; zero if that is along the axis.
+Vec3 toward_rim(const Convex& cylinder, const Vec3& direction, double side) {
   const double x = dot(direction, cylinder.axes.x), z = dot(direction, cylinder.axes.z), across = x * x + z * z;
   if (across <= 1e-28 * length_squared(direction)) return {};
-  return (cylinder.axes.x * x + cylinder.axes.z * z) * (cylinder.half.x / std::sqrt(across));
+  return (cylinder.axes.x * x + cylinder.axes.z * z) * (cylinder.rim_radius(side) / std::sqrt(across));
+}
+
+Vec3 rim_point(const Convex& cylinder, const Vec3& direction, double side) {
+  return cylinder.origin + cylinder.axes.y * signed_as(cylinder.half.y, side) + toward_rim(cylinder, direction, side);
+}
+
+// Its sign tells which rim reaches farther.
+double leading_side(const Convex& cylinder, const Vec3& direction) {
+  const double along = dot(cylinder.axes.y, direction);
+  if (!cylinder.tapers()) return along;
+  return 2 * cylinder.half.y * along + (cylinder.half.z - cylinder.half.x) * length(reject(direction, cylinder.axes.y));
 }
 
 void box_face(const Convex& box, const Vec3& direction, Feature& face) {
@@ -101,11 +112,12 @@ void cylinder_cap(const Convex& cylinder, const Vec3& direction, Feature& face) 
   };
   const double side = signed_as(1, dot(direction, cylinder.axes.y));
   face.normal = cylinder.axes.y * side;
-  const Vec3 middle = cylinder.origin + face.normal * cylinder.half.y, extreme = toward_side(cylinder, direction);
+  const Vec3 middle = cylinder.origin + face.normal * cylinder.half.y, extreme = toward_rim(cylinder, direction, side);
+  const double radius = cylinder.rim_radius(side);
   int nearest = 0;
   double nearness = 0;
   for (int k = 0; k < kRimPoints; ++k) {
-    const Vec3 spoke = (cylinder.axes.z * cosine(k) + cylinder.axes.x * (side * cosine(k + 12))) * cylinder.half.x;
+    const Vec3 spoke = (cylinder.axes.z * cosine(k) + cylinder.axes.x * (side * cosine(k + 12))) * radius;
     face.points.push_back(middle + spoke);
     if (dot(spoke, extreme) > nearness) {
       nearness = dot(spoke, extreme);
@@ -167,13 +179,27 @@ Segment hull_edge(const Convex& piece, const Vec3& direction) {
 
 }  // namespace
 
+double origin_depth(const Convex& piece) {
+  if (!piece.tapers()) return min_component(piece.half);
+  const auto [bottom, half_height, top] = piece.half;
+  return std::min(half_height, (bottom + top) * half_height / length({2 * half_height, bottom - top, 0}));
+}
+
+bool faces_with_cap(const Convex& cylinder, const Vec3& unit_direction) {
+  const double along = dot(unit_direction, cylinder.axes.y);
+  if (!cylinder.tapers()) return square(along) > 0.5;
+  const Vec3 side = normalized(Vec3{2 * cylinder.half.y, cylinder.half.x - cylinder.half.z, 0});
+  const double across = length(reject(unit_direction, cylinder.axes.y));
+  return cylinder.rim_radius(along) > 0 && std::abs(along) > side.x * across + side.y * along;
+}
+
 Vec3 core_support(const Convex& piece, const Vec3& direction) {
   const auto along = [&](int k) {
     return piece.axes.column(k) * signed_as(piece.half[k], dot(piece.axes.column(k), direction));
   };
   switch (piece.kind) {
     case ConvexKind::kCapsule: return piece.origin + along(1);
-    case ConvexKind::kCylinder: return piece.origin + along(1) + toward_side(piece, direction);
+    case ConvexKind::kCylinder: return rim_point(piece, direction, leading_side(piece, direction));
     case ConvexKind::kBox: return piece.origin + along(0) + along(1) + along(2);
     case ConvexKind::kHull:
       return piece.origin +
@@ -215,7 +241,8 @@ Segment support_edge(const Convex& piece, const Vec3& direction) {
   switch (piece.kind) {
     case ConvexKind::kCapsule:
     case ConvexKind::kCylinder: {
-      const Vec3 middle = piece.origin + toward_side(piece, direction), half = piece.axes.y * piece.half.y;
+      if (piece.tapers()) return {rim_point(piece, direction, -1), rim_point(piece, direction, 1)};
+      const Vec3 middle = piece.origin + toward_rim(piece, direction, -1), half = piece.axes.y * piece.half.y;
       return {middle - half, middle + half};
     }
     case ConvexKind::kBox: {
@@ -239,7 +266,7 @@ void find_feature(const Convex& piece, const Vec3& unit_direction, Feature& feat
     case ConvexKind::kSphere: return feature.points.push_back(piece.origin);
     case ConvexKind::kBox: return box_face(piece, unit_direction, feature);
     case ConvexKind::kCylinder:
-      if (square(dot(unit_direction, piece.axes.y)) > 0.5) return cylinder_cap(piece, unit_direction, feature);
+      if (faces_with_cap(piece, unit_direction)) return cylinder_cap(piece, unit_direction, feature);
       break;
     case ConvexKind::kHull:
       if (hull_face(piece, unit_direction, feature)) return;

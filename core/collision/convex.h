@@ -12,6 +12,7 @@ namespace kiln {
 enum class ConvexKind : std::uint8_t { kSphere, kCapsule, kCylinder, kBox, kHull, kTriangle, kPlane };
 
 // A core, grown all round by `rounding`, its convex radius. A sphere's core is a point and a capsule's a segment.
+// A cone is a cylinder that tapers: half.x is the radius at its bottom, and half.z that at its top.
 struct Convex {
   ConvexKind kind = ConvexKind::kSphere;
   Vec3 origin;
@@ -21,7 +22,15 @@ struct Convex {
   const ConvexHull* hull = nullptr;
 
   bool is_curved() const { return kind <= ConvexKind::kCylinder; }
+  bool tapers() const { return kind == ConvexKind::kCylinder && half.x != half.z; }
+  double rim_radius(double side) const { return side < 0 ? half.x : half.z; }  // at that end of y
 };
+
+// Of a primitive's core: about how far its origin is under its surface.
+double origin_depth(const Convex& piece);
+
+// Whether a cylinder turns a cap to the direction, and not its side or a tip.
+bool faces_with_cap(const Convex& cylinder, const Vec3& unit_direction);
 
 inline bool is_triangle(const Convex& piece) { return piece.kind == ConvexKind::kTriangle; }
 

@@ -78,14 +78,16 @@ bool is_narrower(const Polygon& polygon, double width) {
 // How far a cylinder's cap reaches over a parallel face. The points that sample its rim fall short by 2% of its radius.
 double rim_overlap(const Convex& cylinder, const Convex& other, const Feature& face) {
   const auto across = [&](const Vec3& point) { return length(reject(point - cylinder.origin, face.normal)); };
-  if (other.kind == ConvexKind::kCylinder) return cylinder.half.x + other.half.x - across(other.origin);
+  const double radius = cylinder.rim_radius(-dot(face.normal, cylinder.axes.y));
+  if (other.kind == ConvexKind::kCylinder)
+    return radius + other.rim_radius(dot(face.normal, other.axes.y)) - across(other.origin);
   double nearest = kInfinity;
   Vec3 from = face.points[face.points.size() - 1];
   for (const Vec3& to : face.points) {
     nearest = std::min(nearest, across(closest_on_segment({from, to}, cylinder.origin)));
     from = to;
   }
-  return cylinder.half.x - nearest;
+  return radius - nearest;
 }
 
 // Calls visit(point) for the corners of a hull, sampling one that has very many.
@@ -142,7 +144,7 @@ struct Rod {
 };
 
 Rod rod_of(const Convex& piece, const Vec3& direction) {
-  if (!piece.is_curved()) return {support_edge(piece, direction), 0};
+  if (!piece.is_curved() || piece.tapers()) return {support_edge(piece, direction), 0};
   const Vec3 half = piece.axes.y * piece.half.y;
   return {{piece.origin - half, piece.origin + half}, piece.rounding + piece.half.x};
 }

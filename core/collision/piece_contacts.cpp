@@ -210,7 +210,7 @@ inline Vec3 PieceCollider::bend_of(const Piece& a, const Piece& b, const Vec3& a
   const Convex& carrier = a_owns ? b.convex : a.convex;
   const Twist &carrier_velocity = a_owns ? vb : va, &owner_velocity = a_owns ? va : vb;
   const Vec3 centre = a_owns ? offset_ + advance : Vec3{}, &arm = a_owns ? contact.arm_b : contact.arm_a;
-  const Vec3 travel = rim != nullptr ? carrier_velocity.at(arm) + rim->travel()
+  const Vec3 travel = rim != nullptr ? carrier_velocity.at(arm) + rim->travel(centre + arm)
                       : carrier.is_curved()
                           ? contact_travel(carrier, centre + arm, a_owns ? -contact.normal : contact.normal,
                                            carrier_velocity.at(carrier.origin - centre), carrier_velocity.angular,

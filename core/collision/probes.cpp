@@ -12,7 +12,7 @@ constexpr double kProbeDepth = 0.05;
 void add_convex_probe(std::uint32_t index, Collider& collider) {
   const Convex& piece = collider.convexes[index];
   Vec3 centre;
-  double clearance = min_component(piece.half) + piece.rounding;
+  double clearance = origin_depth(piece) + piece.rounding;
   if (const ConvexHull* hull = piece.hull) {
     for (const Vec3& vertex : hull->vertices) centre += vertex / static_cast<double>(hull->vertices.size());
     clearance = kInfinity;

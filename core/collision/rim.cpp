@@ -8,16 +8,29 @@ namespace {
 constexpr double kLeastTilt = 0.01;
 constexpr double kMostTravel = 3;  // radians in a step
 
+// A cone that lies on its side is taken to roll on its wider rim.
+double lower_side(const Convex& cylinder, const Vec3& outward) {
+  const bool lies = cylinder.tapers() && !faces_with_cap(cylinder, outward);
+  return lies ? cylinder.half.z - cylinder.half.x : dot(cylinder.axes.y, outward);
+}
+
 }  // namespace
 
 Rim::Rim(const Convex& cylinder, const Vec3& outward, const Vec3& spin)
     : outward_(outward),
       spin_(spin),
-      axis_(dot(cylinder.axes.y, outward) < 0 ? -cylinder.axes.y : cylinder.axes.y),
+      axis_(lower_side(cylinder, outward) < 0 ? -cylinder.axes.y : cylinder.axes.y),
       spoke_(normalized_or(reject(outward, axis_), cylinder.axes.x)),
       centre_(cylinder.origin + axis_ * cylinder.half.y),
-      radius_(cylinder.half.x),
-      tilt_(length(cross(outward, axis_))) {}
+      radius_(cylinder.rim_radius(dot(axis_, cylinder.axes.y))),
+      taper_((radius_ - cylinder.rim_radius(-dot(axis_, cylinder.axes.y))) / (2 * cylinder.half.y)),
+      tilt_(length(cross(outward, axis_))),
+      faces_with_cap_(kiln::faces_with_cap(cylinder, outward)) {}
+
+Vec3 Rim::travel(const Vec3& point) const {
+  const double radius = radius_ + taper_ * dot(point - centre_, axis_);
+  return cross(axis_, spoke_) * (radius * (precession() - dot(spin_, axis_)));
+}
 
 bool Rim::stays_tilted(double dt, double margin, bool is_pressed) const {
   if (tilt_ < kLeastTilt || std::abs(precession()) * dt > kMostTravel) return false;

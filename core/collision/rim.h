@@ -19,18 +19,19 @@ class Rim {
   double precession() const { return tilt_ > 0 ? dot(outward_, axis_) * dot(spin_, spoke_) / tilt_ : 0; }
 
   // The cap, and not the side, is what the cylinder turns to the face.
-  bool faces_with_cap() const { return tilt_ * tilt_ < 0.5; }
+  bool faces_with_cap() const { return faces_with_cap_; }
   bool is_lowest(const Vec3& point) const;
 
-  // The velocity of the lowest point against the cylinder's material there.
-  Vec3 travel() const { return cross(axis_, spoke_) * (radius_ * (precession() - dot(spin_, axis_))); }
+  // The velocity of a point on its lowest line against the cylinder's material there.
+  Vec3 travel(const Vec3& point) const;
 
  private:
   Vec3 outward_, spin_;
-  Vec3 axis_, spoke_;  // unit: toward the lower cap, and from its centre to its lowest point
-  Vec3 centre_;        // of the lower cap
-  double radius_;
-  double tilt_;  // the sine of the angle between the cap and the face
+  Vec3 axis_, spoke_;      // unit: toward the lower cap, and from its centre to its lowest point
+  Vec3 centre_;            // of the lower cap
+  double radius_, taper_;  // the latter is what the radius gains along the axis
+  double tilt_;            // the sine of the angle between the cap and the face
+  bool faces_with_cap_;
 };
 
 }  // namespace kiln

@@ -78,7 +78,8 @@ Separation climb(const Convex& a, const Convex& b, Vec3 normal, double size, Sim
 
 Segment spine_or_edge(const Convex& piece, const Vec3& direction) {
   const Vec3 half = piece.axes.y * piece.half.y;
-  return piece.is_curved() ? Segment{piece.origin - half, piece.origin + half} : support_edge(piece, direction);
+  if (!piece.is_curved() || piece.tapers()) return support_edge(piece, direction);
+  return {piece.origin - half, piece.origin + half};
 }
 
 // The search only approaches the normal of a cylinder. On its side or cap, or against a face, that has a closed form.
@@ -86,8 +87,13 @@ void polish(const Convex& a, const Convex& b, double size, Separation& found) {
   BestAxis best(a, b);
   best.offer(found.normal);
   const double advantage = 10 * kPrecision * size;
-  const Segment between = closest_between(spine_or_edge(a, found.normal), spine_or_edge(b, -found.normal));
+  const Segment on_a = spine_or_edge(a, found.normal), on_b = spine_or_edge(b, -found.normal);
+  const Segment between = closest_between(on_a, on_b);
   best.offer(between.to - between.from, advantage);
+  if (a.tapers() || b.tapers()) {  // a line on its side touches the other's, so nothing lies between them
+    const Vec3 across = cross(on_a.to - on_a.from, on_b.to - on_b.from);
+    best.offer(dot(across, found.normal) < 0 ? -across : across, advantage);
+  }
   Feature feature;
   find_feature(a, found.normal, feature);
   if (feature.is_face()) best.offer(feature.normal, advantage);

@@ -138,6 +138,7 @@ std::optional<Obstacle> Coupler::obstacle(const State& state, const Member& memb
 std::vector<Obstacle> Coupler::obstacles_in(const State& state, const Member& member, const Aabb& box) const {
   std::vector<Obstacle> obstacles;
   for (BodyId id = 0; id < state.bodies.size(); ++id) {
+    if (!is_tangible(model_.scene.bodies[id])) continue;
     if (model_.bodies[id].collider->planes.empty() && !overlaps(state.broad_phase.box_of(id), box)) continue;
     if (const std::optional<Obstacle> found = obstacle(state, member, id)) obstacles.push_back(*found);
   }

@@ -42,11 +42,12 @@ class PlacedShapes {
   Containment inside_;
 };
 
-// The poses of the pivots, or nothing for a body that is absent.
+// The poses of the pivots, or nothing for a body that is absent or that nothing touches.
 std::vector<std::optional<Pose>> first_pivots(const SceneDescription& scene, const StoredState& start) {
   std::vector<std::optional<Pose>> pivots(scene.bodies.size());
   for (BodyId id = 0; id < pivots.size(); ++id) {
-    if (scene.bodies[id].appear_time <= 0) pivots[id] = keyed_motion(scene.bodies[id], {}, 0, Side::kAfter).pose;
+    const BodyDescription& body = scene.bodies[id];
+    if (body.appear_time <= 0 && is_tangible(body)) pivots[id] = keyed_motion(body, {}, 0, Side::kAfter).pose;
   }
   for (const StoredBody& body : start.bodies) {
     if (pivots[body.body]) pivots[body.body] = body.present ? std::optional(body.pose) : std::nullopt;

@@ -156,6 +156,26 @@ struct Cutter {
     return scaled(unit_cylinder(half, normal, unit_level) + top + Submerged{bottom.volume, mirrored(bottom.moment)}, r);
   }
 
+  // As a pyramid of the same volume. Its sides are counted from the steepest, so that it floats alike however it spins.
+  Submerged operator()(const Cone& cone) const {
+    constexpr int kSides = 48;
+    const double cosine = math::cos_pi(2.0 / kSides), sine = math::sin_pi(2.0 / kSides);
+    const Vec3 top = kUnitY * cone.half_height;
+    WetFaces faces(normal, level, {});
+    Vec3 from = normalized_or(reject(normal, kUnitY), kUnitX) * std::sqrt(2 * kPi / kSides / sine);
+    for (int side = 0; side < kSides; ++side) {
+      const Vec3 to = from * cosine + cross(kUnitY, from) * sine;
+      const std::array low{from * cone.radius - top, to * cone.radius - top};
+      const std::array high{from * cone.top_radius + top, to * cone.top_radius + top};
+      faces.add(-top, low[1], low[0]);
+      faces.add(low[0], low[1], high[1]);
+      faces.add(low[0], high[1], high[0]);
+      faces.add(top, high[0], high[1]);
+      from = to;
+    }
+    return faces.total();
+  }
+
   Submerged operator()(const Hull& hull) const {
     const std::vector<Vec3>& vertices = hull.hull->vertices;
     WetFaces faces(normal, level, vertices.front());

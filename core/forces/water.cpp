@@ -15,6 +15,10 @@ struct FarthestFrom {
   double operator()(const Box& box) const { return length(box.half_size); }
   double operator()(const Capsule& capsule) const { return capsule.radius + capsule.half_length; }
   double operator()(const Cylinder& cylinder) const { return length({cylinder.radius, cylinder.half_height, 0}); }
+  double operator()(const Cone& cone) const {
+    return std::max(length({cone.radius, cone.half_height + centre.y, 0}),
+                    length({cone.top_radius, cone.half_height - centre.y, 0}));
+  }
   double operator()(const Hull& hull) const { return among(hull.hull->vertices); }
   double operator()(const Mesh& mesh) const { return among(mesh.mesh->vertices); }
 

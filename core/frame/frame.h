@@ -31,14 +31,25 @@ struct FrameMetrics {
   bool operator==(const FrameMetrics&) const = default;
 };
 
-enum class EventKind : std::uint8_t { kImpact, kSleep, kWake, kRelease, kAppear, kVanish, kLeftBounds, kBreak };
+enum class EventKind : std::uint8_t {
+  kImpact,
+  kSleep,
+  kWake,
+  kRelease,
+  kAppear,
+  kVanish,
+  kLeftBounds,
+  kBreak,
+  kEnter,
+  kExit
+};
 
 struct Event {
   EventKind kind = EventKind::kImpact;
   double time = 0;  // s on the physics clock
   BodyId a = kNone;
+  BodyId b = kNone;  // of an impact or a break; or the trigger that a enters or exits
   // The rest is for impacts, and for breaks, whose impulse is the last one that the joint bore.
-  BodyId b = kNone;
   Vec3 point;
   Vec3 normal;                  // from a to b
   double impulse = 0;           // along the normal

@@ -63,6 +63,18 @@ MassProperties properties_of(const Cylinder& cylinder) {
   return about_y(volume, volume * (r2 / 4 + square(cylinder.half_height) / 3), volume * r2 / 2);
 }
 
+// Sums of discs, whose radius runs from a to b.
+MassProperties properties_of(const Cone& cone) {
+  const double a = cone.radius, b = cone.top_radius, h = cone.half_height;
+  const double volume = 2 * kPi * h * (a * a + a * b + b * b) / 3;
+  const double centre = kPi * h * h * (b * b - a * a) / 3 / volume;
+  const double along = kPi * h * (square(a * a) + a * b * (a * a + a * b + b * b) + square(b * b)) / 5;
+  const double spread = 2 * kPi * h * h * h * (2 * a * a + a * b + 2 * b * b) / 15;  // of y squared
+  MassProperties properties = about_y(volume, along / 2 + spread - volume * centre * centre, along);
+  properties.centre.y = centre;
+  return properties;
+}
+
 MassProperties properties_of(const Capsule& capsule) {
   const double r = capsule.radius, h = capsule.half_length;
   const MassProperties tube = properties_of(Cylinder{r, h}), caps = properties_of(Sphere{r});

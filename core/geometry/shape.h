@@ -33,6 +33,12 @@ struct Cylinder {
   double half_height = 0;
 };
 
+// Cut off at the top, unless that has no radius. Either end may be the wider.
+struct Cone {
+  double radius = 0, top_radius = 0;
+  double half_height = 0;
+};
+
 struct MassProperties;
 
 struct Hull {
@@ -64,7 +70,7 @@ struct Mesh {
   Vec3 ground_up;                               // of a height field, which is ground on its other side; otherwise zero
 };
 
-using Primitive = std::variant<Plane, Sphere, Box, Capsule, Cylinder, Hull, Mesh>;
+using Primitive = std::variant<Plane, Sphere, Box, Capsule, Cylinder, Hull, Mesh, Cone>;  // caches hold the index
 
 struct Part {
   Primitive primitive;
@@ -75,5 +81,10 @@ struct Part {
 struct Shape {
   std::vector<Part> parts;
 };
+
+inline bool is_round(const Part& part) {
+  return std::holds_alternative<Sphere>(part.primitive) || std::holds_alternative<Capsule>(part.primitive) ||
+         std::holds_alternative<Cylinder>(part.primitive) || std::holds_alternative<Cone>(part.primitive);
+}
 
 }  // namespace kiln

@@ -24,6 +24,9 @@ void for_each_round(const Primitive& primitive, const Visit& visit) {
     for (const double side : {-1, 1}) visit({kUnitY * (side * capsule->half_length), capsule->radius});
   } else if (const auto* cylinder = std::get_if<Cylinder>(&primitive)) {
     for (const double side : {-1, 1}) visit({kUnitY * (side * cylinder->half_height), 0, cylinder->radius});
+  } else if (const auto* cone = std::get_if<Cone>(&primitive)) {
+    visit({kUnitY * -cone->half_height, 0, cone->radius});
+    visit({kUnitY * cone->half_height, 0, cone->top_radius});
   } else if (const auto* hull = std::get_if<Hull>(&primitive)) {
     for (const Vec3& vertex : hull->hull->vertices) visit({vertex});
   } else if (const auto* mesh = std::get_if<Mesh>(&primitive)) {
@@ -53,6 +56,7 @@ struct Scaler {
   void operator()(Box& box) const { box.half_size *= k; }
   void operator()(Capsule& capsule) const { capsule = {capsule.radius * k, capsule.half_length * k}; }
   void operator()(Cylinder& cylinder) const { cylinder = {cylinder.radius * k, cylinder.half_height * k}; }
+  void operator()(Cone& cone) const { cone = {cone.radius * k, cone.top_radius * k, cone.half_height * k}; }
   void operator()(Hull& hull) const {
     replace(hull.hull, [&](ConvexHull& copy) { (*this)(copy.vertices); });
     replace(hull.mass, [&](MassProperties& mass) {

@@ -18,7 +18,8 @@ Primvar<Float2> round_uvs(const RenderMesh& mesh, double radius, double half_len
     for (std::uint32_t i = 0; i < 3; ++i) middle += mesh.vertices[mesh.corners[corner / 3 * 3 + i]];
     const Vec3& point = mesh.vertices[mesh.corners[corner]];
     const float rise = mesh.at(mesh.normals, corner)[1];
-    if (has_flat_ends && rise != 0) return to_uv(0.5 + point.x / (2 * radius), 0.5 - rise * point.z / (2 * radius));
+    if (has_flat_ends && std::abs(rise) == 1)
+      return to_uv(0.5 + point.x / (2 * radius), 0.5 - rise * point.z / (2 * radius));
 
     const auto around = [](const Vec3& p) { return math::atan2(-p.z, p.x) / (2 * kPi); };
     const double centre = around(middle) < 0 ? around(middle) + 1 : around(middle);
@@ -37,6 +38,8 @@ void add_own_uvs(const Primitive& primitive, RenderMesh& mesh) {
     mesh.uv_sets.push_back({"", round_uvs(mesh, capsule->radius, capsule->half_length, false)});
   } else if (const auto* cylinder = std::get_if<Cylinder>(&primitive)) {
     mesh.uv_sets.push_back({"", round_uvs(mesh, cylinder->radius, cylinder->half_height, true)});
+  } else if (const auto* cone = std::get_if<Cone>(&primitive)) {
+    mesh.uv_sets.push_back({"", round_uvs(mesh, std::max(cone->radius, cone->top_radius), cone->half_height, true)});
   } else if (!std::holds_alternative<Mesh>(primitive)) {
     const Aabb bounds = bounds_of(mesh.vertices);
     add_box_projection(mesh, bounds.centre(), std::max(max_component(bounds.size()), 1e-300));

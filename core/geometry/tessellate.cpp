@@ -85,6 +85,15 @@ Tessellation surface_of(const Cylinder& cylinder, const TessellationDetail& deta
                  detail.segments);
 }
 
+Tessellation surface_of(const Cone& cone, const TessellationDetail& detail) {
+  const double h = cone.half_height;
+  const Vec3 side = normalized(Vec3{2 * h, cone.radius - cone.top_radius, 0});
+  std::vector<OutlinePoint> outline{{{cone.radius, -h, 0}, -kUnitY, side}, {{cone.top_radius, h, 0}, side, kUnitY}};
+  if (cone.radius > 0) outline.insert(outline.begin(), {{0, -h, 0}, -kUnitY, -kUnitY});
+  if (cone.top_radius > 0) outline.push_back({{0, h, 0}, kUnitY, kUnitY});
+  return revolve(outline, detail.segments);
+}
+
 Tessellation surface_of(const Plane& /*plane*/, const TessellationDetail& detail) {
   const double h = detail.plane_half_size;
   Tessellation surface;

@@ -19,11 +19,6 @@ constexpr double kLeastOverlap = 1e-4;
 constexpr double kRoundTriangles = 2e5;
 constexpr int kFewestSegments = 24;
 
-bool is_round(const Part& part) {
-  return std::holds_alternative<Sphere>(part.primitive) || std::holds_alternative<Capsule>(part.primitive) ||
-         std::holds_alternative<Cylinder>(part.primitive);
-}
-
 bool has_inside(const Part& part) {
   const auto* mesh = std::get_if<Mesh>(&part.primitive);
   if (mesh == nullptr) return !std::holds_alternative<Plane>(part.primitive);
@@ -34,7 +29,7 @@ bool has_inside(const Part& part) {
 void restore_volume(const Primitive& primitive, int segments, TriangleMesh& facets) {
   const double widening = std::sqrt(2 * kPi / segments / math::sin_pi(2.0 / segments));
   for (Vec3& vertex : facets.vertices) vertex = times(vertex, {widening, 1, widening});
-  if (std::holds_alternative<Cylinder>(primitive)) return;
+  if (std::holds_alternative<Cylinder>(primitive) || std::holds_alternative<Cone>(primitive)) return;
   // With chords of angle a along its meridians, a ball keeps cos(a / 2)^2 of its volume.
   const double swelling = 1 / math::cbrt(square(math::cos_pi(1.0 / segments)));
   const auto* capsule = std::get_if<Capsule>(&primitive);

@@ -28,6 +28,10 @@ bool Containment::holds(const Part& part, const Vec3& point) {
   if (const auto* cylinder = std::get_if<Cylinder>(&primitive)) {
     return std::abs(p.y) <= cylinder->half_height && length({p.x, 0, p.z}) <= cylinder->radius;
   }
+  if (const auto* cone = std::get_if<Cone>(&primitive)) {
+    const double share = (p.y / cone->half_height + 1) / 2;
+    return share >= 0 && share <= 1 && length({p.x, 0, p.z}) <= cone->radius * (1 - share) + cone->top_radius * share;
+  }
   if (const auto* convex = std::get_if<Hull>(&primitive)) {
     const ConvexHull& hull = *convex->hull;
     for (std::size_t face = 0; face < hull.face_normals.size(); ++face) {

@@ -146,6 +146,8 @@ OrderedScene::OrderedScene(const SceneDescription& named) : scene_(named) {
     std::ranges::sort(pair);
   }
   std::ranges::sort(scene_.passing_pairs);
+  for (Trigger& trigger : scene_.triggers) trigger.body = bodies(trigger.body);
+  std::ranges::sort(scene_.triggers, {}, &Trigger::body);
 
   for (JointDescription& joint : scene_.joints) renumber_ends(bodies, joint);
   by_place_.joints = order_of(scene_.joints, [](const JointDescription& joint) {
@@ -166,14 +168,14 @@ OrderedScene::OrderedScene(const SceneDescription& named) : scene_(named) {
   by_name_ = {bodies.inverse(), by_place_.joints.inverse(), by_place_.deformables.inverse()};
 }
 
-// A joint has its own a and b, but an impact and a bond are told from the first of their bodies.
+// A joint and a trigger have their own a and b, but an impact and a bond are told from the first of their bodies.
 Event OrderedScene::named_event(Event event) const {
   renumber_ends(by_name_.bodies, event);
   event.joint = by_name_.joints(event.joint);
   event.deformable_a = by_name_.deformables(event.deformable_a);
   event.deformable_b = by_name_.deformables(event.deformable_b);
   const bool is_in_order = event.deformable_a != kNone ? event.deformable_a < event.deformable_b : event.a < event.b;
-  if (event.joint != kNone || is_in_order) return event;
+  if (event.joint != kNone || event.kind >= EventKind::kEnter || is_in_order) return event;
   std::swap(event.a, event.b);
   std::swap(event.deformable_a, event.deformable_b);
   event.normal = Vec3{} - event.normal;  // which makes no -0

@@ -53,12 +53,14 @@ void Run::take_step(Snapshot* snapshot, bool keeps_start) {
   KeptStep& kept = kept_[steps_ % 2] = {};
   if (keeps_start) kept.start = state_;
   subsystems_.before_step(state_, steps_, snapshot != nullptr);
+  triggers_.before_step(state_);
   try {
     unlogged_.push_back(stepper_.step(state_, time_of(++steps_), snapshot));
   } catch (const StepFailure& failure) {
     fail(failure, time_of(steps_));
   }
   subsystems_.after_step(state_, steps_ - 1, unlogged_.back(), monitor_);
+  triggers_.after_step(state_, unlogged_.back().events);
   if (keeps_start) {
     kept.pushed = with_awake_neighbours(model_, state_, subsystems_.pushed_bodies());
     std::ranges::set_difference(stepper_.cued_bodies(), kept.pushed, std::back_inserter(kept.cued));

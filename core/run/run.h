@@ -3,6 +3,7 @@
 
 #include "core/coupling/coupler.h"
 #include "core/run/bake.h"
+#include "core/world/trigger_watch.h"
 
 namespace kiln {
 
@@ -67,6 +68,7 @@ class Run {
   State state_;
   Stepper stepper_;
   Monitor monitor_;
+  TriggerWatch triggers_{model_};
   std::int64_t steps_ = 0, frames_ = 0;
   std::vector<StepLog> unlogged_;  // of the last steps: a frame's own go past it, and count only if the run goes on
   std::array<KeptStep, 2> kept_;   // the last two, by parity

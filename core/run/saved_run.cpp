@@ -115,6 +115,7 @@ struct SavedFields : CommonFields {
   requires std::is_same_v<const T, const Run>
   static void fields(auto& archive, T& run) {
     archive(run.state_, run.monitor_, run.steps_, run.frames_, run.unlogged_, run.kept_, run.ends_, run.frame_);
+    archive(run.triggers_.inside_);
     for (auto& [subsystem, coupling_forces, kept] : run.subsystems_.members_) {
       std::string bytes = std::is_const_v<T> ? subsystem->save() : std::string();
       archive(coupling_forces, kept, bytes);
@@ -188,6 +189,8 @@ void SavedFields::check_fit(const Run& run) {
     for (const std::size_t size : {end.motions.size(), end.roles.size(), end.touched.size()})
       require_fit(size == run.state_.bodies.size() && end.versions.has_size(size));
   }
+  for (const auto& [trigger, body] : run.triggers_.inside_)
+    require_fit(std::max(trigger, body) < run.state_.bodies.size() && !run.model_.scene.triggers.empty());
   require_fit(run.steps_ >= 0 && run.frames_ >= 0);
   require_fit(run.monitor_.warnings_given_ <= run.monitor_.report_.warnings.size());
 }

@@ -50,7 +50,7 @@ struct Character {
   std::vector<double> times;         // on the physics clock, rising; the first and the last hold beyond them
   std::vector<CharacterBone> bones;  // in the order of the file's skin
   std::vector<CharacterSkin> skins;
-  std::vector<BodyId> bodies;  // all that stand for its bones, by rising id
+  std::vector<BodyId> bodies;  // those that its skins are shown in place of, by rising id
 };
 
 struct CharacterScene {

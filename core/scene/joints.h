@@ -38,6 +38,11 @@ struct MotorDescription {
   double force_limit = kInfinity;
 };
 
+// Limits that give way: a spring that acts only beyond them.
+struct SoftLimits {
+  double stiffness = 0, damping = 0;
+};
+
 // One way in which a joint lets body a move against body b: an angle in radians or an offset, which are zero as placed,
 // or a distance. Along an angle, each force is a torque.
 struct Freedom {
@@ -46,7 +51,12 @@ struct Freedom {
   double stiffness = 0, damping = 0, rest = 0;
   std::optional<MotorDescription> motor;
 
-  bool is_locked() const { return low == high; }
+  // A spring may be a drive: its damping pulls toward a speed, and its force has a limit.
+  double spring_speed = 0, spring_limit = kInfinity;
+  std::optional<SoftLimits> soft_limits;
+
+  bool is_locked() const { return low == high && !soft_limits; }
+  bool spring_drives() const { return spring_speed != 0 && damping > 0 && spring_limit > 0; }
 };
 
 // The area that a bond of glue covers, about its centroid and along the world's axes at time 0. It need not be flat.
@@ -76,7 +86,7 @@ struct JointDescription {
   // or zero, if any will do.
   Vec3 second_axis;
   double ratio = 1;                               // of a gear: turns of a for each turn of b
-  double cone_y = kInfinity, cone_z = kInfinity;  // of a cone-twist: the widest swing about y and about z
+  double cone_y = kInfinity, cone_z = kInfinity;  // of a cone-twist or six-axis: the widest swing about y and z
 
   // Those that are left out are free.
   //   hinge, slider, distance, rope   the only one

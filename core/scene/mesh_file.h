@@ -12,6 +12,8 @@
 
 namespace kiln {
 
+struct PhysicsFile;
+
 // What a node stands for on a USD stage.
 enum class PrimKind : std::uint8_t {
   kPlain,
@@ -71,6 +73,7 @@ struct MeshFile {
   std::vector<Node> nodes;  // parents first. The first stands for the file, and is the only one without a parent.
   std::vector<Surface> surfaces;
   std::vector<Clip> clips;
+  std::shared_ptr<const PhysicsFile> physics;  // null if it has none
 
   // Unset if the file does not say.
   std::optional<double> metres;  // in its unit

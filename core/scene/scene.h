@@ -60,6 +60,16 @@ inline bool is_ever_dynamic(const BodyDescription& body) {
   return body.type == BodyType::kDynamic || body.release_time < kInfinity;
 }
 
+// A trigger or a piece of scenery is not, and not even a liquid meets it.
+inline bool is_tangible(const BodyDescription& body) { return body.collides_with != 0 || body.groups != 0; }
+
+// A body that tells of others that enter and leave its shape. The body itself is not tangible, so these groups choose
+// what it tells of.
+struct Trigger {
+  BodyId body = kNone;
+  std::uint64_t groups = 1, collides_with = ~std::uint64_t{0};
+};
+
 enum class Quality : std::uint8_t { kDraft, kFilm, kReference };
 enum class Integrator : std::uint8_t { kRk45, kBackwardEuler, kMidpoint, kSymplecticEuler, kEuler };
 
@@ -98,6 +108,7 @@ struct SceneDescription {
   std::vector<SpringDescription> springs;
   std::vector<ForceDescription> forces;
   std::vector<std::array<BodyId, 2>> passing_pairs;  // never collide; sorted, each with its lower id first
+  std::vector<Trigger> triggers;                     // by rising body
 
   // Each has its own header, and is null if the scene has none. Copies of a scene share them.
   std::shared_ptr<const DeformableScene> deformables;

@@ -14,6 +14,8 @@ KILN_WORDS(Purpose, "render", "proxy")
 struct StageChoice {
   std::vector<std::string> variants;  // such as "/Set/chair{style=tall}"
   Purpose purpose = Purpose::kRender;
+
+  bool operator==(const StageChoice&) const = default;
 };
 
 }  // namespace kiln

@@ -1,5 +1,7 @@
 #include "core/subsystem/obstacle.h"
 
+#include "core/collision/closest.h"
+
 namespace kiln {
 namespace {
 
@@ -35,6 +37,10 @@ Clearance clearance_of_hull(const ConvexHull& hull, const Vec3& point) {
 }
 
 Clearance own_clearance(const Convex& piece, const Vec3& point) {
+  if (piece.tapers()) {
+    const auto [distance, normal] = distance_to_cone(piece, point);
+    return {distance, normal};
+  }
   switch (piece.kind) {
     case ConvexKind::kPlane: return {point.y, kUnitY};
     case ConvexKind::kBox: return clearance_of_box(piece.half, point);

@@ -14,13 +14,14 @@ constexpr double kFatSteps = 6, kFatShare = 0.04, kFatTurns = 3, kMostFatShare =
 constexpr double kLoosestArea = 3;
 
 JointTraits traits_of(const JointDescription& joint, const Pivot* pivot) {
-  const auto has_motor = [](const Freedom& freedom) { return freedom.motor.has_value(); };
+  const auto has_motor = [](const Freedom& freedom) { return freedom.motor || freedom.spring_drives(); };
   return {.pivot = pivot,
           .is_fixed = joint.type == JointType::kFixed,
           .is_gear = joint.type == JointType::kGear,
           .has_freedoms = !joint.freedoms.empty(),
           .has_motor = std::ranges::any_of(joint.freedoms, has_motor),
           .can_break = joint.break_force < kInfinity || joint.break_torque < kInfinity,
+          .collides = joint.collide,
           .holds_to_world = joint.b == kNone};
 }
 

@@ -70,7 +70,7 @@ void take_changes(BodyChannels channels, std::vector<BodySample>& bodies) {
 }
 
 void event_fields(auto& io, auto& event) {
-  io.choice("event.kind", event.kind, EventKind::kBreak);
+  io.choice("event.kind", event.kind, EventKind::kExit);
   io.value("event.time", event.time);
   io.value("event.body", event.a);
   io.value("event.other", event.b);

@@ -75,6 +75,10 @@ void primitive_fields(auto& io, Given& primitive) {
   } else if constexpr (std::is_same_v<Kind, Cylinder>) {
     io.value("cylinder.radius", primitive.radius);
     io.value("cylinder.half_height", primitive.half_height);
+  } else if constexpr (std::is_same_v<Kind, Cone>) {
+    io.value("cone.radius", primitive.radius);
+    io.value("cone.top_radius", primitive.top_radius);
+    io.value("cone.half_height", primitive.half_height);
   } else if constexpr (std::is_same_v<Kind, Hull>) {
     hull_fields(io, primitive);
   } else if constexpr (std::is_same_v<Kind, Mesh>) {

@@ -70,7 +70,9 @@ void CharacterMotion::add(const Frame& frame) {
     worlds[index] = above * to_affine(local);
   });
   poses.push_back(std::move(locals));
-  present.push_back(std::ranges::any_of(character.bodies, [&](BodyId body) { return frame.bodies[body].present; }));
+  const auto is_present = [&](BodyId body) { return body != kNone && frame.bodies[body].present; };
+  present.push_back(std::ranges::any_of(character.bodies, is_present) ||
+                    std::ranges::any_of(character.bones, is_present, &CharacterBone::body));
 }
 
 std::vector<CharacterMotion> motions_for(const Shot& shot, ShownGeometry geometry) {

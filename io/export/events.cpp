@@ -10,8 +10,8 @@ namespace {
 constexpr int kEventsVersion = 1;
 
 std::string_view word_for(EventKind kind) {
-  constexpr std::string_view kWords[] = {"impact", "sleep",  "wake",        "release",
-                                         "appear", "vanish", "left_bounds", "break"};
+  constexpr std::string_view kWords[] = {"impact", "sleep",       "wake",  "release", "appear",
+                                         "vanish", "left_bounds", "break", "enter",   "exit"};
   return kWords[static_cast<int>(kind)];
 }
 

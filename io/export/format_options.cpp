@@ -29,7 +29,7 @@ void take_key_error(const std::string& value, ExportOptions& options) {
 }
 
 void take_usd_layout(const std::string& value, ExportOptions& options) {
-  options.usd_layout = keyword<UsdLayout>(value, {"xforms", "instancer", "overrides"});
+  options.usd_layout = keyword<UsdLayout>(value, {"xforms", "instancer", "overrides", "physics"});
 }
 
 void take_usd_prim(const std::string& value, ExportOptions& options) {
@@ -67,7 +67,8 @@ std::span<const FormatOption> format_options() {
        ".usda, .usdc, .usd, .glb, .html", take_geometry},
       {"--reduce-keys", "ERROR", "Drop keyframes, with at most this error in position, in scene units",
        ".usda, .usdc, .usd, .glb, .gltf", take_key_error},
-      {"--usd-layout", "NAME", "How bodies are written: xforms (the default), instancer or overrides",
+      {"--usd-layout", "NAME",
+       "How bodies are written: xforms (the default), instancer, overrides, or for settle physics",
        ".usda, .usdc, .usd", take_usd_layout},
       {"--usd-prim", "[NAME=]PATH", "A prim to override, such as /World/{name}; may be repeated", ".usda, .usdc, .usd",
        take_usd_prim},

@@ -10,16 +10,24 @@
 namespace kiln {
 
 class OutputFiles;
+struct SceneDescription;
+struct StoredState;
 enum class ShownGeometry : std::uint8_t;
 
 using Warn = std::function<void(const std::string& message)>;
 
-enum class UsdLayout : std::uint8_t { kXforms, kInstancer, kOverrides };
+enum class UsdLayout : std::uint8_t { kXforms, kInstancer, kOverrides, kPhysics };
 enum class GltfLayout : std::uint8_t { kNodes, kOverrides };
 enum class GltfOrigin : std::uint8_t { kStartFrame, kFrameZero };
 
 // The axes of three Euler angles (0 is x), in the order in which they are applied.
 using RotationOrder = std::array<int, 3>;
+
+// What `settle` knows and a frame does not. The state is there by the time of the frame.
+struct SettledScene {
+  const SceneDescription* scene = nullptr;
+  const StoredState* state = nullptr;
+};
 
 // The choices that `bake` and `export` pass on to the formats.
 struct ExportOptions {
@@ -28,6 +36,7 @@ struct ExportOptions {
 
   UsdLayout usd_layout = UsdLayout::kXforms;
   std::vector<std::string> usd_prims;  // for overrides: "BODY=/path", or a path with {name} in it
+  SettledScene settled;                // for physics
 
   GltfOrigin gltf_origin = GltfOrigin::kStartFrame;  // the frame at which the animation's clock reads 0
 

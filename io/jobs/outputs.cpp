@@ -22,6 +22,7 @@ void OutputSinks::open(const OutputOptions& options, OutputFiles& files) {
   paths_ = options.files;
   ExportOptions shared = checked_export_options(options, listener_);
   shared.outputs = &files;
+  shared.settled = options.settled;
   shared.warn = [this](const std::string& message) { listener_.warning(message); };
   const auto open_one = [&](const std::filesystem::path& path, std::span<const Format> formats) {
     const Format& format = format_of(path, formats);

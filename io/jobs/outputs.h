@@ -13,6 +13,7 @@ struct OutputOptions {
   std::vector<std::filesystem::path> files;  // of frames, in the formats that their extensions name
   std::optional<std::filesystem::path> events, joint_loads;
   FormatSettings settings;
+  SettledScene settled;
 
   bool names_a_file() const { return !files.empty() || events || joint_loads; }
 };

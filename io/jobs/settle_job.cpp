@@ -78,7 +78,9 @@ RunRecord settle_to_files(const Inputs& inputs, const SettleOptions& options, Li
   const SceneDescription& scene = inputs.scene;
   EarlierState earlier = options.earlier_state ? read_start(inputs, *options.earlier_state, listener) : EarlierState{};
   OutputFiles files(inputs.files);
+  Settled settled;
   OutputOptions pictures = options.outputs;
+  pictures.settled = {&scene, &settled.state};
   AtomicFile* const state_file = open_state(pictures.files, files);
   if (options.earlier_state) files.protect(*options.earlier_state);  // only the new state may replace the old
   OutputSinks sinks(listener);
@@ -92,7 +94,7 @@ RunRecord settle_to_files(const Inputs& inputs, const SettleOptions& options, Li
   }
   RunOptions run = begin_simulation(inputs, options.threads, {.name = "settling", .may_end_early = true}, listener);
   run.start = std::move(earlier.state);
-  Settled settled = settle(scene, run, inputs.settle, earlier.history);
+  settled = settle(scene, run, inputs.settle, earlier.history);
 
   SettleOutcome outcome{settled, settled.woken, settled.kept};
   const bool at_rest = settled.restless.empty();

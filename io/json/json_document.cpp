@@ -119,6 +119,7 @@ void JsonDocument::remove(std::string_view section, std::string_view key) {
 
 std::string JsonDocument::place_of(const JsonNode& node) const {
   std::string place = sources_[node.source];
+  if (node.source == 0 && !has_places_) return place;
   if (node.source == 0) place += ":" + std::to_string(node.line);
   std::string path;
   if (!find_path(nodes_.front(), node, path) || path.empty()) return place;

@@ -39,6 +39,9 @@ class JsonDocument {
   void set(std::string_view path, std::string_view value, const std::string& option);
   void remove(std::string_view section, std::string_view key);
 
+  // For text that only stands for its file: a place in it is then just that file.
+  void forget_places() { has_places_ = false; }
+
   std::span<const JsonNode> children(const JsonNode& node) const;
   const std::string& string(std::uint32_t index) const { return strings_[index]; }
   std::string place_of(const JsonNode& node) const;
@@ -53,6 +56,7 @@ class JsonDocument {
   bool find_path(const JsonNode& from, const JsonNode& to, std::string& path) const;
 
   std::filesystem::path file_;
+  bool has_places_ = true;
   std::vector<std::string> sources_;  // the file's name, then the options
   std::vector<JsonNode> nodes_;       // the root, then runs of siblings
   std::vector<std::string> strings_;  // each one once

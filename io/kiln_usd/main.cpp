@@ -9,6 +9,7 @@
 
 #include "io/kiln_usd/hierarchy.h"
 #include "io/kiln_usd/open_stage.h"
+#include "io/kiln_usd/physics_prims.h"
 #include "io/kiln_usd/write_layer.h"
 #include "io/usd/protocol.h"
 
@@ -53,6 +54,7 @@ Json read(const std::string& file, const pxr::TfToken& purpose, std::span<const 
   Json reply = conventions_of(reading);
   reply["variants"] = opened.variants;
   reply["nodes"] = nodes_of(reading);
+  reply["physics"] = physics_of(reading);
   reply["files"] = files_of(opened.stage);
   reading.move_tables_to(reply);
   refuse_if_any(errors, "OpenUSD cannot read all of it");

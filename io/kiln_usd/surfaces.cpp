@@ -86,7 +86,8 @@ Json polygons_of(const pxr::UsdGeomMesh& mesh, Reading& reading) {
           {"samples", moving_points(mesh, points, reading)}};
 }
 
-// Its type and its sizes, under USD's names. Null for any other gprim.
+}  // namespace
+
 Json implicit_shape_of(const pxr::UsdPrim& prim, Reading& reading) {
   static const std::set<std::string> kTypes{"Cube", "Sphere", "Cylinder", "Capsule", "Cone", "Plane"};
   const std::string& family = prim.GetPrimTypeInfo().GetSchemaTypeName().GetString();
@@ -105,8 +106,6 @@ Json implicit_shape_of(const pxr::UsdPrim& prim, Reading& reading) {
   }
   return shape;
 }
-
-}  // namespace
 
 std::optional<std::size_t> Surfaces::mesh_of(const pxr::UsdPrim& prim) {
   const auto [entry, is_new] = meshes_.try_emplace(shared_path(prim));

@@ -7,6 +7,9 @@
 
 namespace kiln::usd {
 
+// Its type and its sizes, under USD's names. Null for any other gprim.
+Json implicit_shape_of(const pxr::UsdPrim& prim, Reading& reading);
+
 class Surfaces {
  public:
   explicit Surfaces(Reading& reading) : reading_(reading), materials_(reading) {}

@@ -50,7 +50,7 @@ void check_content(const MeshFile& model, const std::string& name) {
       has_faces |= !model.surfaces[surface].mesh->triangles.empty();
     }
   }
-  if (has_faces) return;
+  if (has_faces || model.physics) return;
   refuse("the file has no faces; export it again with its surfaces" +
          (model.notes.empty() ? "" : " (" + joined(model.notes, "; ") + ")"));
 }

@@ -1,13 +1,22 @@
 #include "io/scene/file_assets.h"
 
+#include <utility>
+
 #include "io/mesh/height_map.h"
 #include "io/mesh/read_mesh_file.h"
 #include "io/platform/input_file.h"
+#include "io/scene/physics_scene.h"
 
 namespace kiln {
 
 FileAssets::FileAssets(const std::filesystem::path& file, const spec::Scene& root)
     : files_{file}, scenes_{{file_identity(file).string(), &root}} {}
+
+FileAssets::Included::Included(const std::string& path)
+    : document(is_physics_scene(path) ? JsonDocument(physics_scene_text(path, nullptr, false), path)
+                                      : JsonDocument(path)) {
+  if (is_physics_scene(path)) document.forget_places();
+}
 
 const spec::Scene& FileAssets::scene(const spec::FilePath& file) {
   const spec::Scene*& known = scenes_[file.identity];
@@ -21,7 +30,8 @@ const spec::Scene& FileAssets::scene(const spec::FilePath& file) {
 }
 
 MeshFile FileAssets::mesh(const std::string& path, const StageChoice& choice) {
-  MeshFile file = read_mesh_file(path, choice);
+  const bool is_own = own_model_ && file_identity(path) == file_identity(files_[0]) && choice == StageChoice{};
+  MeshFile file = is_own ? *std::exchange(own_model_, std::nullopt) : read_mesh_file(path, choice);
   files_.insert(files_.end(), file.files.begin(), file.files.end());
   return file;
 }

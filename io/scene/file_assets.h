@@ -18,11 +18,14 @@ class FileAssets : public Assets {
   HeightMap height_map(const std::string& path) override;
   std::map<std::int64_t, std::string> sequence(const std::string& pattern) override;
 
+  // The next request for the scene's own file gets this, so that a stage is not composed twice.
+  void keep_own_model(MeshFile model) { own_model_ = std::move(model); }
+
   const std::vector<std::filesystem::path>& files() const { return files_; }  // the scene's own first
 
  private:
   struct Included {
-    explicit Included(const std::string& path) : document(path) {}
+    explicit Included(const std::string& path);
     JsonDocument document;
     JsonSource source{document};
     spec::Scene scene;
@@ -31,6 +34,7 @@ class FileAssets : public Assets {
   std::vector<std::filesystem::path> files_;
   std::map<std::string, const spec::Scene*> scenes_;  // by identity
   std::vector<std::unique_ptr<Included>> included_;
+  std::optional<MeshFile> own_model_;
 };
 
 }  // namespace kiln

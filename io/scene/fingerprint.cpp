@@ -35,6 +35,7 @@ Fingerprint fingerprint_of(const SceneDescription& scene, const StoredState& sta
   // Caches and goldens of release 0.1.0 have fingerprints without these.
   if (!scene.characters) left_out.push_back(&scene.characters);
   if (scene.passing_pairs.empty()) left_out.push_back(&scene.passing_pairs);
+  if (scene.triggers.empty()) left_out.push_back(&scene.triggers);
   std::string inputs = SceneHasher::hash(start);
   for_each_member(scene, [&](const auto& part) {
     if (std::ranges::count(left_out, static_cast<const void*>(&part)) == 0)

@@ -79,6 +79,10 @@ class SceneHasher {
   }
 
   void add(const JointDescription& joint) { add_extended(joint, &joint.frame_b, joint.frame_b.has_value()); }
+  void add(const Freedom& freedom) {
+    add_extended(freedom, &freedom.spring_speed,
+                 freedom.spring_speed != 0 || freedom.spring_limit < kInfinity || freedom.soft_limits);
+  }
   void add(const Pin& pin) { add_extended(pin, &pin.goals, pin.goals.index() > 0 || !pin.is_firm()); }
   void add(const Provenance& all) { add_extended(all, &all.stages, !all.stages.empty()); }
 

@@ -3,14 +3,17 @@
 #include <numeric>
 #include <unordered_set>
 
+#include "core/build/bodies/body_traits.h"
 #include "core/build/bodies/generators.h"
 #include "core/build/bodies/import.h"
 #include "core/build/bodies/motion.h"
 #include "core/build/bodies/provenance_log.h"
 #include "core/build/bodies/released_skin.h"
 #include "core/build/bodies/scatters.h"
+#include "core/build/characters/ragdoll.h"
 #include "core/build/counts.h"
 #include "core/build/fracture/pieces.h"
+#include "core/build/physics/physics_import.h"
 #include "core/build/stages.h"
 #include "core/geometry/mass_properties.h"
 
@@ -61,19 +64,6 @@ Mat3 inertia_of(const spec::Field<spec::Inertia>& given) {
   return inertia;
 }
 
-ShapeRequest request_for(const BodyDescription& body, const spec::BodySettings& given) {
-  if (body.release_time < kInfinity && !given.fracture.given()) return {ShapeUse::kReleased, body.name};
-  if (is_ever_dynamic(body)) return {ShapeUse::kDynamic, body.name};
-  return {body.type == BodyType::kStatic ? ShapeUse::kStatic : ShapeUse::kKinematic, body.name};
-}
-
-// Takes a body's pose and keys from a frame to that frame's parent.
-void move_by(const Pose& frame, BodyDescription& body) {
-  if (frame == Pose{}) return;
-  body.pose = frame * body.pose;
-  for (Key& key : body.keys) key.pose = frame * key.pose;
-}
-
 class BodyBuilder {
  public:
   BodyBuilder(SceneTables& tables, BuildContext& context) : tables_(tables), context_(context) {}
@@ -104,7 +94,7 @@ class BodyBuilder {
                                       R"(rigid before its release too; say "deform": false to accept that)");
     }
 
-    const Source source{&given.settings, given.origin};
+    const Source source{given.settings, given.origin};
     const auto poses = given.scatter.given() ? std::move(scattered_.at(&entry))
                                              : Generators(context_.scene.up, context_.seed)
                                                    .poses_of(given, context_.scene.shapes[body.shape], body.pose);
@@ -127,13 +117,14 @@ class BodyBuilder {
 
     const Pose frame = entry.file->pose * pose_of(given.placement);
     provenance_.begin_import(import, given, frame);
+    if (*given.physics) return add_physics(import_physics(import, given, prefix, frame, tables_, context_), entry);
     const std::vector<const ImportedNode*> in_ragdoll = import.ragdoll_nodes();
     if (!in_ragdoll.empty()) add_ragdoll(given, import, in_ragdoll, prefix, entry);
     for (const ImportedNode& node : import.nodes()) {
       if (std::ranges::count(in_ragdoll, &node) > 0) continue;
       const spec::BodySettings& settings = node.settings->body;
       const spec::Field<spec::ShapeRef>& collider = node.settings->shape;
-      const BodyType usual_type = import.is_animated(node) ? BodyType::kKinematic : BodyType::kDynamic;
+      const BodyType usual_type = import.is_animated(node) ? BodyType::kKinematic : usual_type_of(settings);
       BodyDescription body{.name = node.names.own, .type = settings.type.value_or(usual_type)};
       set_motion(settings, body);
       const ShapeRequest mesh_request =
@@ -149,7 +140,7 @@ class BodyBuilder {
       }
       move_by(pose_of(given.placement), body);
       const std::size_t first = sources_.size();
-      add(std::move(body), {&settings, node.origin}, *entry.file, figure);
+      add(std::move(body), {settings, node.origin}, *entry.file, figure);
       provenance_.add(placed, node.names.own, std::span(context_.scene.bodies).subspan(first));
     }
   }
@@ -158,20 +149,36 @@ class BodyBuilder {
     sort_by_name();
     context_.scene.provenance = provenance_.finish(context_.scene);
     set_collision_groups(files);
+    apply_traits(traits(), context_.scene);
     tables_.shapes.check_named();
     return std::move(glue_);
   }
 
  private:
   struct Source {
+    Source(const spec::BodySettings& given, const spec::Origin& place)
+        : settings(&given), origin(place), traits{*given.gravity_factor, *given.trigger} {}
+
     const spec::BodySettings* settings;
     spec::Origin origin;
+    BodyTraits traits;
   };
+
+  static BodyType usual_type_of(const spec::BodySettings& given) {
+    return *given.trigger ? BodyType::kStatic : BodyType::kDynamic;
+  }
+
+  std::vector<BodyTraits> traits() const {
+    std::vector<BodyTraits> all(sources_.size());
+    std::ranges::transform(sources_, all.begin(), &Source::traits);
+    return all;
+  }
 
   // It has no shape or material yet.
   BodyDescription moving_body(const spec::Body& given, const NamedEntry& entry) {
-    BodyDescription body{
-        .name = entry.name, .type = given.settings.type.value_or(BodyType::kDynamic), .pose = pose_of(given.placement)};
+    BodyDescription body{.name = entry.name,
+                         .type = given.settings.type.value_or(usual_type_of(given.settings)),
+                         .pose = pose_of(given.placement)};
     set_motion(given.settings, body);
     set_keys(given.keys, body, context_);
     return body;
@@ -181,6 +188,7 @@ class BodyBuilder {
                      BodyDescription& body) {
     body.shape = indices.shape;
     body.display = given.display.given() ? tables_.shapes.find(*given.display, {ShapeUse::kDisplay, body.name}).shape
+                   : *given.trigger      ? tables_.shapes.nothing()
                                          : indices.display;
     body.material = tables_.materials.find(given.material);
     body.mass = given.mass.if_given();
@@ -202,17 +210,29 @@ class BodyBuilder {
     model.material = materials[0];
     model.velocity = rotate(file_pose.rotation, model.velocity);
     model.angular_velocity = rotate(file_pose.rotation, model.angular_velocity);
-    Ragdoll& ragdoll = tables_.ragdolls.emplace_back(
-        make_ragdoll(*given.ragdoll, model, materials, given.file->text, figure, context_));
+    Ragdoll ragdoll = make_ragdoll(*given.ragdoll, model, materials, given.file->text, figure, context_);
     if (given.name.given()) {
       figure.names.push_back(entry.name);
-      ragdoll.character.name = entry.name;
+      ragdoll.ties.characters[0].name = entry.name;
     }
     for (std::size_t i = 0; i < ragdoll.bodies.size(); ++i) {
       const BodyDescription& body = ragdoll.bodies[i];
-      keep(body, {&nodes[0]->settings->body, nodes[0]->origin});
+      keep(body, {nodes[0]->settings->body, nodes[0]->origin});
       provenance_.add(import.placed_bone(figure, ragdoll.nodes[i], body.name), body.name, {&body, 1});
     }
+    tables_.ties.push_back(std::move(ragdoll.ties));
+  }
+
+  void add_physics(PhysicsImport import, const NamedEntry& entry) {
+    for (PhysicsImport::Body& made : import.bodies) {
+      Source source{made.node->settings->body, made.node->origin};
+      source.traits = made.traits;
+      const std::size_t first = sources_.size();
+      add(made.description, source, *entry.file, std::nullopt);
+      if (made.placed)
+        provenance_.add(*made.placed, made.description.name, std::span(context_.scene.bodies).subspan(first));
+    }
+    tables_.ties.push_back(std::move(import.ties));
   }
 
   // The figure is its skin, in the frame of its pivot.
@@ -223,6 +243,7 @@ class BodyBuilder {
       body.velocity = rotate(file.pose.rotation, body.velocity);
       body.angular_velocity = rotate(file.pose.rotation, body.angular_velocity);
     }
+    key_steady_motion(body, context_.scene.timing, source.origin);
     const spec::Field<spec::Fracture>& fracture = source.settings->fracture;
     if (!fracture.given()) {
       if (figure) give_to_body(tables_.figures.emplace_back(*figure), body, context_.scene);

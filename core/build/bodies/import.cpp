@@ -37,7 +37,12 @@ Import::Import(const spec::Import& entry, const std::string& prefix, MeshTable& 
   const std::vector<NodeNames> names = names_of(file_, prefabs, *entry.repeated_names, context);
   for (std::size_t i = 0; i < prefabs.size(); ++i) {
     const auto& [own, tagged, numbered, repeats] = names[i];
-    nodes_.push_back({std::move(prefabs[i]), {prefix + own, prefix + tagged, prefix + numbered, repeats}});
+    const std::string& path = file_.nodes[prefabs[i].root].path;
+    const bool goes_by_path = *entry.physics && !path.empty() && !prefabs[i].settings->name_from.given();
+    const std::string by_path = prefixed(prefix, path);
+    nodes_.push_back(
+        {std::move(prefabs[i]), goes_by_path ? NodeNames{by_path, by_path, by_path}
+                                             : NodeNames{prefix + own, prefix + tagged, prefix + numbered, repeats}});
   }
   std::ranges::sort(nodes_, {}, [](const ImportedNode& node) -> const std::string& { return node.names.own; });
 }
@@ -124,7 +129,7 @@ PlacedNode Import::place(const ImportedNode& node, BodyDescription& body, const 
     const std::string label = label_of(node.root);
     const bool is_posed = deforms || rig_.can_deform(node.root);
     const auto make_source = [&]() -> const RepairedMesh& {
-      return is_posed ? posed_source(node, node.root, first.pose, deforms) : rigid_source(node.root);
+      return is_posed ? posed_source(node, node.root, first.pose, deforms) : rigid_source(root.surfaces);
     };
     placed.shape =
         meshes_.shape_of(node.origin.blame(make_source, request.label(label)), is_posed ? kIdentity : first.stretch,
@@ -153,9 +158,9 @@ PlacedNode Import::place(const ImportedNode& node, BodyDescription& body, const 
 }
 
 // Instances of one mesh share their source.
-const RepairedMesh& Import::rigid_source(std::uint32_t node) {
-  return meshes_.source(source_key_ + "surfaces" + spec::identity_of(file_.nodes[node].surfaces),
-                        [&] { return repaired(rig_.own_source(node)); });
+const RepairedMesh& Import::rigid_source(const std::vector<std::uint32_t>& surfaces) {
+  return meshes_.source(source_key_ + "surfaces" + spec::identity_of(surfaces),
+                        [&] { return repaired(rig_.own_source(surfaces)); });
 }
 
 const RepairedMesh& Import::posed_source(const ImportedNode& owner, std::uint32_t node, const Pose& pivot,

@@ -29,7 +29,14 @@ class Import {
   const std::vector<ImportedNode>& nodes() const { return nodes_; }
   const PrimLinker& prims() const { return prims_; }
   bool is_animated(const ImportedNode& node) const;
+  bool changes_shape(const ImportedNode& node) const;
   Affine from_file() const;  // from the file's world to the frame of the entry
+
+  std::string label_of(std::uint32_t node) const;
+  SplitTransform transform_of(std::uint32_t node, std::optional<double> time) const;  // to the frame of the entry
+  Affine within(std::uint32_t root, std::uint32_t node) const;
+  const Conversion& conversion() const { return conversion_; }
+  const RepairedMesh& rigid_source(const std::vector<std::uint32_t>& surfaces);
 
   // Sets the body's pose and keys in the frame of the entry.
   PlacedNode place(const ImportedNode& node, BodyDescription& body, const ShapeRequest& request);
@@ -48,12 +55,8 @@ class Import {
     SplitTransform placement;
   };
 
-  std::string label_of(std::uint32_t node) const;
-  SplitTransform transform_of(std::uint32_t node, std::optional<double> time) const;
-  bool changes_shape(const ImportedNode& node) const;
   bool will_deform(const ImportedNode& node, const BodyDescription& body, const ShapeRequest& request) const;
   SplitTransform set_poses(const ImportedNode& node, bool follows_keys, BodyDescription& body) const;
-  const RepairedMesh& rigid_source(std::uint32_t node);
   const RepairedMesh& posed_source(const ImportedNode& owner, std::uint32_t node, const Pose& pivot, bool deforms);
 
   // In import_prim.cpp: what a USD prim says of its body, where the scene is silent.
@@ -61,7 +64,6 @@ class Import {
   void follow_visibility(const ImportedNode& node, BodyDescription& body) const;
 
   // In prefab_shape.cpp.
-  Affine within(std::uint32_t root, std::uint32_t node) const;
   bool is_below(std::uint32_t root, std::uint32_t node) const;
   PrefabMesh prefab_mesh(const ImportedNode& owner, std::uint32_t node, const SplitTransform& pivot);
   SharedShape prefab_shape(const ImportedNode& node, const SplitTransform& pivot, const ShapeRequest& request);

@@ -5,6 +5,7 @@ namespace kiln {
 
 // A Sphere should roll as a sphere does, and not as its triangles would.
 spec::MeshCollider Import::collider_for(const ImportedNode& node, const Mat3& stretch) const {
+  if (*entry_.physics) return {};  // the mesh is then only shown
   spec::MeshCollider collider = node.settings->collider;
   const std::optional<MeshForm> form = file_.surfaces[file_.nodes[node.root].surfaces.front()].form;
   const Mat3 sizes{abs(stretch.x), abs(stretch.y), abs(stretch.z)}, uneven = sizes - kIdentity * sizes.x.x;
@@ -15,7 +16,7 @@ spec::MeshCollider Import::collider_for(const ImportedNode& node, const Mat3& st
 
 void Import::follow_visibility(const ImportedNode& node, BodyDescription& body) const {
   const spec::BodySettings& given = node.settings->body;
-  if (given.appear_time.given() || given.vanish_time.given()) return;
+  if (given.appear_time.given() || given.vanish_time.given() || node.parts.size() + node.colliders.size() == 0) return;
   double appears = kInfinity, vanishes = -kInfinity;
   for (const std::uint32_t part : node.parts.empty() ? node.colliders : node.parts) {
     appears = std::min(appears, *entry_.start + file_.nodes[part].appears);

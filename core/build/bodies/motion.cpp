@@ -10,7 +10,6 @@ constexpr std::string_view kOnlyKinematic = R"(this is for a keyframed body; giv
 Vec3 start_velocity(const spec::Field<Vec3>& given, const BodyDescription& body) {
   if (*given == Vec3{}) return *given;
   if (body.type == BodyType::kStatic) given.fail("a static body cannot move; for a conveyor, use surface_velocity");
-  if (body.type == BodyType::kKinematic) given.fail("a kinematic body moves only by its keys; give it keys");
   if (body.asleep) given.fail("a body that is asleep cannot be moving; remove this or asleep");
   return *given;
 }
@@ -44,6 +43,12 @@ std::vector<Key> keys_of(const std::vector<spec::Keyframe>& given, const Pose& s
   return keys;
 }
 
+ShapeRequest request_for(const BodyDescription& body, const spec::BodySettings& given) {
+  if (body.release_time < kInfinity && !given.fracture.given()) return {ShapeUse::kReleased, body.name};
+  if (is_ever_dynamic(body)) return {ShapeUse::kDynamic, body.name};
+  return {body.type == BodyType::kStatic ? ShapeUse::kStatic : ShapeUse::kKinematic, body.name};
+}
+
 void make_jumps_instant(const std::function<Pose(double)>& pose_at, double start, std::vector<Key>& keys) {
   for (std::size_t key = 1; key < keys.size(); ++key) {
     Key &before = keys[key - 1], &after = keys[key];
@@ -73,6 +78,34 @@ void set_motion(const spec::BodySettings& given, BodyDescription& body) {
     given.vanish_time.fail("it must be later than appear_time, which is " + number_text(body.appear_time));
   body.wake_time = *given.wake_time;
   if (!is_ever_dynamic(body)) forbid("only a dynamic body can wake", given.wake_time);
+}
+
+void key_steady_motion(BodyDescription& body, const Timing& timing, const spec::Origin& place) {
+  const Twist velocity{body.velocity, body.angular_velocity};
+  if (body.type != BodyType::kKinematic || velocity == Twist{}) return;
+  if (!body.keys.empty()) place.fail("a kinematic body that has keys moves only by them; remove its velocity");
+  // Between keys the pivot moves in a straight line, which is exact only if the body turns about it.
+  const Vec3 arm = rotate(body.pose.rotation, body.centre_of_mass.value_or(Vec3{}));
+  const double most_turn =
+      cross(velocity.angular, arm) == Vec3{} ? 1 : 0.02;  // rad; the latter is off by 5e-5 of the arm
+  const double span = 1 / std::max(1.0, length(velocity.angular) / most_turn);
+  const double count = std::ceil(sample_time(timing, sample_count(timing) - 1).simulation_time / span) + 2;
+  if (count > kMostKeys / 10.0) place.fail("it turns too often in this shot; lower its angular_velocity");
+  for (int key = 0; key <= count; ++key) {
+    const double time = key * span;
+    const Quat turn = from_rotation_vector(velocity.angular * time);
+    body.keys.push_back(
+        {body.appear_time + time,
+         {body.pose.position + (velocity.linear * time + (arm - rotate(turn, arm))), turn * body.pose.rotation}});
+  }
+  body.interpolation = KeyInterpolation::kLinear;
+  body.velocity = body.angular_velocity = {};
+}
+
+void move_by(const Pose& frame, BodyDescription& body) {
+  if (frame == Pose{}) return;
+  body.pose = frame * body.pose;
+  for (Key& key : body.keys) key.pose = frame * key.pose;
 }
 
 void set_keys(const spec::Field<std::vector<spec::Keyframe>>& given, BodyDescription& body, BuildContext& context) {

@@ -33,13 +33,15 @@ class PlacementTags {
   }
 
   std::string of(const Prefab& prefab) const {
-    const std::uint32_t part = prefab.parts.empty() ? prefab.colliders.front() : prefab.parts.front();
+    const std::vector<std::uint32_t>& meshes = prefab.parts.empty() ? prefab.colliders : prefab.parts;
+    const std::uint32_t part = meshes.empty() ? prefab.root : meshes.front();
     Aabb box;
     for (const std::uint32_t surface : file_.nodes[part].surfaces) box = merged(box, bounds_[surface]);
     const auto& [axes, origin] = transforms_[prefab.root];
 
     std::uint64_t hash = 0xcbf29ce484222325;  // FNV-1a
-    for (const Vec3& vector : {axes.x, axes.y, axes.z, origin, transforms_[part] * box.centre()}) {
+    for (const Vec3& vector :
+         {axes.x, axes.y, axes.z, origin, transforms_[part] * (meshes.empty() ? Vec3{} : box.centre())}) {
       for (int axis = 0; axis < 3; ++axis) {
         // Coarse, so that saving the file again seldom changes it. The steps lie off round numbers.
         const auto bits = std::bit_cast<std::uint64_t>(std::floor(vector[axis] * 1000 + 0.4142) + 0.0);
@@ -84,6 +86,10 @@ void warn_of_unknown_extras(const MeshFile& file, std::span<const Prefab> prefab
 }
 
 }  // namespace
+
+std::string prefixed(const std::string& prefix, std::string_view name) {
+  return prefix + std::string(name.substr(!prefix.empty() && name.starts_with('/') ? 1 : 0));
+}
 
 std::vector<NodeNames> names_of(const MeshFile& file, std::span<const Prefab> prefabs, spec::RepeatedNames repeated,
                                 BuildContext& context) {

@@ -12,6 +12,9 @@ struct NodeNames {
   bool repeats = false;
 };
 
+// With one slash between a prefix and a path.
+std::string prefixed(const std::string& prefix, std::string_view name);
+
 // One for each prefab.
 std::vector<NodeNames> names_of(const MeshFile& file, std::span<const Prefab> prefabs, spec::RepeatedNames repeated,
                                 BuildContext& context);

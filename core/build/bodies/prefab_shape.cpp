@@ -3,18 +3,6 @@
 #include "core/scene/spec/identity.h"
 
 namespace kiln {
-namespace {
-
-bool is_flat(const RepairedMesh& source) {
-  try {
-    build_convex_hull(source.mesh->vertices);
-    return false;
-  } catch (const InputError&) {
-    return true;
-  }
-}
-
-}  // namespace
 
 bool Import::is_below(std::uint32_t root, std::uint32_t node) const {
   while (node != kNone && node != root) node = file_.nodes[node].parent;
@@ -46,7 +34,7 @@ Import::PrefabMesh Import::prefab_mesh(const ImportedNode& owner, std::uint32_t 
     const SplitTransform placement = split(Affine{pivot.stretch} * within(owner.root, node));
     if (!(length(placement.pose.position) < kLargestNumber))
       throw InputError("its transform is not finite; mend it, or skip the node with a rule");
-    return {node, &rigid_source(node), placement};
+    return {node, &rigid_source(file_.nodes[node].surfaces), placement};
   };
   return owner.origin.blame(make, label_of(node) + ": ");
 }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "core/build/physics/physics_prefabs.h"
+
 namespace kiln {
 namespace {
 
@@ -36,6 +38,14 @@ std::array<std::string, 5> names_of_owner(const std::string& collider) {
 
 bool takes_colliders(const spec::NodeSettings& settings) { return settings.colliders.value_or(*settings.join); }
 
+// One past the last rule stands for the entry.
+std::size_t first_rule(const MeshFile& file, std::uint32_t node, const std::vector<spec::ImportRule>& rules) {
+  const auto holds = [&](const spec::Name& pattern) { return node_matches(file, node, pattern.text); };
+  const auto rule = std::ranges::find_if(
+      rules, [&](const spec::ImportRule& each) { return std::ranges::any_of(*each.match, holds); });
+  return rule - rules.begin();
+}
+
 class PrefabSorter {
  public:
   PrefabSorter(const MeshFile& file, const spec::Import& entry, std::span<const spec::NodeSettings> rule_settings,
@@ -49,7 +59,7 @@ class PrefabSorter {
         has_faces_(file.nodes.size()),
         joined_to_(file.nodes.size(), kNone) {
     for (const std::uint32_t node : mesh_nodes(file)) has_faces_[node] = true;
-    for (std::uint32_t node = 0; node < file.nodes.size(); ++node) rule_of_.push_back(first_rule(node));
+    for (std::uint32_t node = 0; node < file.nodes.size(); ++node) rule_of_.push_back(first_rule(file, node, rules_));
   }
 
   std::vector<Prefab> sort() {
@@ -74,14 +84,6 @@ class PrefabSorter {
   }
 
  private:
-  // One past the last rule stands for the entry.
-  std::size_t first_rule(std::uint32_t node) const {
-    const auto holds = [&](const spec::Name& pattern) { return node_matches(file_, node, pattern.text); };
-    const auto rule = std::ranges::find_if(
-        rules_, [&](const spec::ImportRule& each) { return std::ranges::any_of(*each.match, holds); });
-    return rule - rules_.begin();
-  }
-
   const spec::NodeSettings& settings_of(std::uint32_t node) const {
     return rule_of_[node] < rules_.size() ? rule_settings_[rule_of_[node]] : entry_.node;
   }
@@ -211,6 +213,22 @@ std::vector<Prefab> prefabs_of(const MeshFile& file, const spec::Import& entry,
   for (const spec::ImportRule& rule : *entry.rules) {
     if (*rule.optional) continue;
     for (const spec::Name& pattern : *rule.match) check_matches_a_node(file, pattern);
+  }
+  if (*entry.physics) {
+    std::vector<Prefab> prefabs = physics_prefabs(file, entry);
+    for (Prefab& prefab : prefabs) {
+      const std::size_t rule = first_rule(file, prefab.root, *entry.rules);
+      prefab.settings = rule < rule_settings.size() ? &rule_settings[rule] : &entry.node;
+      prefab.origin = rule < rule_settings.size() ? (*entry.rules)[rule].origin : entry.origin;
+    }
+    std::erase_if(prefabs, [](const Prefab& prefab) { return *prefab.settings->skip; });
+    return prefabs;
+  }
+  if (mesh_nodes(file).empty())
+    entry.file.fail(entry.file->text + R"( has colliders, but no faces; say "physics": true)");
+  if (file.physics && !entry.physics.given()) {
+    context.warn(entry.origin,
+                 entry.file->text + R"( has physics of its own; say "physics": true to use it, or false)");
   }
   return PrefabSorter(file, entry, rule_settings, context).sort();
 }

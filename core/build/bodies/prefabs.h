@@ -7,11 +7,11 @@ namespace kiln {
 
 // The nodes that make one body. Most often it is a single node, which is both the root and the only part.
 struct Prefab {
-  std::uint32_t root = 0;                // gives the pivot and the name; it may have no faces
-  std::vector<std::uint32_t> parts;      // are shown
-  std::vector<std::uint32_t> colliders;  // collide in place of the parts, if there are any
-  const spec::NodeSettings* settings;    // its rule's, over the entry's
-  spec::Origin origin;                   // of that rule, or else of the entry
+  std::uint32_t root = 0;                        // gives the pivot and the name; it may have no faces
+  std::vector<std::uint32_t> parts;              // are shown
+  std::vector<std::uint32_t> colliders;          // collide in place of the parts, if there are any
+  const spec::NodeSettings* settings = nullptr;  // its rule's, over the entry's
+  spec::Origin origin;                           // of that rule, or else of the entry
 };
 
 // The settings of each of the entry's rules, with what it leaves out taken from the entry.

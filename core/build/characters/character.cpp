@@ -1,15 +1,14 @@
-// What exports show for a ragdoll.
-#include "core/build/characters/ragdoll.h"
+#include "core/build/characters/character.h"
+
 #include "core/build/shapes.h"
 
 namespace kiln {
 namespace {
 
-CharacterSkin skin_of(const BoundSkeleton::Skin& bound, const Affine& to_armature, const spec::Origin& place,
-                      SceneDescription& scene) {
+CharacterSkin skin_of(const BoundSkeleton::Skin& bound, const Affine& to_armature, SceneDescription& scene) {
   const auto mesh = std::make_shared<const RenderMesh>(transformed(bound.mesh, to_armature));
   CharacterSkin skin;
-  skin.shape = add_shape(as_it_is(place.blame([&] { return repaired({triangle_mesh_of(*mesh), {}, {mesh}}); })), scene);
+  skin.shape = add_shape(as_it_is(repaired({triangle_mesh_of(*mesh), {}, {mesh}})), scene);
   for (const SkinWeights& weights : bound.weights)
     skin.influences = std::max<std::uint32_t>(skin.influences, weights.size());
   for (SkinWeights weights : bound.weights) {
@@ -24,9 +23,8 @@ CharacterSkin skin_of(const BoundSkeleton::Skin& bound, const Affine& to_armatur
 
 }  // namespace
 
-Character character_of(const RagdollSource& source, std::span<const std::uint32_t> materials, SceneDescription& scene) {
-  const Figure& figure = source.figure;
-  const BoundSkeleton& skeleton = source.skeleton;
+Character played_character(const Figure& figure, const BoundSkeleton& skeleton, std::vector<double> times,
+                           std::span<const std::uint32_t> materials, SceneDescription& scene) {
   const MeshFile& file = figure.file();
   const std::uint32_t armature = file.nodes[skeleton.nodes[skeleton.order[0]]].parent;
   const bool has_armature = armature != kNone && armature != 0;
@@ -34,13 +32,8 @@ Character character_of(const RagdollSource& source, std::span<const std::uint32_
   const Affine to_armature = inverse(to_affine(frame));
   frame.pose = figure.placement(0) * frame.pose;
 
-  Character character{
-      .name = has_armature ? file.nodes[armature].name : "", .frame = frame, .release_time = source.release_time()};
+  Character character{.name = has_armature ? file.nodes[armature].name : "", .frame = frame, .times = std::move(times)};
   if (character.name.empty()) character.name = "armature";
-  const bool plays_on = !std::ranges::all_of(source.limbs.items, &Limb::is_released);
-  for (const double time : source.times) {
-    if (plays_on || time <= character.release_time || character.times.empty()) character.times.push_back(time);
-  }
 
   for (std::uint32_t index = 0; index < skeleton.nodes.size(); ++index) {
     const std::uint32_t node = skeleton.nodes[index], parent = skeleton.parents[index];
@@ -53,17 +46,10 @@ Character character_of(const RagdollSource& source, std::span<const std::uint32_
     CharacterBone& bone = character.bones.emplace_back(
         CharacterBone{skeleton.names[index], parent, to_armature * skeleton.binds[node], local_at({})});
     for (const double time : character.times) bone.played.push_back(local_at(time));
-    const std::uint32_t limb = source.limbs.of_bone[index];
-    if (limb == kNone || !source.limbs.items[limb].is_released) continue;
-    bone.body = limb;
-    bone.to_body =
-        to_affine(inverse(source.pose_of(source.limbs.items[limb], character.release_time)) * figure.placement(0)) *
-        figure.transform_of(node, character.release_time);
   }
 
   for (std::size_t i = 0; i < skeleton.skins.size(); ++i) {
-    CharacterSkin& skin =
-        character.skins.emplace_back(skin_of(skeleton.skins[i], to_armature, source.given.origin, scene));
+    CharacterSkin& skin = character.skins.emplace_back(skin_of(skeleton.skins[i], to_armature, scene));
     skin.name = figure.names[i];
     skin.material = materials[i];
   }

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "core/build/bodies/motion.h"
+#include "core/build/characters/character.h"
 #include "core/build/shapes.h"
 
 namespace kiln {
@@ -138,6 +139,28 @@ std::vector<std::array<BodyId, 2>> overlapping_limbs(const RagdollSource& source
   return pairs;
 }
 
+Character character_of(const RagdollSource& source, std::span<const std::uint32_t> materials, SceneDescription& scene) {
+  const double release = source.release_time();
+  const bool plays_on = !std::ranges::all_of(source.limbs.items, &Limb::is_released);
+  std::vector<double> times;
+  for (const double time : source.times) {
+    if (plays_on || time <= release || times.empty()) times.push_back(time);
+  }
+  Character character = source.given.origin.blame(
+      [&] { return played_character(source.figure, source.skeleton, std::move(times), materials, scene); });
+  character.release_time = release;
+  for (std::size_t bone = 0; bone < character.bones.size(); ++bone) {
+    const std::uint32_t limb = source.limbs.of_bone[bone];
+    if (limb == kNone || !source.limbs.items[limb].is_released) continue;
+    character.bones[bone].body = limb;
+    character.bones[bone].to_body =
+        to_affine(inverse(source.pose_of(source.limbs.items[limb], release)) * source.figure.placement(0)) *
+        source.figure.transform_of(source.skeleton.nodes[bone], release);
+  }
+  for (BodyId limb = 0; limb < source.limbs.items.size(); ++limb) character.bodies.push_back(limb);
+  return character;
+}
+
 }  // namespace
 
 Ragdoll make_ragdoll(const spec::Ragdoll& given, const BodyDescription& model, std::span<const std::uint32_t> materials,
@@ -162,12 +185,13 @@ Ragdoll make_ragdoll(const spec::Ragdoll& given, const BodyDescription& model, s
   for (const Limb& limb : limbs.items) {
     ragdoll.bodies.push_back(body_of(source, limb, model, context.scene));
     ragdoll.nodes.push_back(skeleton.nodes[limb.bone]);
+    ragdoll.ties.bodies.push_back(ragdoll.bodies.back().name);
   }
   share_mass(source, model, context.scene, ragdoll.bodies);
   share_spin(limbs, ragdoll.bodies);
-  ragdoll.passing_pairs = overlapping_limbs(source);
+  ragdoll.ties.passing_pairs = overlapping_limbs(source);
   add_ragdoll_joints(source, context, ragdoll);
-  ragdoll.character = character_of(source, materials, context.scene);
+  ragdoll.ties.characters = {character_of(source, materials, context.scene)};
 
   figure.is_ragdoll = true;
   figure.hold_time = *given.release_time;
@@ -176,33 +200,6 @@ Ragdoll make_ragdoll(const spec::Ragdoll& given, const BodyDescription& model, s
     figure.carriers.push_back(ragdoll.bodies[limb != kNone ? limb : 0].name);
   }
   return ragdoll;
-}
-
-void finish_ragdolls(std::vector<Ragdoll> ragdolls, SceneDescription& scene) {
-  if (ragdolls.empty()) return;
-  std::set<std::string> joint_names;
-  for (const JointDescription& joint : scene.joints) joint_names.insert(joint.name);
-  CharacterScene characters;
-  for (Ragdoll& ragdoll : ragdolls) {
-    std::vector<BodyId> ids;
-    for (const BodyDescription& body : ragdoll.bodies) ids.push_back(find_body(scene, body.name));
-    for (JointDescription& joint : ragdoll.joints) {
-      while (!joint_names.insert(joint.name).second) joint.name += '_';
-      joint.a = ids[joint.a];
-      joint.b = ids[joint.b];
-      scene.joints.push_back(std::move(joint));
-    }
-    for (const auto& [a, b] : ragdoll.passing_pairs)
-      scene.passing_pairs.push_back({std::min(ids[a], ids[b]), std::max(ids[a], ids[b])});
-    Character& character = characters.items.emplace_back(std::move(ragdoll.character));
-    for (CharacterBone& bone : character.bones) {
-      if (bone.body != kNone) bone.body = ids[bone.body];
-    }
-    std::ranges::sort(ids);
-    character.bodies = std::move(ids);
-  }
-  std::ranges::sort(scene.passing_pairs);
-  scene.characters = std::make_shared<const CharacterScene>(std::move(characters));
 }
 
 }  // namespace kiln

@@ -170,7 +170,7 @@ void add_ragdoll_joints(const RagdollSource& source, BuildContext& context, Ragd
   const std::vector<Limb>& limbs = source.limbs.items;
   for (std::uint32_t index = 0; index < limbs.size(); ++index) {
     const Limb& limb = limbs[index];
-    if (limb.parent != kNone && limb.is_released) ragdoll.joints.push_back(jointer.joint_of(index));
+    if (limb.parent != kNone && limb.is_released) ragdoll.ties.joints.push_back(jointer.joint_of(index));
   }
 }
 

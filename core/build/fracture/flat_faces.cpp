@@ -27,12 +27,15 @@ struct FacetAdder {
     const TriangleMesh mesh = tessellate({{{box}}}).mesh;
     for (const Triangle& triangle : mesh.triangles) add_triangle(mesh, triangle);
   }
-  void operator()(const Cylinder& cylinder) const {
-    const TriangleMesh mesh = tessellate({{{cylinder}}}).mesh;
-    for (const Triangle& triangle : mesh.triangles) {
-      if (area_vector(mesh, triangle).y != 0) add_triangle(mesh, triangle);
+  void add_caps(const Primitive& round) const {
+    const TriangleMesh mesh = tessellate({{{round}}}).mesh;
+    for (const auto& [a, b, c] : mesh.triangles) {
+      const double height = mesh.vertices[a].y;
+      if (mesh.vertices[b].y == height && mesh.vertices[c].y == height) add_triangle(mesh, {a, b, c});
     }
   }
+  void operator()(const Cylinder& cylinder) const { add_caps(cylinder); }
+  void operator()(const Cone& cone) const { add_caps(cone); }
   void operator()(const Hull& part) const {
     const ConvexHull& hull = *part.hull;
     for (std::size_t face = 0; face < hull.face_normals.size(); ++face) {

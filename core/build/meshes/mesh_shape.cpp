@@ -180,6 +180,15 @@ std::string describe(const MeshUse& use) {
          (use.reason.empty() ? use.form : "taken as " + use.form + ", since " + use.reason) + " (" + use.detail + ")";
 }
 
+bool is_flat(const RepairedMesh& source) {
+  try {
+    build_convex_hull(source.mesh->vertices);
+    return false;
+  } catch (const InputError&) {
+    return true;
+  }
+}
+
 Shape as_it_is(const RepairedMesh& source) { return as_shape(source.mesh, source.repairs.winding.closed, source); }
 
 FormChoice choose_form(const RepairedMesh& source, bool dynamic) {

@@ -44,6 +44,8 @@ struct MeshShape {
   std::vector<Caveat> caveats;
 };
 
+bool is_flat(const RepairedMesh& source);  // so that it has no convex hull
+
 // The triangles themselves: a solid if they are closed, and otherwise a soup.
 Shape as_it_is(const RepairedMesh& source);
 

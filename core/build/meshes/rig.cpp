@@ -110,8 +110,7 @@ std::vector<double> Rig::weights_of(std::uint32_t node, std::optional<double> ti
   return time && morphs_[node] != nullptr ? morphs_[node]->weights(*time) : model_.nodes[node].morph_weights;
 }
 
-SourceMesh Rig::own_source(std::uint32_t node) const {
-  const std::vector<std::uint32_t>& surfaces = model_.nodes[node].surfaces;
+SourceMesh Rig::own_source(std::span<const std::uint32_t> surfaces) const {
   RenderSurface render{model_.surfaces[surfaces[0]].mesh, {conversion_.axes * conversion_.scale}};
   if (surfaces.size() > 1) {
     RenderMesh whole;

@@ -41,7 +41,8 @@ class Rig {
   // From the node's frame to the model's, both with the scene's unit and axes.
   Affine transform_of(std::uint32_t node, std::optional<double> time) const;
 
-  SourceMesh own_source(std::uint32_t node) const;  // in the node's frame, not skinned or morphed
+  SourceMesh own_source(
+      std::span<const std::uint32_t> surfaces) const;  // in their node's frame, not skinned or morphed
 
   // At rest, in the model's frame and then moved by `frame`.
   SourceMesh source_of(std::span<const std::uint32_t> nodes, const Affine& frame = {}) const;

@@ -146,7 +146,7 @@ class BodySearch {
     // A point that would go deep leaves by the way that it came in, which may not be the nearest.
     const double thinnest = piece.kind == ConvexKind::kHull ? collider_.thickness / 2
                             : piece.rounding > 0            ? piece.rounding
-                                                            : min_component(piece.half);
+                                                            : origin_depth(piece);
     const double deep = std::min(deformable.skin, thinnest / 4);
     const bool stays_shallow = length_squared(to - from) < square(std::max(start, 0.0) + deep / 2);
     const double share = piece.kind == ConvexKind::kPlane || stays_shallow

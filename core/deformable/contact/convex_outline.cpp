@@ -3,14 +3,15 @@
 namespace kiln {
 namespace {
 
-// A polygon at the bottom and at the top.
-Outline prism_of(const std::vector<Vec3>& top) {
+// A polygon at the top, and one at the bottom that is `taper` times as wide.
+Outline prism_of(const std::vector<Vec3>& top, double taper = 1) {
   Outline outline;
   const auto count = static_cast<std::uint32_t>(2 * top.size());
   for (std::uint32_t at = 0; at < count; at += 2) {
     const Vec3& corner = top[at / 2];
-    outline.corners.insert(outline.corners.end(), {corner, {corner.x, -corner.y, corner.z}});
-    outline.edges.insert(outline.edges.end(), {{at, at + 1}, {at, (at + 2) % count}, {at + 1, (at + 3) % count}});
+    outline.corners.insert(outline.corners.end(), {corner, times(corner, {taper, -1, taper})});
+    outline.edges.insert(outline.edges.end(), {{at, at + 1}, {at, (at + 2) % count}});
+    if (taper > 0) outline.edges.push_back({at + 1, (at + 3) % count});
   }
   return outline;
 }
@@ -23,9 +24,10 @@ Outline own_outline(const Convex& piece) {
     case ConvexKind::kCylinder: {
       constexpr int kSides = 48;  // as in TessellationDetail, so that it matches what is drawn
       std::vector<Vec3> rim(kSides);
+      const double widest = std::max(x, z), height = z < x ? -y : y;
       for (int side = 0; side < kSides; ++side)
-        rim[side] = {x * math::cos_pi(2.0 * side / kSides), y, x * math::sin_pi(2.0 * side / kSides)};
-      return prism_of(rim);
+        rim[side] = {widest * math::cos_pi(2.0 * side / kSides), height, widest * math::sin_pi(2.0 * side / kSides)};
+      return prism_of(rim, std::min(x, z) / widest);
     }
     case ConvexKind::kHull: {
       Outline outline{piece.hull->vertices};

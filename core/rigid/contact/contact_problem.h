@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/base/parallel.h"
-#include "core/rigid/island/island.h"
+#include "core/rigid/contact/pinned_contacts.h"
 #include "core/solver/solver.h"
 
 namespace kiln {
@@ -39,10 +39,12 @@ class ContactProblem {
   // Fills the rows, with target_of(pair, contact) for each contact.
   template <class TargetOf>
   void build(const Island& island, const TargetOf& target_of) {
+    pinned_.find(island);
     for_groups(island, [&](const IslandPair& pair, const Group& group) {
       ContactPoint* point = &problem_.points[group.first];
       for (Contact& contact : pair.contacts()) {
-        const ContactTarget target = target_of(pair, contact);
+        const ContactTarget target =
+            pinned_.has(pair, contact) ? ContactTarget::ignore(contact) : target_of(pair, contact);
         *point++ = {contact.normal, contact.arm_a, contact.arm_b, target.bias, target.guess, target.friction};
       }
       if (group.kind == GroupKind::kResistedContacts) set_resistance(pair, group);
@@ -185,6 +187,7 @@ class ContactProblem {
   std::vector<Vec3> own_biases_;    // by block: what bias_by_own_motion has added
   Problem problem_;
   Solver solver_;
+  PinnedContacts pinned_;
   std::vector<Member> nodes_;
   std::vector<std::uint32_t> pair_of_;  // by group; the joints' groups come after these, and then the soft rows
   std::vector<std::uint32_t> joint_of_, joint_groups_;  // each joint, and its first group

@@ -62,7 +62,7 @@ class PatchSide {
   double cylinder_radius(const Convex& piece, const Contact& contact) const {
     const double tilt = length(cross(rotate(*rotation_, piece.axes.y), contact.normal));
     if (is_the_face(contact) || tilt < square(kFlatCap)) return kInfinity;
-    return piece.half.x * std::min(1.0, tilt / kFlatCap);
+    return (piece.half.x + piece.half.z) / 2 * std::min(1.0, tilt / kFlatCap);
   }
 
   double faceted_radius(const Contact& contact) const {

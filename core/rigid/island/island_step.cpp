@@ -41,6 +41,16 @@ bool is_jolted(const Island& island) {
   return false;
 }
 
+// A joint with a frame on each body may be open as placed. The first step closes it, but time 0 shows the scene as it
+// was given. Empty at any other time.
+std::vector<Pose> poses_before_closing(const Island& island) {
+  const auto may_be_open = [](const IslandJoint& joint) { return joint.description->frame_b.has_value(); };
+  std::vector<Pose> poses;
+  if (island.start > 0 || std::ranges::none_of(island.joints, may_be_open)) return poses;
+  for (const BodyState& body : island.bodies) poses.push_back(body.motion.pose);
+  return poses;
+}
+
 bool has_finite_poses(const Island& island) {
   return std::ranges::all_of(island.bodies, [](const BodyState& body) {
     return is_finite(body.motion.pose.position) && is_finite(body.motion.pose.rotation);
@@ -61,12 +71,16 @@ void IslandStepper::step(Island& island, const IslandStepOptions& options) {
 bool IslandStepper::try_step(Island& island, const IslandStepOptions& options) {
   begin(island, options);
 
+  const std::vector<Pose> placed = poses_before_closing(island);
   depenetrator_.remove(island, problem_, margins_.pushed());
   gave_up_ = margins_.pushed_out_of_margin(island) && options.may_give_up;
   if (gave_up_) return true;
   log_overlap(island);
 
-  if (!options.snapshot.empty()) take_snapshot(island, options);
+  if (!options.snapshot.empty()) {
+    take_snapshot(island, options);
+    for (std::size_t n = 0; n < placed.size(); ++n) options.snapshot[island.ids[n]].pose = placed[n];
+  }
   if (options.snapshot_only) return true;
 
   drives_.begin_substeps(island, problem_);

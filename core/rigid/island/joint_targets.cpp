@@ -142,11 +142,11 @@ void set_spring(LinkTarget& target, const JointBlock& block, double mobility, do
   const double swing = block.stiffness * mobility * dt * dt, implicit = swing > 1 ? 1 - 1 / swing : 0;
   const double resistance = block.stiffness * implicit * dt + block.damping, pull = block.stiffness * block.error.x;
   if (resistance == 0) {
-    target.low = target.high = -pull * span;
+    target.low = target.high = -std::clamp(pull, -block.force_limit, block.force_limit) * span;
     return;
   }
-  target.low = -kInfinity;
-  target.high = kInfinity;
+  target.high = block.force_limit < kInfinity ? block.force_limit * span : kInfinity;
+  target.low = -target.high;
   target.compliance = 1 / (resistance * span);
   target.bias.x += pull / resistance;
 }

@@ -78,9 +78,12 @@ void JointParts::ball_friction(const Vec3& slip, const Vec3& last_torque, double
   }
 }
 
-void JointParts::spring(Measure measure, const Coordinate& stretch, double stiffness, double damping) {
+void JointParts::spring(Measure measure, const Coordinate& stretch, double stiffness, double damping, double speed,
+                        double force_limit) {
   if (stiffness == 0 && damping == 0) return;
   JointBlock& block = row(measure, RowLaw::kSpring, -stretch);
+  block.rate.x = speed;
+  block.force_limit = force_limit;
   block.stiffness = stiffness;
   block.damping = damping;
 }
@@ -109,11 +112,19 @@ void JointParts::freedom(Measure measure, const Coordinate& coordinate, const Fr
     lock(measure, freedom.low - coordinate);
     return;
   }
-  if (freedom.low > -kInfinity) limit(measure, coordinate - freedom.low);
-  if (freedom.high < kInfinity) limit(measure, freedom.high - coordinate);
+  if (const std::optional<SoftLimits>& soft = freedom.soft_limits) {
+    // Within the limits the row has no direction, and so does nothing.
+    const bool is_within = freedom.low < coordinate.value && coordinate.value < freedom.high;
+    spring(measure, is_within ? Coordinate{} : coordinate - std::clamp(coordinate.value, freedom.low, freedom.high),
+           soft->stiffness, soft->damping);
+  } else {
+    if (freedom.low > -kInfinity) limit(measure, coordinate - freedom.low);
+    if (freedom.high < kInfinity) limit(measure, freedom.high - coordinate);
+  }
   if (freedom.motor) motor(measure, coordinate, *freedom.motor);
   friction(measure, coordinate, freedom.friction);
-  spring(measure, coordinate - freedom.rest, freedom.stiffness, freedom.damping);
+  spring(measure, coordinate - freedom.rest, freedom.stiffness, freedom.damping, freedom.spring_speed,
+         freedom.spring_limit);
 }
 
 Curve motor_value(const MotorDescription& motor, double time) {

@@ -28,7 +28,8 @@ class JointParts {
   void friction(Measure measure, const Coordinate& coordinate, double force);
   // `slip` is the spin of a against b, and `last_torque` what the friction last put on b.
   void ball_friction(const Vec3& slip, const Vec3& last_torque, double torque);
-  void spring(Measure measure, const Coordinate& stretch, double stiffness, double damping);
+  void spring(Measure measure, const Coordinate& stretch, double stiffness, double damping, double speed = 0,
+              double force_limit = kInfinity);
   void freedom(Measure measure, const Coordinate& coordinate, const Freedom& freedom);
 
  private:

@@ -4,6 +4,7 @@
 #include "core/rigid/joints/carried_gear.h"
 #include "core/rigid/joints/joint_ends.h"
 #include "core/rigid/joints/joint_parts.h"
+#include "core/rigid/joints/placed_frames.h"
 
 namespace kiln {
 namespace {
@@ -32,18 +33,6 @@ bool gears_are_in_line(const JointDescription& joint) {
   const Vec3 line = joint.anchor_b - joint.anchor;
   const double across = std::min(length(cross(line, joint.axis)), length(cross(line, joint.second_axis)));
   return across <= 1e-3 * length(line);
-}
-
-// The joint's frame in the world at time 0, for either end. A gear's y axes lie toward the line between the centres.
-std::array<Pose, 2> placed_frames(const JointDescription& joint) {
-  if (joint.type == JointType::kGear) {
-    const Vec3 line = gears_are_in_line(joint) ? Vec3{} : joint.anchor_b - joint.anchor;
-    return {Pose{joint.anchor, frame_with(joint.axis, line)},
-            Pose{joint.anchor_b, frame_with(joint.second_axis, line)}};
-  }
-  const Quat frame = frame_with(joint.axis, joint.second_axis);
-  if (joint.frame_b) return {Pose{joint.anchor, frame}, *joint.frame_b};
-  return {Pose{joint.anchor, frame}, Pose{has_two_anchors(joint.type) ? joint.anchor_b : joint.anchor, frame}};
 }
 
 class JointBuilder {
@@ -132,6 +121,10 @@ class JointBuilder {
   void cone_twist() {
     ball();
     if (has_freedom(1)) freedom(1, kTurn, twist_angle(ends_, 0, angles_.x));
+    cone();
+  }
+
+  void cone() {
     const double narrowest = std::min(joint_.cone_y, joint_.cone_z);
     if (narrowest == kInfinity) return;
     const auto [about_y, about_z] = swing_angles(ends_, 0);
@@ -152,6 +145,7 @@ class JointBuilder {
     freedom(3 + axis, kTurn, twist_angle(ends_, axis, angles_.x));
     const std::array swings = swing_angles(ends_, axis);
     for (int k = 0; k < 2; ++k) freedom(3 + (axis + 1 + k) % 3, kTurn, swings[k]);
+    cone();
   }
 
   // Each gear's turn is measured from the line between their centres, so whatever carries them may move as it likes.
@@ -195,8 +189,19 @@ bool asks_for_motion(const MotorDescription& motor, double from, double to) {
 
 }  // namespace
 
+std::array<Pose, 2> placed_frames(const JointDescription& joint) {
+  if (joint.type == JointType::kGear) {
+    const Vec3 line = gears_are_in_line(joint) ? Vec3{} : joint.anchor_b - joint.anchor;
+    return {Pose{joint.anchor, frame_with(joint.axis, line)},
+            Pose{joint.anchor_b, frame_with(joint.second_axis, line)}};
+  }
+  const Quat frame = frame_with(joint.axis, joint.second_axis);
+  if (joint.frame_b) return {Pose{joint.anchor, frame}, *joint.frame_b};
+  return {Pose{joint.anchor, frame}, Pose{has_two_anchors(joint.type) ? joint.anchor_b : joint.anchor, frame}};
+}
+
 JointRows::JointRows(const SceneDescription& scene, const std::vector<BodyInertia>& inertias) : scene_(&scene) {
-  const auto mount = [&](BodyId body, const Pose& frame) {
+  const auto mounted = [&](BodyId body, const Pose& frame) {
     if (body == kNone) return frame;
     const Pose principal = principal_pose(inertias[body], scene.bodies[body].pose);
     return Pose{to_local(principal, frame.position), normalized(conjugate(principal.rotation) * frame.rotation)};
@@ -205,7 +210,7 @@ JointRows::JointRows(const SceneDescription& scene, const std::vector<BodyInerti
   mounts_.reserve(scene.joints.size());
   for (const JointDescription& joint : scene.joints) {
     const std::array frames = placed_frames(joint);
-    Mounts mounts{mount(joint.a, frames[0]), mount(joint.b, frames[1])};
+    Mounts mounts{mounted(joint.a, frames[0]), mounted(joint.b, frames[1])};
     for (const auto& [body, arm] : {std::pair{joint.a, mounts.a.position}, std::pair{joint.b, mounts.b.position}}) {
       if (body == kNone || inertias[body].mass == 0) continue;
       const BodyInertia& inertia = inertias[body];
@@ -215,8 +220,8 @@ JointRows::JointRows(const SceneDescription& scene, const std::vector<BodyInerti
     if (is_pivot(joint)) mounts.pivot = {mounts.a.position, mounts.b.position};
     if (joint.type == JointType::kGear && gears_are_in_line(joint)) mounts.carrier = carriers.find(joint);
     if (mounts.carrier != kNone) {
-      carrier_mounts_[static_cast<std::uint32_t>(mounts_.size())] = {mount(mounts.carrier, frames[0]),
-                                                                     mount(mounts.carrier, frames[1])};
+      carrier_mounts_[static_cast<std::uint32_t>(mounts_.size())] = {mounted(mounts.carrier, frames[0]),
+                                                                     mounted(mounts.carrier, frames[1])};
     }
     mounts_.push_back(mounts);
   }
@@ -252,7 +257,7 @@ JointRows::Arms JointRows::arms(std::uint32_t joint, const Pose& a, const Pose& 
 
 bool JointRows::drives(std::uint32_t joint, double from, double to) const {
   return std::ranges::any_of(scene_->joints[joint].freedoms, [&](const Freedom& freedom) {
-    return freedom.motor && asks_for_motion(*freedom.motor, from, to);
+    return freedom.spring_drives() || (freedom.motor && asks_for_motion(*freedom.motor, from, to));
   });
 }
 

@@ -18,7 +18,7 @@ enum class RowLaw : std::uint8_t {
   kLimit,   // error >= 0
   kSpeed,   // u = 0, with a force within force_limit: a speed motor, or friction
   kServo,   // error = 0: a motor with a target and no force limit. One with a limit chooses a speed instead.
-  kSpring,  // the force is -stiffness error - damping u
+  kSpring,  // the force is -stiffness error - damping u, within force_limit
   // A ball's friction is one torque within force_limit, in three blocks: one about the axis that it slips about, and
   // then two across that. To those it is a dashpot, whose damping is force_limit over the speed of the slip.
   kAlongSlip,
@@ -98,6 +98,9 @@ class JointRows {
 
   // Null unless the joint is no more than that.
   const Pivot* pivot(std::uint32_t joint) const { return mounts_[joint].pivot ? &*mounts_[joint].pivot : nullptr; }
+
+  // The joint's frame in the principal frame of one end.
+  const Pose& mount(std::uint32_t joint, bool on_a) const { return on_a ? mounts_[joint].a : mounts_[joint].b; }
 
   // Where the joint is, along world axes from the centre of mass of each end.
   struct Arms {

@@ -25,7 +25,7 @@ struct JointTraits {
   const Pivot* pivot = nullptr;  // see JointRows::pivot
   bool is_fixed = false, is_gear = false;
   bool has_freedoms = false, has_motor = false;
-  bool can_break = false;
+  bool can_break = false, collides = false;
   bool holds_to_world = false;  // it has no body b
 };
 

@@ -176,7 +176,10 @@ KILN_HOT void JointSystem::accelerate(std::span<WideVelocity> accelerations, dou
     Block& block = blocks_[k];
     if (block.held != 0) continue;
     if (block.law == RowLaw::kAlongSlip) oppose_slip(std::span(blocks_).subspan(k, 3));
-    if (block.law == RowLaw::kSpring) block.force.x = -block.stiffness * block.error.x - block.damping * block.speed.x;
+    if (block.law == RowLaw::kSpring) {
+      const double pull = -block.stiffness * block.error.x - block.damping * block.speed.x;
+      block.force.x = std::clamp(pull, -block.force_limit, block.force_limit);
+    }
     if (block.force.x != 0) block.rows.push(wide(block.force), accelerations);
   }
   for (std::size_t row = 0; row < solution_.size(); ++row) {

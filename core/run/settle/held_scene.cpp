@@ -58,6 +58,11 @@ struct Thickener {
   void operator()(Box& box) const { box.half_size += splat(offset); }
   void operator()(Capsule& capsule) const { capsule.radius += offset; }
   void operator()(Cylinder& drum) const { drum = {drum.radius + offset, drum.half_height + offset}; }
+  void operator()(Cone& cone) const {
+    const double slope = (cone.radius - cone.top_radius) / (2 * cone.half_height), across = length({1, slope, 0});
+    cone = {cone.radius + offset * (across + slope), cone.top_radius + offset * (across - slope),
+            cone.half_height + offset};
+  }
   void operator()(Hull& hull) const {
     hull.hull = std::make_shared<const ConvexHull>(with_faces_moved(*hull.hull, offset));
   }

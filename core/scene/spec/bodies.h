@@ -87,7 +87,7 @@ using Inertia = std::variant<Vec3, std::array<Vec3, 3>>;
 
 struct BodySettings {
   KILN_KEY_GROUP("Body settings", "The keys of a body, of an import and of an import's rule.");
-  KILN_KEY(BodyType, type, Otherwise{"`dynamic`; `kinematic` for an animated node"},
+  KILN_KEY(BodyType, type, Otherwise{"`dynamic`; `kinematic` for an animated node; `static` for a trigger"},
            "Whether it is simulated, never moves, or follows keyframes");
   KILN_KEY(ShapeRef, display, Otherwise{"`shape`"}, "The shape that exports show. It never collides");
   KILN_KEY(MaterialRef, material, Otherwise{"`default`"}, "A material, or the name of one or of a preset");
@@ -96,7 +96,8 @@ struct BodySettings {
   KILN_KEY(Inertia, inertia, Range{-1e48, 1e48}, Unit{"kg m²", 2}, Otherwise{"from the shape and the mass"},
            Written{"three moments [xx, yy, zz], or a matrix as three rows"},
            "About the centre of mass, along the pivot's axes");
-  KILN_KEY(Vec3, velocity, kSpeed, Default{0}, "The starting velocity of a dynamic body's centre of mass");
+  KILN_KEY(Vec3, velocity, kSpeed, Default{0},
+           "The starting velocity of its centre of mass. A kinematic body without keys keeps it, and its spin");
   KILN_KEY(Vec3, angular_velocity, kRadiansPerSecond, Default{0}, "Its starting spin, about the world's axes");
   KILN_KEY(bool, asleep, Default{false}, "A dynamic body stays still until something wakes it");
   KILN_KEY(KeyInterpolation, interpolation, Default{KeyInterpolation::kLinear}, "Between a kinematic body's keyframes");
@@ -107,7 +108,11 @@ struct BodySettings {
   KILN_KEY(double, wake_time, kTimeRange, kSeconds, Default{kInfinity}, "When it wakes, if it is asleep");
   KILN_KEY(Vec3, surface_velocity, kSpeed, Default{0},
            "Makes a conveyor belt. It is in the pivot's frame, and only its part along the surface counts");
+  KILN_KEY(double, gravity_factor, Range{-1e6, 1e6}, Default{1},
+           "Scales gravity for it: 0 floats, and below 0 it rises");
   CollisionFilter filter;
+  KILN_KEY(bool, trigger, Default{false},
+           "Makes it a sensor: nothing collides with it, and `enter` and `exit` events tell what passes");
   KILN_KEY(Fracture, fracture, Written{R"(an object such as {"pieces": 100})"}, "Cuts the body into pieces");
 };
 
@@ -161,6 +166,8 @@ struct Import {
   KILN_KEY(std::vector<ImportRule>, rules, "Settings for some of the nodes");
   KILN_KEY(Ragdoll, ragdoll, Written{R"(an object such as {"release_time": 1.2})"},
            "Simulates the file's skinned character, with a body for each bone");
+  KILN_KEY(bool, physics, Default{false},
+           "Takes bodies, colliders and joints from the file's UsdPhysics or KHR_physics_rigid_bodies");
   NodeSettings node;
 };
 

@@ -15,7 +15,7 @@ inline constexpr int kSceneVersion = 1;
 
 struct Include {
   KILN_OBJECT("Include", "Another scene, whose own paths are relative to it.");
-  KILN_KEY(FilePath, file, kRequired, "The scene, relative to this one");
+  KILN_KEY(FilePath, file, kRequired, "The scene, or a USD or glTF file with physics, relative to this one");
   KILN_KEY(std::string, name, "Goes before the names of what it holds, as in `left/hook`");
   Placement placement;
 };

@@ -24,12 +24,20 @@ struct Capsule {
   KILN_OBJECT("Capsule", "Centred on the pivot, along the up axis.", "capsule");
   KILN_KEY(double, radius, kRequired, kSizeRange, kLength, "Its radius");
   KILN_KEY(double, length, kRequired, kGapRange, kLength, "The distance between the centres of its caps");
+  KILN_KEY(double, top_radius, kSizeRange, kLength, Otherwise{"`radius`"}, "That of its upper cap, if it tapers");
 };
 
 struct Cylinder {
   KILN_OBJECT("Cylinder", "Centred on the pivot, along the up axis.", "cylinder");
   KILN_KEY(double, radius, kRequired, kSizeRange, kLength, "Its radius");
   KILN_KEY(double, height, kRequired, kSizeRange, kLength, "Its whole height");
+};
+
+struct Cone {
+  KILN_OBJECT("Cone", "Along the up axis, with the pivot half-way up.", "cone");
+  KILN_KEY(double, radius, kRequired, kGapRange, kLength, "Of its base");
+  KILN_KEY(double, height, kRequired, kSizeRange, kLength, "Its whole height");
+  KILN_KEY(double, top_radius, kGapRange, kLength, Default{0}, "Makes it a tapered cylinder, such as a bucket");
 };
 
 struct Hull {
@@ -99,7 +107,7 @@ struct HeightField {
 };
 
 struct Compound;
-using Shape = std::variant<Plane, Sphere, Box, Capsule, Cylinder, Hull, Mesh, HeightField, Compound>;
+using Shape = std::variant<Plane, Sphere, Box, Capsule, Cylinder, Cone, Hull, Mesh, HeightField, Compound>;
 using ShapeRef = std::variant<Name, Shape>;  // the name of one of the scene's shapes, or one in place
 
 struct CompoundPart {

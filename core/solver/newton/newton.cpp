@@ -1,5 +1,7 @@
 #include "core/solver/newton/newton.h"
 
+#include <numeric>
+
 #include "core/base/cpu_clones.h"
 
 namespace kiln {
@@ -7,6 +9,10 @@ namespace {
 
 // Of the problem's speed: a contact that is slower is still.
 constexpr double kStillShare = 1e-3;
+
+// Two rows that contradict each other can at best share their error, and their impulses then grow without end. So an
+// iterate with impulses this many times those it began with must gain more than that.
+constexpr double kWildGrowth = 1e4;
 
 // Row x of block_velocity.
 double normal_velocity(const Group& group, const Block& block, const std::vector<NodeVelocity>& velocities) {
@@ -255,6 +261,13 @@ NewtonResult NewtonSolver::solve(Problem& problem, int max_iterations, double to
   expected_ = multipliers_;
   mixer_.restart();
 
+  const auto greatest = [](const std::vector<Vec3>& impulses) {
+    return std::accumulate(impulses.begin(), impulses.end(), 0.0, [](double most, const Vec3& impulse) {
+      return std::max(most, max_component(abs(impulse)));
+    });
+  };
+  const double wild_impulse = kWildGrowth * greatest(multipliers_);
+
   NewtonResult result;
   double stiffness = std::clamp(10 / to_beat, 10.0, 1e5);
   int inner_steps = 0;
@@ -264,7 +277,10 @@ NewtonResult NewtonSolver::solve(Problem& problem, int max_iterations, double to
     const Residuals now = evaluate(problem);
     const double worst = std::max(now.contact.value, now.momentum);
     // An iterate that is out of balance can hide behind huge impulses, which make its own residual look small.
-    if (now.momentum < 0.03 && worst < std::min(to_beat, result.residual.value)) {
+    const auto is_runaway = [&] {
+      return worst > std::max(tolerance, to_beat / 4) && wild_impulse > 0 && greatest(impulses_) > wild_impulse;
+    };
+    if (now.momentum < 0.03 && worst < std::min(to_beat, result.residual.value) && !is_runaway()) {
       result.residual = {worst, now.contact.group};
       std::copy(velocities_.begin(), velocities_.end(), problem.velocities.begin());
       for (std::size_t i = 0; i < blocks; ++i) problem.blocks[i].impulse = impulses_[i];

@@ -18,11 +18,6 @@ constexpr int kPreviewVersion = 1;
 // Fewer for a crowd, in which each body is small on the screen.
 int segments_for(std::size_t bodies) { return bodies <= 300 ? 48 : bodies <= 3000 ? 24 : 12; }
 
-bool is_round(const Part& part) {
-  return std::holds_alternative<Sphere>(part.primitive) || std::holds_alternative<Capsule>(part.primitive) ||
-         std::holds_alternative<Cylinder>(part.primitive);
-}
-
 // The vertices of `rest` at each key of a shape that deforms.
 JsonList describe_deformation(const Shape& shape, const ShadedMesh& rest, const Timing& timing, int segments) {
   JsonList keys;

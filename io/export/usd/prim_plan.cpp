@@ -76,7 +76,10 @@ void PrimPlan::share_out(const std::vector<const PrimLink*>& links) {
     return hidden.contains({link.path, link.point});
   };
   // What stands still and is no part of the stage, such as a ground plane, stands in for something that is.
-  for (BodyId body = 0; body < shot_.bodies.size(); ++body) is_copied.push_back(moves(body));
+  for (BodyId body = 0; body < shot_.bodies.size(); ++body) {
+    const std::uint32_t display = shot_.bodies[body].display;
+    is_copied.push_back(moves(body) && (display == kNone || !shot_.shapes[display].parts.empty()));
+  }
   for (const PrimLink* link : links) is_copied[link->body] = false;
   for (const bool moving : {true, false}) {
     for (const PrimLink* link : links) {

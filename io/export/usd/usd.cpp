@@ -4,6 +4,7 @@
 #include "io/export/usd/point_prims.h"
 #include "io/export/usd/prim_names.h"
 #include "io/export/usd/stage_overrides.h"
+#include "io/export/usd/usd_physics.h"
 #include "io/export/usd/usd_skeleton.h"
 
 namespace kiln {
@@ -133,6 +134,7 @@ std::unique_ptr<FrameSink> make_usd_sink(AtomicFile& file, const ExportOptions& 
   check_usd_can_be_written(file);
   if (options.usd_layout == UsdLayout::kOverrides && !options.usd_prims.empty())
     return std::make_unique<OverridesSink>(file, options);
+  if (options.usd_layout == UsdLayout::kPhysics) return make_usd_physics_sink(file, options);
   return std::make_unique<SceneSink>(file, options);
 }
 

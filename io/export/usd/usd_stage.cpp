@@ -59,7 +59,9 @@ void UsdStage::write_shapes(double plane_half_size, const std::function<bool(Bod
     if (has_mesh(id)) shapes.insert(shown_shape(shot_.bodies[id], geometry_));
   }
   open_prim("class Scope", "shapes");  // what is in a class is not drawn
-  for (const std::uint32_t shape : shapes) write_shape(shape, plane_half_size);
+  for (const std::uint32_t shape : shapes) {
+    if (!shot_.shapes[shape].parts.empty()) write_shape(shape, plane_half_size);
+  }
   close();
 }
 
@@ -145,6 +147,7 @@ void UsdStage::write_bindings(const UsedSlots& slots, std::uint32_t material, co
 
 void UsdStage::write_mesh_reference(const ShotBody& body) {
   const std::uint32_t shape = shown_shape(body, geometry_);
+  if (shot_.shapes[shape].parts.empty()) return;
   open_prim("def Mesh", "shape",
             std::array<std::string, 2>{kBindsMaterial, "prepend references = " + shape_target(shape)});
   write_bindings(slots_.at(shape), body.material, nullptr);
@@ -202,6 +205,11 @@ void UsdStage::write_motion(UsdaWriter& to, const ShotBody& body, const BodyAnim
     write_samples("bool kiln:asleep", animation.changes_of(&BodySample::asleep),
                   [](Sample s) { return s.asleep ? "1" : "0"; });
     write_tuples("vector3f kiln:velocity", [](Sample s) { return s.velocity; });
+  }
+  if (frames != nullptr && animation.samples.size() == 1 && animation.samples[0].asleep) {  // a stage that was settled
+    to.set("uniform bool physics:startsAsleep", "1");
+    for (const char* name : {"velocity", "angularVelocity"})
+      to.set(std::string("vector3f physics:") + name, "(0, 0, 0)");
   }
   if (!animation.always_present()) {
     write_samples("token visibility", animation.changes_of(&BodySample::present),

@@ -13,11 +13,10 @@ namespace {
 
 using nlohmann::json;
 
-constexpr std::string_view kReadExtensions[] = {"EXT_mesh_gpu_instancing", "EXT_meshopt_compression",
-                                                "EXT_texture_avif",        "EXT_texture_webp",
-                                                "KHR_animation_pointer",   "KHR_draco_mesh_compression",
-                                                "KHR_mesh_quantization",   "KHR_texture_basisu",
-                                                "KHR_texture_transform",   "MSFT_texture_dds"};
+constexpr std::string_view kReadExtensions[] = {
+    "EXT_mesh_gpu_instancing", "EXT_meshopt_compression",    "EXT_texture_avif",      "EXT_texture_webp",
+    "KHR_animation_pointer",   "KHR_draco_mesh_compression", "KHR_mesh_quantization", "KHR_texture_basisu",
+    "KHR_texture_transform",   "MSFT_texture_dds",           "KHR_implicit_shapes",   "KHR_physics_rigid_bodies"};
 
 // The beginnings of the names of those that change only shading, and no shape or motion.
 constexpr std::string_view kShadingExtensions[] = {"KHR_materials_", "KHR_lights_", "EXT_lights_", "KHR_technique",

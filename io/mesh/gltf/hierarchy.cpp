@@ -95,17 +95,6 @@ void add_skeletons(const tinygltf::Model& model, const std::vector<int>& parents
   }
 }
 
-void note_other_scenes(Asset& asset, const Hierarchy& hierarchy) {
-  const tinygltf::Model& model = asset.model();
-  std::size_t left_out = 0;
-  for (std::size_t node = 0; node < model.nodes.size(); ++node)
-    left_out += model.nodes[node].mesh >= 0 && hierarchy.nodes[node] >= hierarchy.shown;
-  // Coarser levels of detail are kept outside the scene.
-  if (left_out == 0 || std::ranges::count(model.extensionsUsed, "MSFT_lod") > 0) return;
-  asset.note("only its default scene is read, which leaves out " + counted(left_out, "node") +
-             " with a mesh; export the scene that you want on its own");
-}
-
 }  // namespace
 
 Hierarchy add_nodes(Asset& asset, MeshFile& result) {
@@ -117,8 +106,18 @@ Hierarchy add_nodes(Asset& asset, MeshFile& result) {
   add_trees(model, roots, hierarchy, result);
   hierarchy.shown = result.nodes.size();
   add_skeletons(model, parents, hierarchy, result);
-  note_other_scenes(asset, hierarchy);
   return hierarchy;
+}
+
+void note_other_scenes(Asset& asset, const Hierarchy& hierarchy, const std::set<int>& colliders) {
+  const tinygltf::Model& model = asset.model();
+  std::size_t left_out = 0;
+  for (int node = 0; node < std::ssize(model.nodes); ++node)
+    left_out += model.nodes[node].mesh >= 0 && hierarchy.nodes[node] >= hierarchy.shown && !colliders.contains(node);
+  // Coarser levels of detail are kept outside the scene.
+  if (left_out == 0 || std::ranges::count(model.extensionsUsed, "MSFT_lod") > 0) return;
+  asset.note("only its default scene is read, which leaves out " + counted(left_out, "node") +
+             " with a mesh; export the scene that you want on its own");
 }
 
 void add_instances(Asset& asset, std::uint32_t node, MeshFile& result) {

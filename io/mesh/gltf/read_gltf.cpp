@@ -5,6 +5,7 @@
 #include "io/mesh/gltf/clips.h"
 #include "io/mesh/gltf/hierarchy.h"
 #include "io/mesh/gltf/node_transform.h"
+#include "io/mesh/gltf/physics.h"
 #include "io/mesh/gltf/schema.h"
 #include "io/mesh/gltf/surfaces.h"
 #include "io/mesh/read_mesh_file.h"
@@ -62,6 +63,7 @@ std::optional<MeshFile> read_version_2(const std::filesystem::path& file, std::s
   const Chunks chunks = chunks_of(bytes);
   std::optional<Document> document = parse_document(chunks.json);
   if (!document) return std::nullopt;
+  std::string physics(chunks.json.find(kRigidBodies) != std::string::npos ? chunks.json : "");
   if (chunks.binary.empty()) std::string().swap(bytes);
 
   MeshFile result{.files = {file.string()}};
@@ -71,6 +73,9 @@ std::optional<MeshFile> read_version_2(const std::filesystem::path& file, std::s
   const Hierarchy hierarchy = add_nodes(asset, result);
   add_meshes(asset, looks, hierarchy, result);
   add_clips(asset, hierarchy.nodes, result);
+  ColliderMeshes colliders(asset, looks, result);
+  if (!physics.empty()) result.physics = read_physics(std::move(physics), file, hierarchy, result, colliders);
+  note_other_scenes(asset, hierarchy, colliders.nodes());
   note_lost_shading(asset);
   return result;
 }

@@ -3,6 +3,7 @@
 #include "core/base/error.h"
 #include "io/mesh/read_mesh_file.h"
 #include "io/mesh/usd/skins_and_morphs.h"
+#include "io/mesh/usd/stage_physics.h"
 #include "io/mesh/usd/stage_surfaces.h"
 #include "io/mesh/usd/transform_stack.h"
 #include "io/platform/input_file.h"
@@ -39,6 +40,7 @@ class StageReader {
     if (model_.nodes.empty()) throw RunError(file_.string() + ": kiln-usd gave no prims; build it again");
     if (!clip_.channels.empty()) model_.clips.push_back(std::move(clip_));
     add_notes();
+    model_.physics = physics_in(member(stage_, "physics"), model_);
     return std::move(model_);
   }
 

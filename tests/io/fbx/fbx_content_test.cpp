@@ -43,7 +43,8 @@ TEST_F(FbxFile, PointsAreNumberedMaterialByMaterial) {
                                  array("PolygonVertexIndex", "0,1,-3, 2,1,-4, 2,3,-5") + "LayerElementMaterial: 0 {\n" +
                                  array("Materials", "1,0,1") + "}\n");
   for (const char* name : {"red", "white"}) add("Material", name, "", "", model);
-  const SourceMesh source = Rig(read(), {}).own_source(1);
+  const MeshFile loaded = read();
+  const SourceMesh source = Rig(loaded, {}).own_source(loaded.nodes[1].surfaces);
   EXPECT_EQ(source.mesh.triangles, (std::vector<Triangle>{{0, 1, 2}, {2, 3, 4}, {2, 1, 3}}));
   EXPECT_EQ(source.render.mesh->face_slots, (std::vector<std::uint32_t>{1, 0, 1}));
 }

@@ -141,12 +141,13 @@ TEST_F(Obj, BlendersMaterialsComeBackAsTheyWere) {
 
 TEST_F(Obj, AStrayVertexFarAwayDoesNotWidenTheWelding) {
   read("a.obj", kObjSquare + "v 1e7 0 0\nf 1 2 3 4");
-  EXPECT_EQ(repaired(Rig(model, {}).own_source(1)).mesh->triangles.size(), 2);
+  EXPECT_EQ(repaired(Rig(model, {}).own_source(model.nodes[1].surfaces)).mesh->triangles.size(), 2);
 }
 
 TEST_F(Obj, PointsAreNumberedAsTheFacesFirstUseThem) {
   read("a.obj", "v 0 0 0\nv 2 0 0\nv 2 1 0\nv 1 1 0\nv 1 2 0\nv 0 2 0\nf 3 4 5 6 1 2");
-  EXPECT_EQ(*repaired(Rig(model, {}).own_source(1)).render->followed, (Numbers{4, 5, 0, 1, 2, 3}));
+  EXPECT_EQ(*repaired(Rig(model, {}).own_source(model.nodes[1].surfaces)).render->followed,
+            (Numbers{4, 5, 0, 1, 2, 3}));
 }
 
 TEST_F(Obj, TheFramesOfASequenceMayNumberTheirVerticesAnew) {
