@@ -42,9 +42,15 @@ struct ShotParticles {
   ParticleKind kind = ParticleKind::kPlain;
   std::uint32_t material = 0;
   bool has_surface = false;
+
+  // Into Shot::shapes, if the particles are drawn as debris; see debris.h.
+  std::vector<std::uint32_t> debris_shapes;
+  std::uint32_t debris_seed = 0;
+
+  bool is_debris() const { return !debris_shapes.empty(); }
 };
 
-// The lists are as long as `ids`. `temperatures` may instead be empty, in every frame of a bake.
+// The lists are as long as `ids`. `temperatures` and `turns` may instead be empty, in every frame of a bake.
 struct ParticleSample {
   std::vector<std::uint64_t> ids;  // rising, and never used again
   std::vector<Vec3> positions, velocities;
@@ -52,10 +58,11 @@ struct ParticleSample {
   std::vector<double> temperatures;  // K
   std::vector<double> ages;          // as a share of the lifetime; 0 for a particle that never dies
   TriangleMesh surface;              // of a liquid, wound outward
+  std::vector<double> turns;         // of debris: the radians that each has tumbled through since its birth
 
   bool operator==(const ParticleSample& other) const {
     return ids == other.ids && positions == other.positions && velocities == other.velocities &&
-           widths == other.widths && temperatures == other.temperatures && ages == other.ages &&
+           widths == other.widths && temperatures == other.temperatures && ages == other.ages && turns == other.turns &&
            surface.vertices == other.surface.vertices && surface.triangles == other.surface.triangles;
   }
 };

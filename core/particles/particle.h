@@ -19,6 +19,7 @@ struct Particle {
   double heat = 0;                    // K above the air's temperature, at birth
   BodyId support = kNone;             // what it lay or slid on in its last step; or, if it sticks, what it is stuck to
   ParticleAnchor anchor;              // where it is stuck
+  double turn = 0;                    // rad that it has tumbled through, if it is drawn as debris
 };
 
 // Where a particle is heading for, at the end of a step.

@@ -4,6 +4,7 @@
 #include "core/particles/contact_response.h"
 #include "core/particles/integrator.h"
 #include "core/particles/obstacle_motion.h"
+#include "core/particles/random_draws.h"
 
 namespace kiln {
 namespace {
@@ -76,7 +77,11 @@ ParticleSystem::ParticleSystem(const SceneDescription& scene, const ParticleSyst
 }
 
 ShotParticles ParticleSystem::describe() const {
-  return {description_.name, description_.heat ? ParticleKind::kFire : ParticleKind::kPlain, description_.material};
+  ShotParticles item{description_.name, description_.heat ? ParticleKind::kFire : ParticleKind::kPlain,
+                     description_.material};
+  item.debris_shapes = description_.debris.shapes;
+  if (item.is_debris()) item.debris_seed = static_cast<std::uint32_t>(description_.seed);
+  return item;
 }
 
 void ParticleSystem::report(SubsystemLog& log, const std::string& kind, const std::string& what) const {
@@ -189,12 +194,31 @@ void ParticleSystem::resolve_contacts(const SubsystemStep& step, const Aabb& rea
   });
   if (std::ranges::any_of(tallies, &Tally::any_gone))
     std::erase_if(particles, [&](const Particle& particle) { return is_gone(particle, instant); });
+  if (!description_.debris.shapes.empty()) tumble(collision.obstacles(), step);
   // A gas that is shut in has only to be squeezed, so there is nothing to tell of.
   const BodyId crusher = std::ranges::min(tallies, {}, &Tally::crusher).crusher;
   if (crusher != kNone && !description_.is_gas) {
     report(log, "particles_crushed",
            "have no room beside \"" + scene_.bodies[crusher].name + "\", and may end up inside it");
   }
+}
+
+// In flight a particle turns at its own rate. On a body it turns no faster than a ball that rolls, and so stops with
+// it.
+void ParticleSystem::tumble(std::span<const Obstacle> obstacles, const SubsystemStep& step) {
+  std::vector<const Obstacle*> by_body(scene_.bodies.size());
+  for (const Obstacle& obstacle : obstacles) by_body[obstacle.body] = &obstacle;
+  parallel_for(state_.particles.size(), kParticleChunk, [&](std::size_t i) {
+    Particle& particle = state_.particles[i];
+    if (is_stuck(particle)) return;
+    double rate =
+        ParticleDraws(description_.seed, particle.id, ParticleDraws::kForDebris).within(description_.debris.spin);
+    if (const Obstacle* ground = particle.support != kNone ? by_body[particle.support] : nullptr) {
+      const Vec3 carried = carried_velocity(*ground, to_local(ground->to, particle.position), step.dt);
+      rate = std::min(rate, length(particle.velocity - carried - ground->surface_velocity) / (particle.width / 2));
+    }
+    particle.turn += rate * std::clamp(state_.time - particle.born, 0.0, step.dt);
+  });
 }
 
 // A body that strikes a particle may send it further than it would have flown, and into another.
@@ -221,6 +245,7 @@ ParticleSample ParticleSystem::sample() const {
   sample.widths.resize(count);
   sample.ages.resize(count);
   sample.temperatures.resize(description_.heat ? count : 0);
+  sample.turns.resize(description_.debris.shapes.empty() ? 0 : count);
   parallel_for(count, 16 * kParticleChunk, [&](std::size_t i) {
     const Particle& particle = state_.particles[i];
     const double age = std::max(0.0, state_.time - particle.born);
@@ -229,6 +254,7 @@ ParticleSample ParticleSystem::sample() const {
     sample.velocities[i] = particle.velocity;
     sample.widths[i] = particle.width + description_.growth * age;
     sample.ages[i] = age > 0 ? age / (particle.dies - particle.born) : 0;
+    if (!sample.turns.empty()) sample.turns[i] = particle.turn;
     if (description_.heat)
       sample.temperatures[i] = kAirTemperature + heat_at(particle, *description_.heat, state_.time);
   });

@@ -39,6 +39,7 @@ class ParticleSystem {
   void emit(const SubsystemStep& step, SubsystemLog& log);
   std::optional<Aabb> integrate(const SubsystemStep& step);
   void resolve_contacts(const SubsystemStep& step, const Aabb& reach, SubsystemLog& log);
+  void tumble(std::span<const Obstacle> obstacles, const SubsystemStep& step);
   std::vector<Obstacle> obstacles_near(const SubsystemStep& step, const Aabb& reach) const;
   void report(SubsystemLog& log, const std::string& kind, const std::string& what) const;
 

@@ -93,7 +93,7 @@ struct SavedFields : CommonFields {
   KILN_SAVE_ALL(Coupler::CouplingForce, assumed, last)
   KILN_SAVE_ALL(SubsystemSample, deformables, particles, kinetic_energy, potential_energy, deepest_overlap, awake)
   KILN_SAVE_ALL(DeformableSample, points, velocities, splits, pin_force, asleep, present)
-  KILN_SAVE_ALL(ParticleSample, ids, positions, velocities, widths, temperatures, ages, surface)
+  KILN_SAVE_ALL(ParticleSample, ids, positions, velocities, widths, temperatures, ages, surface, turns)
 
   // The next frame makes its deformables and particles anew.
   template <class T>

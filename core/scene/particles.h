@@ -58,6 +58,13 @@ struct ParticleHeat {
 
 enum class ParticleContact : std::uint8_t { kBounce, kStick, kVanish };
 
+// How particles are drawn as solid things. It has no bearing on where they go.
+struct DebrisDescription {
+  // Into SceneDescription::shapes, or none for plain points. Each is centred on its pivot, and sized for a width of 1.
+  std::vector<std::uint32_t> shapes;
+  ParticleRange spin;  // rad/s, in flight
+};
+
 struct ParticleSystemDescription {
   std::string name;
   std::uint64_t seed = 0;
@@ -83,6 +90,8 @@ struct ParticleSystemDescription {
   ParticleContact on_contact = ParticleContact::kBounce;
   std::uint64_t groups = 1;  // as for bodies
   std::uint64_t collides_with = ~std::uint64_t{0};
+
+  DebrisDescription debris;
 };
 
 struct ParticleScene {

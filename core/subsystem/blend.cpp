@@ -37,6 +37,7 @@ void blend_particles(ParticleSample& sample, const ParticleSample& after, double
     move_toward(sample.widths[i], after.widths[j], share);
     move_toward(sample.ages[i], after.ages[j], share);
     if (!sample.temperatures.empty()) move_toward(sample.temperatures[i], after.temperatures[j], share);
+    if (!sample.turns.empty()) move_toward(sample.turns[i], after.turns[j], share);
   }
 }
 

@@ -106,6 +106,7 @@ void put_particles(FieldWriter& io, const ParticleSample& now, ParticleSample& b
   io.values("particle.width", against(now.widths, before.widths, following(links)));
   io.values("particle.temperature", against(now.temperatures, before.temperatures, following(links)));
   io.values("particle.age", against(now.ages, before.ages, following(links)));
+  if (!now.turns.empty()) io.values("particle.turn", against(now.turns, before.turns, following(links)));
   surface_fields(io, now.surface);
   before = now;
 }
@@ -121,7 +122,7 @@ std::vector<std::uint64_t> take_ids(FieldReader& io) {
   return ids;
 }
 
-void take_particles(FieldReader& io, ParticleSample& sample) {
+void take_particles(FieldReader& io, const ShotParticles& item, ParticleSample& sample) {
   std::vector<std::uint64_t> ids = take_ids(io);
   const std::vector<std::size_t> links = link_particles(ids, sample.ids);
   sample.ids = std::move(ids);
@@ -131,8 +132,12 @@ void take_particles(FieldReader& io, ParticleSample& sample) {
   take_against(io, "particle.temperature", sample.temperatures, following(links));
   take_against(io, "particle.age", sample.ages, following(links));
   const std::size_t count = sample.ids.size();
-  require_of_points(sample.positions.size() == count && sample.velocities.size() == count &&
-                        sample.widths.size() == count && sample.ages.size() == count &&
+  const std::size_t turns = item.is_debris() ? count : 0;
+  if (turns > 0) take_against(io, "particle.turn", sample.turns, following(links));
+  if (turns == 0) sample.turns.clear();
+  require_of_points(sample.turns.size() == turns && sample.positions.size() == count &&
+                        sample.velocities.size() == count && sample.widths.size() == count &&
+                        sample.ages.size() == count &&
                         (sample.temperatures.empty() || sample.temperatures.size() == count),
                     "the lists of some particles differ in length");
   require_of_points(std::ranges::all_of(sample.widths, [](double width) { return width >= 0; }),
@@ -165,7 +170,7 @@ void take_points(Record& record, const Shot& shot, PointHistory& history) {
   for (std::size_t i = 0; i < shot.deformables.size(); ++i) {
     take_deformable(io, shot.deformables[i], history.deformables[i]);
   }
-  for (ParticleSample& sample : history.particles) take_particles(io, sample);
+  for (std::size_t i = 0; i < shot.particles.size(); ++i) take_particles(io, shot.particles[i], history.particles[i]);
 }
 
 }  // namespace kiln

@@ -125,6 +125,13 @@ void particles_fields(auto& io, auto& item) {
   io.choice("particles.has_surface", item.has_surface, true);
 }
 
+void debris_fields(auto& io, auto& shot) {
+  for (auto& item : shot.particles) {
+    io.values("debris.shapes", item.debris_shapes);
+    io.value("debris.seed", item.debris_seed);
+  }
+}
+
 void shot_fields(auto& io, auto& shot) {
   io.choice("units", shot.unit, LengthUnit::kFoot);
   io.choice("up", shot.up, UpAxis::kZ);
@@ -226,6 +233,7 @@ Record shot_record(const Shot& shot, LargeArrays arrays) {
   FieldWriter writer(record);
   writer.values("kiln_version", std::string_view(KILN_VERSION));
   shot_fields(writer, shot);
+  if (std::ranges::any_of(shot.particles, &ShotParticles::is_debris)) debris_fields(writer, shot);
   put_render_surfaces(record, shot);
   put_characters(record, shot);
   return record;
@@ -238,6 +246,7 @@ CachedShot shot_from(Record record) {
   FieldReader reader(record);
   reader.values("kiln_version", cached.kiln_version);
   shot_fields(reader, shot);
+  if (!record.channel<std::uint32_t>("debris.seed").is_used_up()) debris_fields(reader, shot);
   require(is_sound(shot.timing), "the timing");
   check_shapes(shot.shapes, shot.materials.size());
   for (const ShotBody& body : shot.bodies) {
@@ -251,7 +260,10 @@ CachedShot shot_from(Record record) {
   for (const ShotDeformable& item : shot.deformables) {
     require(item.material < shot.materials.size() && is_sound(item), "a deformable");
   }
-  for (const ShotParticles& item : shot.particles) require(item.material < shot.materials.size(), "a set of particles");
+  for (const ShotParticles& item : shot.particles) {
+    require(item.material < shot.materials.size() && all_below(item.debris_shapes, shot.shapes.size()),
+            "a set of particles");
+  }
   take_render_surfaces(record, shot);
   take_characters(record, shot);
   return cached;

@@ -15,7 +15,7 @@ enum class ShownGeometry : std::uint8_t;
 using Warn = std::function<void(const std::string& message)>;
 
 enum class UsdLayout : std::uint8_t { kXforms, kInstancer, kOverrides };
-enum class GltfLayout : std::uint8_t { kNodes, kOverrides };
+enum class GltfLayout : std::uint8_t { kNodes, kOverrides, kSkin };
 enum class GltfOrigin : std::uint8_t { kStartFrame, kFrameZero };
 
 // The axes of three Euler angles (0 is x), in the order in which they are applied.
@@ -25,6 +25,7 @@ using RotationOrder = std::array<int, 3>;
 struct ExportOptions {
   ShownGeometry geometry{};         // display
   std::optional<double> key_error;  // drop keys while no point of a body is off by more than this, in scene units
+  std::optional<double> loop;       // s of playback at the shot's end that are blended into its start
 
   UsdLayout usd_layout = UsdLayout::kXforms;
   std::vector<std::string> usd_prims;  // for overrides: "BODY=/path", or a path with {name} in it
@@ -34,6 +35,9 @@ struct ExportOptions {
   GltfLayout gltf_layout = GltfLayout::kNodes;
   std::optional<std::string> gltf_source;  // for overrides: the imported file to write back
   std::vector<std::string> gltf_bodies;    // for overrides: patterns; none chooses all
+  std::optional<std::uint32_t> gltf_bones;  // for a skin: the most that one mesh has
+
+  std::uint32_t vat_size = 4096;  // the most texels along each side of a vertex animation texture
 
   std::optional<std::string> chan_body;
   RotationOrder rotation_order{0, 1, 2};

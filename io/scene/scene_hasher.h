@@ -7,6 +7,7 @@
 #include "core/geometry/mass_properties.h"
 #include "core/geometry/render_mesh.h"
 #include "core/scene/deformables.h"
+#include "core/scene/particles.h"
 #include "core/scene/provenance.h"
 #include "core/scene/scene.h"
 #include "io/platform/bytes.h"
@@ -80,6 +81,10 @@ class SceneHasher {
 
   void add(const JointDescription& joint) { add_extended(joint, &joint.frame_b, joint.frame_b.has_value()); }
   void add(const Pin& pin) { add_extended(pin, &pin.goals, pin.goals.index() > 0 || !pin.is_firm()); }
+
+  void add(const ParticleSystemDescription& system) {
+    add_extended(system, &system.debris, !system.debris.shapes.empty());
+  }
 
   void add(const SourceFile& file) { add(file.digest); }  // where it lies has no bearing
 

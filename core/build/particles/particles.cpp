@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "core/base/random.h"
+#include "core/build/particles/debris.h"
 #include "core/build/particles/emitter.h"
 #include "core/build/particles/presets.h"
 #include "core/build/stages.h"
@@ -82,6 +83,7 @@ ParticleSystemDescription system_of(const spec::Particles& given, const std::str
   system.growth = given.growth.value_or(system.growth);
   set_particle_motion(given, file.pose, context, system);
   tables.groups.apply(given.filter, system);
+  if (given.debris.given()) system.debris = debris_of(*given.debris, tables, context);
   return system;
 }
 

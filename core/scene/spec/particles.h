@@ -67,6 +67,14 @@ struct ParticleMotion {
   KILN_KEY(ParticleContact, on_contact, Default{ParticleContact::kBounce}, "What happens where one meets a body");
 };
 
+struct Debris {
+  KILN_OBJECT("Debris", "Draws each particle as an instance of a shape, scaled to its `width`.");
+  KILN_KEY(OneOrMany<ShapeRef>, shapes, kRequired, Items{1}, "Each particle draws one of them. Any but a plane");
+  KILN_KEY(bool, each_node, Default{false}, "Makes a shape of each node of a mesh file, instead of one of them all");
+  KILN_KEY(NumberOrPair, spin, Range{0, 1e4}, kRadiansPerSecond, kDrawn, Otherwise{"[4, 14]"},
+           "How fast it tumbles in flight");
+};
+
 struct Particles {
   KILN_OBJECT("Particles", "A particle system. Each particle draws its own value from a `[least, most]`.");
   KILN_KEY(std::string, name, kRequired, "Unique in the scene");
@@ -78,6 +86,7 @@ struct Particles {
   KILN_KEY(NumberOrPair, lifetime, kSpanRange, kSeconds, kDrawn, kByType, "Leaving `kill_bounds` also ends a particle");
   KILN_KEY(NumberOrPair, width, kSizeRange, kLength, kDrawn, kByType, "A particle's diameter at birth");
   KILN_KEY(double, growth, kNonNegative, kSpeed, kByType, "How fast its width grows");
+  KILN_KEY(Debris, debris, "Shapes to show in place of points. They do not change the motion");
   CollisionFilter filter;
   Emitter emitter;
   ParticleMotion motion;

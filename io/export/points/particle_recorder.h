@@ -10,7 +10,7 @@ class ParticleRecorder {
  public:
   // One series for each list of a ParticleSample.
   struct Recorded {
-    ArraySpool::Series ids, positions, velocities, widths, temperatures, ages, vertices, triangles;
+    ArraySpool::Series ids, positions, velocities, widths, temperatures, ages, turns, vertices, triangles;
     bool has_temperatures = false;
   };
 
@@ -24,6 +24,7 @@ class ParticleRecorder {
     spool_.add(item.widths, sample.widths);
     spool_.add(item.temperatures, sample.temperatures);
     spool_.add(item.ages, sample.ages);
+    spool_.add(item.turns, sample.turns);
     spool_.add(item.vertices, sample.surface.vertices);
     spool_.add(item.triangles, sample.surface.triangles);
     item.has_temperatures = item.has_temperatures || !sample.temperatures.empty();

@@ -45,6 +45,7 @@ std::uint64_t hash_of(const ParticleSample& sample) {
   Digest digest;
   add_lists(digest, sample.ids, sample.positions, sample.velocities, sample.widths, sample.temperatures, sample.ages,
             sample.surface.vertices, sample.surface.triangles);
+  if (!sample.turns.empty()) add_lists(digest, sample.turns);
   return digest.value();
 }
 

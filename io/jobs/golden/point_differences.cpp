@@ -32,10 +32,11 @@ std::string unlike_details(const ParticleSample& a, const ParticleSample& b, con
   if (a.temperatures.size() != b.temperatures.size()) {
     return "it has temperatures in " + labels[a.temperatures.empty() ? 1 : 0] + " only";
   }
+  if (a.turns.size() != b.turns.size()) return "it is debris in " + labels[a.turns.empty() ? 1 : 0] + " only";
   using List = std::pair<const char*, std::vector<double> ParticleSample::*>;
   for (const auto& [name, list] :
        {List{"width", &ParticleSample::widths}, List{"temperature", &ParticleSample::temperatures},
-        List{"age", &ParticleSample::ages}}) {
+        List{"age", &ParticleSample::ages}, List{"turn", &ParticleSample::turns}}) {
     const auto [mine, other] = std::ranges::mismatch(a.*list, b.*list);
     if (mine == (a.*list).end()) continue;
     return "particle " + std::to_string(a.ids[mine - (a.*list).begin()]) + ": " + name + " by " +
