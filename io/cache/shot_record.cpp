@@ -173,17 +173,17 @@ bool all_below(std::span<const std::uint32_t> indices, std::size_t limit) {
   return std::ranges::all_of(indices, [&](std::uint32_t index) { return index < limit; });
 }
 
-// In a hull, each of these lists has at least three entries.
-bool is_sound(const IndexLists& lists, std::size_t items, std::size_t limit) {
-  const auto too_short = [](std::uint64_t start, std::uint64_t next) { return next < start + 3; };
+bool is_sound(const IndexLists& lists, std::size_t items, std::size_t limit, std::size_t least) {
+  const auto too_short = [&](std::uint64_t start, std::uint64_t next) { return next < start + least; };
   return lists.starts.size() == items + 1 && lists.starts.back() == lists.indices.size() &&
          std::ranges::adjacent_find(lists.starts, too_short) == lists.starts.end() && all_below(lists.indices, limit);
 }
 
+// Joining coplanar triangles can leave a vertex part of the way along an edge, between only two faces.
 bool is_sound(const ConvexHull& hull) {
   const std::size_t vertices = hull.vertices.size(), faces = hull.face_normals.size();
-  return vertices > 0 && is_sound(hull.face_vertices, faces, vertices) &&
-         is_sound(hull.vertex_faces, vertices, faces) && is_sound(hull.vertex_neighbours, vertices, vertices);
+  return vertices > 0 && is_sound(hull.face_vertices, faces, vertices, 3) &&
+         is_sound(hull.vertex_faces, vertices, faces, 2) && is_sound(hull.vertex_neighbours, vertices, vertices, 2);
 }
 
 bool is_sound(const TriangleMesh& mesh) {

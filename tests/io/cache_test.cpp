@@ -185,6 +185,20 @@ TEST_F(Cache, OpensWholeWhileItIsBeingReplaced) {
   replacer.join();
 }
 
+TEST_F(Cache, HoldsAHullWithAVertexBetweenOnlyTwoFaces) {
+  const ConvexHull sliver =
+      build_convex_hull(std::vector<Vec3>{{-0.027973275528776875, -0.0056182148927466091, 0.063936519792174962},
+                                          {-0.027895676223993304, 0.0013442460237147458, 0.06391572613486099},
+                                          {-0.037449380156119802, -0.040308512695396551, -0.0050031971560489941},
+                                          {-0.037449380156116763, -0.040308512695194726, -0.0050031971560435679},
+                                          {-0.03576079202303678, 0.071689679821908103, -0.0019929872767149425},
+                                          {-0.027972911313350949, -0.0056178770695210203, 0.06393738899273016},
+                                          {-0.027895326078901821, 0.0013434202732280896, 0.063916596150336513}});
+  ASSERT_EQ(sliver.vertex_faces[2].size(), 2);
+  const Shot read = shot_from(shot_record({.shapes = {{{{Hull{std::make_shared<ConvexHull>(sliver)}}}}}})).shot;
+  EXPECT_EQ(std::get<Hull>(read.shapes[0].parts[0].primitive).hull->vertices, sliver.vertices);
+}
+
 // Behind the checksums, as if another program had written the file wrongly. Any other exception fails the test.
 TEST_F(Cache, TrustsNoCountOrIndexInARecord) {
   const Shot shot = every_kind_of_shape(2, 5);
