@@ -160,6 +160,7 @@ void log_summary(const RunRecord& record, const SceneDescription& scene) {
     log_info(table_row("outcomes", std::to_string(std::ranges::count_if(claims, &OutcomeResult::met)) + " of " +
                                        std::to_string(claims.size()) + " met"));
   }
+  if (record.seam) log_info(table_row("loop seam", seam_text(*record.seam, scene.unit)));
   log_info(table_row("time", time_text(record)));
   log_warnings(report.warnings, scene);
   if (record.settle) log_findings(*record.settle, scene);

@@ -1,5 +1,6 @@
 find_package(nlohmann_json 3 REQUIRED)
 find_package(assimp REQUIRED)
+find_package(OpenEXR 3 REQUIRED)
 find_package(PNG REQUIRED)
 find_package(ZLIB REQUIRED)
 pkg_check_modules(MINIZIP REQUIRED IMPORTED_TARGET minizip)
@@ -22,7 +23,7 @@ target_link_libraries(kiln_io PRIVATE PkgConfig::TINYGLTF PkgConfig::DRACO mesho
 target_compile_definitions(kiln_io PUBLIC KILN_VERSION="${PROJECT_VERSION}")
 target_link_libraries(kiln_io PUBLIC kiln_core nlohmann_json::nlohmann_json
                               PRIVATE assimp::assimp PNG::PNG PkgConfig::GLIB PkgConfig::ZSTD PkgConfig::XXHASH)
-target_link_libraries(kiln_io PRIVATE PkgConfig::STB)
+target_link_libraries(kiln_io PRIVATE PkgConfig::STB OpenEXR::OpenEXR)
 target_link_libraries(kiln_io PRIVATE ZLIB::ZLIB PUBLIC PkgConfig::MINIZIP)  # tests write archives too
 
 include(export/preview/embed_page.cmake)

@@ -19,6 +19,8 @@ void from_the_top(const Character& character, const Visit& visit) {
   }
 }
 
+}  // namespace
+
 ScaledPose played_at(const Character& character, const CharacterBone& bone, double time) {
   const std::vector<double>& times = character.times;
   const std::size_t next = std::ranges::upper_bound(times, time) - times.begin();
@@ -29,8 +31,6 @@ ScaledPose played_at(const Character& character, const CharacterBone& bone, doub
            slerp(from.pose.rotation, to.pose.rotation, share)},
           from.scale + (to.scale - from.scale) * share};
 }
-
-}  // namespace
 
 std::span<const Character> shown_characters(const Shot& shot, ShownGeometry geometry) {
   if (!shot.characters || geometry == ShownGeometry::kCollision) return {};

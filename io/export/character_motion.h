@@ -11,6 +11,9 @@ namespace kiln {
 std::span<const Character> shown_characters(const Shot& shot, ShownGeometry geometry);
 bool is_shown_as_skin(const Shot& shot, BodyId body, ShownGeometry geometry);
 
+// In its parent's frame, as the animation has it at a time on the physics clock.
+ScaledPose played_at(const Character& character, const CharacterBone& bone, double time);
+
 // By bone: from its frame to the armature's, given those to their parents'.
 std::vector<Affine> in_armature(const Character& character, std::span<const ScaledPose> locals);
 

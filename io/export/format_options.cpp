@@ -28,6 +28,27 @@ void take_key_error(const std::string& value, ExportOptions& options) {
   options.key_error = error;
 }
 
+void take_loop(const std::string& value, ExportOptions& options) {
+  const double seconds = parse_number<double>(value).value_or(-1);
+  if (!std::isfinite(seconds) || seconds <= 0) throw InputError("expected a number of seconds above 0, such as 1");
+  options.loop = seconds;
+}
+
+std::uint32_t count_up_to(const std::string& value, std::uint32_t most) {
+  const std::uint32_t count = parse_number<std::uint32_t>(value).value_or(0);
+  if (count < 1 || count > most) throw InputError("expected a whole number from 1 to " + std::to_string(most));
+  return count;
+}
+
+void take_gltf_bones(const std::string& value, ExportOptions& options) {
+  options.gltf_bones = count_up_to(value, kMostGltfBones);
+}
+
+void take_vat_size(const std::string& value, ExportOptions& options) {
+  constexpr std::uint32_t kLargestTexture = 16'384;  // that graphics cards commonly take
+  options.vat_size = count_up_to(value, kLargestTexture);
+}
+
 void take_usd_layout(const std::string& value, ExportOptions& options) {
   options.usd_layout = keyword<UsdLayout>(value, {"xforms", "instancer", "overrides"});
 }
@@ -42,7 +63,7 @@ void take_gltf_origin(const std::string& value, ExportOptions& options) {
 }
 
 void take_gltf_layout(const std::string& value, ExportOptions& options) {
-  options.gltf_layout = keyword<GltfLayout>(value, {"nodes", "overrides"});
+  options.gltf_layout = keyword<GltfLayout>(value, {"nodes", "overrides", "skin"});
 }
 
 void take_gltf_source(const std::string& value, ExportOptions& options) { options.gltf_source = value; }
@@ -63,22 +84,27 @@ void take_rotation_order(const std::string& value, ExportOptions& options) {
 
 std::span<const FormatOption> format_options() {
   static constexpr FormatOption kOptions[] = {
-      {"--geometry", "NAME", "The shapes to show: display (the default) or collision", ".usda, .glb, .html",
+      {"--geometry", "NAME", "The shapes to show: display (the default) or collision", ".usda, .glb, .html, .exr",
        take_geometry},
       {"--reduce-keys", "ERROR", "Drop keyframes, with at most this error in position, in scene units",
        ".usda, .glb, .gltf", take_key_error},
+      {"--loop", "SECONDS", "Blend the last seconds into the first, so that the shot repeats", kEveryFormat, take_loop},
       {"--usd-layout", "NAME", "How bodies are written: xforms (the default), instancer or overrides", ".usda",
        take_usd_layout},
       {"--usd-prim", "[NAME=]PATH", "A prim to override, such as /World/{name}; may be repeated", ".usda",
        take_usd_prim},
       {"--gltf-origin", "NAME", "Time 0 is at the start frame (start, the default) or at frame zero", ".glb, .gltf",
        take_gltf_origin},
-      {"--gltf-layout", "NAME", "nodes (the default), or overrides for the imported glTF file with new poses",
+      {"--gltf-layout", "NAME", "nodes (the default), skin for one skinned mesh, or overrides for the imported file",
        ".glb, .gltf", take_gltf_layout},
+      {"--gltf-bones", "N", "The most bones in one mesh of that skin; more bodies give more meshes", ".glb",
+       take_gltf_bones},
       {"--gltf-source", "FILE", "The imported file to write back, if there are many or it has moved", ".glb, .gltf",
        take_gltf_source},
       {"--gltf-bodies", "NAME", "Write back only these bodies; * is a wildcard; may be repeated", ".glb, .gltf",
        take_gltf_bodies},
+      {"--vat-size", "TEXELS", "The longest side that a vertex animation texture may have, by default 4096", ".exr",
+       take_vat_size},
       {"--body", "NAME", "The body to write", ".chan", take_body},
       {"--rotation-order", "AXES",
        "Euler order: xyz (the default), zxy for Nuke, or another; the first is applied first", ".chan",
@@ -112,6 +138,9 @@ ExportOptions export_options(const FormatSettings& settings) {
   }
   if ((options.gltf_source || !options.gltf_bodies.empty()) && options.gltf_layout != GltfLayout::kOverrides) {
     throw InputError("--gltf-source and --gltf-bodies are for --gltf-layout overrides; add that, or leave them out");
+  }
+  if (options.gltf_bones && options.gltf_layout != GltfLayout::kSkin) {
+    throw InputError("--gltf-bones is for --gltf-layout skin; add that, or leave it out");
   }
   return options;
 }

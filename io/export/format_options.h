@@ -7,6 +7,8 @@
 
 namespace kiln {
 
+inline constexpr const char* kEveryFormat = "every format";  // in place of extensions
+
 struct FormatOption {
   const char *name, *value_name, *help;
   const char* extensions;                                          // of the formats that it affects

@@ -13,6 +13,7 @@
 #include "io/export/points/ply_sequences.h"
 #include "io/export/preview/preview.h"
 #include "io/export/usd/usd.h"
+#include "io/export/vat/vat.h"
 #include "io/platform/input_file.h"
 
 namespace kiln {
@@ -29,13 +30,14 @@ std::span<const Format> output_formats() {
       {".kiln", make_plain_sink<CacheWriter>, true, true},
       {".csv", make_csv_sink},
       {".usda", make_usd_sink, true, true},
-      {".glb", make_glb_sink, true, false},
+      {".glb", make_glb_sink, true, false, true},
       {".gltf", make_gltf_overrides_sink},
       {".json", make_json_sink, true, true},
       {".chan", make_chan_sink},
       {".html", make_preview_sink, true, true},
       {".pc2", make_pc2_sink, true, false},
       {".ply", make_ply_sink, false, true},
+      {".exr", make_vat_sink, true, false, true},
   };
   return kFormats;
 }
@@ -44,11 +46,17 @@ std::string left_out_of(const std::filesystem::path& path, const Shot& shot) {
   const Format& format = format_of(path);
   Shot lost;
   if (!format.holds_deformables) lost.deformables.resize(shot.deformables.size());
-  if (!format.holds_particles) lost.particles = shot.particles;
+  const auto holds = [](const Format& holder, const ShotParticles& item) {
+    return item.is_debris() ? holder.holds_debris : holder.holds_particles;
+  };
+  for (const ShotParticles& item : shot.particles) {
+    if (!holds(format, item)) lost.particles.push_back(item);
+  }
   if (lost.deformables.empty() && lost.particles.empty()) return {};
   std::vector<std::string_view> able;
   for (const Format& other : output_formats()) {
-    if ((other.holds_deformables || lost.deformables.empty()) && (other.holds_particles || lost.particles.empty())) {
+    if ((other.holds_deformables || lost.deformables.empty()) &&
+        std::ranges::all_of(lost.particles, [&](const ShotParticles& item) { return holds(other, item); })) {
       able.push_back(other.extension);
     }
   }

@@ -18,7 +18,7 @@ using SinkFactory = std::unique_ptr<FrameSink> (*)(AtomicFile& file, const Expor
 struct Format {
   std::string_view extension;  // in lower case, with its dot
   SinkFactory make_sink;
-  bool holds_deformables = false, holds_particles = false;
+  bool holds_deformables = false, holds_particles = false, holds_debris = holds_particles;
 };
 
 // Makes a sink that takes no options.

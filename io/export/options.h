@@ -18,6 +18,8 @@ enum class UsdLayout : std::uint8_t { kXforms, kInstancer, kOverrides };
 enum class GltfLayout : std::uint8_t { kNodes, kOverrides, kSkin };
 enum class GltfOrigin : std::uint8_t { kStartFrame, kFrameZero };
 
+inline constexpr std::uint32_t kMostGltfBones = 65'535;  // a vertex names its bone in 16 bits
+
 // The axes of three Euler angles (0 is x), in the order in which they are applied.
 using RotationOrder = std::array<int, 3>;
 
@@ -33,8 +35,8 @@ struct ExportOptions {
   GltfOrigin gltf_origin = GltfOrigin::kStartFrame;  // the frame at which the animation's clock reads 0
 
   GltfLayout gltf_layout = GltfLayout::kNodes;
-  std::optional<std::string> gltf_source;  // for overrides: the imported file to write back
-  std::vector<std::string> gltf_bodies;    // for overrides: patterns; none chooses all
+  std::optional<std::string> gltf_source;   // for overrides: the imported file to write back
+  std::vector<std::string> gltf_bodies;     // for overrides: patterns; none chooses all
   std::optional<std::uint32_t> gltf_bones;  // for a skin: the most that one mesh has
 
   std::uint32_t vat_size = 4096;  // the most texels along each side of a vertex animation texture

@@ -31,6 +31,7 @@ std::optional<RunRecord> bake_to_files(const Inputs& inputs, const BakeOptions& 
   record.input_warnings = portable_warnings(inputs);
   record.wall_seconds = inputs.clock.seconds();
   record.outcomes = outcomes.results(record.report.deepest_overlap);
+  record.seam = sinks.seam();
   listener.simulated(record, scene);
 
   if (report_file != nullptr) report_file->write(report_text(record, scene));

@@ -1,6 +1,7 @@
 #include "io/jobs/export_job.h"
 #include "core/text/text.h"
 #include "io/cache/cache_reader.h"
+#include "io/jobs/wording.h"
 #include "io/scene/source_files.h"
 
 namespace kiln {
@@ -56,6 +57,7 @@ void export_cache(const CacheExportOptions& options, Listener& listener) {
                       [&] { return "frame " + rounded_text(frame.when.frame, 10); });
   }
   sinks.finish();
+  if (const std::optional<LoopSeam> seam = sinks.seam()) listener.info("loop seam " + seam_text(*seam, shot.unit));
   warn_of_first_few(sinks.warnings(), listener);
   commit_outputs(files, listener);
 }

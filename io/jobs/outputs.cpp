@@ -2,6 +2,7 @@
 
 #include "io/export/events.h"
 #include "io/export/joint_loads.h"
+#include "io/export/loop/loop_sink.h"
 
 namespace kiln {
 
@@ -12,7 +13,7 @@ ExportOptions checked_export_options(const OutputOptions& options, Listener& lis
     const auto is_affected = [&](const std::filesystem::path& file) {
       return extensions.find(format_of(file).extension) != std::string::npos;
     };
-    if (std::ranges::any_of(options.files, is_affected)) continue;
+    if (extensions == kEveryFormat ? options.names_a_file() : std::ranges::any_of(options.files, is_affected)) continue;
     listener.warning(name + " affects none of the outputs; it is for " + extensions);
   }
   return checked;
@@ -23,13 +24,27 @@ void OutputSinks::open(const OutputOptions& options, OutputFiles& files) {
   ExportOptions shared = checked_export_options(options, listener_);
   shared.outputs = &files;
   shared.warn = [this](const std::string& message) { listener_.warning(message); };
+  std::vector<FrameSink*> writers;
+  const AtomicFile* first = nullptr;
   const auto open_one = [&](const std::filesystem::path& path, std::span<const Format> formats) {
     const Format& format = format_of(path, formats);
-    attach(*opened_.emplace_back(format.make_sink(files.open(path), shared)));
+    AtomicFile& file = files.open(path);
+    if (first == nullptr) first = &file;
+    writers.push_back(opened_.emplace_back(format.make_sink(file, shared)).get());
   };
   for (const std::filesystem::path& path : options.files) open_one(path, output_formats());
   if (options.events) open_one(*options.events, event_formats());
   if (options.joint_loads) open_one(*options.joint_loads, joint_load_formats());
+  if (shared.loop && first != nullptr) {
+    auto loop = std::make_unique<LoopSink>(writers, *first, *shared.loop, shared.warn);
+    loop_ = loop.get();
+    writers = {opened_.emplace_back(std::move(loop)).get()};
+  }
+  for (FrameSink* writer : writers) attach(*writer);
+}
+
+std::optional<LoopSeam> OutputSinks::seam() const {
+  return loop_ != nullptr ? std::optional(loop_->seam()) : std::nullopt;
 }
 
 void OutputSinks::begin(const Shot& shot) {

@@ -4,6 +4,7 @@
 #include "core/frame/turn_watch.h"
 #include "io/check/outcomes.h"
 #include "io/export/format_options.h"
+#include "io/export/loop/loop_seam.h"
 #include "io/jobs/listener.h"
 #include "io/platform/atomic_file.h"
 
@@ -15,12 +16,15 @@ struct OutputOptions {
   FormatSettings settings;
 
   bool names_a_file() const { return !files.empty() || events || joint_loads; }
+  bool loops() const { return export_options(settings).loop.has_value(); }
 };
 
 // Warns of each setting that affects none of the files. Throws InputError for one that is wrong.
 ExportOptions checked_export_options(const OutputOptions& options, Listener& listener);
 
-// Hands each frame to many sinks, with the warnings of a TurnWatch added.
+class LoopSink;
+
+// Hands each frame to many sinks, with the warnings of a TurnWatch added. Those that it opens get any loop instead.
 class OutputSinks : public FrameSink {
  public:
   explicit OutputSinks(Listener& listener) : listener_(listener) {}
@@ -37,12 +41,14 @@ class OutputSinks : public FrameSink {
   void finish() override;
 
   const std::vector<Warning>& warnings() const { return turn_watch_->warnings(); }
+  std::optional<LoopSeam> seam() const;  // of a loop, once it has finished
 
  private:
   Listener& listener_;
   std::vector<std::filesystem::path> paths_;  // of the outputs that hold frames
   std::vector<std::unique_ptr<FrameSink>> opened_;
   std::vector<FrameSink*> sinks_;
+  const LoopSink* loop_ = nullptr;  // one of those opened
   OutcomeWatch* outcomes_ = nullptr;
   const Shot* shot_ = nullptr;
   std::optional<TurnWatch> turn_watch_;

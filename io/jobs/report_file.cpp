@@ -176,6 +176,11 @@ std::string report_text(const RunRecord& record, const SceneDescription& scene) 
   const auto& [deformables, particles] = record.outcomes.objects;
   for (const DeformableTally& item : deformables) root["deformables"].push_back(to_json(item));
   for (const ParticleTally& item : particles) root["particles"].push_back(to_json(item));
+  if (const std::optional<LoopSeam>& seam = record.seam) {
+    root["loop_seam"] = {{"distance", seam->distance},
+                         {"name", seam->name.empty() ? Json() : Json(seam->name)},
+                         {"frame", seam->name.empty() ? Json() : Json(frame_number(seam->frame))}};
+  }
   root["warnings"] = warnings_section(record, scene);
   root["wall_seconds"] = time_section(record);
   // A warning may hold a file's name, which need not be UTF-8.

@@ -7,6 +7,7 @@
 
 #include "core/run/settle/settle.h"
 #include "io/check/outcomes.h"
+#include "io/export/loop/loop_seam.h"
 
 namespace kiln {
 
@@ -22,6 +23,7 @@ struct RunRecord {
   std::optional<SettleOutcome> settle;
   double wall_seconds = 0;
   Outcomes outcomes;  // of a bake
+  std::optional<LoopSeam> seam;
 };
 
 std::string report_text(const RunRecord& record, const SceneDescription& scene);

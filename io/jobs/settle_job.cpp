@@ -76,6 +76,8 @@ void warn_of_deformable_drift(const Drift& drift, const SceneDescription& scene,
 
 RunRecord settle_to_files(const Inputs& inputs, const SettleOptions& options, Listener& listener) {
   const SceneDescription& scene = inputs.scene;
+  if (options.outputs.loops())
+    throw InputError("--loop is for bake and export, as settling gives one frame; leave it out");
   EarlierState earlier = options.earlier_state ? read_start(inputs, *options.earlier_state, listener) : EarlierState{};
   OutputFiles files(inputs.files);
   OutputOptions pictures = options.outputs;

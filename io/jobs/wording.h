@@ -5,6 +5,7 @@
 #include "core/scene/scene.h"
 #include "core/text/text.h"
 #include "io/check/object_facts.h"
+#include "io/export/loop/loop_seam.h"
 
 namespace kiln {
 
@@ -32,5 +33,11 @@ inline std::string fps_text(const FrameRate& fps) {
 
 // "0.0012 m".
 inline std::string length_text(double length, LengthUnit unit) { return rounded_text(length) + " " + symbol_of(unit); }
+
+// "0.12 m ("flag", frame 9)".
+inline std::string seam_text(const LoopSeam& seam, LengthUnit unit) {
+  return length_text(seam.distance, unit) +
+         (seam.name.empty() ? "" : " (" + in_quotes(seam.name) + ", frame " + rounded_text(seam.frame, 10) + ")");
+}
 
 }  // namespace kiln

@@ -79,6 +79,11 @@ std::uint32_t GlbFile::add_weights_in_turn(std::size_t targets) {
     throw InputError(file_.path().string() + " can hold " + std::to_string(kMostTargets) +
                      " keys of a deformable; use --reduce-keys or --frames");
   }
+  if (targets <= kMostDenseTargets) {
+    std::vector<float> weights(targets * targets);
+    for (std::size_t i = 0; i < targets; ++i) weights[i * (targets + 1)] = 1;
+    return add_key_values(weights, 1);
+  }
   std::vector<std::uint32_t> places(targets);
   for (std::size_t i = 0; i < targets; ++i) places[i] = static_cast<std::uint32_t>(i * (targets + 1));
   JsonLine sparse = JsonLine().number("count", static_cast<double>(targets));

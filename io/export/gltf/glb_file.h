@@ -25,7 +25,9 @@ class GlbFile {
   std::uint32_t add_joints(const std::vector<std::uint16_t>& joints);  // four for each vertex
   std::uint32_t add_matrices(const std::vector<float>& columns);       // of 4 by 4
 
-  // The weights that show each of `targets` morph targets in turn. Only those that are not 0 take room.
+  // The weights that show each of `targets` morph targets in turn. They grow with its square, so past 16 MB only
+  // those that are not 0 take room, which some programs cannot read.
+  static constexpr std::size_t kMostDenseTargets = 2048;
   std::uint32_t add_weights_in_turn(std::size_t targets);
 
   std::uint32_t add_file(std::string_view bytes);  // returns a buffer view's index

@@ -4,7 +4,7 @@
 
 namespace kiln {
 
-// Binary glTF in metres with y up: a node for each body, shared meshes, and one animation.
+// Binary glTF in metres with y up: a node or a bone for each body, and one animation.
 std::unique_ptr<FrameSink> make_gltf_sink(AtomicFile& file, const ExportOptions& options);
 
 // The seconds at which each sample plays.

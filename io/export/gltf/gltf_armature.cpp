@@ -5,14 +5,9 @@
 namespace kiln {
 namespace {
 
-// Column after column.
 void append_matrix(const Affine& transform, const ToYUpMetres& convert, std::vector<float>& floats) {
   const Mat3 turn{convert.direction(kUnitX), convert.direction(kUnitY), convert.direction(kUnitZ)};
-  const Mat3 linear = turn * transform.linear * transposed(turn);
-  for (int column = 0; column < 4; ++column) {
-    const auto [x, y, z] = to_floats(column < 3 ? linear.column(column) : convert.point(transform.offset));
-    floats.insert(floats.end(), {x, y, z, column < 3 ? 0.0F : 1.0F});
-  }
+  append_columns({turn * transform.linear * transposed(turn), convert.point(transform.offset)}, floats);
 }
 
 void animate_bone(const CharacterMotion& motion, std::uint32_t bone, std::uint32_t node, const ToYUpMetres& convert,
@@ -35,6 +30,13 @@ void animate_bone(const CharacterMotion& motion, std::uint32_t bone, std::uint32
 }
 
 }  // namespace
+
+void append_columns(const Affine& transform, std::vector<float>& floats) {
+  for (int column = 0; column < 4; ++column) {
+    const auto [x, y, z] = to_floats(column < 3 ? transform.linear.column(column) : transform.offset);
+    floats.insert(floats.end(), {x, y, z, column < 3 ? 0.0F : 1.0F});
+  }
+}
 
 JsonLine placed_node(const std::string& name, const ScaledPose& place, const ToYUpMetres& convert, const Vec3& origin) {
   const auto [x, y, z, w] = convert.rotation(place.pose.rotation);

@@ -20,6 +20,8 @@ struct GltfArmature {
 GltfArmature add_bones(const CharacterMotion& motion, const ToYUpMetres& convert, GlbFile& glb, JsonList& nodes,
                        const AddChannel& add_channel);
 
+void append_columns(const Affine& transform, std::vector<float>& floats);  // as a matrix of 4 by 4
+
 // `origin` is that of its parent, in glTF's axes and unit.
 JsonLine placed_node(const std::string& name, const ScaledPose& place, const ToYUpMetres& convert,
                      const Vec3& origin = {});

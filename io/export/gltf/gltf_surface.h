@@ -4,15 +4,17 @@
 #include <functional>
 
 #include "core/scene/characters.h"
-#include "io/export/face_material.h"
+#include "io/export/gltf/flat_mesh.h"
 #include "io/export/gltf/glb_file.h"
-#include "io/export/moving_normals.h"
-#include "io/export/y_up_metres.h"
 
 namespace kiln {
 
 // Where to put the origin for what lies in these bounds, in metres: at 0 unless single precision would spoil it.
 Vec3 nearby_origin(const Aabb& bounds);
+
+// As the attributes of a primitive.
+JsonLine add_pose(GlbFile& glb, const MeshPose& pose);
+void add_uv_sets(GlbFile& glb, const std::vector<std::vector<float>>& sets, JsonLine& attributes);
 
 // A morph target for each key. The poses are asked for in their order.
 struct MorphTargets {
@@ -27,6 +29,7 @@ class GltfSurface {
 
   const UsedSlots& slots() const { return slots_; }
   const Vec3& origin() const { return origin_; }  // of its vertices, which a node must add
+  std::uint32_t target_count() const { return targets_.size(); }
 
   // It lacks its material.
   JsonLine primitive(std::size_t slot, bool with_vertex_colours);

@@ -52,6 +52,12 @@ std::vector<Vec3> DeformableMesh::normals(const std::vector<Vec3>& vertices, std
   return normals_.at(mesh_, vertices, sides);
 }
 
+MeshPose DeformableMesh::pose(std::size_t sample) {
+  MeshPose posed{vertices(sample)};
+  posed.normals = normals(posed.vertices, sample);
+  return posed;
+}
+
 std::vector<Vec3> DeformableMesh::velocities(std::size_t sample) const {
   const std::vector<Vec3> by_point = animation_.velocities(sample);
   std::vector<Vec3> by_vertex;

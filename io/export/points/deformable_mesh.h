@@ -19,6 +19,8 @@ class DeformableMesh {
   // They stand in for the mesh's values. A tear that has not yet opened is no crease.
   std::vector<Vec3> normals(const std::vector<Vec3>& vertices, std::size_t sample) const;
 
+  MeshPose pose(std::size_t sample);  // both of those
+
   std::vector<Vec3> velocities(std::size_t sample) const;  // by vertex; not for a rope
 
  private:

@@ -13,10 +13,10 @@ std::vector<Triangle> DeformableAnimation::triangles() const {
   return torn;
 }
 
-std::optional<std::size_t> DeformableAnimation::first_absent() const {
-  std::size_t first = sample_count();
-  while (first > 0 && status(first - 1).present == 0) --first;
-  return first < sample_count() ? std::optional(first) : std::nullopt;
+std::vector<bool> DeformableAnimation::presence() const {
+  std::vector<bool> present(sample_count());
+  for (std::size_t sample = 0; sample < present.size(); ++sample) present[sample] = status(sample).present != 0;
+  return present;
 }
 
 std::size_t DeformableAnimation::splits_made(std::size_t sample) const {

@@ -26,7 +26,7 @@ class DeformableAnimation {
   std::vector<Vec3> velocities(std::size_t sample) const { return with_all_points(velocities_[sample]); }
   Status status(std::size_t sample) const { return spool_->read<Status>(statuses_[sample]).front(); }
   std::size_t splits_made(std::size_t sample) const;
-  std::optional<std::size_t> first_absent() const;  // the sample from which it has left the kill bounds
+  std::vector<bool> presence() const;  // by sample: whether it is within the kill bounds
 
   // Every sample, unless there is an error to reduce them to.
   std::vector<std::size_t> keys(std::optional<double> error) const;

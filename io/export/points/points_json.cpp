@@ -1,5 +1,6 @@
 #include "io/export/points/points_json.h"
 
+#include "core/frame/debris.h"
 #include "io/scene/kind_words.h"
 
 namespace kiln {
@@ -35,6 +36,16 @@ JsonLine sample_json(const ShotDeformable& item, const DeformableSample& sample)
   return line;
 }
 
+void add_debris(JsonLine& into, const ShotParticles& item, const ParticleSample& sample) {
+  JsonList shapes, rotations;
+  for (std::size_t i = 0; i < sample.ids.size(); ++i) {
+    shapes.add(debris_choice(item, sample.ids[i]));
+    const auto [x, y, z, w] = debris_rotation(item, sample.ids[i], sample.turns[i]);
+    for (const double part : {x, y, z, w}) rotations.add(part);
+  }
+  into.list("shapes", shapes).list("rotations", rotations);
+}
+
 JsonLine sample_json(const ShotParticles& item, const ParticleSample& sample) {
   JsonLine line;
   line.text("name", item.name)
@@ -44,6 +55,7 @@ JsonLine sample_json(const ShotParticles& item, const ParticleSample& sample) {
       .list("widths", flat_list(sample.widths))
       .list("ages", flat_list(sample.ages))
       .list("temperatures", flat_list(sample.temperatures));
+  if (item.is_debris()) add_debris(line, item, sample);
   if (!item.has_surface) return line;
   const auto& [vertices, triangles] = sample.surface;
   line.object("surface", JsonLine().list("vertices", flat_list(vertices)).list("triangles", flat_list(triangles)));

@@ -2,7 +2,7 @@
 function(kiln_embed_preview_page target)
   # Scripts are joined in this order, into one scope.
   set(player math.js shot.js tracks.js framing.js camera.js shaders.js point_shaders.js gl.js stage.js trail.js
-             surfaces.js skins.js sprites.js renderer.js timeline.js inspector.js player.js controls.js)
+             surfaces.js skins.js sprites.js debris.js renderer.js timeline.js inspector.js player.js controls.js)
   set(PreviewMarkup page.html)
   set(PreviewStyle page.css)
   set(PreviewScript ${player} viewer.js sheet.js main.js)

@@ -73,7 +73,7 @@ void PointPacker::add(const ShownPoints& points) {
   bytes_ += bytes_of(std::array<double, 6>{quantum_, static_cast<double>(points.whole_count), points.asleep ? 1.0 : 0.0,
                                            force.x, force.y, force.z});
   put(std::ssize(links));
-  put(points.widths.empty() ? 3 : 6);
+  put(points.widths.empty() ? 3 : points.shapes.empty() ? 6 : 11);
   put(std::ssize(points.triangles));
   put_links(links);
   std::size_t channel = 0;
@@ -85,6 +85,12 @@ void PointPacker::add(const ShownPoints& points) {
     put_values(quantum_, [&](std::size_t i) { return points.widths[i]; });
     put_values(kTemperatureQuantum, [&](std::size_t i) { return points.temperatures[i]; });
     put_values(kAgeQuantum, [&](std::size_t i) { return points.ages[i]; });
+  }
+  if (!points.shapes.empty()) {
+    put_values(1, [&](std::size_t i) { return points.shapes[i]; });
+    for (const auto part : {&Quat::x, &Quat::y, &Quat::z, &Quat::w}) {
+      put_values(kRotationQuantum, [&](std::size_t i) { return points.rotations[i].*part; });
+    }
   }
   std::int64_t last = 0;
   for (const Triangle& triangle : points.triangles) {

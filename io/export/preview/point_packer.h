@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "core/geometry/triangle_mesh.h"
+#include "core/math/quat.h"
 
 namespace kiln {
 
@@ -21,8 +22,10 @@ struct ShownPoints {
   std::vector<std::uint64_t> ids;  // rising; none for a surface, whose points are new in each sample
   std::vector<Vec3> positions;
   std::vector<double> widths, temperatures, ages;  // of particles
-  std::vector<Triangle> triangles;                 // of a surface
-  double quantum = 0;                              // the rounding of lengths that would suit this sample
+  std::vector<std::uint32_t> shapes;               // of debris, as are the rotations
+  std::vector<Quat> rotations;
+  std::vector<Triangle> triangles;  // of a surface
+  double quantum = 0;               // the rounding of lengths that would suit this sample
   std::size_t whole_count = 0;
   bool asleep = false;
   Vec3 pin_force;
@@ -32,6 +35,7 @@ class PointPacker {
  public:
   static constexpr std::size_t kSamplesPerChunk = 12;
   static constexpr double kTemperatureQuantum = 4, kAgeQuantum = 1.0 / 256;  // K, and a share
+  static constexpr double kRotationQuantum = 1.0 / 512;                      // of a quaternion
 
   std::size_t samples_held() const { return samples_held_; }
 
@@ -49,7 +53,7 @@ class PointPacker {
   void put_channel(std::vector<std::int64_t> values, const std::vector<std::size_t>& links, History& history);
 
   std::vector<std::uint64_t> ids_;  // of the last sample
-  std::array<History, 6> channels_;
+  std::array<History, 11> channels_;
   double quantum_ = 0;
   std::int64_t zeros_ = 0;  // that are not yet in bytes_
   std::size_t samples_held_ = 0;

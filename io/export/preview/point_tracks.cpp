@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "core/frame/debris.h"
 #include "io/export/binary.h"
 #include "io/export/preview/thinning.h"
 #include "io/platform/encoding.h"
@@ -43,6 +44,14 @@ std::vector<std::uint32_t> flattened(const std::vector<Split>& splits) {
     numbers.insert(numbers.end(), split.triangles.begin(), split.triangles.end());
   }
   return numbers;
+}
+
+void add_shapes_and_rotations(ShownPoints& shown, const ShotParticles& item, const ParticleSample& sample) {
+  for (const std::uint64_t id : shown.ids) {
+    shown.shapes.push_back(debris_choice(item, id));
+    shown.rotations.push_back(
+        debris_rotation(item, id, sample.turns[std::ranges::lower_bound(sample.ids, id) - sample.ids.begin()]));
+  }
 }
 
 }  // namespace
@@ -103,8 +112,9 @@ void PointTracks::add_deformable(std::size_t index, const DeformableSample& samp
 
 void PointTracks::add_particles(std::size_t index, const ParticleSample& sample, std::size_t most_particles,
                                 std::size_t most_vertices) {
-  const ShownPoints shown =
-      shot_.particles[index].has_surface ? coarsened(sample.surface, most_vertices) : thinned(sample, most_particles);
+  const ShotParticles& item = shot_.particles[index];
+  ShownPoints shown = item.has_surface ? coarsened(sample.surface, most_vertices) : thinned(sample, most_particles);
+  if (item.is_debris()) add_shapes_and_rotations(shown, item, sample);
   index += shot_.deformables.size();
   Track& track = tracks_[index];
   pack(index, shown);
@@ -163,10 +173,17 @@ JsonList PointTracks::describe() const {
   for (const ShotParticles& item : shot_.particles) {
     const Track& track = tracks_[list.size()];
     const bool is_soft = item.kind == ParticleKind::kFire || (item.kind == ParticleKind::kPlain && track.mortal);
-    list.add(describe_track(list.size(), item.name, word_for(item.kind), item.material)
-                 .text("form", item.has_surface ? "surface" : (is_soft ? "puffs" : "beads"))
-                 .number("layers", track.layers)
-                 .numbers("quanta", {PointPacker::kTemperatureQuantum, PointPacker::kAgeQuantum}));
+    JsonLine line = describe_track(list.size(), item.name, word_for(item.kind), item.material);
+    line.text("form", item.has_surface ? "surface" : item.is_debris() ? "debris" : is_soft ? "puffs" : "beads");
+    JsonList quanta, shapes;
+    for (const double quantum : {PointPacker::kTemperatureQuantum, PointPacker::kAgeQuantum}) quanta.add(quantum);
+    if (item.is_debris()) {
+      quanta.add(1.0);
+      for (int part = 0; part < 4; ++part) quanta.add(PointPacker::kRotationQuantum);
+      for (const std::uint32_t shape : item.debris_shapes) shapes.add(shape);
+      line.list("debris_shapes", shapes);
+    }
+    list.add(line.number("layers", track.layers).list("quanta", quanta));
   }
   return list;
 }

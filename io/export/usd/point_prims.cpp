@@ -3,10 +3,12 @@
 #include <numeric>
 #include <utility>
 
+#include "core/geometry/shape_extent.h"
 #include "core/text/text.h"
 #include "io/export/points/deformable_mesh.h"
 #include "io/export/points/liquid_surface.h"
 #include "io/export/points/rope_tube.h"
+#include "io/export/usd/debris_instancer.h"
 #include "io/export/usd/prim_names.h"
 #include "io/export/usd/usd_mesh.h"
 
@@ -86,7 +88,7 @@ void write_status(UsdStage& stage, const DeformableAnimation& animation) {
   stage.line("custom vector3f kiln:pinForce");
   write_keys(stage, "vector3f kiln:pinForce", all,
              [&](std::size_t key) { return usd_float3(animation.status(key).pin_force); });
-  if (!animation.first_absent()) return;
+  if (std::ranges::count(animation.presence(), false) == 0) return;
   write_keys(stage, "token visibility", all, [&](std::size_t key) {
     return usd_string(animation.status(key).present != 0 ? "inherited" : "invisible");
   });
@@ -115,11 +117,13 @@ void PointPrims::write(UsdStage& stage) {
   };
   write_scope("deformables", shot_.deformables, heading_of, [&](std::size_t i) { write_deformable(stage, i, true); });
   write_scope(
-      "particles", shot_.particles, [](const ShotParticles&) { return "def Points"; },
+      "particles", shot_.particles,
+      [](const ShotParticles& item) { return item.is_debris() ? "def PointInstancer" : "def Points"; },
       [&](std::size_t i) {
+        if (shot_.particles[i].is_debris()) return write_debris(stage, i);
         stage.write_colour({.material = shot_.particles[i].material});
         if (shot_.particles[i].has_surface) stage.set("uniform token purpose", usd_string("guide"));  // not rendered
-        write_particles(stage, i);
+        write_particles(stage, i, false);
       });
   write_scope(
       "surfaces", shot_.particles, [](const ShotParticles& item) { return item.has_surface ? "def Mesh" : ""; },
@@ -142,7 +146,7 @@ void PointPrims::write_over(UsdStage& stage, std::size_t object, const std::stri
     write_surface(stage, index);
   } else {
     stage.open_prim("def Points", prim_name);
-    write_particles(stage, index);
+    write_particles(stage, index, false);
   }
   // The user's are for another form, and its faces may be wound the other way.
   if (!is_mesh) stage.set("normal3f[] normals", "None");
@@ -183,19 +187,30 @@ void PointPrims::write_deformable(UsdStage& stage, std::size_t index, bool with_
   if (with_materials) stage.write_bindings(slots, item.material, &mesh);
 }
 
-void PointPrims::write_particles(UsdStage& stage, std::size_t index) {
+void PointPrims::write_debris(UsdStage& stage, std::size_t index) {
+  write_particles(stage, index, true);
+  write_debris_instances(stage, shot_.particles[index], particles_.item(index), particles_.spool(),
+                         "/" + kUsdRoot + "/particles/" + prim_names_of(shot_.particles)[index]);
+}
+
+void PointPrims::write_particles(UsdStage& stage, std::size_t index, bool as_instances) {
+  double reach = 0.5;  // in widths
+  for (const std::uint32_t shape : shot_.particles[index].debris_shapes) {
+    reach = std::max(reach, reach_from({}, shot_.shapes[shape]));
+  }
   const ParticleRecorder::Recorded& item = particles_.item(index);
   ArraySpool& spool = particles_.spool();
   const std::vector<ArraySpool::Place> widths = spool.places(item.widths);
   std::size_t sample = 0;
   write_series<Vec3>(stage, "float3[] extent", spool, item.positions, [&](const std::vector<Vec3>& positions) {
     const std::vector<double> now = spool.read<double>(widths[sample++]);
-    return extent_around(positions, now.empty() ? 0 : std::ranges::max(now) / 2);
+    return extent_around(positions, now.empty() ? 0 : std::ranges::max(now) * reach);
   });
   write_series<std::uint64_t>(stage, "int64[] ids", spool, item.ids, [](const std::vector<std::uint64_t>& ids) {
     return usd_array(ids, [](std::uint64_t id) { return std::to_string(static_cast<std::int64_t>(id)); });
   });
-  write_series<Vec3>(stage, "point3f[] points", spool, item.positions, usd_vectors);
+  write_series<Vec3>(stage, as_instances ? "point3f[] positions" : "point3f[] points", spool, item.positions,
+                     usd_vectors);
   const auto write_per_point = [&](const std::string& attribute, const ArraySpool::Series& series) {
     stage.with_metadata(attribute, usd_interpolation("vertex"));
     write_series<double>(stage, attribute, spool, series, usd_floats);
@@ -204,7 +219,7 @@ void PointPrims::write_particles(UsdStage& stage, std::size_t index) {
   if (item.has_temperatures) write_per_point("float[] primvars:temperature", item.temperatures);
   write_series<Vec3>(stage, "vector3f[] velocities", spool, item.velocities,
                      [&](const std::vector<Vec3>& velocities) { return usd_velocities(velocities, shot_.timing); });
-  write_per_point("float[] widths", item.widths);
+  if (!as_instances) write_per_point("float[] widths", item.widths);
 }
 
 void PointPrims::write_surface(UsdStage& stage, std::size_t index) {

@@ -23,7 +23,8 @@ class PointPrims {
 
  private:
   void write_deformable(UsdStage& stage, std::size_t index, bool with_materials);
-  void write_particles(UsdStage& stage, std::size_t index);
+  void write_debris(UsdStage& stage, std::size_t index);
+  void write_particles(UsdStage& stage, std::size_t index, bool as_instances);
   void write_surface(UsdStage& stage, std::size_t index);
 
   const Shot& shot_;

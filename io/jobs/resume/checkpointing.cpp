@@ -45,6 +45,7 @@ Checkpointing::Checkpointing(const BakeOptions& options, OutputFiles& files, Lis
       listener_(listener),
       path_(options_.file.value_or(usual_checkpoint_path(files))) {
   for (const AtomicFile& file : files.files()) {
+    if (options.outputs.loops()) break;  // its caches do not hold the frames that were baked
     if (!file.is_direct() && lower_extension(file.path()) == ".kiln") caches_.push_back(file.path());
   }
   if (path_.empty() && !options_.file) return;

@@ -86,8 +86,8 @@ std::string Freshness::recipe_of(const std::filesystem::path& output) const {
 }
 
 void Freshness::add(const std::filesystem::path& output) {
-  // A cache says what it was made from, but only a stamp says that the outcomes were met.
-  const bool needs_no_stamp = lower_extension(output) == ".kiln" && inputs_.outcomes.empty();
+  // A cache says what it was made from, but only a stamp says that the outcomes were met, or how it loops.
+  const bool needs_no_stamp = lower_extension(output) == ".kiln" && inputs_.outcomes.empty() && !options_.loops();
   std::error_code ignored;
   outputs_.push_back({output, needs_no_stamp ? "" : recipe_of(output), std::filesystem::is_other(output, ignored)});
 }

@@ -1,6 +1,7 @@
 #include "core/geometry/shown_mesh.h"
 #include "io/cache/shot_record.h"
 #include "io/export/gltf/gltf.h"
+#include "io/export/loop/loop_sink.h"
 #include "io/export/usd/usd.h"
 #include "tests/io/characters/character_files.h"
 
@@ -61,6 +62,38 @@ TEST_F(CharacterExport, AFileThatRestsInAnotherPoseThanItWasBoundInKeepsItsBindi
   write(baked(load(ragdoll(R"("release_time": 0.5)", R"(, "position": [1, 2, 3], "scale": 0.5)"))), "shot.glb");
   const std::vector<Vec3> right = vertices_at(0.4), shown = points_at(read_mesh_file(folder / "shot.glb"), 0.4);
   for (std::size_t v = 0; v < right.size(); ++v) EXPECT_TRUE(is_near(shown[v], right[v] / 2 + Vec3{1, 2, 3}, 1e-5));
+}
+
+TEST_F(CharacterExport, ALoopClosesAndKeepsTheLaterFramesWheneverTheReleaseIs) {
+  for (const std::string release : {"0", "0.2", "0.5", "0.9", "5"}) {
+    const LoadedScene loaded = load(ragdoll(R"("release_time": )" + release));
+    KeptFrames looped;
+    const AtomicFile beside(folder / "scratch");
+    LoopSink loop({&looped}, beside, 0.3, {});
+    bake(loaded.scene, {.threads = 1}, loop);
+    looped.shot = shot_from(shot_record(looped.shot)).shot;
+    write(looped, "loop.glb");
+    write(baked(loaded), "plain.glb");
+    const MeshFile shown = read_mesh_file(folder / "loop.glb"), plain = read_mesh_file(folder / "plain.glb");
+    for (const auto& [time, plain_time] : {std::pair{0.0, 0.7}, {0.3, 0.3}, {0.4, 0.4}, {0.7, 0.7}}) {
+      const std::vector<Vec3> points = points_at(shown, time), right = points_at(plain, plain_time);
+      // One that falls follows its bodies before the release too, whose keys are within 0.015% of its size.
+      const double limit = plain_time < std::stod(release) && release != "5" ? 1.5e-4 : 1e-5;
+      for (std::size_t v = 0; v < right.size(); ++v) ASSERT_LT(length(points[v] - right[v]), limit) << release;
+    }
+  }
+}
+
+TEST_F(CharacterExport, KeyReductionDropsTheMorphTargetsOfASkinThatPlays) {
+  const KeptFrames kept = baked(load(imported(R"(, "type": "kinematic")")));
+  write(kept, "all.glb");
+  write(kept, "few.glb", {.key_error = 0.01});
+  EXPECT_LT(folder.read("few.glb").size(), 0.7 * folder.read("all.glb").size());
+  const MeshFile all = read_mesh_file(folder / "all.glb"), few = read_mesh_file(folder / "few.glb");
+  for (const Frame& frame : kept.frames) {
+    const std::vector<Vec3> right = points_at(all, frame.when.time), shown = points_at(few, frame.when.time);
+    for (std::size_t v = 0; v < right.size(); ++v) EXPECT_TRUE(is_near(shown[v], right[v], 0.01));
+  }
 }
 
 TEST_F(CharacterExport, TheBodiesShowOnlyAsCollisionGeometry) {

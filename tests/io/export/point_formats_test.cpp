@@ -106,7 +106,8 @@ TEST_F(PointFormats, GltfMorphsReachEverySampleInMetres) {
   EXPECT_EQ(accessor(gltf["meshes"][kBlob]["primitives"][0]["attributes"]["NORMAL"])["count"], 24);  // sharp edges
   const json weights = accessor(gltf["animations"][0]["samplers"][kFlag]["output"]);
   EXPECT_EQ(weights["count"], 64);
-  EXPECT_EQ(from_bytes<std::uint32_t>(&bytes[start_of(weights["sparse"]["indices"]) + 12]), 3 * 8 + 3);
+  EXPECT_FALSE(weights.contains("sparse"));
+  for (int i = 0; i < 64; ++i) EXPECT_EQ(from_bytes<float>(&bytes[start_of(weights) + 4 * i]), i % 9 == 0 ? 1 : 0);
 }
 
 TEST_F(PointFormats, ARopeIsAClosedTubeAndAnUnopenedTearHasNoSeam) {

@@ -30,14 +30,14 @@ std::vector<Trs> poses_of(const Transforms& transforms, Trs like) {
 
 class NodePoser {
  public:
-  NodePoser(const Shot& shot, const ChosenSource& source, TrackSpool& tracks, std::optional<double> key_error,
+  NodePoser(const Shot& shot, const ChosenSource& source, TrackSpool& tracks, const ExportOptions& options,
             NodeWriter& writer, Omissions& notes)
       : shot_(shot),
         source_(source),
         nodes_(source.model.nodes),
-        motion_(source, shot.timing),
+        motion_(source, LoopSpan::leaving(shot.timing, options.loop)),
         tracks_(tracks),
-        key_error_(key_error),
+        key_error_(options.key_error),
         writer_(writer),
         notes_(notes),
         children_(nodes_.size()),
@@ -273,9 +273,9 @@ class NodePoser {
 
 }  // namespace
 
-void pose_nodes(const Shot& shot, const ChosenSource& source, TrackSpool& tracks, std::optional<double> key_error,
+void pose_nodes(const Shot& shot, const ChosenSource& source, TrackSpool& tracks, const ExportOptions& options,
                 NodeWriter& writer, Omissions& notes) {
-  NodePoser(shot, source, tracks, key_error, writer, notes).pose_all();
+  NodePoser(shot, source, tracks, options, writer, notes).pose_all();
 }
 
 }  // namespace kiln

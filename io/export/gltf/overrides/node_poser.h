@@ -8,7 +8,7 @@
 namespace kiln {
 
 // `tracks` has one for each of the source's links. Throws InputError for motion that glTF cannot hold.
-void pose_nodes(const Shot& shot, const ChosenSource& source, TrackSpool& tracks, std::optional<double> key_error,
+void pose_nodes(const Shot& shot, const ChosenSource& source, TrackSpool& tracks, const ExportOptions& options,
                 NodeWriter& writer, Omissions& notes);
 
 }  // namespace kiln

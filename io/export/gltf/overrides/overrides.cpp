@@ -33,7 +33,7 @@ class OverridesSink : public FrameSink {
   void finish() override {
     blame([&] {
       NodeWriter writer(*document_, seconds_);
-      pose_nodes(*shot_, source_, *spool_, options_.key_error, writer, notes_);
+      pose_nodes(*shot_, source_, *spool_, options_, writer, notes_);
       writer.finish(notes_);
       document_->write(file_);
     });

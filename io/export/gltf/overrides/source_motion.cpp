@@ -1,5 +1,7 @@
 #include "io/export/gltf/overrides/source_motion.h"
 
+#include "io/export/loop/mixing.h"
+
 namespace kiln {
 
 Transforms operator*(const Transforms& parents, const Transforms& children) {
@@ -17,10 +19,13 @@ Transforms inverses_of(Transforms transforms) {
   return transforms;
 }
 
-SourceMotion::SourceMotion(const ChosenSource& source, const Timing& timing)
-    : model_(source.model), moves_(model_.nodes.size()), morphs_(moves_), in_any_clip_(moves_.size()) {
-  for (std::int64_t sample = 0; sample < sample_count(timing); ++sample)
-    times_.push_back(sample_time(timing, sample).simulation_time - source.import.start);
+SourceMotion::SourceMotion(const ChosenSource& source, const LoopSpan& span)
+    : model_(source.model),
+      span_(span),
+      start_(source.import.start),
+      moves_(model_.nodes.size()),
+      morphs_(moves_),
+      in_any_clip_(moves_.size()) {
   const std::string& name = source.import.clip;
   const auto named = std::ranges::find(model_.clips, name, &MeshFile::Clip::name);
   for (auto clip = model_.clips.begin(); clip != model_.clips.end(); ++clip) {
@@ -34,9 +39,11 @@ SourceMotion::SourceMotion(const ChosenSource& source, const Timing& timing)
 
 Transforms SourceMotion::local(std::uint32_t node) const {
   if (moves_[node] == nullptr) return {model_.nodes[node].rest};
-  Transforms transforms(times_.size());
-  std::ranges::transform(times_, transforms.begin(), moves_[node]->transform);
-  return transforms;
+  ScaledPoseMixer mixer;
+  return span_.sampled([&](double time) { return moves_[node]->transform(time - start_); },
+                       [&](const Affine& tail, const Affine& head, double share) {
+                         return share == 0 ? tail : to_affine(mixer(scaled_pose(tail), scaled_pose(head), share));
+                       });
 }
 
 Transforms SourceMotion::world(std::uint32_t node) const {
@@ -47,9 +54,7 @@ Transforms SourceMotion::world(std::uint32_t node) const {
 
 std::vector<std::vector<double>> SourceMotion::weights(std::uint32_t node) const {
   if (morphs_[node] == nullptr) return {};
-  std::vector<std::vector<double>> all(times_.size());
-  std::ranges::transform(times_, all.begin(), morphs_[node]->weights);
-  return all;
+  return span_.sampled([&](double time) { return morphs_[node]->weights(time - start_); }, mixed_each<double>);
 }
 
 }  // namespace kiln

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "io/export/gltf/overrides/source_choice.h"
+#include "io/export/loop/loop_span.h"
 
 namespace kiln {
 
@@ -14,9 +15,9 @@ Transforms inverses_of(Transforms transforms);
 
 class SourceMotion {
  public:
-  SourceMotion(const ChosenSource& source, const Timing& timing);
+  SourceMotion(const ChosenSource& source, const LoopSpan& span);
 
-  std::size_t samples() const { return times_.size(); }
+  std::size_t samples() const { return sample_count(span_.timing); }
   bool is_animated(std::uint32_t node) const { return moves_[node] != nullptr; }
   bool is_in_any_clip(std::uint32_t node) const { return in_any_clip_[node]; }
 
@@ -26,7 +27,8 @@ class SourceMotion {
 
  private:
   const MeshFile& model_;
-  std::vector<double> times_;                             // on the clip's clock
+  LoopSpan span_;
+  double start_;                                          // of the clip, on the physics clock
   std::vector<const MeshFile::Channel*> moves_, morphs_;  // by node
   std::vector<bool> in_any_clip_;
 };

@@ -58,7 +58,10 @@ class Renderer {
       this.#drawables.set(shot, { trails: makeTrails(gl, shot), points: new PointStage(gl, shot) });
     }
     const { points } = this.#drawables.get(shot);
-    const batches = (this.#drawables.get(shot)[geometry] ??= makeBatches(gl, shot, geometry));
+    const batches = (this.#drawables.get(shot)[geometry] ??= [
+      ...makeBatches(gl, shot, geometry),
+      ...makeDebrisBatches(gl, shot),
+    ]);
     for (const part of [...batches, points]) part.update(view);
     const planes = planesOf(view);
     const floors = planes.filter((plane) => plane.planeOpacity === FLOOR);

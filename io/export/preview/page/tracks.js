@@ -3,6 +3,8 @@
 const SAMPLES_KEPT = 3;
 const readIndices = (text = "") => new Uint32Array(fromBase64(text).buffer);
 
+const unitQuaternion = (parts) => parts.map((part) => part / Math.hypot(...parts));
+
 // Reads the samples of one chunk in order.
 class PointUnpacker {
   #at = 0;
@@ -21,7 +23,7 @@ class PointUnpacker {
     const links = this.#links(count);
     this.#channels = Array.from({ length: channelCount }, (_, c) => this.#channel(links, this.#channels[c]));
     const quanta = [quantum, quantum, quantum, quantum, ...this.quanta];
-    const [x, y, z, widths, temperatures, ages] = this.#channels.map(({ values }, c) =>
+    const [x, y, z, widths, temperatures, ages, shapes, ...turn] = this.#channels.map(({ values }, c) =>
       values.map((value) => value * quanta[c]),
     );
     const positions = new Float64Array(3 * count);
@@ -32,7 +34,9 @@ class PointUnpacker {
     }
     const triangles = new Uint32Array(3 * triangleCount);
     for (let i = 0, corner = 0; i < triangles.length; ++i) triangles[i] = corner += this.#number();
-    return { count, wholeCount, asleep: asleep > 0, pinForce, links, positions, widths, temperatures, ages, triangles };
+    const rotations = Array.from(shapes ?? [], (_, i) => unitQuaternion(turn.map((part) => part[i])));
+    const particles = { widths, temperatures, ages, shapes, rotations };
+    return { count, wholeCount, asleep: asleep > 0, pinForce, links, positions, triangles, ...particles };
   }
 
   #varint() {
@@ -102,6 +106,7 @@ class Track {
     const early = moves && this.#key(first);
     const held = this.#key(key);
     const state = { ...held, sample, positions: held.positions.slice(), speeds: new Float32Array(held.count) };
+    state.rotations = held.rotations.slice();
     if (moves) this.#follow(state, first, early, this.#key(first + 1));
     return (this.#state = state);
   }
@@ -119,6 +124,7 @@ class Track {
         if (share < 1) state.positions[3 * old + axis] += share * step;
         squared += step * step;
       }
+      if (share < 1 && late.shapes) state.rotations[old] = slerp(early.rotations[old], late.rotations[i], share);
       state.speeds[share < 1 ? old : i] = Math.sqrt(squared) * rate;
     });
   }
