@@ -37,6 +37,15 @@ const allTracks = (page) =>
     return Object.fromEntries(kiln.shot.tracks.map((track) => [track.name, pointsOf(track)]));
   });
 
+// The shape, the rotation and the width of each grain of debris that is drawn, at the last sample.
+const lastDebris = (page) =>
+  page.evaluate(() =>
+    kiln.shot.tracks
+      .filter((track) => track.form === "debris")
+      .map((track) => track.stateAt(kiln.shot.lastSample))
+      .map(({ shapes, rotations, widths }) => ({ shapes: [...shapes], rotations, widths: [...widths] })),
+  );
+
 async function useTransport(page) {
   const frames = {};
   await page.waitForFunction(() => kiln.playing && kiln.sample > 2);
@@ -155,6 +164,7 @@ async function usePreview(page, seen) {
   seen.warnings = await page.locator("#warnings button").allTextContents();
   seen.states = await allStates(page);
   seen.tracks = await allTracks(page);
+  seen.debris = await lastDebris(page);
 }
 
 async function useWedge(page, seen) {
