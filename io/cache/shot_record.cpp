@@ -129,6 +129,13 @@ void particles_fields(auto& io, auto& item) {
   io.choice("particles.has_surface", item.has_surface, true);
 }
 
+void debris_fields(auto& io, auto& shot) {
+  for (auto& item : shot.particles) {
+    io.values("debris.shapes", item.debris_shapes);
+    io.value("debris.seed", item.debris_seed);
+  }
+}
+
 void shot_fields(auto& io, auto& shot) {
   io.choice("units", shot.unit, LengthUnit::kFoot);
   io.choice("up", shot.up, UpAxis::kZ);
@@ -170,17 +177,17 @@ bool all_below(std::span<const std::uint32_t> indices, std::size_t limit) {
   return std::ranges::all_of(indices, [&](std::uint32_t index) { return index < limit; });
 }
 
-// In a hull, each of these lists has at least three entries.
-bool is_sound(const IndexLists& lists, std::size_t items, std::size_t limit) {
-  const auto too_short = [](std::uint64_t start, std::uint64_t next) { return next < start + 3; };
+bool is_sound(const IndexLists& lists, std::size_t items, std::size_t limit, std::size_t least) {
+  const auto too_short = [&](std::uint64_t start, std::uint64_t next) { return next < start + least; };
   return lists.starts.size() == items + 1 && lists.starts.back() == lists.indices.size() &&
          std::ranges::adjacent_find(lists.starts, too_short) == lists.starts.end() && all_below(lists.indices, limit);
 }
 
+// Joining coplanar triangles can leave a vertex part of the way along an edge, between only two faces.
 bool is_sound(const ConvexHull& hull) {
   const std::size_t vertices = hull.vertices.size(), faces = hull.face_normals.size();
-  return vertices > 0 && is_sound(hull.face_vertices, faces, vertices) &&
-         is_sound(hull.vertex_faces, vertices, faces) && is_sound(hull.vertex_neighbours, vertices, vertices);
+  return vertices > 0 && is_sound(hull.face_vertices, faces, vertices, 3) &&
+         is_sound(hull.vertex_faces, vertices, faces, 2) && is_sound(hull.vertex_neighbours, vertices, vertices, 2);
 }
 
 bool is_sound(const TriangleMesh& mesh) {
@@ -230,6 +237,7 @@ Record shot_record(const Shot& shot, LargeArrays arrays) {
   FieldWriter writer(record);
   writer.values("kiln_version", std::string_view(KILN_VERSION));
   shot_fields(writer, shot);
+  if (std::ranges::any_of(shot.particles, &ShotParticles::is_debris)) debris_fields(writer, shot);
   put_render_surfaces(record, shot);
   put_characters(record, shot);
   return record;
@@ -242,6 +250,7 @@ CachedShot shot_from(Record record) {
   FieldReader reader(record);
   reader.values("kiln_version", cached.kiln_version);
   shot_fields(reader, shot);
+  if (!record.channel<std::uint32_t>("debris.seed").is_used_up()) debris_fields(reader, shot);
   require(is_sound(shot.timing), "the timing");
   check_shapes(shot.shapes, shot.materials.size());
   for (const ShotBody& body : shot.bodies) {
@@ -255,7 +264,10 @@ CachedShot shot_from(Record record) {
   for (const ShotDeformable& item : shot.deformables) {
     require(item.material < shot.materials.size() && is_sound(item), "a deformable");
   }
-  for (const ShotParticles& item : shot.particles) require(item.material < shot.materials.size(), "a set of particles");
+  for (const ShotParticles& item : shot.particles) {
+    require(item.material < shot.materials.size() && all_below(item.debris_shapes, shot.shapes.size()),
+            "a set of particles");
+  }
   take_render_surfaces(record, shot);
   take_characters(record, shot);
   return cached;

@@ -7,6 +7,7 @@
 #include "core/geometry/mass_properties.h"
 #include "core/geometry/render_mesh.h"
 #include "core/scene/deformables.h"
+#include "core/scene/particles.h"
 #include "core/scene/provenance.h"
 #include "core/scene/scene.h"
 #include "io/platform/bytes.h"
@@ -85,6 +86,10 @@ class SceneHasher {
   }
   void add(const Pin& pin) { add_extended(pin, &pin.goals, pin.goals.index() > 0 || !pin.is_firm()); }
   void add(const Provenance& all) { add_extended(all, &all.stages, !all.stages.empty()); }
+
+  void add(const ParticleSystemDescription& system) {
+    add_extended(system, &system.debris, !system.debris.shapes.empty());
+  }
 
   void add(const SourceFile& file) { add(file.digest); }  // where it lies has no bearing
 
