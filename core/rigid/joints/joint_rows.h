@@ -46,7 +46,7 @@ struct JointBlock {
 
 inline constexpr double kLeastSlip = 1e-9;  // rad/s: a slip that has an axis, being well above rounding
 
-inline constexpr std::size_t kMaxJointBlocks = 30;  // two limits, a motor, friction and a spring on six axes
+inline constexpr std::size_t kMaxJointBlocks = 31;  // two limits, a motor, friction and a spring on six axes; a cone
 using JointBlocks = InlineVector<JointBlock, kMaxJointBlocks>;
 
 // What a drive pushes with while something blocks it; see core/rigid/drives/drive_guard.h.
