@@ -12,7 +12,8 @@ GRAVITY = 981  # cm/s^2
 
 
 def schemas(*names):
-    return f"prepend apiSchemas = {json.dumps([name if name[-3:] == 'API' or ':' in name else f'Physics{name}API' for name in names])}"
+    whole = [name if name[-3:] == "API" or ":" in name else f"Physics{name}API" for name in names]
+    return f"prepend apiSchemas = {json.dumps(whole)}"
 
 
 def solid(kind, name, *body, more=()):
@@ -51,7 +52,8 @@ class StagesWithPhysics(unittest.TestCase):
             "Capsule": ('double radius = 3\ndouble height = 30\nuniform token axis = "X"', 3),
             "Cylinder_1": ("double radiusBottom = 6\ndouble radiusTop = 9\ndouble height = 10", 5),
         }
-        prims = [solid(kind, kind, size, ops(translate=(100 * i, 0, 15))) for i, (kind, (size, _)) in enumerate(shapes.items())]
+        prims = [solid(kind, kind, size, ops(translate=(100 * i, 0, 15)))
+                 for i, (kind, (size, _)) in enumerate(shapes.items())]
         shot = self.bake(1, floor(), *prims)
         for i, (kind, (_, height)) in enumerate(shapes.items()):
             self.assert_near(shot.vector(f"/Set/{kind}"), (100 * i, 0, height), 1e-3)
@@ -62,7 +64,8 @@ class StagesWithPhysics(unittest.TestCase):
         box = solid("Cube", "box", "double size = 10", "vector3f physics:velocity = (200, 0, 0)", bound,
                     ops(translate=(0, 0, 5)), more=["MaterialBindingAPI"])
         job = Job()
-        stage = job.stage("shot.usda", prim("Material", "wood", values, metadata=schemas("Material")), floor(bound), box)
+        wood = prim("Material", "wood", values, metadata=schemas("Material"))
+        stage = job.stage("shot.usda", wood, floor(bound), box)
         self.assert_near(Bake(job, stage, 2).vector("/Set/box"), (200**2 / (2 * 0.25 * GRAVITY), 0, 5), 1e-2)
         bodies = json.loads(job.kiln("check", stage, "--json").stdout)["bodies"]
         self.assertAlmostEqual(bodies[0]["mass"], 2)
@@ -75,7 +78,8 @@ class StagesWithPhysics(unittest.TestCase):
             float drive:angular:physics:stiffness = 2000
             float drive:angular:physics:damping = 400
             float drive:angular:physics:targetPosition = -30"""
-        shot = self.bake(4, arm, prim("PhysicsRevoluteJoint", "hinge", joint, metadata=schemas("PhysicsDriveAPI:angular")),
+        hinge = prim("PhysicsRevoluteJoint", "hinge", joint, metadata=schemas("PhysicsDriveAPI:angular"))
+        shot = self.bake(4, arm, hinge,
                          metadata="kilogramsPerUnit = 10")
         x, _, z = shot.vector("/Set/arm")
         self.assertAlmostEqual(2000 * (30 - math.degrees(math.atan2(z, x))), 0.5 * GRAVITY * x, delta=40)
@@ -86,7 +90,8 @@ class StagesWithPhysics(unittest.TestCase):
             point3f physics:localPos1 = (0, -50, 0)
             float physics:coneAngle0Limit = 20
             float physics:coneAngle1Limit = 60"""
-        shot = self.bake(2, solid("Sphere", "bob", ops(translate=(0, 50, 0))), prim("PhysicsSphericalJoint", "hip", joint))
+        bob = solid("Sphere", "bob", ops(translate=(0, 50, 0)))
+        shot = self.bake(2, bob, prim("PhysicsSphericalJoint", "hip", joint))
         angle = math.radians(20)
         self.assert_near(shot.vector("/Set/bob"), (0, 50 * math.cos(angle), -50 * math.sin(angle)), 1e-2)
 
@@ -98,7 +103,8 @@ class StagesWithPhysics(unittest.TestCase):
             solid("Cube", "a", ops(translate=(0, 0, 1))),
             solid("Cube", "b", ops(translate=(0, 0, 4))),
             solid("Cube", "c", ops(translate=(9, 0, 1))),
-            solid("Cube", "d", ops(translate=(9, 0, 4)), "rel physics:filteredPairs = </Set/c>", more=["FilteredPairs"]),
+            solid("Cube", "d", ops(translate=(9, 0, 4)), "rel physics:filteredPairs = </Set/c>",
+                  more=["FilteredPairs"]),
             solid("Cube", "e", ops(translate=(0, 0, 7))),
             prim("PhysicsCollisionGroup", "ghosts", group),
         )
@@ -113,14 +119,16 @@ class StagesWithPhysics(unittest.TestCase):
 
     def test_a_joint_to_a_missing_prim_is_refused(self):
         job = Job()
-        stage = job.stage("shot.usda", solid("Cube", "box"), prim("PhysicsFixedJoint", "weld", "rel physics:body1 = </Set/gone>"))
+        weld = prim("PhysicsFixedJoint", "weld", "rel physics:body1 = </Set/gone>")
+        stage = job.stage("shot.usda", solid("Cube", "box"), weld)
         result = job.kiln("bake", stage, "-o", "out.csv")
         self.assertEqual(result.returncode, 2)
         self.assertIn("shot.usda: prim /Set/weld: its physics:body1 is /Set/gone", result.stderr)
 
     def test_a_layer_of_a_settled_stage_starts_asleep(self):
         job = Job()
-        job.stage("shot.usda", floor(), solid("Cube", "box", "vector3f physics:velocity = (9, 0, 0)", ops(translate=(0, 0, 30))))
+        box = solid("Cube", "box", "vector3f physics:velocity = (9, 0, 0)", ops(translate=(0, 0, 30)))
+        job.stage("shot.usda", floor(), box)
         result = job.kiln("settle", "shot.usda", "-o", "rest.usda", "--usd-layout", "overrides")
         self.assertEqual(result.returncode, 0, result.stderr)
         both = '#usda 1.0\n(\nmetersPerUnit = 0.01\nupAxis = "Z"\nsubLayers = [@rest.usda@, @shot.usda@]\n)\n'
@@ -136,16 +144,20 @@ class SettledStages(unittest.TestCase):
         cls.job = Job()
         bodies = [
             {"name": "ground", "type": "static", "shape": {"type": "plane"}},
-            {"name": "crate", "shape": {"type": "box", "size": [0.4, 0.2, 0.3]}, "position": [0, 0.3, 0], "material": "wood"},
-            {"name": "pail", "shape": {"type": "cone", "radius": 0.08, "top_radius": 0.1, "height": 0.2}, "position": [0, 0.6, 0]},
+            {"name": "crate", "shape": {"type": "box", "size": [0.4, 0.2, 0.3]}, "position": [0, 0.3, 0],
+             "material": "wood"},
+            {"name": "pail", "shape": {"type": "cone", "radius": 0.08, "top_radius": 0.1, "height": 0.2},
+             "position": [0, 0.6, 0]},
             {"name": "ghost", "shape": {"type": "cylinder", "radius": 0.05, "height": 0.1}, "position": [0, 0.9, 0],
              "groups": "ghost", "collides_with": "floor"},
-            {"name": "rock", "shape": {"type": "hull", "points": [[0, 0, 0], [0.3, 0, 0], [0, 0, 0.3], [0.1, 0.2, 0.1]]},
+            {"name": "rock",
+             "shape": {"type": "hull", "points": [[0, 0, 0], [0.3, 0, 0], [0, 0, 0.3], [0.1, 0.2, 0.1]]},
              "position": [2, 0.1, 0]},
             {"name": "lid", "shape": {"type": "box", "size": [0.4, 0.02, 0.4]}, "position": [4.2, 1, 0]},
         ]
         bodies[0]["groups"] = ["default", "floor"]
-        hinge = {"type": "hinge", "name": "hinge", "a": "lid", "anchor": [4, 1, 0], "axis": [0, 0, 1], "limits": [-25, 80]}
+        hinge = {"type": "hinge", "name": "hinge", "a": "lid", "anchor": [4, 1, 0], "axis": [0, 0, 1],
+                 "limits": [-25, 80]}
         scene = cls.job.scene(*bodies, joints=[hinge], time={"duration": 20})
         result = cls.job.kiln("settle", scene, "-o", "rest.usdc", "-o", "rest.json", "--usd-layout", "physics")
         assert result.returncode == 0, result.stderr

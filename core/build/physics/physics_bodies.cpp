@@ -94,7 +94,7 @@ std::vector<PortionMaker::Portion> PortionMaker::portions_of(std::span<const Pla
     if (same == portions.end()) same = portions.insert(same, own);
     same->colliders.push_back(&collider);
   }
-  std::ranges::stable_partition(portions, [](const Portion& portion) { return portion.trigger == kNone; });
+  std::stable_partition(portions.begin(), portions.end(), [](const Portion& portion) { return portion.trigger == kNone; });
   if (portions.empty()) portions.push_back({kNone, kNone, kNone, {}, {}});
   if (portions.size() > 1) {
     forbid(in_quotes(node.names.own) + " has colliders that differ in their materials or filters, so it cannot be cut",

@@ -35,6 +35,7 @@ struct PieceMaker {
   void operator()(const Box& box) const { add(Box{box.half_size * metres}); }
   void operator()(const Capsule& capsule) const { add(Capsule{capsule.radius * metres, capsule.half_length * metres}); }
   void operator()(const Cylinder& drum) const { add(Cylinder{drum.radius * metres, drum.half_height * metres}); }
+  void operator()(const Cone& /*cone*/) const { refuse_if(true, "the cone of " + in_quotes(body.name)); }
   void operator()(const Hull& hull) const { shape.push_back({HullPoints{placed(hull.hull->vertices)}}); }
 
   void operator()(const Mesh& mesh) const {
@@ -104,6 +105,7 @@ void add_shapes(const SceneDescription& description, PeerScene& scene) {
 PeerScene peer_scene(const SceneDescription& description, const StoredState& start, bool all_awake) {
   refuse_if(!description.springs.empty(), "a spring");
   refuse_if(!description.forces.empty(), "a force");
+  refuse_if(!description.triggers.empty(), "a trigger");
   refuse_if(!description.material_pairs.empty(), "a pair of materials");
   refuse_if(!start.joints.empty() || (!start.bodies.empty() && !description.joints.empty()),
             "a joint together with a stored state");

@@ -82,7 +82,7 @@ TEST(Gltf, AnimatesTheCentreInMetresWithYUp) {
   const json& nodes = glb.document["nodes"];
   EXPECT_EQ(nodes[0]["name"], kWheel);
   EXPECT_DOUBLE_EQ(nodes[0]["translation"][0], -0.3);
-  EXPECT_EQ(nodes[1]["children"], json({0}));
+  EXPECT_EQ(nodes[1]["children"], json::array({0}));
   EXPECT_THAT(glb.keys(0, "input"), ElementsAre(0, 0.04F, 0.08F));
   EXPECT_THAT(glb.keys(0, "output"), ElementsAre(1, 3, -2, 1, 3, -2, 1, 3, -2));
   EXPECT_FLOAT_EQ(glb.keys(1, "output")[5], 0.76604444F);  // y of the second key: sin 50 degrees
