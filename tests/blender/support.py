@@ -58,3 +58,19 @@ class BakeTest(unittest.TestCase):
 
     def assert_noted(self, outcome, name, words):
         self.assertTrue(any(f'"{name}"' in line and words in line for line in outcome.notes), (words, outcome.notes))
+
+
+def add_collection(name, parent, *objects):
+    collection = bpy.data.collections.new(name)
+    parent.children.link(collection)
+    for obj in objects:
+        for old in obj.users_collection:
+            old.objects.unlink(obj)
+        collection.objects.link(obj)
+    return collection
+
+
+def reopen(path):
+    bpy.ops.wm.save_as_mainfile(filepath=str(path))
+    bpy.ops.wm.open_mainfile(filepath=str(path))
+    return bpy.context.scene

@@ -7,6 +7,7 @@ import bpy
 from bpy.types import ID, FCurve, Object
 
 HAS_SLOTS = bpy.app.version >= (4, 4, 0)
+MOTION_PATHS = ("location", "rotation_", "scale", "delta_", "rigid_body.")
 
 
 def curves_of(user: Any) -> Any:
@@ -24,7 +25,9 @@ def new_curve(obj: Object, path: str, index: int) -> FCurve:
     action = obj.animation_data.action
     if HAS_SLOTS:
         return action.fcurve_ensure_for_datablock(obj, path, index=index)
-    return action.fcurves.new(path, index=index, action_group="Object Transforms")
+    curve = action.fcurves.new(path, index=index, action_group="kiln")  # The user's own groups may be muted.
+    curve.group.mute = False
+    return curve
 
 
 def animated_paths(owner: ID) -> set[str]:
@@ -32,8 +35,23 @@ def animated_paths(owner: ID) -> set[str]:
     if data is None:
         return set()
     strips = [strip for track in data.nla_tracks for strip in track.strips]
+    for strip in strips:  # The list grows by what meta strips hold.
+        strips.extend(strip.strips)
     curves = [*data.drivers, *(curve for user in (data, *strips) for curve in curves_of(user))]
     return {curve.data_path for curve in curves}
+
+
+def solo_track(data: Any) -> Any:
+    """The NLA track that plays alone, if one does. It silences the active action too."""
+    return next((track for track in data.nla_tracks if track.is_solo), None) if data and data.use_nla else None
+
+
+def blends_other_curves(data: Any) -> bool:
+    """Whether the active action is mixed into the NLA, and has curves that are not the body's motion."""
+    if not data or not data.use_nla or not data.nla_tracks or solo_track(data):
+        return False
+    others = any(not curve.data_path.startswith(MOTION_PATHS) for curve in curves_of(data))
+    return others and (data.action_blend_type != "REPLACE" or data.action_influence < 1)
 
 
 def changing(values: Sequence[object]) -> list[int]:

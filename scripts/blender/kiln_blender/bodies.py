@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from bpy.types import Object
 from mathutils import Matrix, Vector
 
-from .animation import changing
+from .animation import blends_other_curves, changing
 from .shapes import read_mesh, shape_of, stretched
 from .shot import Shot, ancestors, body_name, is_simulated
 from .transforms import Json, alike, placement, split, tidy
@@ -69,6 +69,9 @@ class Bodies:
         if dynamic:
             entry |= {"mass": tidy(body.mass), "centre_of_mass": [0, 0, 0]}
             self.actives[entry["name"]] = ActiveBody(obj.name, stretches)
+            if blends_other_curves(obj.animation_data):
+                shot.notes.add(obj.name, "the other curves of its action now play at full influence, and replace "
+                                         "the NLA's; push the action down")  # fmt: skip
         self.entries[obj] = entry
         self._note_tuning(obj)
 

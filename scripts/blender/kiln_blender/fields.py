@@ -5,14 +5,17 @@ from itertools import groupby
 
 from bpy.types import Object
 
+from .animation import animated_paths
 from .bodies import Bodies
-from .shot import Shot, ancestors, is_simulated, members
+from .presence import present
+from .shot import Shot, ancestors, is_simulated
 from .transforms import Json, numbers, tidy
 
 # In Blender's units. kiln's attractors and vortices grow in a straight line out to their radius.
 FAR = 1e6
 NEAR = 1e-3
 CARRIED = ("WIND", "FORCE", "VORTEX", "HARMONIC", "DRAG")
+WEIGHT_NAMES = {"MAGNET": "magnetic", "LENNARDJ": "lennardjones", "GUIDE": "curve_guide", "FLUID_FLOW": "smokeflow"}
 
 
 def has_field(obj: Object) -> bool:
@@ -24,10 +27,18 @@ class Fields:
 
     def __init__(self, shot: Shot) -> None:
         self.shot = shot
-        chosen = shot.scene.rigidbody_world.effector_weights.collection or shot.scene.collection
-        self._recorded: dict[Object, list[list[Json]]] = {
-            obj: [] for obj in members(chosen) if has_field(obj) and not obj.hide_viewport
-        }
+        chosen = shot.scene.rigidbody_world.effector_weights.collection
+        objects = present(chosen)
+        self._recorded: dict[Object, list[list[Json]]] = {obj: [] for obj in objects if has_field(obj)}
+        for obj in objects:
+            systems = [system.settings for system in obj.particle_systems]
+            if any(f and f.type != "NONE" for each in systems for f in (each.force_field_1, each.force_field_2)):
+                shot.notes.add(obj.name, "the fields of its particles are left out")
+        for obj in objects if chosen else shot.scene.objects:
+            paths = animated_paths(obj)
+            if ("hide_viewport" in paths and not chosen) if has_field(obj) else "field.type" in paths:
+                shot.notes.add(obj.name, "as in Blender, the first frame decides whether the field is there, whatever "
+                                         "the keys on its Type or visibility; key its Strength")  # fmt: skip
         for kind in CARRIED:
             shot.carry(shot.scene, f"rigidbody_world.effector_weights.{kind.lower()}")
 
@@ -55,6 +66,11 @@ class Fields:
 
     def _forces_now(self, obj: Object) -> list[Json]:
         field, shot = obj.field, self.shot
+        weight = self._weight(obj)
+        if weight <= 0 or not field.apply_to_location:
+            return []
+        if field.type == "NONE":  # Keyed to None, it keeps its Flow in Blender.
+            return self._drag(obj, weight)
         if field.type not in CARRIED:
             label = field.bl_rna.properties["type"].enum_items[field.type].name
             shot.notes.add(obj.name, f"the field is left out, since kiln has nothing like {label}")
@@ -63,16 +79,16 @@ class Fields:
         if field.shape not in shapes:
             shot.notes.add(obj.name, f"the field is left out, since its Shape is not {' or '.join(shapes).lower()}")
             return []
-        weights = shot.scene.rigidbody_world.effector_weights
-        weight = weights.all * getattr(weights, field.type.lower())
-        if weight <= 0 or not field.apply_to_location:
-            return []
         self._note_losses(obj)
         forces = self._pushes(obj, weight) + self._drag(obj, weight)
         if _has_ball_of_reach(obj):
             region = {"centre": self._position(obj), "radius": tidy(field.distance_max * shot.metres)}
             return [force | {"region": region} for force in forces if field.distance_max > 0]
         return forces
+
+    def _weight(self, obj: Object) -> float:
+        weights, kind = self.shot.scene.rigidbody_world.effector_weights, obj.field.type
+        return float(weights.all * getattr(weights, WEIGHT_NAMES.get(kind, kind.lower()), 1))
 
     def _position(self, obj: Object) -> list[float]:
         return numbers(obj.matrix_world.translation, self.shot.metres)
@@ -110,8 +126,6 @@ class Fields:
             quadratic = min(field.strength, 2) * weight * self.shot.scene.render.fps / self.shot.metres
         elif field.type == "HARMONIC":
             linear = 2 * field.harmonic_damping * math.sqrt(abs(field.strength))
-        elif field.strength == 0:  # Blender then skips the whole field.
-            return []
         elif field.type == "VORTEX" and field.shape != "POINT":
             linear += 1
         if min(linear, quadratic) < 0:

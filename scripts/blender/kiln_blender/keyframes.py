@@ -8,7 +8,7 @@ from bpy.types import Action, Object, Scene
 from mathutils import Matrix, Quaternion, Vector
 
 from . import originals
-from .animation import changing, curves_of, new_curve
+from .animation import changing, curves_of, new_curve, solo_track
 from .channels import Channels, channels_of
 from .export import Export
 from .messages import BakeError, Job, Progress, listed
@@ -58,7 +58,7 @@ def put_on_objects(scene: Scene, export: Export, tracks: Tracks) -> Job[list[str
                             if _is_child_of(obj, actives):
                                 spaces[obj] = [m @ obj.matrix_parent_inverse for m in world_matrices(obj.parent)]
                             channels = channels_of(obj, _local(world_matrices(obj), spaces.pop(obj, None)))
-                            action = own[obj].action
+                            action = None if solo_track(obj.animation_data) else own[obj].action
                             actions.append(action.copy() if action else bpy.data.actions.new("kiln"))
                             _write(obj, actions[-1], export.frames, channels)
                             baked[obj] = own[obj].only(channels), SetUp.of(obj)
@@ -111,6 +111,10 @@ def _write(obj: Object, action: Action, frames: range, channels: Channels) -> No
     data = obj.animation_data_create()
     action.use_fake_user = False
     data.action = action
+    if solo := solo_track(data):  # Muting the others has the same effect, and lets the bake play.
+        solo.is_solo = False
+        for track in data.nla_tracks:
+            track.mute = track != solo
     for key, value in originals.FULL_PLAYBACK.items():
         setattr(data, key, value)
     for driver in data.drivers:

@@ -41,14 +41,19 @@ class SetUp:
             "muted_constraints": {constraint.name: constraint.mute for constraint in obj.constraints},
             "muted_drivers": [[d.data_path, d.array_index, d.mute] for d in data.drivers] if data else [],
             "playback": {key: getattr(data, key) for key in FULL_PLAYBACK} if data else None,
+            "tracks": [[track.name, track.mute, track.is_solo] for track in data.nla_tracks] if data else [],
             "slot": data.action_slot.identifier if data and HAS_SLOTS and data.action_slot else None,
         }
         return SetUp(data.action if data else None, settings)
 
     def only(self, paths: Iterable[str]) -> "SetUp":
         """Without the values that a bake leaves alone, so that later changes to those stand."""
-        values = self.settings["values"]
-        return SetUp(self.action, self.settings | {"values": {path: values[path] for path in paths if path in values}})
+        values, tracks = self.settings["values"], self.settings["tracks"]
+        changed = {
+            "values": {path: values[path] for path in paths if path in values},
+            "tracks": tracks if any(is_solo for _, _, is_solo in tracks) else [],
+        }
+        return SetUp(self.action, self.settings | changed)
 
     def put_on(self, obj: Object) -> None:
         settings = self.settings
@@ -61,6 +66,13 @@ class SetUp:
         for path, index, mute in settings["muted_drivers"]:
             if driver := data.drivers.find(path, index=index):
                 driver.mute = mute
+        tracks = list(data.nla_tracks)
+        for name, mute, is_solo in settings.get("tracks", []):
+            if track := next((track for track in tracks if track.name == name), None):
+                tracks.remove(track)  # Names may repeat.
+                track.mute = mute
+                if track.is_solo != is_solo:  # Setting it at all takes the star from the other tracks.
+                    track.is_solo = is_solo
         if settings["playback"] is None and not data.drivers and not data.nla_tracks:
             obj.animation_data_clear()
         for constraint in obj.constraints:
@@ -127,10 +139,11 @@ def restore(scene: Scene) -> list[str]:
     check_editable(baked)
     own = {obj: _stored(obj) for obj in baked}
     kept, spent = [], set()
+    as_baked = {obj[PROPERTY]["checksum"] for obj in baked}  # One object may have been given another's bake.
     for obj, set_up in own.items():
         action = obj.animation_data.action if obj.animation_data else None
-        if action and action != set_up.action:
-            if _checksum(obj) == obj[PROPERTY]["checksum"]:
+        if action and action != set_up.action and action.name not in kept:
+            if _checksum(obj) in as_baked:
                 spent.add(action)
             else:
                 action.use_fake_user = True
