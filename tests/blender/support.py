@@ -1,12 +1,14 @@
 import unittest
 
+import bmesh
 import bpy
 from kiln_blender.bake import bake, finish
-from staging import add_body, add_object, assign, play
+from mathutils import Matrix
+from staging import add_body, add_object, assign, mesh_of, play
 
 
-def bake_now(quality="film"):
-    return finish(bake(bpy.context.scene, quality=quality, threads=1))
+def bake_now(quality="film", blend=None):
+    return finish(bake(bpy.context.scene, quality=quality, threads=1, blend=blend))
 
 
 def animate(obj, path, keys, interpolation="LINEAR"):
@@ -68,6 +70,41 @@ def add_collection(name, parent, *objects):
             old.objects.unlink(obj)
         collection.objects.link(obj)
     return collection
+
+
+def add_cloth(name="cloth", location=(0, 0, 0), cells=(8, 8), size=(1, 1), pinned=None, **settings):
+    """A level grid. pinned: the weight of a vertex, from its place in the mesh."""
+    maker, mesh = bmesh.new(), bpy.data.meshes.new(name)
+    maker.loops.layers.uv.new("UVMap")
+    scale = Matrix.Diagonal((*size, 1, 1))
+    bmesh.ops.create_grid(maker, x_segments=cells[0], y_segments=cells[1], size=0.5, matrix=scale, calc_uvs=True)
+    maker.to_mesh(mesh)
+    obj = add_object(name, location, mesh)
+    assign(obj.modifiers.new("Cloth", "CLOTH").settings, **settings)
+    if pinned:
+        group = obj.vertex_groups.new(name="pins")
+        for vertex in mesh.vertices:
+            group.add([vertex.index], float(pinned(vertex.co)), "REPLACE")
+        obj.modifiers["Cloth"].settings.vertex_group_mass = group.name
+    return obj
+
+
+def add_collider(name, location, shape="BOX", size=(1, 1, 1), **settings):
+    obj = add_object(name, location, mesh_of(shape, size))
+    obj.modifiers.new("Collision", "COLLISION")
+    assign(obj.collision, **settings)
+    return obj
+
+
+def play_points(obj):
+    """Its vertices in the world, on each frame."""
+    scene, frames = bpy.context.scene, []
+    for frame in range(scene.frame_start, scene.frame_end + 1):
+        scene.frame_set(frame)
+        mesh = obj.evaluated_get(bpy.context.evaluated_depsgraph_get()).data
+        frames.append([obj.matrix_world @ vertex.co for vertex in mesh.vertices])
+    scene.frame_set(scene.frame_start)
+    return frames
 
 
 def reopen(path):

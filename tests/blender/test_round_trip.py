@@ -55,6 +55,7 @@ def awkward_scene():
     animate(layered, "location", {1: (-5, 0, 3), 20: (-6, 0, 3)})
     layered.animation_data.nla_tracks.new().strips.new("strip", 1, layered.animation_data.action)
     assign(layered.animation_data, action=None, action_blend_type="ADD", action_influence=0.5)
+    bpy.data.batch_remove([mesh for mesh in bpy.data.meshes if not mesh.users])  # A save would drop them.
     scene.frame_set(1)
     return bodies
 
@@ -62,8 +63,10 @@ def awkward_scene():
 def everything():
     """All that a bake might disturb, as plain values."""
     scene = bpy.context.scene
-    state = {"scene": (scene.rigidbody_world.enabled, scene.frame_current, sorted(scene.keys()))}
-    state["actions"] = sorted(action.name for action in bpy.data.actions)
+    state = {"scene": (scene.rigidbody_world and scene.rigidbody_world.enabled, scene.frame_current)}
+    state["keys"] = sorted(scene.keys())
+    for kind in ("actions", "meshes", "collections"):
+        state[kind] = sorted(item.name for item in getattr(bpy.data, kind))
     for obj in bpy.data.objects:
         data = obj.animation_data
         state[obj.name] = (
@@ -72,6 +75,7 @@ def everything():
             [tuple(row) for row in obj.matrix_parent_inverse],
             (sorted(obj.keys()), [constraint.mute for constraint in obj.constraints]),
             data and (data.action and data.action.name, data.action_blend_type, data.action_influence),
+            (obj.hide_viewport, obj.hide_render, [(m.name, m.show_viewport, m.show_render) for m in obj.modifiers]),
             data and [driver.mute for driver in data.drivers],
             [(c.data_path, c.array_index, [tuple(key.co) for key in c.keyframe_points]) for c in curves_of(data)],
         )

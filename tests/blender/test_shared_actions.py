@@ -1,6 +1,5 @@
 """Objects that share an action, directly or in the NLA, each move as in Blender's own bake."""
 
-import bpy
 from kiln_blender.bake import restore
 from staging import add_body, assign, new_scene, play
 from support import BakeTest, add_empty, animate, bake_now

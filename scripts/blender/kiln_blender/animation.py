@@ -1,5 +1,7 @@
 """Actions and their curves, with or without the slots that Blender 4.4 gave them."""
 
+import zlib
+from array import array
 from collections.abc import Sequence
 from typing import Any
 
@@ -52,6 +54,15 @@ def blends_other_curves(data: Any) -> bool:
         return False
     others = any(not curve.data_path.startswith(MOTION_PATHS) for curve in curves_of(data))
     return others and (data.action_blend_type != "REPLACE" or data.action_influence < 1)
+
+
+def checksum_of_keys(obj: Object) -> str:
+    checksum = 0
+    for curve in curves_of(obj.animation_data):
+        points = array("f", bytes(8 * len(curve.keyframe_points)))
+        curve.keyframe_points.foreach_get("co", points)
+        checksum = zlib.crc32(f"{curve.data_path} {len(curve.modifiers)}".encode() + points.tobytes(), checksum)
+    return f"{checksum:08x}"
 
 
 def changing(values: Sequence[object]) -> list[int]:

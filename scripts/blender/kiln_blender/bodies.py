@@ -8,14 +8,18 @@ from bpy.types import Object
 from mathutils import Matrix, Vector
 
 from .animation import blends_other_curves, changing
+from .fracture import INNER, Whole, piece_stem
+from .messages import BakeError
+from .settings import wants_fracture
 from .shapes import read_mesh, shape_of, stretched
-from .shot import Shot, ancestors, body_name, is_simulated
+from .shot import Shot, ancestors, body_name, is_fractured, is_simulated
 from .transforms import Json, alike, placement, split, tidy
 
 FULL_DAMPING = 1000.0  # 1/s; Blender's damping of 1 has no finite rate
 MOST_FRICTION = 10.0  # Blender's limit on the product
 DEFAULT_MARGIN = 0.04
 DEFAULT_SLEEP_SPEEDS = (0.4, 0.5)
+NOT_FRACTURED = "it is not fractured; that takes an Active rigid body which is simulated, and is no compound"
 
 
 @dataclass
@@ -33,6 +37,7 @@ class Bodies:
         self.shot = shot
         self.entries: dict[Object, Json] = {}
         self.actives: dict[str, ActiveBody] = {}
+        self.wholes: dict[str, Whole] = {}  # by the stem of the pieces' names
         self.shapes: Json = {}
         self.materials: Json = {}
         self._shared_names: dict[str, str] = {}
@@ -52,21 +57,27 @@ class Bodies:
             stretches = stretches[:1]
         release = self._release(obj)
         dynamic = release is not None
-        shape = shape_of(obj, stretches[min(release or 0, len(stretches) - 1)], dynamic, shot)
+        stretch = stretches[min(release or 0, len(stretches) - 1)]
+        whole = Whole.of(obj, poses[0], stretch, shot) if dynamic and is_fractured(obj) else None
+        shape = whole.shape(shot.metres) if whole else shape_of(obj, stretch, dynamic, shot)
         if shape is None:
             reason = "it has no child with a shape" if body.collision_shape == "COMPOUND" else "its shape has no size"
             shot.notes.add(obj.name, f"left out, since {reason}")
             return
         shape |= self._deformation(obj, stretches, dynamic)
 
-        entry: Json = {"name": body_name(obj)} | self._motion(obj, poses, release)
+        entry: Json = {"name": piece_stem(obj) if whole else body_name(obj)} | self._motion(obj, poses, release)
         if "deform" in shape:
             entry["type"] = "kinematic"
         entry["shape"] = self._share(self.shapes, obj, shape)
         entry["material"] = self._share(self.materials, obj, self._material(obj))
         groups = [f"collection {i + 1}" for i, on in enumerate(body.collision_collections) if on]
         entry |= {"groups": groups or "none", "collides_with": groups}
-        if dynamic:
+        if whole:
+            entry |= {"mass": tidy(body.mass), "fracture": whole.keys(obj, shot)}
+            self.wholes[entry["name"]] = whole
+            self.materials[INNER] = {"friction": 0, "restitution": 0}  # It only tells the cut faces apart.
+        elif dynamic:
             entry |= {"mass": tidy(body.mass), "centre_of_mass": [0, 0, 0]}
             self.actives[entry["name"]] = ActiveBody(obj.name, stretches)
             if blends_other_curves(obj.animation_data):
@@ -74,6 +85,25 @@ class Bodies:
                                          "the NLA's; push the action down")  # fmt: skip
         self.entries[obj] = entry
         self._note_tuning(obj)
+
+    def pattern(self, obj: Object) -> str:
+        """What chooses the object's body, or all its pieces."""
+        name: str = self.entries[obj]["name"]
+        return f"{name}_*" if name in self.wholes else name
+
+    def moving(self) -> list[Object]:
+        return [obj for obj, entry in self.entries.items() if "mass" in entry]
+
+    def finish_fractures(self) -> None:
+        """Call it once all bodies are added."""
+        for obj in filter(wants_fracture, self.shot.scene.objects):
+            fracture, base = self.entries.get(obj, {}).get("fracture"), obj.kiln_fracture.glue_to
+            if fracture is None:
+                self.shot.notes.add(obj.name, NOT_FRACTURED)
+            elif base and "glue" in fracture:
+                if base not in self.entries or base == obj:
+                    raise BakeError(f'"{obj.name}": Glue To must be another rigid body; choose one, or clear it')
+                fracture["glue"]["to"] = self.pattern(base)
 
     def material_pairs(self) -> list[Json]:
         """Blender multiplies the values of two bodies even if they are equal, and kiln must be told so."""

@@ -1,17 +1,19 @@
 """A Blender scene as a kiln scene."""
 
-import json
 from dataclasses import dataclass
 
 from bpy.types import Scene
 
-from . import originals
-from .bodies import ActiveBody, Bodies
-from .fields import Fields
+from . import originals, settings
+from .bodies import NOT_FRACTURED, ActiveBody, Bodies
+from .fields import Fields, has_field
+from .fracture import Whole, shared_out
 from .joints import joints_of
-from .messages import BakeError, Job, Progress
+from .messages import BakeError, Job, Notes, Progress
+from .recording import frame_kept
+from .scene_text import scene_text
 from .shapes import mesh_sources
-from .shot import Shot, frame_kept, members
+from .shot import Shot, members
 from .transforms import Json, numbers
 
 DEFAULT_GRAVITY = [0, 0, -9.81]
@@ -23,32 +25,34 @@ class Export:
     frames: range
     metres: float
     actives: dict[str, ActiveBody]  # by the name of the body
+    wholes: dict[str, Whole]  # by the stem of the pieces' names
     notes: list[str]
 
     def text(self) -> str:
-        """JSON with a line for each body, joint and so on."""
-        sections = []
-        for key, value in self.document.items():
-            if key in ("shapes", "materials"):
-                text = "{\n" + ",\n".join(f"  {_json(name)}: {_json(item)}" for name, item in value.items()) + "}"
-            elif isinstance(value, list) and value and isinstance(value[0], dict):
-                text = "[\n" + ",\n".join(f"  {_json(item)}" for item in value) + "]"
-            else:
-                text = _json(value)
-            sections.append(f"{_json(key)}: {text}")
-        return "{" + ",\n ".join(sections) + "}\n"
+        return scene_text(self.document)
+
+
+class NothingMoves(BakeError):
+    def __init__(self, reason: str, notes: list[str]) -> None:
+        super().__init__("\n".join([reason, *notes]))
+        self.notes = notes
 
 
 def export(scene: Scene, quality: str) -> Job[Export]:
     """Reads the user's own set-up, also from under a bake, and leaves the scene as it was."""
+    settings.register()
     world = scene.rigidbody_world
     rigid = [obj for obj in members(world.collection) if obj.rigid_body] if world else []
     if not rigid:
-        raise BakeError(f'the scene "{scene.name}" has no rigid bodies; add some with Object > Rigid Body')
+        notes = Notes()
+        for obj in filter(settings.wants_fracture, scene.objects):
+            notes.add(obj.name, NOT_FRACTURED)
+        reason = f'the scene "{scene.name}" has no rigid bodies; add some with Object > Rigid Body'
+        raise NothingMoves(reason, notes.lines())
     with frame_kept(scene), originals.uncovered(scene), mesh_sources(rigid):
         scene.frame_set(world.point_cache.frame_start)
         shot = Shot(scene)
-        bodies, fields = Bodies(shot), Fields(shot)
+        bodies, fields = Bodies(shot), Fields(shot, scene, "rigidbody_world.effector_weights", shot.metres)
         for frame in shot.frames:
             scene.frame_set(frame)
             shot.record()
@@ -59,19 +63,32 @@ def export(scene: Scene, quality: str) -> Job[Export]:
         for obj in shot.bodies:
             bodies.add(obj)
             yield Progress(f"reading {obj.name}")
-        if not bodies.actives:
-            reasons = ["no body can move; make one Active, with Dynamic on and Animated off", *shot.notes.lines()]
-            raise BakeError("\n".join(reasons))
+        bodies.finish_fractures()
+        if not bodies.moving():
+            reason = "no body can move; make one Active, with Dynamic on and Animated off"
+            raise NothingMoves(reason, shot.notes.lines())
         document = _settings(shot, quality) | {
             "materials": bodies.materials,
             "material_pairs": bodies.material_pairs(),
             "shapes": bodies.shapes,
             "bodies": list(bodies.entries.values()),
             "joints": joints_of(shot, bodies),
-            "forces": fields.forces(bodies),
+            "forces": _forces(fields, bodies),
         }
         shot.note_unused_animation()
-        return Export(document, shot.frames, shot.metres, bodies.actives, shot.notes.lines())
+        return Export(document, shot.frames, shot.metres, bodies.actives, bodies.wholes, shot.notes.lines())
+
+
+def _forces(fields: Fields, bodies: Bodies) -> list[Json]:
+    moving = bodies.moving()
+    moved = [obj for obj in moving if not has_field(obj)]  # No field moves a body that has one of its own.
+    unbroken = [obj for obj in moved if "fracture" not in bodies.entries[obj]]
+    scope = {"bodies": [bodies.pattern(obj) for obj in unbroken]} if unbroken != moving else {}
+    given = fields.forces()
+    forces = [force | scope for force in given] if unbroken else []
+    for obj in (obj for obj in moved if obj not in unbroken):
+        forces += [shared_out(force, bodies.entries[obj]) | {"bodies": bodies.pattern(obj)} for force in given]
+    return forces
 
 
 def _settings(shot: Shot, quality: str) -> Json:
@@ -83,21 +100,4 @@ def _settings(shot: Shot, quality: str) -> Json:
     if scene.frame_end > shot.frames[-1]:
         shot.notes.add(scene.name, f"the bake ends at frame {shot.frames[-1]}, before the scene does; "
                                    "raise End under Rigid Body World > Cache")  # fmt: skip
-    if scene.render.frame_map_old != scene.render.frame_map_new:
-        raise BakeError("Time Stretching is on; make its Old and New equal for the bake, and set it again afterwards")
-    return {
-        "kiln": 1,
-        "up": "z",
-        "gravity": numbers(gravity, shot.metres),
-        "time": {
-            "fps": shot.fps,
-            "start_frame": shot.frames[0],
-            "duration": (len(shot.frames) - 1) / shot.fps,
-            "time_scale": shot.speed,
-        },
-        "solver": {"quality": quality},
-    }
-
-
-def _json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False)
+    return shot.settings(numbers(gravity, shot.metres), quality)

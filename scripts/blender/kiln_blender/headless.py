@@ -11,18 +11,20 @@ import bpy
 if not __package__:
     sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
-from kiln_blender.bake import QUALITIES, Outcome, bake, finish, restore
+from kiln_blender import settings
+from kiln_blender.bake import Outcome, bake, finish, restore
+from kiln_blender.cloth_cache import is_for_kiln
 from kiln_blender.export import export
-from kiln_blender.messages import BakeError
+from kiln_blender.messages import BakeError, listed
 
 
 def parse(arguments: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
-        prog="blender -b SHOT.blend -P headless.py --", description="Bake the rigid bodies of a .blend with kiln."
+        prog="blender -b SHOT.blend -P headless.py --", description="Bake the physics of a .blend with kiln."
     )
     parser.add_argument("-o", "--output", required=True, type=Path, help="a .blend, or a .json for kiln's scene")
     parser.add_argument("--restore", action="store_true", help="take a bake off instead")
-    parser.add_argument("--quality", choices=QUALITIES, help="by default the panel's, or film")
+    parser.add_argument("--quality", choices=settings.QUALITIES, help="by default the panel's, or film")
     parser.add_argument("--kiln", default="", metavar="PROGRAM", help="by default the one on the PATH")
     parser.add_argument("--threads", type=int, default=0, metavar="N", help="0, the default, is one for each core")
     parser.add_argument("--strict", action="store_true", help="exit 1 if there is any note or warning")
@@ -37,8 +39,8 @@ def parse(arguments: list[str]) -> argparse.Namespace:
 
 def work(options: argparse.Namespace) -> Outcome:
     scene, output = bpy.context.scene, options.output.resolve()
-    # With the add-on off, the panel's choice is a bare number.
-    quality = options.quality or getattr(scene, "kiln_quality", None) or QUALITIES[scene.get("kiln_quality", 1)]
+    settings.register()
+    quality = options.quality or scene.kiln_quality
     if output.suffix.lower() == ".json":
         exported = finish(export(scene, quality))
         part = output.with_name(f".{output.name}.{os.getpid()}.part")
@@ -47,8 +49,11 @@ def work(options: argparse.Namespace) -> Outcome:
             part.replace(output)
         finally:
             part.unlink(missing_ok=True)
-        return Outcome("exported the scene", exported.notes)
-    outcome = restore(scene) if options.restore else finish(bake(scene, options.kiln, quality, options.threads))
+        cloths = [obj.name for obj in scene.objects if is_for_kiln(scene, obj)]
+        notes = [f"{listed(cloths)}: cloth is not in an exported scene; bake to a .blend"] if cloths else []
+        return Outcome("exported the scene", exported.notes + notes)
+    job = bake(scene, options.kiln, quality, options.threads, output)
+    outcome = restore(scene) if options.restore else finish(job)
     try:
         bpy.ops.wm.save_as_mainfile(filepath=str(output))  # Blender writes beside it, and then renames.
     except RuntimeError as error:

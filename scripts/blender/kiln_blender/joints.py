@@ -15,7 +15,7 @@ KEYS = {"lin": "along", "ang": "about"}
 
 def joints_of(shot: Shot, bodies: Bodies) -> list[Json]:
     joints = [_joint(obj, shot, bodies) for obj in shot.constraints]
-    joints += [_locks(obj, entry, shot) for obj, entry in bodies.entries.items() if entry["name"] in bodies.actives]
+    joints += [_locks(obj, bodies.entries[obj], shot) for obj in bodies.moving()]
     return [joint for joint in joints if joint]
 
 
@@ -26,6 +26,9 @@ def _joint(obj: Object, shot: Shot, bodies: Bodies) -> Json | None:
         return None
     if first not in bodies.entries or second not in bodies.entries or first == second:
         shot.notes.add(obj.name, "the constraint is left out, since First and Second are not two rigid bodies")
+        return None
+    if "fracture" in bodies.entries[first] or "fracture" in bodies.entries[second]:
+        shot.notes.add(obj.name, "the constraint is left out, since it holds a fractured body; use Glue To")
         return None
     if body_name(first) not in bodies.actives and body_name(second) not in bodies.actives:
         return None
@@ -113,8 +116,9 @@ def _locks(obj: Object, entry: Json, shot: Shot) -> Json | None:
     locks = [*obj.lock_location, *obj.lock_rotation]
     if not any(locks):
         return None
-    if "keys" in entry:
-        shot.notes.add(obj.name, "the locks of Location and Rotation are left out, since the body starts animated")
+    if "keys" in entry or "fracture" in entry:
+        reason = "starts animated" if "keys" in entry else "is fractured"
+        shot.notes.add(obj.name, f"the locks of Location and Rotation are left out, since the body {reason}")
         return None
     if sum(obj.lock_rotation) == 1:
         shot.notes.add(obj.name, "a single Rotation lock holds the twist about that axis, which is not quite Blender's")

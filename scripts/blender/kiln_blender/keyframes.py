@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import groupby
 
 import bpy
-from bpy.types import Action, Object, Scene
+from bpy.types import ID, Action, Object, Scene
 from mathutils import Matrix, Quaternion, Vector
 
 from . import originals
@@ -14,69 +14,70 @@ from .export import Export
 from .messages import BakeError, Job, Progress, listed
 from .originals import SetUp
 from .program import Tracks
-from .shot import ancestors, frame_kept
+from .shot import ancestors
 
 LINEAR = 1  # the number of this interpolation, for foreach_set
 
 
-def active_objects_of(export: Export) -> dict[Object, str]:
+def objects_named(names: list[str]) -> list[Object]:
     by_name = {obj.name: obj for obj in reversed(bpy.data.objects)}  # A local object wins over a linked namesake.
-    if gone := [active.name for active in export.actives.values() if active.name not in by_name]:
+    if gone := [name for name in names if name not in by_name]:
         raise BakeError(f"{listed(gone)}: renamed or deleted while kiln ran; bake again")
-    actives = {by_name[active.name]: body for body, active in export.actives.items()}
-    originals.check_editable(actives)
-    return actives
+    objects = [by_name[name] for name in names]
+    originals.check_editable(objects)
+    return objects
 
 
-def put_on_objects(scene: Scene, export: Export, tracks: Tracks) -> Job[list[str]]:
-    """Changes every object or none. Returns notes."""
-    actives = active_objects_of(export)
+def write_actions(
+    scene: Scene, export: Export, tracks: Tracks, made: list[ID]
+) -> Job[dict[Object, tuple[SetUp, SetUp]]]:
+    """Returns each object's own set-up, which it still has, and its baked one. The actions are added to `made`."""
+    objects = objects_named([active.name for active in export.actives.values()])
+    actives = dict(zip(objects, export.actives, strict=True))
     own: dict[Object, SetUp] = {}
     baked: dict[Object, tuple[SetUp, SetUp]] = {}
-    actions: list[Action] = []
 
     def world_matrices(obj: Object) -> list[Matrix]:
-        return _matrices(tracks[actives[obj]], export.actives[actives[obj]].stretches, export.metres)
+        return matrices_of(tracks[actives[obj]], export.actives[actives[obj]].stretches, export.metres)
 
     def depth(obj: Object) -> int:
         return sum(parent in actives for parent in ancestors(obj))
 
-    with frame_kept(scene):
-        try:
-            with originals.uncovered(scene):
-                scene.frame_set(export.frames[0])
-                try:
-                    for obj in actives:
-                        own[obj] = SetUp.of(obj)
-                        for constraint in obj.constraints:
-                            constraint.mute = True
-                    for _, group in groupby(sorted(actives, key=depth), key=depth):  # parents first
-                        generation = list(group)
-                        carried = [obj for obj in generation if obj.parent and not _is_child_of(obj, actives)]
-                        spaces = yield from _parent_spaces(scene, export.frames, carried)
-                        for obj in generation:
-                            if _is_child_of(obj, actives):
-                                spaces[obj] = [m @ obj.matrix_parent_inverse for m in world_matrices(obj.parent)]
-                            channels = channels_of(obj, _local(world_matrices(obj), spaces.pop(obj, None)))
-                            action = None if solo_track(obj.animation_data) else own[obj].action
-                            actions.append(action.copy() if action else bpy.data.actions.new("kiln"))
-                            _write(obj, actions[-1], export.frames, channels)
-                            baked[obj] = own[obj].only(channels), SetUp.of(obj)
-                            yield Progress(f"writing keyframes, {len(baked)} of {len(actives)} objects")
-                finally:
-                    for obj, set_up in own.items():
-                        set_up.put_on(obj)
-        except BaseException:
-            bpy.data.batch_remove(actions)
-            raise
-        return originals.commit(scene, baked)
+    scene.frame_set(export.frames[0])
+    try:
+        for obj in actives:
+            own[obj] = SetUp.of(obj)
+            for constraint in obj.constraints:
+                constraint.mute = True
+        for _, group in groupby(sorted(actives, key=depth), key=depth):  # parents first
+            generation = list(group)
+            carried = [obj for obj in generation if obj.parent and not _is_child_of(obj, actives)]
+            spaces = yield from _parent_spaces(scene, export.frames, carried)
+            for obj in generation:
+                if _is_child_of(obj, actives):
+                    spaces[obj] = [m @ obj.matrix_parent_inverse for m in world_matrices(obj.parent)]
+                channels = channels_of(obj, _local(world_matrices(obj), spaces.pop(obj, None)))
+                action = None if solo_track(obj.animation_data) else own[obj].action
+                made.append(action.copy() if action else bpy.data.actions.new("kiln"))
+                _write(obj, made[-1], export.frames, channels)
+                baked[obj] = own[obj].only(channels), SetUp.of(obj)
+                yield Progress(f"writing keyframes, {len(baked)} of {len(actives)} objects")
+    finally:
+        for obj, set_up in own.items():
+            set_up.put_on(obj)
+    return baked
+
+
+def key_new_object(obj: Object, matrices: list[Matrix], export: Export, made: list[ID]) -> None:
+    made.append(bpy.data.actions.new("kiln"))
+    _write(obj, made[-1], export.frames, channels_of(obj, matrices))
 
 
 def _is_child_of(obj: Object, parents: dict[Object, str]) -> bool:
     return bool(obj.parent in parents and obj.parent_type == "OBJECT")
 
 
-def _matrices(track: Sequence[float], stretches: list[Matrix], metres: float) -> list[Matrix]:
+def matrices_of(track: Sequence[float], stretches: list[Matrix], metres: float) -> list[Matrix]:
     matrices = []
     for index in range(len(track) // 7):
         px, py, pz, x, y, z, w = track[7 * index : 7 * index + 7]

@@ -1,8 +1,6 @@
 """The set-up that a bake covers. It is kept in custom properties, so it is saved with the file."""
 
 import json
-import zlib
-from array import array
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,8 +9,10 @@ import bpy
 from bpy.types import ID, Action, Object, Scene
 from mathutils import Matrix
 
-from .animation import HAS_SLOTS, curves_of
+from . import cloth_cache, pieces
+from .animation import HAS_SLOTS, checksum_of_keys
 from .messages import BakeError, listed
+from .modifiers import modifier_of, switched
 from .shot import members
 from .transforms import Json
 
@@ -86,9 +86,9 @@ def is_baked(scene: Scene) -> bool:
     return PROPERTY in scene
 
 
-def baked_objects(scene: Scene) -> list[Object]:
+def baked_objects(scene: Scene, mark: str = PROPERTY) -> list[Object]:
     rigid = members(scene.rigidbody_world.collection) if scene.rigidbody_world else []
-    return [obj for obj in dict.fromkeys([*scene.objects, *rigid]) if PROPERTY in obj and not obj.library]
+    return [obj for obj in dict.fromkeys([*scene.objects, *rigid]) if mark in obj and not obj.library]
 
 
 def check_editable(objects: Iterable[Object]) -> None:
@@ -106,35 +106,45 @@ def uncovered(scene: Scene) -> Iterator[None]:
     check_editable(baked)
     own = {obj: _stored(obj) for obj in baked}
     covers = {obj: SetUp.of(obj) for obj in baked}
+    wholes = {obj: (obj.hide_viewport, obj.hide_render) for obj in baked_objects(scene, pieces.WHOLE)}
+    players = [player for obj in scene.objects for player in cloth_cache.players_of(obj)]
+    cloths = [modifier_of(obj, "CLOTH") for obj in scene.objects if cloth_cache.is_for_kiln(scene, obj)]
     world = scene.rigidbody_world
-    enabled = world.enabled
+    enabled = world and world.enabled
     try:
-        world.enabled = False
+        if enabled:
+            world.enabled = False
         for obj, set_up in own.items():
             set_up.put_on(obj)
-        yield
+        for obj in wholes:
+            pieces.show_whole(obj)
+        with switched([*players, *cloths], on=False):
+            yield
     finally:
+        for obj, hidden in wholes.items():
+            obj.hide_viewport, obj.hide_render = hidden
         for obj, set_up in covers.items():
             set_up.put_on(obj)
-        world.enabled = enabled
+        if enabled:
+            world.enabled = True
 
 
-def commit(scene: Scene, baked: dict[Object, tuple[SetUp, SetUp]]) -> list[str]:
-    """Replaces the last bake. Each object comes with its own set-up and its baked one."""
-    notes = restore(scene)
-    for obj, (own, cover) in baked.items():
-        cover.put_on(obj)
+def cover(scene: Scene, baked: dict[Object, tuple[SetUp, SetUp]], stop_world: bool) -> None:
+    """Puts a bake on a scene that has none. Each object comes with its own set-up and its baked one."""
+    for obj, (own, new) in baked.items():
+        new.put_on(obj)
         obj.animation_data.action.name = f"{obj.name} kiln"
-        obj[PROPERTY] = {"version": VERSION, "settings": json.dumps(own.settings), "checksum": _checksum(obj)}
+        obj[PROPERTY] = {"version": VERSION, "settings": json.dumps(own.settings), "checksum": checksum_of_keys(obj)}
         if own.action:
             obj[PROPERTY]["action"] = own.action  # This counts as a user, so the action is saved.
-    scene[PROPERTY] = {"version": VERSION, "world_enabled": scene.rigidbody_world.enabled}
-    scene.rigidbody_world.enabled = False
-    return notes
+    scene[PROPERTY] = {"version": VERSION}
+    if stop_world:
+        scene[PROPERTY]["world_enabled"] = scene.rigidbody_world.enabled
+        scene.rigidbody_world.enabled = False
 
 
 def restore(scene: Scene) -> list[str]:
-    """Takes the bake off. Returns a note if some of its keyframes were edited, and so are kept."""
+    """Takes the bake off. Returns notes of what was edited since, and so is kept."""
     baked = baked_objects(scene)
     check_editable(baked)
     own = {obj: _stored(obj) for obj in baked}
@@ -143,7 +153,7 @@ def restore(scene: Scene) -> list[str]:
     for obj, set_up in own.items():
         action = obj.animation_data.action if obj.animation_data else None
         if action and action != set_up.action and action.name not in kept:
-            if _checksum(obj) in as_baked:
+            if checksum_of_keys(obj) in as_baked:
                 spent.add(action)
             else:
                 action.use_fake_user = True
@@ -153,11 +163,19 @@ def restore(scene: Scene) -> list[str]:
         set_up.put_on(obj)
         del obj[PROPERTY]
     bpy.data.batch_remove([action for action in spent if action.users == 0])
+    for obj in baked_objects(scene, cloth_cache.PROPERTY):
+        cloth_cache.take_off(obj)
+    for obj in baked_objects(scene, pieces.WHOLE):
+        pieces.show_whole(obj)
+        del obj[pieces.WHOLE]
+    notes = pieces.remove(scene)
     if is_baked(scene):
-        if scene.rigidbody_world:
+        if scene.rigidbody_world and "world_enabled" in _record(scene):
             scene.rigidbody_world.enabled = bool(_record(scene)["world_enabled"])
         del scene[PROPERTY]
-    return [f"{listed(kept)}: this action was edited after the bake, so it is kept in the file"] if kept else []
+    if kept:
+        notes.append(f"{listed(kept)}: this action was edited after the bake, so it is kept in the file")
+    return notes
 
 
 def _record(owner: ID) -> Json:
@@ -170,12 +188,3 @@ def _record(owner: ID) -> Json:
 def _stored(obj: Object) -> SetUp:
     record = _record(obj)
     return SetUp(record.get("action"), json.loads(record["settings"]))
-
-
-def _checksum(obj: Object) -> str:
-    checksum = 0
-    for curve in curves_of(obj.animation_data):
-        points = array("f", bytes(8 * len(curve.keyframe_points)))
-        curve.keyframe_points.foreach_get("co", points)
-        checksum = zlib.crc32(f"{curve.data_path} {len(curve.modifiers)}".encode() + points.tobytes(), checksum)
-    return f"{checksum:08x}"

@@ -1,58 +1,43 @@
 """Blender's collision shapes as kiln's."""
 
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, nullcontext
 from itertools import dropwhile
 
-import bpy
 from bpy.types import Object
 from mathutils import Matrix, Vector
 
-from .shot import Shot
+from .modifiers import DEFORMING, evaluated_mesh, switched
+from .shot import Shot, is_fractured
 from .transforms import ROUNDING, Json, numbers, placement, split, tidy
 
 CONE_SIDES = 64
 OFF_CENTRE = 0.01  # of the diagonal of the bounds
 FROM_MESH = ("CONVEX_HULL", "MESH")
-DEFORMING_MODIFIERS = frozenset(
-    "ARMATURE CAST CLOTH COLLISION CORRECTIVE_SMOOTH CURVE DISPLACE HOOK LAPLACIANDEFORM LAPLACIANSMOOTH LATTICE "
-    "MESH_CACHE MESH_DEFORM SHRINKWRAP SIMPLE_DEFORM SMOOTH SOFT_BODY SURFACE_DEFORM WARP WAVE".split()
-)
 
 Triangles = list[list[int]]
 
 
-@contextmanager
-def mesh_sources(objects: list[Object]) -> Iterator[None]:
+def mesh_sources(objects: list[Object]) -> AbstractContextManager[None]:
     """Turns off the modifiers that the source Deform leaves out: the first that makes geometry, and all after it."""
     hidden = [
         modifier
         for obj in objects
         if obj.rigid_body.collision_shape in FROM_MESH and obj.rigid_body.mesh_source == "DEFORM"
+        if not is_fractured(obj)  # What is cut is what is seen.
         for modifier in dropwhile(
-            lambda modifier: modifier.type in DEFORMING_MODIFIERS, (m for m in obj.modifiers if m.show_viewport)
+            lambda modifier: modifier.type in DEFORMING, (m for m in obj.modifiers if m.show_viewport)
         )
     ]
-    try:
-        for modifier in hidden:
-            modifier.show_viewport = False
-        yield
-    finally:
-        for modifier in hidden:
-            modifier.show_viewport = True
+    return switched(hidden, on=False)
 
 
 def read_mesh(obj: Object) -> tuple[list[Vector], Triangles]:
     is_base = obj.rigid_body.mesh_source == "BASE" and obj.rigid_body.collision_shape in FROM_MESH
-    evaluated = obj.evaluated_get(bpy.context.evaluated_depsgraph_get())
-    mesh = obj.data if is_base else evaluated.to_mesh()
-    try:
+    with nullcontext(obj.data) if is_base else evaluated_mesh(obj) as mesh:
         if obj.rigid_body.collision_shape in FROM_MESH:
             mesh.calc_loop_triangles()
         return [vertex.co.copy() for vertex in mesh.vertices], [list(face.vertices) for face in mesh.loop_triangles]
-    finally:
-        evaluated.to_mesh_clear()
 
 
 def stretched(points: list[Vector], stretch: Matrix, metres: float) -> list[list[float]]:
@@ -69,7 +54,7 @@ def shape_of(obj: Object, stretch: Matrix, dynamic: bool, shot: Shot) -> Json | 
         return None
     if kind not in FROM_MESH:
         return _primitive(obj, points, stretch, shot)
-    dimensions = _dimensions([stretch @ point for point in points])
+    dimensions = dimensions_of([stretch @ point for point in points])
     vertices = stretched(points, stretch, shot.metres)
     if kind == "CONVEX_HULL" and dimensions == 3:
         return {"type": "hull", "points": vertices}
@@ -140,7 +125,7 @@ def _fan(outline: list[list[float]]) -> Json:
     return {"type": "mesh", "vertices": outline, "triangles": triangles, "as": "soup"}
 
 
-def _dimensions(points: list[Vector]) -> int:
+def dimensions_of(points: list[Vector]) -> int:
     """0 for a point, 1 for a line, 2 for a plane and 3 for a solid."""
     offsets = [point - points[0] for point in points]
     least = ROUNDING * max(offset.length for offset in offsets)

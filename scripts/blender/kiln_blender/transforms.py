@@ -8,6 +8,7 @@ from mathutils import Matrix
 Json = dict[str, Any]
 
 ROUNDING = 2e-5  # relative; what a few products of single-precision matrices leave
+FROM_Y_UP = Matrix(((1, 0, 0), (0, 0, -1), (0, 1, 0)))  # kiln's PC2 and GLB are y up
 
 
 def tidy(value: float) -> float:

@@ -1,14 +1,14 @@
-"""The panel, its buttons and the add-on's preferences."""
+"""The panels, their buttons and the add-on's preferences."""
 
 import textwrap
 import time
 from typing import Any
 
 import bpy
-from bpy.props import EnumProperty, StringProperty
+from bpy.props import StringProperty
 from bpy.types import AddonPreferences, Context, Event, Operator, Panel
 
-from . import originals
+from . import originals, settings
 from .bake import Outcome, bake, finish, restore
 from .messages import BakeError, Job, Progress
 
@@ -29,7 +29,7 @@ class KilnPreferences(AddonPreferences):
 
 
 class KILN_OT_bake(Operator):
-    """Simulate the rigid bodies with kiln, and put the result on them as keyframes"""
+    """Simulate the rigid bodies, fractures and cloth with kiln, and put the result on them"""
 
     bl_idname = "kiln.bake"
     bl_label = "Bake with kiln"
@@ -96,7 +96,7 @@ class KILN_OT_bake(Operator):
 
 
 class KILN_OT_restore(Operator):
-    """Take kiln's keyframes off, and give the objects their own set-up back"""
+    """Take kiln's bake off, and give the objects their own set-up back"""
 
     bl_idname = "kiln.restore"
     bl_label = "Restore Set-up"
@@ -122,6 +122,7 @@ class KILN_PT_scene(Panel):
     def draw(self, context: Context) -> None:
         layout, scene = self.layout, context.scene
         layout.prop(scene, "kiln_quality")
+        layout.prop(scene, "kiln_cloth")
         layout.operator(KILN_OT_bake.bl_idname, icon="PHYSICS")
         if originals.is_baked(scene):
             layout.operator(KILN_OT_restore.bl_idname, icon="LOOP_BACK")
@@ -137,6 +138,29 @@ class KILN_PT_scene(Panel):
                         _paragraph(box, context, line, "ERROR")
                     if len(lines) > MESSAGES_SHOWN:
                         box.label(text=f"and {len(lines) - MESSAGES_SHOWN} more, in the Info editor")
+
+
+class KILN_PT_fracture(Panel):
+    bl_label = "kiln Fracture"
+    bl_space_type = "PROPERTIES"
+    bl_region_type = "WINDOW"
+    bl_context = "physics"
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        obj = context.object
+        return bool(obj and obj.type == "MESH" and (obj.rigid_body or settings.wants_fracture(obj)))
+
+    def draw_header(self, context: Context) -> None:
+        self.layout.prop(context.object.kiln_fracture, "enabled", text="")
+
+    def draw(self, context: Context) -> None:
+        fracture = context.object.kiln_fracture
+        column = self.layout.column()
+        column.use_property_split, column.active = True, fracture.enabled
+        for name in ("pieces", "seed", "glue_strength", "glue_to", "inner_material"):
+            column.prop(fracture, name)
+        column.operator(KILN_OT_bake.bl_idname, icon="PHYSICS")
 
 
 def _job(context: Context) -> Job[Outcome]:
@@ -174,21 +198,16 @@ def _redraw(context: Context) -> None:
                 area.tag_redraw()
 
 
-CLASSES = (KilnPreferences, KILN_OT_bake, KILN_OT_restore, KILN_PT_scene)
+CLASSES = (KilnPreferences, KILN_OT_bake, KILN_OT_restore, KILN_PT_scene, KILN_PT_fracture)
 
 
 def register() -> None:
+    settings.register()
     for item in CLASSES:
         bpy.utils.register_class(item)
-    qualities = [
-        ("draft", "Draft", "Quick, for blocking out"),
-        ("film", "Film", "For final shots"),
-        ("reference", "Reference", "Slow, to check another bake against"),
-    ]
-    bpy.types.Scene.kiln_quality = EnumProperty(name="Quality", items=qualities, default="film", options=set())
 
 
 def unregister() -> None:
-    del bpy.types.Scene.kiln_quality
     for item in reversed(CLASSES):
         bpy.utils.unregister_class(item)
+    settings.unregister()
