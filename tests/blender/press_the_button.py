@@ -11,8 +11,21 @@ import bpy
 from kiln_blender.ui import KILN_OT_bake
 
 
+def add_cloth_and_fracture():
+    bpy.ops.mesh.primitive_grid_add(x_subdivisions=2, y_subdivisions=2, location=(0, 50, 0))
+    bpy.data.objects["Grid"].modifiers.new("Cloth", "CLOTH")
+    bpy.ops.mesh.primitive_cube_add(location=(0, 60, 0))
+    cube = bpy.data.objects["Cube"]
+    bpy.context.scene.rigidbody_world.collection.objects.link(cube)
+    cube.kiln_fracture.enabled, cube.kiln_fracture.pieces = True, 2
+
+
 def is_keyed():
-    return bpy.data.objects["stone"].animation_data is not None
+    objects = bpy.data.objects
+    signs = {objects["stone"].animation_data is not None, "kiln cloth" in objects["Grid"].modifiers}
+    signs |= {objects["Cube"].hide_render, "Cube piece 0" in objects}
+    assert len(signs) == 1, "only a part of the bake is there"
+    return signs.pop()
 
 
 def session():
@@ -28,6 +41,7 @@ def session():
         with bpy.context.temp_override(window=window, area=area):
             return operator(*arguments)
 
+    press(add_cloth_and_fracture)
     press(bpy.ops.ed.undo_push)
     assert press(bpy.ops.kiln.bake, "INVOKE_DEFAULT") == {"RUNNING_MODAL"}
     assert not bpy.ops.kiln.bake.poll(), "a second bake can start"

@@ -111,6 +111,17 @@ class Settings(ClothTest):
                 add_field("WIND", strength=900).hide_viewport = True
                 self.assert_moves_alike(add_cloth(), 0.1)
 
+    def test_wind_along_the_cloth_does_not_move_it(self):
+        self.scene.use_gravity = False
+        add_field("WIND", strength=200).rotation_euler.x = math.pi / 2
+        self.assertLess(gap(*self.both(add_cloth())), 0.005)
+
+    def test_wind_lifts_a_hanging_cloth(self):
+        self.scene.frame_end = 90
+        cloth = add_cloth(cells=(12, 12), pinned=top, air_damping=4)
+        cloth.rotation_euler.x = add_field("WIND", strength=1000).rotation_euler.x = math.pi / 2
+        self.assert_moves_alike(cloth, 0.1)
+
     def test_drag(self):
         add_field("DRAG", linear_drag=0, quadratic_drag=2)
         self.assert_moves_alike(add_cloth(size=(8, 8), air_damping=0), 0.05)

@@ -230,6 +230,24 @@ class RoundTrip(BakeTest):
         self.assertEqual(lamp.parent, parent)
         self.assertFalse(self.box.hide_viewport or self.box.hide_render)
 
+    def test_a_piece_is_active_in_the_place_of_the_whole(self):
+        objects = bpy.context.view_layer.objects
+        objects.active = self.box
+        for _ in range(2):
+            bake_now("draft")
+            self.assertIn(objects.active, pieces_of(self.box.name))
+        restore(self.scene)
+        self.assertEqual(objects.active, self.box)
+
+    def test_pieces_stay_if_the_whole_was_deleted(self):
+        bake_now("draft")
+        pieces = pieces_of(self.box.name)
+        expected = play(pieces)
+        bpy.data.objects.remove(self.box)
+        bake_now("draft")
+        self.assertEqual(expected, play(pieces))
+        self.assertFalse(any(piece.hide_render for piece in pieces))
+
     def test_notes_and_errors_name_the_object(self):
         self.floor.kiln_fracture.enabled = True
         add_constraint("FIXED", self.floor, self.box, (0, 0, 0)).name = "bolt"

@@ -12,6 +12,7 @@ from .transforms import Json, numbers, tidy
 
 PER_AREA = 0.02  # the share of a field's force that Blender puts on a unit of area
 AIR_DENSITY = 1.204  # kg/m³, kiln's
+SKIN_FRICTION = 0.02  # the share of its pressure that kiln's wind also drags with, and Blender's does not
 # Blender's wind is a pressure, however the cloth moves. So is that of air which is very fast and has little grip.
 GRIP = 1e-4
 MOST_GRIP = 100
@@ -67,6 +68,6 @@ class ClothFields(Fields):
         for force in (Vector(push["force"]) for push in pushes):
             if field.wind_factor > 0:
                 effects.append({"pressure": force * field.wind_factor / self.fabric.area})
-            if field.wind_factor < 1:
-                effects.append({"type": "uniform", "force": numbers(force, 1 - field.wind_factor)})
+            plain = 1 - field.wind_factor * (1 + SKIN_FRICTION)
+            effects.append({"type": "uniform", "force": numbers(force, plain)})
         return effects

@@ -15,7 +15,7 @@ from .piece_files import Piece
 from .solids import centre_of_volume
 
 WHOLE = "kiln_whole"  # on the hidden object: its own visibility
-PIECE = "kiln_piece"  # on a piece: what shows whether it was edited. It also marks their collection.
+PIECE = "kiln_piece"  # on a piece: its whole, and what shows whether it was edited. It also marks their collection.
 INHERITED = (
     "hide_render color pass_index display_type is_holdout is_shadow_catcher visible_camera visible_diffuse "
     "visible_glossy visible_transmission visible_volume_scatter visible_shadow"
@@ -65,13 +65,16 @@ def add_piece(obj: Object, whole: Whole, piece: Piece, start: Matrix, made: list
 
 def put_on(obj: Object, collection: Collection, numbers: dict[Object, str]) -> None:
     obj[WHOLE] = {name: getattr(obj, name) for name in HIDING}
+    layer = bpy.context.view_layer
+    if layer.objects.active == obj and (first := next(iter(numbers), None)) in layer.objects.values():
+        layer.objects.active = first  # A hidden object cannot be active, and its panel would vanish.
     obj.hide_viewport = obj.hide_render = True
     collection.name = f"{obj.name} pieces"
     collection[PIECE] = True
     for piece, number in numbers.items():
         piece.name = f"{obj.name[:48]} piece {number}"
         piece.data.name, piece.animation_data.action.name = piece.name, f"{piece.name} kiln"
-        piece[PIECE] = {"checksum": _checksum(piece), "materials": _materials(piece)}
+        piece[PIECE] = {"whole": obj, "checksum": _checksum(piece), "materials": _materials(piece)}
 
 
 def show_whole(obj: Object) -> None:
@@ -83,8 +86,20 @@ def pieces_in(scene: Scene) -> list[Object]:
     return [obj for obj in scene.objects if PIECE in obj and not obj.library]
 
 
+def whole_of(obj: Object, scene: Scene) -> Object | None:
+    whole = obj[PIECE].get("whole") if PIECE in obj else None
+    return whole if whole and scene in whole.users_scene else None
+
+
 def remove(scene: Scene) -> list[str]:
     """Returns a note if some were edited or are in use, and so are only hidden."""
+    active = bpy.context.view_layer.objects.active
+    if active and (whole := whole_of(active, scene)) and whole.name in bpy.context.view_layer.objects:
+        bpy.context.view_layer.objects.active = whole
+    wholes = {obj for obj in scene.objects if PIECE not in obj}
+    for piece in pieces_in(scene):
+        if piece[PIECE].get("whole") not in wholes:  # The user deleted it, and now has only the pieces.
+            del piece[PIECE]
     pieces = pieces_in(scene)
     users = bpy.data.user_map(subset=pieces) if pieces else {}
     in_use = {piece for piece in pieces if not all(isinstance(user, Collection | Scene) for user in users[piece])}

@@ -77,7 +77,9 @@ def _in_blender_terms(message: str, document: Json) -> str:
     for pattern, replacement in REWORDINGS:
         message = re.sub(pattern, replacement, message)
     place = re.match(r"(bodies|joints|deformables)\[(\d+)\]\.?", message)
-    return f'"{document[place[1]][int(place[2])]["name"]}" {message[place.end() :]}' if place else message
+    if place:
+        message = f'"{document[place[1]][int(place[2])]["name"]}" {message[place.end() :]}'
+    return message.replace(" (piece)_", " piece ").replace(' (piece)"', '"')
 
 
 def read_tracks(path: Path, bodies: list[str], frames: range) -> Job[Tracks]:

@@ -6,11 +6,12 @@ from typing import Any
 
 import bpy
 from bpy.props import StringProperty
-from bpy.types import AddonPreferences, Context, Event, Operator, Panel
+from bpy.types import AddonPreferences, Context, Event, Object, Operator, Panel
 
 from . import originals, settings
 from .bake import Outcome, bake, finish, restore
 from .messages import BakeError, Job, Progress
+from .pieces import whole_of
 
 SLICE_SECONDS = 0.05
 MESSAGES_SHOWN = 12
@@ -146,16 +147,21 @@ class KILN_PT_fracture(Panel):
     bl_region_type = "WINDOW"
     bl_context = "physics"
 
+    @staticmethod
+    def subject(context: Context) -> Object:
+        """A piece shows the settings of the hidden object that it was cut from."""
+        return context.object and (whole_of(context.object, context.scene) or context.object)
+
     @classmethod
     def poll(cls, context: Context) -> bool:
-        obj = context.object
+        obj = cls.subject(context)
         return bool(obj and obj.type == "MESH" and (obj.rigid_body or settings.wants_fracture(obj)))
 
     def draw_header(self, context: Context) -> None:
-        self.layout.prop(context.object.kiln_fracture, "enabled", text="")
+        self.layout.prop(self.subject(context).kiln_fracture, "enabled", text="")
 
     def draw(self, context: Context) -> None:
-        fracture = context.object.kiln_fracture
+        fracture = self.subject(context).kiln_fracture
         column = self.layout.column()
         column.use_property_split, column.active = True, fracture.enabled
         for name in ("pieces", "seed", "glue_strength", "glue_to", "inner_material"):
