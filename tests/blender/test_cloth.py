@@ -200,11 +200,13 @@ class Settings(ClothTest):
         cloth.data.vertices.add(1)
         animate(cloth, 'modifiers["Cloth"].settings.air_damping', {1: 1, 3: 2})
         add_cloth("hidden").hide_viewport = True
+        add_collider("speck", (0, 0, -1)).scale = (0, 0, 0)
         add_field("TURBULENCE").name = "swirl"
         outcome = self.bake()
         for words in ("Sewing", "Shrinking", "not closed", "Internal Springs", "loose", "animation of Air"):
             self.assert_noted(outcome, "cloth", words)
         self.assert_noted(outcome, "hidden", "left to Blender")
+        self.assert_noted(outcome, "speck", "no area")
         self.assert_noted(outcome, "swirl", "Turbulence")
         self.assertEqual(len(play_points(cloth)[-1]), 82)
 
@@ -278,6 +280,8 @@ class RoundTrip(ClothTest):
         self.cloth.data.vertices[7].co = (0.1, 0.2, -0.2)
         self.cloth.modifiers["Cloth"].collision_settings.use_self_collision = True
         refused("flag.*passes through itself.*turn Self Collisions off")
+        self.cloth.scale = (0, 0, 0)
+        refused("flag.*has no area")
         bpy.ops.wm.read_homefile(use_empty=True)
         add_cloth()
         refused('"cloth".*save the file first', None)

@@ -98,6 +98,12 @@ class Presence(BakeTest):
                 add_field(kind, strength=0, **settings)
                 self.assert_like_blender([add_body("box", (1, 0, 0))], tolerance=0.05)
 
+    def test_the_fields_of_particles_are_noted(self):
+        self.stage()
+        emitter = add_body("emitter", (9, 0, 0), type="PASSIVE")
+        emitter.modifiers.new("sparks", "PARTICLE_SYSTEM").particle_system.settings.force_field_1.type = "FORCE"
+        self.assert_noted(bake_now("draft"), "emitter", "particles")
+
     def test_a_field_that_has_no_weight_gets_no_note(self):
         self.stage()
         for kind in ("TURBULENCE", "MAGNET", "LENNARDJ"):

@@ -68,12 +68,17 @@ def export_cloth(scene: Scene, obj: Object, ignored: Container[Object], quality:
         clock.watch([obj], (cloth.settings.path_from_id(), cloth.collision_settings.path_from_id()))
         clock.watch(colliders, ("collision.",))
         sheet = Surface(obj)
-        if not sheet.triangles:
-            raise BakeError(f'"{obj.name}": the cloth has no faces; give it some, or turn its Cloth modifier off')
+        if not sheet.has_area:
+            raise BakeError(f'"{obj.name}": the cloth has no area; give it faces and a size, or turn its Cloth off')
         with evaluated_mesh(obj) as mesh:
             fabric = Fabric(cloth, mesh, clock.notes)
         fields = ClothFields(clock, fabric)
-        obstacles = [surface for surface in map(Surface, colliders) if surface.triangles]
+        obstacles = []
+        for surface in map(Surface, colliders):
+            if surface.has_area:
+                obstacles.append(surface)
+            else:
+                clock.notes.add(surface.obj.name, "cloth does not collide with it, since it starts with no area")
         _note_instances(obj, clock.notes)
         for frame in frames:
             scene.frame_set(frame)

@@ -48,7 +48,7 @@ class Whole:
     def keys(self, obj: Object, shot: Shot) -> Json:
         settings = obj.kiln_fracture
         keys = {"pieces": settings.pieces, "seed": settings.seed, "inner_material": INNER}
-        if settings.glue_strength == 0:
+        if settings.glue_strength == 0 or (settings.pieces == 1 and not settings.glue_to):
             return keys
         # Relative to the weight, so that it works at any size, and at Blender's default mass of 1 kg.
         points = self.skin.points

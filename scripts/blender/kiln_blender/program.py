@@ -23,6 +23,7 @@ REWORDINGS = (
     (r', or use "as": .*', ""),
     (r'give "self_collision": false', "turn Self Collisions off"),
     (r'divide it, as with "edge_length".*', "subdivide it"),
+    (r' or raise "gap".*', ""),
 )
 
 

@@ -10,6 +10,7 @@ from .animation import changing
 from .messages import BakeError
 from .modifiers import evaluated_mesh
 from .recording import Recording
+from .shapes import dimensions_of
 from .transforms import Json, alike, numbers, placement, split
 
 
@@ -22,6 +23,8 @@ class Surface:
         self._samples: list[Sequence[float]] = []
         with evaluated_mesh(obj) as mesh:
             mesh.calc_loop_triangles()
+            points = [obj.matrix_world @ vertex.co for vertex in mesh.vertices]
+            self.has_area = bool(mesh.loop_triangles) and dimensions_of(points) >= 2
             self.count = len(mesh.vertices)
             self.triangles: list[list[int]] = [list(face.vertices) for face in mesh.loop_triangles]
 
