@@ -61,15 +61,15 @@ def load_bake(path: str) -> None:
         bpy.ops.wm.open_mainfile(filepath=path)
         meshes = [item for item in bpy.context.scene.objects if item.type == "MESH"]
         for index, item in enumerate(meshes):
-            item.data.materials.clear()
-            item.data.materials.append(paint(PALETTE[index % len(PALETTE)], 0.5))
+            if not item.data.materials:
+                item.data.materials.append(paint(PALETTE[index % len(PALETTE)], 0.5))
     else:
         bpy.ops.wm.read_factory_settings(use_empty=True)
         vars(numpy)["bool"] = bool  # the glTF importer of Blender 3.4 uses this name, which Debian's NumPy has dropped
         bpy.ops.import_scene.gltf(filepath=path)
     for item in bpy.context.scene.objects:
         is_collider = item.name.startswith(("UCX_", "UBX_", "USP_", "UCP_"))
-        item.hide_render = item.type == "LIGHT" or item.name.split("/")[-1] in ("ground", "floor") or is_collider
+        item.hide_render |= item.type == "LIGHT" or item.name.split("/")[-1] in ("ground", "floor") or is_collider
 
 
 def add_liquid(path: str) -> None:
