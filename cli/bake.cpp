@@ -2,6 +2,7 @@
 #include "cli/console.h"
 #include "cli/console_listener.h"
 #include "cli/shared_options.h"
+#include "cli/summary.h"
 #include "core/base/error.h"
 #include "io/jobs/bake_job.h"
 
@@ -34,10 +35,12 @@ ExitStatus run_bake(const BakeArguments& arguments) {
     throw InputError("there is nothing to write; name an output, as in -o shot.kiln");
   }
   ConsoleListener console;
-  const std::optional<RunRecord> record = bake_to_files(load_and_log(arguments.input), arguments, console);
+  const Inputs inputs = load_and_log(arguments.input);
+  const std::optional<RunRecord> record = bake_to_files(inputs, arguments, console);
   if (!record) return ExitStatus::kDone;
   const std::vector<std::string> misses = misses_of(record->outcomes);
   for (const std::string& miss : misses) log_error(miss);
+  log_verdict(*record, inputs.scene);
   return misses.empty() ? ExitStatus::kDone : ExitStatus::kCheckFailed;
 }
 

@@ -78,8 +78,15 @@ const Command* parse_command_line(const Command& root, int argc, char** argv) {
   app.footer(std::string("Exit status: ") + kExitStatuses);
   const Command* chosen = nullptr;
   add_command(app, root, chosen);
+  std::vector<const char*> words(argv, argv + argc);
+  if (argc > 1 && std::string_view(words[1]) == "help") {  // kiln help bake is kiln bake --help
+    words.erase(words.begin() + 1);
+    if (argc > 2 && std::ranges::count(root.commands, argv[2], &Command::name) == 0)
+      throw InputError("there is no command " + in_quotes(argv[2]) + "; kiln help lists them");
+    words.push_back("--help");
+  }
   try {
-    app.parse(argc, argv);
+    app.parse(static_cast<int>(words.size()), words.data());
   } catch (const CLI::Success& request) {
     app.exit(request);
     return nullptr;

@@ -26,13 +26,16 @@ void log_line(spdlog::level::level_enum level, std::string_view prefix, std::str
 
 }  // namespace
 
-void set_up_console(bool quiet) {
+void set_up_console(const Verbosity& verbosity) {
   spdlog::set_default_logger(
       std::make_shared<spdlog::logger>("kiln", std::make_shared<spdlog::sinks::stderr_sink_mt>()));
   spdlog::set_pattern("%v");
-  spdlog::set_level(quiet ? spdlog::level::err : spdlog::level::info);
+  spdlog::set_level(verbosity.quiet     ? spdlog::level::err
+                    : verbosity.verbose ? spdlog::level::debug
+                                        : spdlog::level::info);
 }
 
+void log_detail(std::string_view message) { log_line(spdlog::level::debug, "", message); }
 void log_info(std::string_view message) { log_line(spdlog::level::info, "", message); }
 void log_warning(std::string_view message) { log_line(spdlog::level::warn, "warning: ", message); }
 void log_error(std::string_view message) { log_line(spdlog::level::err, "error: ", message); }

@@ -7,9 +7,14 @@
 
 namespace kiln::cli {
 
-// With `quiet`, only errors are shown.
-void set_up_console(bool quiet);
+struct Verbosity {
+  bool quiet = false;    // only errors are shown
+  bool verbose = false;  // details are shown too
+};
 
+void set_up_console(const Verbosity& verbosity);
+
+void log_detail(std::string_view message);
 void log_info(std::string_view message);
 void log_warning(std::string_view message);
 void log_error(std::string_view message);

@@ -33,12 +33,15 @@ std::string hull_volume_text(const TriangleMesh& mesh) {
   }
 }
 
-std::string surface_rows(const RepairedMesh& source) {
+std::string surface_rows(const RepairedMesh& source, JsonLine& json) {
   const TriangleMesh& mesh = *source.mesh;
   const Winding& winding = source.repairs.winding;
   const Aabb bounds = bounds_of(mesh.vertices);
   std::int64_t crossings = 0;
   SurfaceIndex(mesh).for_each_crossing([&](std::uint32_t, std::uint32_t) { ++crossings; });
+  json.number("triangles", mesh.triangles.size()).number("vertices", mesh.vertices.size());
+  json.vec3("min", bounds.low).vec3("max", bounds.high).boolean("closed", winding.closed);
+  json.number("area", surface_area(mesh));
   std::string text =
       row("triangles", std::to_string(mesh.triangles.size())) + row("vertices", std::to_string(mesh.vertices.size())) +
       row("size", extent_text(bounds.size())) +
@@ -50,6 +53,7 @@ std::string surface_rows(const RepairedMesh& source) {
       row("area", rounded_text(surface_area(mesh), 7));
   if (winding.closed) {
     const MassProperties mass = mass_properties(as_it_is(source));
+    json.number("volume", mass.volume).vec3("centre_of_mass", mass.centre);
     text += row("volume", rounded_text(mass.volume, 7)) + row("centre of mass", point_text(mass.centre));
   }
   const std::string repairs = describe(source.repairs);
@@ -61,12 +65,19 @@ std::string choice_row(const RepairedMesh& source, bool dynamic) {
   return row(dynamic ? "as, if dynamic" : "as, if not", word_for(choice.form) + ", since " + choice.reason);
 }
 
-std::string node_table(const MeshFile& file, const Rig& rig) {
+std::string node_table(const MeshFile& file, const Rig& rig, JsonLine& json) {
+  JsonList nodes;
   std::vector<std::vector<std::string>> rows{{"node", "triangles", "size", "pivot", "animation"}};
   for (const std::uint32_t node : mesh_nodes(file)) {
     const TriangleMesh mesh = rig.mesh_of({&node, 1}, std::nullopt);
     const std::vector<double> times = rig.key_times({&node, 1}, /*for_vertices=*/true);
     const MeshFile::Node& shown = file.nodes[node];
+    nodes.add(JsonLine()
+                  .text("name", shown.path.empty() ? shown.name : shown.path)
+                  .number("triangles", mesh.triangles.size())
+                  .vec3("size", bounds_of(mesh.vertices).size())
+                  .vec3("pivot", rig.transform_of(node, std::nullopt).offset)
+                  .boolean("animated", !times.empty()));
     rows.push_back({in_quotes(shown.path.empty() ? shown.name : shown.path), std::to_string(mesh.triangles.size()),
                     extent_text(bounds_of(mesh.vertices).size()),
                     point_text(rig.transform_of(node, std::nullopt).offset),
@@ -74,12 +85,13 @@ std::string node_table(const MeshFile& file, const Rig& rig) {
                                   : (rig.can_deform(node) ? "deforms from " : "moves from ") +
                                         rounded_text(times.front()) + " to " + rounded_text(times.back()) + " s"});
   }
+  json.list("nodes", nodes);
   return table_text(rows);
 }
 
 }  // namespace
 
-std::string describe_mesh(const std::string& file) {
+FileDescription describe_mesh(const std::string& file) {
   const MeshFile contents = read_mesh_file(file);
   const Rig rig(contents, conversion_for(contents, LengthUnit::kMetre, UpAxis::kY));
   const std::vector<std::uint32_t> nodes = mesh_nodes(contents);
@@ -89,13 +101,26 @@ std::string describe_mesh(const std::string& file) {
   } catch (const InputError& error) {
     throw InputError(file + ": " + error.what());
   }
-  std::string text = file + ": a mesh of " + counted(std::ssize(nodes), "node") + "\n" + convention_rows(contents) +
-                     surface_rows(source) + choice_row(source, true) + choice_row(source, false);
+  FileDescription about("mesh");
+  auto& [text, json] = about;
+  if (contents.metres) json.number("metres_per_unit", *contents.metres);
+  text = file + ": a mesh of " + counted(std::ssize(nodes), "node") + "\n" + convention_rows(contents) +
+         surface_rows(source, json) + choice_row(source, true) + choice_row(source, false);
   if (contents.points_and_lines > 0)
     text += row("left out", counted(contents.points_and_lines, "point or line", "points and lines"));
-  for (const std::string& note : contents.notes) text += row("note", note);
-  for (const MeshFile::Clip& clip : contents.clips) text += row("clip", in_quotes(clip.name));
-  return text + "\n" + node_table(contents, rig);
+  JsonList notes, clips;
+  for (const std::string& note : contents.notes) {
+    text += row("note", note);
+    notes.add(note);
+  }
+  for (const MeshFile::Clip& clip : contents.clips) {
+    text += row("clip", in_quotes(clip.name));
+    clips.add(clip.name);
+  }
+  if (contents.physics) text += row("physics", "it has its own, so kiln bake takes it as a scene");
+  json.list("notes", notes).list("clips", clips).boolean("has_physics", contents.physics != nullptr);
+  text += "\n" + node_table(contents, rig, json);
+  return about;
 }
 
 }  // namespace kiln::cli

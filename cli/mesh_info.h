@@ -1,10 +1,10 @@
 #pragma once
 
-#include <string>
+#include "cli/description.h"
 
 namespace kiln::cli {
 
 // What `kiln info` says of a mesh file.
-std::string describe_mesh(const std::string& file);
+FileDescription describe_mesh(const std::string& file);
 
 }  // namespace kiln::cli

@@ -66,7 +66,7 @@ ExitStatus run_probe(const ProbeArguments& arguments) {
     for (const Vec3& point : arguments.points) rows += probe_row(when, point, fields.at(point), metres_in(scene.unit));
     print_result(rows);
   });
-  log_warnings(report.warnings, scene);
+  log_warnings(report.warnings, report.warnings_left_out, scene);
   return ExitStatus::kDone;
 }
 

@@ -2,6 +2,7 @@
 #include "cli/console.h"
 #include "cli/console_listener.h"
 #include "cli/shared_options.h"
+#include "cli/summary.h"
 #include "io/jobs/settle_job.h"
 #include "io/jobs/wording.h"
 
@@ -53,9 +54,10 @@ ExitStatus run_settle(const SettleArguments& arguments) {
   const Inputs inputs = load_and_log(arguments.input, kDefaultSettleLimit);
   ConsoleListener console;
   const RunRecord record = settle_to_files(inputs, arguments, console);
-  if (record.settle->restless.empty()) return ExitStatus::kDone;
-  log_error(unsettled_text(record.settle->restless, inputs.scene, arguments.write_unsettled));
-  return ExitStatus::kCheckFailed;
+  const std::vector<RestlessBody>& restless = record.settle->restless;
+  if (!restless.empty()) log_error(unsettled_text(restless, inputs.scene, arguments.write_unsettled));
+  log_verdict(record, inputs.scene);
+  return restless.empty() ? ExitStatus::kDone : ExitStatus::kCheckFailed;
 }
 
 }  // namespace

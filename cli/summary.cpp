@@ -4,6 +4,7 @@
 
 #include "cli/console.h"
 #include "core/scene/deformables.h"
+#include "io/jobs/assessment.h"
 
 namespace kiln::cli {
 namespace {
@@ -34,14 +35,14 @@ std::string solver_text(const Report& report, const SceneDescription& scene) {
          "; " + counted(report.steps_over_tolerance, "step") + " over " + number_text(report.tolerance);
 }
 
-std::string time_text(const RunRecord& record) {
+std::string stages_text(const RunRecord& record) {
   constexpr double kLeastShare = 0.05;
   std::string stages;
   for (const StageTime& stage : record.report.stage_times) {
     if (stage.seconds < kLeastShare * record.wall_seconds) continue;
     stages += (stages.empty() ? "" : ", ") + stage.stage + " " + duration_text(stage.seconds);
   }
-  return duration_text(record.wall_seconds) + (stages.empty() ? "" : " (" + stages + ")");
+  return stages;
 }
 
 std::string drift_text(const Drift& drift, const SceneDescription& scene) {
@@ -106,14 +107,17 @@ void log_findings(const Findings& findings, const SceneDescription& scene) {
 
 }  // namespace
 
-void log_warnings(const std::vector<Warning>& warnings, const SceneDescription& scene) {
+void log_warnings(const std::vector<Warning>& warnings, const std::map<std::string, int>& left_out,
+                  const SceneDescription& scene) {
   std::map<std::string, std::int64_t> counts;
   for (const Warning& warning : warnings) {
     if (++counts[warning.kind] <= kMostOfAKind) log_warning(warning_text(warning, scene));
   }
   for (const auto& [kind, count] : counts) {
     if (count <= kMostOfAKind) continue;
-    log_warning(std::to_string(count - kMostOfAKind) + " more of the kind " + kind + "; --report lists them all");
+    const int unlisted = left_out.contains(kind) ? left_out.at(kind) : 0;
+    log_warning(std::to_string(count + unlisted - kMostOfAKind) + " more of the kind " + kind + "; --report lists " +
+                (unlisted == 0 ? "them all" : "the first " + std::to_string(count)));
   }
 }
 
@@ -150,10 +154,10 @@ void log_summary(const RunRecord& record, const SceneDescription& scene) {
     }
     if (record.settle->drift) log_info(table_row("largest drift", drift_text(*record.settle->drift, scene)));
   }
-  log_info(table_row("deepest overlap", length_text(report.deepest_overlap.value, scene.unit) +
-                                            place_text(report.deepest_overlap, scene)));
-  log_info(table_row("energy", energy_text(report, scene)));
-  log_info(table_row("solver", solver_text(report, scene)));
+  log_detail(table_row("deepest overlap", length_text(report.deepest_overlap.value, scene.unit) +
+                                              place_text(report.deepest_overlap, scene)));
+  log_detail(table_row("energy", energy_text(report, scene)));
+  log_detail(table_row("solver", solver_text(report, scene)));
   log_objects(record.outcomes.objects);
   log_info(table_row("awake at the end", awake_text(report.awake_at_end, scene.deformables != nullptr)));
   if (const std::vector<OutcomeResult>& claims = record.outcomes.claims; !claims.empty()) {
@@ -161,10 +165,13 @@ void log_summary(const RunRecord& record, const SceneDescription& scene) {
                                        std::to_string(claims.size()) + " met"));
   }
   if (record.seam) log_info(table_row("loop seam", seam_text(*record.seam, scene.unit)));
-  log_info(table_row("time", time_text(record)));
-  log_warnings(report.warnings, scene);
+  log_info(table_row("time", duration_text(record.wall_seconds)));
+  log_detail(table_row("", stages_text(record)));
+  log_warnings(report.warnings, report.warnings_left_out, scene);
   if (record.settle) log_findings(*record.settle, scene);
 }
+
+void log_verdict(const RunRecord& record, const SceneDescription& scene) { log_info(assess(record, scene).text); }
 
 std::string awake_text(std::int64_t count, bool has_deformables) {
   return has_deformables ? counted(count, "body or deformable", "bodies or deformables")

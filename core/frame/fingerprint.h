@@ -11,7 +11,12 @@ struct Fingerprint {
   std::string settings;  // time, solver and sleep, but not the duration or the range of frames
   std::string solver;    // the engine's version
 
-  bool operator==(const Fingerprint&) const = default;
+  // Only of a golden, so that a change can be named: a line for each key or file, with a tab before its value.
+  std::string recipe;
+
+  bool operator==(const Fingerprint& other) const {
+    return inputs == other.inputs && settings == other.settings && solver == other.solver;
+  }
 };
 
 }  // namespace kiln

@@ -84,7 +84,8 @@ struct SavedFields : CommonFields {
                           residual_since_frame, energies, counted)
   KILN_SAVE_ALL(Report, frames, steps, simulated_seconds, step_rate, tolerance, deepest_overlap, start_overlaps,
                 first_energy, last_energy, largest_energy_rise, worst_residual, steps_over_tolerance, over_tolerance,
-                solves, sweeps, newton_solves, newton_iterations, awake_at_end, warnings, stage_times)
+                solves, sweeps, newton_solves, newton_iterations, awake_at_end, warnings, warnings_left_out,
+                stage_times)
   KILN_SAVE_ALL(Extreme, value, frame, a, b)
   KILN_SAVE_ALL(OverTolerance, steps, worst)
   KILN_SAVE_ALL(StartOverlap, a, b, depth)

@@ -43,7 +43,11 @@ std::string Monitor::length_of(double length) const {
 void Monitor::warn(const std::string& kind, double time, BodyId a, BodyId b, const std::string& message,
                    const std::string& object) {
   int& given = warnings_of_kind_[kind];
-  if (given > kMostWarningsOfAKind || !warned_.emplace(kind, a, b, object).second) return;
+  if (!warned_.emplace(kind, a, b, object).second) return;
+  if (given > kMostWarningsOfAKind) {
+    ++report_.warnings_left_out[kind];
+    return;
+  }
   const bool last = ++given > kMostWarningsOfAKind;
   report_.warnings.push_back(
       {kind, last ? message + " (further warnings of this kind are left out)" : message, frame_at(time), a, b, object});

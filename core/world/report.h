@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -50,6 +51,7 @@ struct Report {
 
   std::uint32_t awake_at_end = 0;
   std::vector<Warning> warnings;
+  std::map<std::string, int> warnings_left_out;  // by kind: those past the first few
   std::vector<StageTime> stage_times;  // on the wall clock: the only part of a report that varies between runs
 };
 

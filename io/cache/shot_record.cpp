@@ -156,6 +156,7 @@ void shot_fields(auto& io, auto& shot) {
   io.rare_text("fingerprint.inputs", shot.fingerprint.inputs);
   io.rare_text("fingerprint.settings", shot.fingerprint.settings);
   io.rare_text("fingerprint.solver", shot.fingerprint.solver);
+  io.rare_text("fingerprint.recipe", shot.fingerprint.recipe);
 }
 
 void require(bool holds, const std::string& subject) {

@@ -4,6 +4,7 @@
 
 #include "core/scene/find_body.h"
 #include "core/text/text.h"
+#include "io/check/falling_floor.h"
 
 namespace kiln {
 namespace {
@@ -41,6 +42,7 @@ std::vector<Advice> advise(const LoadedScene& loaded) {
   for (const std::string& warning : loaded.warnings) {
     if (!told.contains(warning)) advice.push_back({"input", warning});
   }
+  if (const auto floor = find_falling_floor(loaded.scene)) advice.push_back({floor->kind, floor->message, floor->a});
   advise_on_gravity(loaded.scene, advice);
   advise_on_shapes(loaded.scene, advice);
   advise_on_placement(loaded.scene, advice);

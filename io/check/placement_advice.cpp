@@ -54,10 +54,14 @@ class PlacementAdviser {
   void find_overlaps() {
     for (const Touch& touch : touches_) {
       if (-touch.gap <= tolerance_of(touch) || excused_.contains({touch.a, touch.b})) continue;
+      const bool moves_b = stays_put(touch.a) >= stays_put(touch.b);
+      const BodyId other = moves_b ? touch.a : touch.b;
       advice_.push_back({"overlap",
                          name_of(touch.a) + " and " + name_of(touch.b) + " overlap by " + rounded_text(-touch.gap) +
-                             " " + symbol_of(scene_.unit) + " at the start; move " + name_of(touch.b) + " by " +
-                             point_text(touch.normal * -touch.gap) + ", or the other the opposite way",
+                             " " + symbol_of(scene_.unit) + " at the start; move " +
+                             name_of(moves_b ? touch.b : touch.a) + " by " +
+                             point_text(touch.normal * (moves_b ? -touch.gap : touch.gap)) +
+                             (scene_.bodies[other].type == BodyType::kDynamic ? ", or the other the opposite way" : ""),
                          touch.a, touch.b});
     }
   }
@@ -106,6 +110,12 @@ class PlacementAdviser {
 
  private:
   std::string name_of(BodyId id) const { return in_quotes(scene_.bodies[id].name); }
+
+  // Of two bodies, one would rather move that for which this is less: the loose one, or else the smaller.
+  std::pair<bool, double> stays_put(BodyId id) const {
+    const BodyDescription& body = scene_.bodies[id];
+    return {body.type != BodyType::kDynamic, length(shape_bounds_[body.shape].size())};
+  }
 
   double tolerance_of(const Touch& touch) const {
     const auto size_of = [&](BodyId id) {

@@ -1,5 +1,6 @@
 #include "io/jobs/bake_job.h"
 
+#include "io/check/falling_floor.h"
 #include "io/jobs/resume/checkpointing.h"
 #include "io/jobs/resume/freshness.h"
 #include "io/jobs/wording.h"
@@ -27,6 +28,7 @@ std::optional<RunRecord> bake_to_files(const Inputs& inputs, const BakeOptions& 
                 number_text(scene.timing.duration) + " s at " + fps_text(scene.timing.fps) + " fps");
   RunRecord record{checkpointing.bake(scene, begin_simulation(inputs, options.threads, {"baking"}, listener), sinks)};
   std::ranges::copy(sinks.warnings(), std::back_inserter(record.report.warnings));
+  if (const auto floor = find_falling_floor(scene)) record.report.warnings.push_back(*floor);
   std::ranges::stable_sort(record.report.warnings, {}, &Warning::frame);
   record.input_warnings = portable_warnings(inputs);
   record.wall_seconds = inputs.clock.seconds();

@@ -4,6 +4,7 @@
 
 #include "core/scene/deformables.h"
 #include "core/scene/keywords.h"
+#include "io/jobs/assessment.h"
 #include "io/scene/kind_words.h"
 
 namespace kiln {
@@ -159,9 +160,12 @@ Json time_section(const RunRecord& record) {
 
 std::string report_text(const RunRecord& record, const SceneDescription& scene) {
   const Report& report = record.report;
+  const Assessment assessment = assess(record, scene);
   Json root = {{"kiln_report", kReportVersion},
                {"kiln_version", KILN_VERSION},
                {"command", record.settle ? "settle" : "bake"},
+               {"verdict", assessment.text},
+               {"trusted", assessment.is_trusted},
                {"units", word_for(scene.unit)},
                {"bodies", scene.bodies.size()},
                {"frames", report.frames},
@@ -182,6 +186,7 @@ std::string report_text(const RunRecord& record, const SceneDescription& scene) 
                          {"frame", seam->name.empty() ? Json() : Json(frame_number(seam->frame))}};
   }
   root["warnings"] = warnings_section(record, scene);
+  root["warnings_left_out"] = report.warnings_left_out;
   root["wall_seconds"] = time_section(record);
   // A warning may hold a file's name, which need not be UTF-8.
   return root.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";

@@ -3,6 +3,7 @@
 #include "core/geometry/mass_properties.h"
 #include "core/scene/accuracy.h"
 #include "core/scene/deformables.h"
+#include "io/check/falling_floor.h"
 #include "io/jobs/wording.h"
 #include "io/json/json_document.h"
 #include "io/platform/input_file.h"
@@ -98,9 +99,13 @@ RunRecord settle_to_files(const Inputs& inputs, const SettleOptions& options, Li
   run.start = std::move(earlier.state);
   settled = settle(scene, run, inputs.settle, earlier.history);
 
+  if (const auto floor = find_falling_floor(scene);
+      floor && !std::ranges::binary_search(inputs.settle.locked, floor->a))
+    settled.report.warnings.push_back(*floor);
   SettleOutcome outcome{settled, settled.woken, settled.kept};
   const bool at_rest = settled.restless.empty();
-  const StateNotes notes = notes_on(settled, scene, inputs.settle);
+  StateNotes notes = notes_on(settled, scene, inputs.settle);
+  notes.earlier_contacts = std::move(earlier.contacts);
   const std::string text = state_text(settled.state, scene, &notes);
   if (at_rest) {
     outcome.drift =

@@ -32,6 +32,15 @@ void add_settings(const MeshFile& model, bool takes_times, JsonLine& scene) {
   scene.object("time", time);
 }
 
+// The likeliest floor.
+const MeshFile::Node& widest_node(const MeshFile& model) {
+  const Rig rig(model, {});
+  const auto width = [&](std::uint32_t node) { return length(bounds_of(rig.mesh_of({&node, 1}, {}).vertices).size()); };
+  std::pair<double, std::uint32_t> widest;
+  for (const std::uint32_t node : mesh_nodes(model)) widest = std::max(widest, {width(node), node});
+  return model.nodes[widest.second];
+}
+
 }  // namespace
 
 bool is_physics_scene(const std::filesystem::path& file) {
@@ -45,6 +54,23 @@ std::string physics_scene_text(const std::filesystem::path& file, const MeshFile
                                JsonList(JsonLine().text("import", file.filename().string()).boolean("physics", true)));
   if (model != nullptr) add_settings(*model, takes_times, scene);
   return scene.str();
+}
+
+std::string scene_needed_text(const std::filesystem::path& file, const MeshFile& model) {
+  const JsonLine import = JsonLine().text("import", file.filename().string());
+  JsonList bodies;
+  if (mesh_nodes(model).size() > 1) {
+    const JsonList rules(JsonLine().text("match", widest_node(model).name).text("type", "static"));
+    bodies.add(JsonLine(import).list("rules", rules));
+  } else {
+    bodies.add(import);
+    bodies.add(
+        JsonLine().text("name", "ground").text("type", "static").object("shape", JsonLine().text("type", "plane")));
+  }
+  return file.string() +
+         " has meshes but no physics, so it needs a scene that says what is static. Save this beside it as " +
+         file.stem().string() + ".json, and give kiln that:\n  " +
+         JsonLine().number("kiln", 1).list("bodies", bodies).str();
 }
 
 }  // namespace kiln

@@ -2,6 +2,7 @@
 
 #include "core/build/build_scene.h"
 #include "io/mesh/read_mesh_file.h"
+#include "io/platform/input_file.h"
 #include "io/scene/file_assets.h"
 #include "io/scene/physics_scene.h"
 #include "io/scene/source_files.h"
@@ -41,6 +42,7 @@ std::string naming_once(std::string message, const std::filesystem::path& file) 
 
 LoadedScene read_physics_scene(const std::filesystem::path& file, const SceneOptions& options) {
   MeshFile model = read_mesh_file(file);
+  if (!model.physics) throw InputError(scene_needed_text(file, model));
   JsonDocument document(physics_scene_text(file, &model, !options.default_duration), file);
   document.forget_places();
   try {
@@ -58,7 +60,7 @@ LoadedScene read_physics_scene(const std::filesystem::path& file, const SceneOpt
 }  // namespace
 
 LoadedScene read_scene(const std::filesystem::path& file, const SceneOptions& options) {
-  if (is_physics_scene(file)) return read_physics_scene(file, options);
+  if (lower_extension(file) != ".json" && is_mesh_file(file)) return read_physics_scene(file, options);
   JsonDocument document(file);
   return read_scene(document, options);
 }

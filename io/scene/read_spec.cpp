@@ -1,10 +1,11 @@
 #include "io/scene/read_spec.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/build/values.h"
 #include "io/platform/input_file.h"
-#include "io/scene/form.h"
+#include "io/scene/misplaced_key.h"
 
 namespace kiln {
 namespace {
@@ -152,9 +153,16 @@ class SpecReader {
   template <class T>
   void read_parts(const JsonValue& value, const spec::KeyInfo& key, T& whole) const {
     if constexpr (spec::HasKeys<T>) {
-      value.allow_keys(form_of<T>().names);
+      const Form* const outer = std::exchange(outer_, &form_of<T>());
+      try {
+        value.allow_keys(outer_->names);
+      } catch (const InputError&) {
+        check_for_misplaced_keys(value, *outer_, outer);
+        throw;
+      }
       whole.origin = origin_of(value);
       read_keys(value, whole);
+      outer_ = outer;
     } else if constexpr (spec::Map<T>) {
       for (const JsonValue& member : value.members())
         whole.emplace(member.key(), read<typename T::mapped_type>(member, key));
@@ -171,6 +179,7 @@ class SpecReader {
   }
 
   const JsonSource& source_;
+  mutable const Form* outer_ = nullptr;                    // of the object that is being read
   mutable std::map<std::string, std::string> identities_;  // by path, so that the system is asked once for each
 };
 

@@ -5,6 +5,7 @@
 #include "core/scene/keywords.h"
 #include "core/text/text.h"
 #include "io/scene/read_spec.h"
+#include "io/state/contact_lines.h"
 #include "io/state/imported_nodes.h"
 #include "io/state/state_file.h"
 #include "io/state/stored_deformables.h"
@@ -14,14 +15,6 @@ namespace kiln {
 namespace {
 
 constexpr std::string_view kSettleAgain = "settle this scene again";
-
-void check_is_state(const JsonValue& root) {
-  if (root.is_object() && root.has("kiln")) root.fail("this is a scene, not a stored state; kiln settle makes a state");
-  if (!root.is_object() || !root.has("kiln_state")) root.fail(R"(this is not a stored state: it has no "kiln_state")");
-  check_format_version(root.at("kiln_state"), kStateVersion);
-  root.allow_keys({"kiln_state", "units", "up", "bodies", "contacts", "joints", "scenery", "rest_offset",
-                   "stability_margin", "digest", "deformables"});
-}
 
 void check_same(const JsonValue& root, std::string_view key, Words words, std::size_t in_scene) {
   const auto value = root.find(key);
@@ -83,28 +76,18 @@ std::vector<StoredBody> read_bodies(const JsonValue& list, const SceneDescriptio
   return bodies;
 }
 
-std::uint32_t read_part(const JsonValue& contact, std::string_view key) {
-  const auto part = contact.find(key);
-  return part ? static_cast<std::uint32_t>(part->integer(0, kNone)) : 0;
-}
-
 // A pile is often settled between walls that the shot then leaves out. What leant on one cannot stay asleep.
 void read_contacts(const JsonValue& list, const SceneDescription& scene, StoredState& state,
                    std::vector<std::string>& warnings) {
-  constexpr Range kForceRange{-1e60, 1e60};
-  std::set<std::string_view> gone;
+  std::set<std::string> gone;
   std::vector<BodyInertia> inertias;
   for (const JsonValue& value : list.items()) {
-    value.allow_keys({"a", "b", "part_a", "part_b", "anchor", "force"});
-    const std::string &name_a = value.at("a").text(), &name_b = value.at("b").text();
-    if (name_a >= name_b) value.fail("a must come before b in the order of names");
+    const auto [name_a, name_b, part_a, part_b, anchor, force] = read_contact(value);
     const BodyId a = find_body(scene, name_a), b = find_body(scene, name_b);
     if (a != kNone && b != kNone) {
-      state.contacts.push_back({a, b, read_part(value, "part_a"), read_part(value, "part_b"), value.at("anchor").vec3(),
-                                value.at("force").vec3(kForceRange)});
+      state.contacts.push_back({a, b, part_a, part_b, anchor, force});
       if (a == b) value.fail("a and b are two names of one body");
       if (a < b) continue;
-      // Bodies that the state knows by other names may be in another order.
       if (inertias.empty()) inertias = body_inertias(scene);
       state.contacts.back() = reversed(state.contacts.back(), scene, inertias, state);
       continue;
@@ -135,6 +118,14 @@ void warn_of_unlisted(const JsonValue& list, const StoredState& state, const Sce
 }
 
 }  // namespace
+
+void check_is_state(const JsonValue& root) {
+  if (root.is_object() && root.has("kiln")) root.fail("this is a scene, not a stored state; kiln settle makes a state");
+  if (!root.is_object() || !root.has("kiln_state")) root.fail(R"(this is not a stored state: it has no "kiln_state")");
+  check_format_version(root.at("kiln_state"), kStateVersion);
+  root.allow_keys({"kiln_state", "units", "up", "bodies", "contacts", "joints", "scenery", "rest_offset",
+                   "stability_margin", "digest", "deformables"});
+}
 
 StoredState read_state(const JsonValue& root, const SceneDescription& scene, std::vector<std::string>& warnings,
                        StateFit fit) {

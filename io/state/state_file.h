@@ -17,6 +17,8 @@ struct StateNotes;
 // One body or contact on each line, in order of name, so that a changed state makes a small diff.
 std::string state_text(const StoredState& state, const SceneDescription& scene, const StateNotes* notes = nullptr);
 
+void check_is_state(const JsonValue& root);  // throws InputError
+
 // Whether bodies may have been added to the scene, taken out or made static since the state was written.
 enum class StateFit : std::uint8_t { kExact, kEdited };
 

@@ -82,7 +82,7 @@ StateNotes notes_on(const Settled& settled, const SceneDescription& scene, const
 
 EarlierState read_earlier_state(const JsonValue& root, const SceneDescription& scene, const SettleSettings& settings,
                                 std::vector<std::string>& warnings) {
-  EarlierState earlier{read_state(root, scene, warnings, StateFit::kEdited)};
+  EarlierState earlier{read_state(root, scene, warnings, StateFit::kEdited), {}, contacts_in(root)};
   const StateNotes now = digests_of(scene, settings, earlier.state);
   const bool same_surroundings = has_text(root, "digest", now.digest);
   for (StoredDeformable& stored : earlier.state.deformables) stored.asleep = stored.asleep && same_surroundings;

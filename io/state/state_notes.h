@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/run/settle/settle.h"
-#include "io/json/json_value.h"
+#include "io/state/contact_lines.h"
 
 namespace kiln {
 
@@ -22,6 +22,7 @@ struct StateNotes {
   double rest_offset = 0, stability_margin = 0;
   std::string digest;             // of what acts on every body: gravity, forces, joints and settings
   std::vector<BodyNotes> bodies;  // by id
+  std::vector<NamedContact> earlier_contacts;
 };
 
 // The digests as a state has them. `form` is one of body_digests.
@@ -40,6 +41,7 @@ StateNotes notes_on(const Settled& settled, const SceneDescription& scene, const
 struct EarlierState {
   StoredState state;
   History history;
+  std::vector<NamedContact> contacts;
 };
 
 // Reads a state of the scene as it was before some edits. Bodies that have gone are left out, and so are those that the

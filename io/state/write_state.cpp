@@ -23,14 +23,6 @@ JsonLine line_for(const StoredBody& body, const SceneDescription& scene) {
   return line;
 }
 
-JsonLine line_for(const StoredContact& contact, const SceneDescription& scene) {
-  JsonLine line;
-  line.text("a", scene.bodies[contact.a].name).text("b", scene.bodies[contact.b].name);
-  if (contact.part_a != 0) line.number("part_a", contact.part_a);
-  if (contact.part_b != 0) line.number("part_b", contact.part_b);
-  return line.vec3("anchor", contact.anchor).vec3("force", contact.force);
-}
-
 void add_notes(const BodyNotes& notes, const SceneDescription& scene, JsonLine& line) {
   line.text("island", scene.bodies[notes.island].name);
   if (notes.locked) line.boolean("locked", true);
@@ -76,7 +68,8 @@ std::string state_text(const StoredState& state, const SceneDescription& scene, 
   }
   add("bodies", list_text(bodies));
   if (!scenery.empty()) add("scenery", list_text(scenery));
-  add("contacts", list_text(lines_for(state.contacts, scene)));
+  add("contacts",
+      list_text(contact_lines(state, scene, notes != nullptr ? notes->earlier_contacts : std::vector<NamedContact>())));
   if (!state.joints.empty()) add("joints", list_text(lines_for(state.joints, scene)));
   if (!state.deformables.empty()) add("deformables", list_text(deformable_lines(state, scene)));
   return text + "\n}\n";

@@ -106,7 +106,7 @@ TEST_F(DeformableCommands, TheReportSeesEnergyThatNoBodyGains) {
   folder.write("lift.json", R"({"kiln": 1, "time": {"fps": 10, "duration": 0.5}, "deformables": [
       {"type": "cloth", "size": [1, 1], "resolution": 1, "mass_per_area": 1, "velocity": [0, 1, 0],
        "pins": [{"at": "all", "keys": [{"time": 0}, {"time": 1, "position": [0, 1, 0]}]}]}]})");
-  EXPECT_THAT(kiln({"bake", "lift.json", "--report", "r.json"}).err, HasSubstr("largest rise 0.981 J (frame "));
+  EXPECT_THAT(kiln({"bake", "lift.json", "-v", "--report", "r.json"}).err, HasSubstr("largest rise 0.981 J (frame "));
   const auto rise = parsed("r.json")["energy"]["largest_rise"];
   EXPECT_TRUE(rise["frame"].is_number() && rise["body"].is_null());
 }

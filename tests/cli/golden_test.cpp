@@ -94,7 +94,7 @@ TEST_F(Comparing, OnlyUpdateWritesGoldens) {
   expect_run({"golden", "update", "g"}, 0, {"new        shot", "51 frames of 3 bodies"});
   const std::string golden = folder.read("g/shot.golden.kiln");
   bake("a.kiln");
-  EXPECT_TRUE(golden == folder.read("a.kiln"));
+  expect_run({"diff", "a.kiln", "g/shot.golden.kiln"}, 0, {"are the same: 51 frames", "version are the same"});
   expect_run({"golden", "check", "g", "--keep", "failed"}, 0, {"1 test: 1 passed"});
   EXPECT_TRUE(std::filesystem::is_empty(folder / "failed"));
   expect_run({"golden", "update", "g"}, 0, {"1 test: 1 unchanged"});

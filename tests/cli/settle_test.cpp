@@ -152,7 +152,7 @@ TEST_F(Dressing, ChangesOnlyWhatAMovedTableAffects) {
   settle_again({"--set", "bodies.table.position=[0.1, 0.75, 0]"});
   EXPECT_EQ(line_of("upper"), upper);  // it woke, and was still held
   EXPECT_EQ(settle_again({"--set", "bodies.table.position=[-2, 0.75, 0]"}),
-            (std::set<std::string>{"floor", "lower", "table", "upper"}));
+            (std::set<std::string>{"lower", "table", "upper"}));
   EXPECT_NEAR(height_of("lower"), 0.1, 1e-3);
 }
 

@@ -124,6 +124,7 @@ SourceMesh Rig::own_source(std::span<const std::uint32_t> surfaces) const {
 }
 
 SourceMesh Rig::source_of(std::span<const std::uint32_t> nodes, const Affine& frame) const {
+  if (nodes.empty()) throw InputError("the file has physics, but shows no faces; use it as a scene, or include it");
   const Affine to_frame = frame * Affine{conversion_.axes * conversion_.scale};
   RenderSurface render{nullptr, to_frame};
   if (const auto& surfaces = model_.nodes[nodes[0]].surfaces;

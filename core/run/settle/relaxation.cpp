@@ -210,6 +210,9 @@ void Settling::add_report(Report next) {
   // What a later run starts in was reported by the first.
   std::ranges::copy_if(next.warnings, std::back_inserter(report_.warnings),
                        [](const Warning& warning) { return warning.kind != "start_overlap"; });
+  for (const auto& [kind, count] : next.warnings_left_out) {
+    if (kind != "start_overlap") report_.warnings_left_out[kind] += count;
+  }
   for (const StageTime& time : next.stage_times) {
     const auto same = std::ranges::find(report_.stage_times, time.stage, &StageTime::stage);
     if (same != report_.stage_times.end()) same->seconds += time.seconds;

@@ -6,6 +6,7 @@
 #include "core/text/text.h"
 #include "io/export/points/object_selection.h"
 #include "io/jobs/golden/point_differences.h"
+#include "io/jobs/golden/recipe.h"
 #include "io/scene/fingerprint.h"
 
 namespace kiln {
@@ -278,8 +279,13 @@ std::string contents_text(const Shot& shot) {
 std::string cause_text(const Fingerprint& first, const Fingerprint& second) {
   if (first.inputs.empty() || second.inputs.empty()) return "one of the bakes does not record what it was made from";
   if (first == second) return "the inputs, the settings and the solver's version are the same";
-  return changes_text(first, second) +
-         (first.solver == second.solver ? "" : ": " + in_quotes(first.solver) + " to " + in_quotes(second.solver));
+  std::string text = changes_text(first, second);
+  if (first.solver != second.solver) text += ": " + in_quotes(first.solver) + " to " + in_quotes(second.solver);
+  if (first.recipe.empty() || second.recipe.empty() ||
+      (first.inputs == second.inputs && first.settings == second.settings))
+    return text;
+  const std::vector<std::string> changes = recipe_changes(parse_recipe(first.recipe), parse_recipe(second.recipe));
+  return changes.empty() ? text : text + ". " + joined(changes, "; ");
 }
 
 }  // namespace kiln

@@ -75,7 +75,7 @@ std::string some_names(const std::vector<std::string>& names);
 // "3 bodies", or "3 bodies, 1 deformable".
 std::string contents_text(const Shot& shot);
 
-// One line on which of the inputs, the settings and the solver's version changed.
+// A line on which of the inputs, the settings and the solver's version changed. Of goldens it names the keys.
 std::string cause_text(const Fingerprint& first, const Fingerprint& second);
 
 }  // namespace kiln

@@ -3,6 +3,7 @@
 #include "core/text/text.h"
 #include "io/export/binary.h"
 #include "io/export/points/object_selection.h"
+#include "io/jobs/golden/recipe.h"
 #include "io/json/json_document.h"
 #include "io/json/json_text.h"
 #include "io/json/json_value.h"
@@ -121,7 +122,7 @@ void FrameHasher::finish() {
 }
 
 std::string frame_hashes_text(const FrameHashes& hashes) {
-  const auto& [inputs, settings, solver] = hashes.fingerprint;
+  const auto& [inputs, settings, solver, recipe] = hashes.fingerprint;
   std::string text = "{\"kiln_hashes\": " + std::to_string(kHashesVersion) + ",\n \"fingerprint\": " +
                      JsonLine().text("inputs", inputs).text("settings", settings).text("solver", solver).str() +
                      ",\n \"frames\": [";
@@ -131,6 +132,9 @@ std::string frame_hashes_text(const FrameHashes& hashes) {
   for (const auto& [name, hash] : hashes.bodies) add_line("[" + in_quotes(name) + ", " + in_quotes(hash) + "]");
   if (!hashes.objects.empty()) text += "],\n \"objects\": [";
   for (const auto& [name, hash] : hashes.objects) add_line("[" + in_quotes(name) + ", " + in_quotes(hash) + "]");
+  if (!recipe.empty()) text += "],\n \"recipe\": [";
+  for (const auto& [path, value] : parse_recipe(recipe))
+    add_line("[" + in_quotes(path) + ", " + in_quotes(value) + "]");
   return text + "]}\n";
 }
 
@@ -144,6 +148,11 @@ FrameHashes read_frame_hashes(const std::filesystem::path& file) {
   for (const JsonValue& pair : root.at("bodies").items()) hashes.bodies[pair.item(0).text()] = pair.item(1).text();
   if (const auto objects = root.find("objects")) {
     for (const JsonValue& pair : objects->items()) hashes.objects[pair.item(0).text()] = pair.item(1).text();
+  }
+  if (const auto lines = root.find("recipe")) {
+    Recipe recipe;
+    for (const JsonValue& pair : lines->items()) recipe[pair.item(0).text()] = pair.item(1).text();
+    hashes.fingerprint.recipe = recipe_text(recipe);
   }
   return hashes;
 }

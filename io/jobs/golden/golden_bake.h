@@ -11,6 +11,7 @@ namespace kiln {
 struct GoldenBake {
   std::optional<Verdict> verdict;   // if there was a golden to compare with
   bool same_recipe = false;         // the golden has the bake's inputs and settings
+  bool has_keys = false;            // the golden lists them
   std::vector<std::string> misses;  // of the scene's outcomes
   FrameHashes hashes;
   std::string contents;  // "3 bodies"

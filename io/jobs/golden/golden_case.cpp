@@ -27,17 +27,6 @@ bool is_case(const std::filesystem::path& file) {
   }
 }
 
-std::string json_of(const JsonValue& value) {
-  if (value.is_boolean()) return value.boolean() ? "true" : "false";
-  if (value.is_number()) return number_text(value.number({-kInfinity, kInfinity}));
-  if (!value.is_list() && !value.is_object()) return in_quotes(value.text());
-  std::string text;
-  for (const JsonValue& child : value.is_list() ? value.items() : value.members()) {
-    text += (text.empty() ? "" : ",") + (value.is_list() ? "" : in_quotes(child.key()) + ":") + json_of(child);
-  }
-  return value.is_list() ? "[" + text + "]" : "{" + text + "}";
-}
-
 Tolerances read_tolerances(const JsonValue& value) {
   Tolerances tolerances{};
   if (!value.is_object()) {
@@ -51,6 +40,17 @@ Tolerances read_tolerances(const JsonValue& value) {
 }
 
 }  // namespace
+
+std::string json_text_of(const JsonValue& value) {
+  if (value.is_boolean()) return value.boolean() ? "true" : "false";
+  if (value.is_number()) return number_text(value.number({-kInfinity, kInfinity}));
+  if (!value.is_list() && !value.is_object()) return in_quotes(value.text());
+  std::string text;
+  for (const JsonValue& child : value.is_list() ? value.items() : value.members()) {
+    text += (text.empty() ? "" : ",") + (value.is_list() ? "" : in_quotes(child.key()) + ":") + json_text_of(child);
+  }
+  return value.is_list() ? "[" + text + "]" : "{" + text + "}";
+}
 
 GoldenFolder list_golden_folder(const std::filesystem::path& folder) {
   std::error_code error;
@@ -83,11 +83,12 @@ GoldenCase read_golden_case(const std::filesystem::path& file) {
   const JsonValue root = document.root();
   if (!root.has("kiln_golden") && !root.has("scene")) return {.scene = file};
   check_format_version(root.at("kiln_golden"), kGoldenCaseVersion);
-  root.allow_keys({"kiln_golden", "scene", "set", "state", "store", "tolerance"});
+  root.allow_keys({"kiln_golden", "command", "scene", "set", "state", "store", "tolerance"});
   GoldenCase test{.scene = root.at("scene").file_path()};
+  if (const auto command = root.find("command")) test.command = command->keyword<GoldenCommand>();
   if (const auto changes = root.find("set")) {
     for (const JsonValue& change : changes->members()) {
-      test.overrides.push_back({std::string(change.key()), json_of(change), change.where()});
+      test.overrides.push_back({std::string(change.key()), json_text_of(change), change.where()});
     }
   }
   if (const auto state = root.find("state")) test.state = state->file_path();

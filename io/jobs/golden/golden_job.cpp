@@ -125,7 +125,7 @@ GoldenResult update_case(const fs::path& file, const GoldenCase& test, const Gol
 
   // A new solver that gives the same frames changes no file, so a review shows only what moved.
   const bool same_frames = baked.verdict && baked.verdict->same;
-  if (!written || (same_frames && baked.same_recipe && baking.golden == golden)) return {"unchanged"};
+  if (!written || (same_frames && baked.same_recipe && baked.has_keys && baking.golden == golden)) return {"unchanged"};
   if (form == GoldenForm::kHashes) written->write(frame_hashes_text(baked.hashes));
   written->commit();
   fs::remove(other);

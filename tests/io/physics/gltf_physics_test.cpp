@@ -229,7 +229,8 @@ TEST_F(GltfPhysics, RulesOverruleTheFile) {
 }
 
 TEST_F(GltfPhysics, FaultsAreNamedOnlyWhereThePhysicsIsAskedFor) {
-  EXPECT_TRUE(says(refusal_of([&] { baked(0); }), "model.gltf has neither UsdPhysics nor KHR_physics_rigid_bodies"));
+  EXPECT_TRUE(says(refusal_of([&] { baked(0, R"({"kiln": 1, "include": "model.gltf"})"); }),
+                   "model.gltf has neither UsdPhysics nor KHR_physics_rigid_bodies"));
   const int box = add_node("box", {}, R"({"collider": {"geometry": {"shape": 7}}})");
   EXPECT_TRUE(
       says(refusal_of([&] { baked(0); }), "nodes[1].extensions.KHR_physics_rigid_bodies.collider.geometry.shape"));
