@@ -18,6 +18,8 @@ void declare_bake(Command& command, BakeArguments& arguments) {
   add_scene_options(command, arguments.input);
   add_state_option(command, arguments.input.state);
   add_report_option(command, arguments.report);
+  command.add({"--steering"}, "FILE", "Keep the search's answer for the targets here, and use it while it fits",
+              store(arguments.steering));
   add_threads_option(command, arguments.threads);
   add_frame_options(command, arguments.input);
   CheckpointOptions& checkpoint = arguments.checkpoint;

@@ -132,7 +132,7 @@ void declare_check(Command& command, CheckArguments& arguments) {
 }
 
 ExitStatus run_check(const CheckArguments& arguments) {
-  const LoadedScene loaded = read_scene(arguments.input.scene, {arguments.input.overrides});
+  const Inputs loaded = load_inputs(arguments.input);
   const std::vector<Advice> advice = advise(loaded);
   print_result(arguments.json ? as_json(loaded, advice) : as_text(arguments.input.scene, loaded, advice));
   return arguments.strict && !advice.empty() ? ExitStatus::kCheckFailed : ExitStatus::kDone;

@@ -4,6 +4,7 @@
 
 #include "cli/console.h"
 #include "core/scene/deformables.h"
+#include "io/check/target_outcomes.h"
 #include "io/jobs/assessment.h"
 
 namespace kiln::cli {
@@ -72,6 +73,27 @@ void log_objects(const ObjectTally& tally) {
   }
   if (count > kMostShown)
     log_info(table_row("", counted(count - kMostShown, "more object") + "; --report lists them all"));
+}
+
+void log_steering(const RunRecord& record, const SceneDescription& scene) {
+  const Steering& steering = record.report.steering;
+  for (std::size_t t = 0; t < record.targets.size(); ++t) {
+    const Target& target = record.targets[t];
+    std::int64_t changes = 0;
+    double largest = 0;
+    for (const Nudge& nudge : steering.nudges) {
+      if (nudge.body != target.body || nudge.time >= target.time) continue;
+      ++changes;
+      largest = std::max(largest, nudge.share);
+    }
+    const TargetMiss& miss = steering.results[t].baked;
+    log_info(table_row(
+        "target",
+        in_quotes(scene.bodies[target.body].name) +
+            (miss.is_absent ? " is absent" : " is off by " + miss_text(target, miss, scene.unit)) + ", with " +
+            (changes == 0 ? "no change"
+                          : counted(changes, "change") + " of up to " + rounded_text(100 * largest, 2) + "%")));
+  }
 }
 
 template <class Item, class Describe>
@@ -159,6 +181,7 @@ void log_summary(const RunRecord& record, const SceneDescription& scene) {
   log_detail(table_row("energy", energy_text(report, scene)));
   log_detail(table_row("solver", solver_text(report, scene)));
   log_objects(record.outcomes.objects);
+  log_steering(record, scene);
   log_info(table_row("awake at the end", awake_text(report.awake_at_end, scene.deformables != nullptr)));
   if (const std::vector<OutcomeResult>& claims = record.outcomes.claims; !claims.empty()) {
     log_info(table_row("outcomes", std::to_string(std::ranges::count_if(claims, &OutcomeResult::met)) + " of " +

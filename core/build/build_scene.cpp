@@ -24,6 +24,7 @@ BuiltScene build_scene(const spec::Scene& given, Assets& assets, std::optional<d
   add_ties(std::move(tables.ties), context.scene);
   build_forces(files, context);
   build_glue(files, glue, context);
+  build_direction(given, context);
   build_outcomes(given, context);
   build_settle(*given.settings.settle, context);
   return std::move(static_cast<BuiltScene&>(context));

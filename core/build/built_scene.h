@@ -4,8 +4,16 @@
 #include "core/scene/outcomes.h"
 #include "core/scene/scene.h"
 #include "core/scene/settle_settings.h"
+#include "core/scene/targets.h"
 
 namespace kiln {
+
+// The builder reads no caches, so whoever runs the scene must see to this.
+struct WantedReplay {
+  std::string cache, place;                   // a path that can be opened, and where the scene names it
+  std::optional<std::vector<BodyId>> bodies;  // by rising id; if unset, all that the cache has
+  double until = kInfinity;
+};
 
 // A scene that is ready to simulate, and what else came of building it.
 struct BuiltScene {
@@ -14,6 +22,8 @@ struct BuiltScene {
   std::vector<MeshUse> meshes;
   std::vector<WantedOutcome> outcomes;
   SettleSettings settle;
+  std::vector<Target> targets;
+  std::vector<WantedReplay> replays;
 };
 
 }  // namespace kiln

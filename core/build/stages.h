@@ -47,6 +47,7 @@ void build_forces(const SceneFiles& files, BuildContext& context);
 // Appends the bonds to the scene's joints, in order of their bodies.
 void build_glue(const SceneFiles& files, std::span<const PendingGlue> of_fractures, BuildContext& context);
 
+void build_direction(const spec::Scene& given, BuildContext& context);  // targets and replays
 void build_outcomes(const spec::Scene& given, BuildContext& context);
 void build_settle(const spec::Settle& given, BuildContext& context);
 

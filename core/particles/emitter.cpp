@@ -114,9 +114,12 @@ ParticleEmitter::Origin ParticleEmitter::origin_of(const Event& event, const Sub
     return body ? carried_velocity(*body, to_local(body->to, event.point), step.dt) : Vec3{};
   };
   Origin origin{event.point, (velocity_of(a) + velocity_of(b)) / 2, pose_.rotation};
-  if (event.kind == EventKind::kImpact && a && b && (a->mass > 0) != (b->mass > 0)) {
-    origin.normal = b->mass > 0 ? event.normal : -event.normal;
-    origin.position += origin.normal * (kImpactDepth * (b->mass > 0 ? b : a)->collider->size);
+  if (event.kind != EventKind::kImpact || !a || !b) return origin;
+  const bool are_replayed = a->mass == 0 && b->mass == 0;
+  const auto is_loose = [&](const Obstacle& body) { return are_replayed ? body.from != body.to : body.mass > 0; };
+  if (is_loose(*a) != is_loose(*b)) {
+    origin.normal = is_loose(*b) ? event.normal : -event.normal;
+    origin.position += origin.normal * (kImpactDepth * (is_loose(*b) ? b : a)->collider->size);
   }
   return origin;
 }

@@ -1,5 +1,7 @@
 #include "core/run/bake.h"
 
+#include "core/run/direct/direct.h"
+#include "core/run/direct/replay.h"
 #include "core/run/ordered_scene.h"
 #include "core/run/run.h"
 #include "core/run/saved_run.h"
@@ -33,8 +35,8 @@ Shot shot_of(const SceneDescription& scene, const OrderedScene& ordered, const R
 }  // namespace
 
 RunOptions with_start(const RunOptions& options, StoredState start) {
-  return {options.threads,  std::move(start), options.on_progress,  options.fingerprint,
-          options.on_pause, options.resume,   options.writes_beside};
+  return {options.threads, std::move(start),      options.on_progress, options.fingerprint, options.on_pause,
+          options.resume,  options.writes_beside, options.direction,   options.steering,    options.on_search};
 }
 
 Report bake(const SceneDescription& scene, const RunOptions& options, FrameSink& sink) {
@@ -44,6 +46,7 @@ Report bake(const SceneDescription& scene, const RunOptions& options, FrameSink&
     const OrderedScene ordered(scene);
     const RunOptions ordered_options = with_start(options, ordered.by_place()(options.start));
     Run run(ordered.scene(), ordered_options, sample_time(scene.timing, samples - 1).simulation_time);
+    direct(ordered, options, run);
     if (options.resume != nullptr) restore_run(options.resume->run, run);
     // Frames before the range are taken and dropped, so that those within it are exactly the whole shot's.
     const std::int64_t frames_before = written_frames(scene.timing).first - scene.timing.start_frame;
@@ -51,6 +54,9 @@ Report bake(const SceneDescription& scene, const RunOptions& options, FrameSink&
     if (next > samples) throw UnfitSavedRun("it is past the end of this shot");
     Shot shot = shot_of(scene, ordered, run);
     shot.fingerprint = options.fingerprint;
+    const std::span<const Take> takes =
+        options.direction != nullptr ? options.direction->takes : std::span<const Take>();
+    for (const Take& take : takes) show_take(take, shot);
     Frame named;
     SideTask writing;
     const std::function<void()> pause = [&] {
@@ -67,6 +73,7 @@ Report bake(const SceneDescription& scene, const RunOptions& options, FrameSink&
       const Frame& frame = run.frame_at(sample_time(scene.timing, next), pause);
       writing.wait();
       ordered.show(frame, run.changed_in_frame(), named);
+      for (const Take& take : takes) show_take(take, named);
       const auto write = [&] { sink.add(named); };
       if (next++ >= 0) options.writes_beside&& has_spare_threads() ? writing.start(write) : write();
       pause();

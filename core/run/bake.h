@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "core/frame/shot.h"
+#include "core/frame/take.h"
 #include "core/scene/scene.h"
 #include "core/scene/stored_state.h"
 #include "core/world/report.h"
@@ -30,6 +30,17 @@ struct SavedBake {
   std::function<Frame(std::int64_t sample)> frame;  // gives the samples before that pause again
 };
 
+struct SearchProgress {
+  int pass = 0;         // from 1
+  double fraction = 0;  // of that pass
+  double nearest = 0;   // the worst target's miss_ratio in the best of the earlier passes
+};
+
+struct Direction {
+  std::vector<Target> targets;
+  std::vector<Take> takes;  // whose bodies the scene must have keys for; see direct/replay.h
+};
+
 struct RunOptions {
   int threads = 0;  // 0: one for each core
   StoredState start;
@@ -38,6 +49,9 @@ struct RunOptions {
   std::function<void(const Pause&)> on_pause;        // of a bake; it may throw too
   const SavedBake* resume = nullptr;
   bool writes_beside = false;  // the sink may take each frame on another thread, while the bake goes on
+  const Direction* direction = nullptr;
+  const Steering* steering = nullptr;                    // for its targets, if an earlier search has found it
+  std::function<void(const SearchProgress&)> on_search;  // it may throw
 };
 
 RunOptions with_start(const RunOptions& options, StoredState start);

@@ -1,6 +1,7 @@
 #include "core/run/liquid_probe.h"
 
 #include "core/coupling/liquid_subsystem.h"
+#include "core/run/direct/direct.h"
 #include "core/run/ordered_scene.h"
 #include "core/run/run.h"
 
@@ -26,6 +27,7 @@ Report probe_liquids(const SceneDescription& scene, const RunOptions& options, c
     const OrderedScene ordered(scene);
     const RunOptions ordered_options = with_start(options, ordered.by_place()(options.start));
     Run run(ordered.scene(), ordered_options, sample_time(scene.timing, samples - 1).simulation_time);
+    direct(ordered, options, run);
     const LiquidSubsystem* subsystem = nullptr;
     for (const Subsystem* member : run.subsystems().members()) {
       if (subsystem == nullptr) subsystem = dynamic_cast<const LiquidSubsystem*>(member);

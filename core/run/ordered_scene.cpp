@@ -124,7 +124,16 @@ StoredState SceneOrder::operator()(StoredState state) const {
   return state;
 }
 
+Steering SceneOrder::operator()(Steering steering) const {
+  for (Nudge& nudge : steering.nudges) {
+    nudge.body = bodies(nudge.body);
+    nudge.other = bodies(nudge.other);
+  }
+  return steering;
+}
+
 Report SceneOrder::operator()(Report report) const {
+  report.steering = (*this)(std::move(report.steering));
   for (Extreme* extreme : {&report.deepest_overlap, &report.largest_energy_rise, &report.worst_residual})
     renumber_pair(bodies, *extreme);
   for (OverTolerance& frame : report.over_tolerance) renumber_pair(bodies, frame.worst);

@@ -43,6 +43,7 @@ struct SceneOrder {
   // A contact keeps its a and b, and so its very numbers, even if b now comes first.
   StoredState operator()(StoredState state) const;
   Report operator()(Report report) const;
+  Steering operator()(Steering steering) const;
 };
 
 class OrderedScene {

@@ -55,10 +55,12 @@ void Run::take_step(Snapshot* snapshot, bool keeps_start) {
   subsystems_.before_step(state_, steps_, snapshot != nullptr);
   triggers_.before_step(state_);
   try {
-    unlogged_.push_back(stepper_.step(state_, time_of(++steps_), snapshot));
+    script_.measure_targets(model_, stepper_, state_, time_of(++steps_));
+    unlogged_.push_back(stepper_.step(state_, time_of(steps_), snapshot));
   } catch (const StepFailure& failure) {
     fail(failure, time_of(steps_));
   }
+  script_.add_events(steps_ == 1 ? -kInfinity : time_of(steps_ - 1), time_of(steps_), unlogged_.back().events);
   subsystems_.after_step(state_, steps_ - 1, unlogged_.back(), monitor_);
   triggers_.after_step(state_, unlogged_.back().events);
   if (keeps_start) {
@@ -70,6 +72,12 @@ void Run::take_step(Snapshot* snapshot, bool keeps_start) {
     options_.on_progress(
         {std::min(state_.time, total_seconds_), total_seconds_, static_cast<std::uint32_t>(state_.awake.size())});
   }
+}
+
+Report Run::finish() {
+  Report report = monitor_.finish(frame_.metrics.awake_bodies, clock_);
+  report.steering = script_.steering;
+  return report;
 }
 
 void Run::step() {

@@ -3,6 +3,7 @@
 
 #include "core/coupling/coupler.h"
 #include "core/run/bake.h"
+#include "core/run/direct/script.h"
 #include "core/world/trigger_watch.h"
 
 namespace kiln {
@@ -25,7 +26,7 @@ class Run {
   std::int64_t frames_taken() const { return frames_; }
 
   // The report up to the last frame.
-  Report finish() { return monitor_.finish(frame_.metrics.awake_bodies, clock_); }
+  Report finish();
 
   // Charges the time since the last step to the output.
   void wrote_output() { clock_.charge(Stage::kOutput); }
@@ -36,6 +37,7 @@ class Run {
   State& state() { return state_; }                       // for edits between steps
   const Snapshot& snapshot() const { return snapshot_; }  // of the last frame
   Monitor& monitor() { return monitor_; }
+  Script& script() { return script_; }
 
  private:
   friend struct SavedFields;
@@ -69,6 +71,7 @@ class Run {
   Stepper stepper_;
   Monitor monitor_;
   TriggerWatch triggers_{model_};
+  Script script_;
   std::int64_t steps_ = 0, frames_ = 0;
   std::vector<StepLog> unlogged_;  // of the last steps: a frame's own go past it, and count only if the run goes on
   std::array<KeptStep, 2> kept_;   // the last two, by parity

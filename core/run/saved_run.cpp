@@ -13,7 +13,11 @@ struct SavedFields : CommonFields {
   KILN_SAVE_ALL(Motion, pose, velocity)
 
   KILN_SAVE_ALL(State, time, bodies, changed_at, block_changed_at, placements, odometers, awake, broad_phase, pairs,
-                apart_until, joints, joint_forces, next_cue, wet_vertices)
+                apart_until, joints, joint_forces, next_cue, nudges, wet_vertices)
+  KILN_SAVE_ALL(Nudge, time, body, change, is_start, other, share)
+  KILN_SAVE_ALL(Steering, nudges, results)
+  KILN_SAVE_ALL(TargetResult, undirected, planned, baked, chances)
+  KILN_SAVE_ALL(TargetMiss, offset, turn, is_absent)
   KILN_SAVE_ALL(Odometer, travel, horizon)
   KILN_SAVE_ALL(BodyState, motion, expected, support, lag, speculative_margin, stillness, wedged_for, solver, activity,
                 role, just_placed, cluster)
@@ -84,7 +88,7 @@ struct SavedFields : CommonFields {
                           residual_since_frame, energies, counted)
   KILN_SAVE_ALL(Report, frames, steps, simulated_seconds, step_rate, tolerance, deepest_overlap, start_overlaps,
                 first_energy, last_energy, largest_energy_rise, worst_residual, steps_over_tolerance, over_tolerance,
-                solves, sweeps, newton_solves, newton_iterations, awake_at_end, warnings, warnings_left_out,
+                solves, sweeps, newton_solves, newton_iterations, awake_at_end, steering, warnings, warnings_left_out,
                 stage_times)
   KILN_SAVE_ALL(Extreme, value, frame, a, b)
   KILN_SAVE_ALL(OverTolerance, steps, worst)
@@ -116,7 +120,7 @@ struct SavedFields : CommonFields {
   requires std::is_same_v<const T, const Run>
   static void fields(auto& archive, T& run) {
     archive(run.state_, run.monitor_, run.steps_, run.frames_, run.unlogged_, run.kept_, run.ends_, run.frame_);
-    archive(run.triggers_.inside_);
+    archive(run.triggers_.inside_, run.script_.steering);
     for (auto& [subsystem, coupling_forces, kept] : run.subsystems_.members_) {
       std::string bytes = std::is_const_v<T> ? subsystem->save() : std::string();
       archive(coupling_forces, kept, bytes);
@@ -192,6 +196,10 @@ void SavedFields::check_fit(const Run& run) {
   }
   for (const auto& [trigger, body] : run.triggers_.inside_)
     require_fit(std::max(trigger, body) < run.state_.bodies.size() && !run.model_.scene.triggers.empty());
+  require_fit(run.script_.steering.results.size() == run.script_.targets.size());
+  for (const Nudge& nudge : run.script_.steering.nudges)
+    require_fit(nudge.body < run.state_.bodies.size() &&
+                (nudge.other < run.state_.bodies.size() || nudge.other == kNone));
   require_fit(run.steps_ >= 0 && run.frames_ >= 0);
   require_fit(run.monitor_.warnings_given_ <= run.monitor_.report_.warnings.size());
 }

@@ -6,8 +6,8 @@
 
 namespace kiln {
 
-enum class OutcomeType : std::uint8_t { kAsleep, kNoneLost, kOverlap, kEndsIn };
-KILN_WORDS(OutcomeType, "asleep", "none_lost", "overlap", "ends_in")
+enum class OutcomeType : std::uint8_t { kAsleep, kNoneLost, kOverlap, kEndsIn, kTarget };
+KILN_WORDS(OutcomeType, "asleep", "none_lost", "overlap", "ends_in", "target")
 
 struct WantedOutcome {
   OutcomeType type = OutcomeType::kAsleep;

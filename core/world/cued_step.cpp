@@ -169,6 +169,7 @@ void CuedStepper::load_span_joints(const Island& island) {
 
 void CuedStepper::load_span(const Island& island, double from, double to) {
   span_.model = island.model;
+  span_.nudges = island.nudges;
   span_.ids = span_ids_;
   span_.time = span_.start = from;
   span_.end = to;

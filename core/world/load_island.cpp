@@ -114,6 +114,7 @@ void prefetch_island_links(const Model& model, const State& state, const Islands
 void load_island(const Model& model, State& state, const Islands& islands, std::size_t index,
                  std::span<BodyState> stepped, Island& island) {
   island.model = &model;
+  island.nudges = state.nudges;
   island.ids = islands.bodies_of(index);
   island.bodies = {stepped.data(), island.ids};
   parallel_for(island.size(), 2 * kIslandChunk, [&](std::size_t n) { island.bodies[n] = state.bodies[island.ids[n]]; });

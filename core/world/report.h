@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/frame/frame.h"
+#include "core/scene/targets.h"
 
 namespace kiln {
 
@@ -50,6 +51,7 @@ struct Report {
   std::int64_t solves = 0, sweeps = 0, newton_solves = 0, newton_iterations = 0;
 
   std::uint32_t awake_at_end = 0;
+  Steering steering;
   std::vector<Warning> warnings;
   std::map<std::string, int> warnings_left_out;  // by kind: those past the first few
   std::vector<StageTime> stage_times;  // on the wall clock: the only part of a report that varies between runs

@@ -62,6 +62,7 @@ struct State {
   std::vector<JointState> joints;
   std::vector<Vec3> joint_forces;  // by block
   std::size_t next_cue = 0;
+  std::vector<Nudge> nudges;                    // by time, past ones too
   std::vector<std::vector<char>> wet_vertices;  // by vessel: where water has been; see forces/hollows.h
 };
 

@@ -2,6 +2,7 @@
 
 #include "core/forces/region.h"
 #include "core/text/text.h"
+#include "io/check/target_outcomes.h"
 
 namespace kiln {
 namespace {
@@ -17,8 +18,13 @@ std::string with_others(const std::string& first, std::size_t count) {
 
 }  // namespace
 
-OutcomeWatch::OutcomeWatch(std::vector<WantedOutcome> wanted, const SceneDescription& scene)
-    : wanted_(std::move(wanted)), scene_(scene), misses_(wanted_.size()), lost_in_(scene.bodies.size(), kInfinity) {}
+OutcomeWatch::OutcomeWatch(std::vector<WantedOutcome> wanted, const SceneDescription& scene,
+                           std::span<const Target> targets)
+    : wanted_(std::move(wanted)),
+      scene_(scene),
+      targets_(targets),
+      misses_(wanted_.size()),
+      lost_in_(scene.bodies.size(), kInfinity) {}
 
 void OutcomeWatch::add(const Frame& frame, const Shot& shot) {
   objects_.add(frame, shot);
@@ -110,13 +116,13 @@ std::string OutcomeWatch::excess_overlap(const WantedOutcome& outcome, const Ext
          rounded_text(overlap_.value) + " " + symbol_of(scene_.unit) + in_frame(overlap_.frame);
 }
 
-Outcomes OutcomeWatch::results(const Extreme& deepest) const {
-  std::vector<OutcomeResult> results;
+Outcomes OutcomeWatch::results(const Report& report) const {
+  std::vector<OutcomeResult> results = target_outcomes(targets_, report.steering, scene_);
   for (std::size_t i = 0; i < wanted_.size(); ++i) {
     const WantedOutcome& outcome = wanted_[i];
     results.push_back({outcome.type, outcome.claim, misses_[i]});
     if (outcome.type == OutcomeType::kNoneLost) results.back().miss = losses(outcome);
-    if (outcome.type == OutcomeType::kOverlap) results.back().miss = excess_overlap(outcome, deepest);
+    if (outcome.type == OutcomeType::kOverlap) results.back().miss = excess_overlap(outcome, report.deepest_overlap);
   }
   return {std::move(results), objects_};
 }

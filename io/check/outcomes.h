@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -30,14 +31,14 @@ struct Outcomes {
 // Judges outcomes from frames alone, so a bake and its cache get the same verdicts. The scene must outlive it.
 class OutcomeWatch {
  public:
-  OutcomeWatch(std::vector<WantedOutcome> wanted, const SceneDescription& scene);
+  OutcomeWatch(std::vector<WantedOutcome> wanted, const SceneDescription& scene, std::span<const Target> targets = {});
 
   const std::vector<WantedOutcome>& wanted() const { return wanted_; }
 
   void add(const Frame& frame, const Shot& shot);
 
-  // After the last frame. Frames do not say which bodies overlap, so their names come from a report's `deepest`.
-  Outcomes results(const Extreme& deepest = {}) const;
+  // After the last frame. Frames do not say which bodies overlap, nor how targets fared, so that comes from the report.
+  Outcomes results(const Report& report = {}) const;
 
  private:
   void watch_for_losses(const Frame& frame);
@@ -49,6 +50,7 @@ class OutcomeWatch {
 
   std::vector<WantedOutcome> wanted_;
   const SceneDescription& scene_;
+  std::span<const Target> targets_;
   std::vector<std::string> misses_;  // by outcome, as of the last frame that bears on it
   std::vector<double> lost_in_;      // by body: a frame's number, or infinity
   std::string lost_deformable_;      // the first, as a miss

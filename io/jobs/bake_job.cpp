@@ -1,6 +1,7 @@
 #include "io/jobs/bake_job.h"
 
 #include "io/check/falling_floor.h"
+#include "io/jobs/direct/steering_file.h"
 #include "io/jobs/resume/checkpointing.h"
 #include "io/jobs/resume/freshness.h"
 #include "io/jobs/wording.h"
@@ -11,7 +12,10 @@ std::optional<RunRecord> bake_to_files(const Inputs& inputs, const BakeOptions& 
   const SceneDescription& scene = inputs.scene;
   OutputFiles files(inputs.files);
   AtomicFile* const report_file = options.report ? &files.open(*options.report) : nullptr;
-  OutcomeWatch outcomes(inputs.outcomes, scene);
+  std::optional<Steering> stored;
+  if (options.steering && std::filesystem::exists(*options.steering)) stored = read_steering(*options.steering, inputs);
+  AtomicFile* const steering_file = options.steering && !stored ? &files.open(*options.steering) : nullptr;
+  OutcomeWatch outcomes(inputs.outcomes, scene, inputs.targets);
   OutputSinks sinks(listener);
   sinks.open(options.outputs, files);
   sinks.attach(outcomes);
@@ -26,17 +30,22 @@ std::optional<RunRecord> bake_to_files(const Inputs& inputs, const BakeOptions& 
 
   listener.info("baking " + inputs.files.front().string() + ": " + contents_text(scene) + ", " +
                 number_text(scene.timing.duration) + " s at " + fps_text(scene.timing.fps) + " fps");
-  RunRecord record{checkpointing.bake(scene, begin_simulation(inputs, options.threads, {"baking"}, listener), sinks)};
+  if (stored) listener.info("steering as in " + options.steering->string() + ", with no search");
+  RunOptions run = begin_simulation(inputs, options.threads, {"baking"}, listener);
+  run.steering = stored ? &*stored : nullptr;
+  RunRecord record{checkpointing.bake(scene, run, sinks)};
   std::ranges::copy(sinks.warnings(), std::back_inserter(record.report.warnings));
   if (const auto floor = find_falling_floor(scene)) record.report.warnings.push_back(*floor);
   std::ranges::stable_sort(record.report.warnings, {}, &Warning::frame);
   record.input_warnings = portable_warnings(inputs);
   record.wall_seconds = inputs.clock.seconds();
-  record.outcomes = outcomes.results(record.report.deepest_overlap);
+  record.outcomes = outcomes.results(record.report);
+  record.targets = inputs.targets;
   record.seam = sinks.seam();
   listener.simulated(record, scene);
 
   if (report_file != nullptr) report_file->write(report_text(record, scene));
+  if (steering_file != nullptr) steering_file->write(steering_text(record.report.steering, inputs));
   commit_outputs(files, listener);
   checkpointing.tidy();
   if (options.if_stale) freshness.stamp(/*met_outcomes=*/misses_of(record.outcomes).empty());

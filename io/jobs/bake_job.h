@@ -17,6 +17,7 @@ struct CheckpointOptions {
 struct BakeOptions {
   OutputOptions outputs;
   std::optional<std::filesystem::path> report;
+  std::optional<std::filesystem::path> steering;  // is read if it fits the scene, and otherwise written
   CheckpointOptions checkpoint;
   bool if_stale = false;  // do nothing if every output is already what the bake would write
   int threads = 0;

@@ -16,6 +16,7 @@ struct InputOptions {
 
 struct Inputs : LoadedScene {  // its files and warnings include the state's
   StoredState start;
+  Direction direction;
   Fingerprint fingerprint;
   Stopwatch clock;  // since loading began
 };

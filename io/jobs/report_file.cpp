@@ -125,6 +125,40 @@ Json outcomes_section(const std::vector<OutcomeResult>& results) {
   return outcomes;
 }
 
+Json vector_json(const Vec3& v) { return {v.x, v.y, v.z}; }
+
+void add_steering(const RunRecord& record, const SceneDescription& scene, Json& root) {
+  const auto frame_at = [&](double time) {
+    const Timing& timing = scene.timing;
+    return static_cast<double>(timing.start_frame) +
+           (time - timing.pre_roll) / timing.time_scale * timing.fps.per_second();
+  };
+  const auto miss_json = [](const TargetMiss& miss) {
+    return miss.is_absent ? Json()
+                          : Json{{"distance", length(miss.offset)}, {"degrees", length(miss.turn) * 180 / kPi}};
+  };
+  const Steering& steering = record.report.steering;
+  for (std::size_t t = 0; t < record.targets.size(); ++t) {
+    const Target& target = record.targets[t];
+    const TargetResult& result = steering.results[t];
+    root["targets"].push_back({{"body", name_of(target.body, scene)},
+                               {"frame", frame_at(target.time)},
+                               {"met", miss_ratio(target, result.baked) <= 1},
+                               {"miss", miss_json(result.baked)},
+                               {"miss_with_no_change", miss_json(result.undirected)}});
+  }
+  root["changes"] = Json::array();
+  for (const Nudge& nudge : steering.nudges) {
+    root["changes"].push_back({{"kind", nudge.is_start ? "start" : "impact"},
+                               {"frame", frame_at(nudge.time)},
+                               {"body", name_of(nudge.body, scene)},
+                               {"other", name_of(nudge.other, scene)},
+                               {"share", nudge.share},
+                               {"velocity", vector_json(nudge.change.linear)},
+                               {"angular_velocity", vector_json(nudge.change.angular)}});
+  }
+}
+
 Json to_json(const DeformableTally& item) {
   const auto [x, y, z] = item.last_pin_force;
   return {{"name", item.name},
@@ -177,6 +211,7 @@ std::string report_text(const RunRecord& record, const SceneDescription& scene) 
   root["energy"] = energy_section(report, scene);
   root["solver"] = solver_section(report, scene);
   if (!record.settle) root["outcomes"] = outcomes_section(record.outcomes.claims);
+  if (!record.targets.empty()) add_steering(record, scene, root);
   const auto& [deformables, particles] = record.outcomes.objects;
   for (const DeformableTally& item : deformables) root["deformables"].push_back(to_json(item));
   for (const ParticleTally& item : particles) root["particles"].push_back(to_json(item));

@@ -24,6 +24,7 @@ struct RunRecord {
   double wall_seconds = 0;
   Outcomes outcomes;  // of a bake
   std::optional<LoopSeam> seam;
+  std::vector<Target> targets;
 };
 
 std::string report_text(const RunRecord& record, const SceneDescription& scene);

@@ -13,6 +13,7 @@
 #include "core/rigid/joints/joint_state.h"
 #include "core/rigid/keyframes.h"
 #include "core/rigid/state.h"
+#include "core/scene/targets.h"
 
 namespace kiln {
 
@@ -85,7 +86,8 @@ struct Island {
   std::vector<IslandPair> pairs;
   std::vector<KinematicBody> kinematic_bodies;
   std::vector<SupportReaction> reactions;
-  std::vector<Twist> loads;  // by node: the accelerations from islands that it supports; empty if there are none
+  std::vector<Twist> loads;       // by node: the accelerations from islands that it supports; empty if there are none
+  std::span<const Nudge> nudges;  // of any island
   std::vector<IslandJoint> joints;
   std::vector<JointBlock> joint_blocks;
   std::vector<Vec3> joint_forces;   // by block, along its rows

@@ -8,6 +8,7 @@
 #include "core/rigid/glue/glue_loads.h"
 #include "core/rigid/glue/island_clusters.h"
 #include "core/rigid/island/activity.h"
+#include "core/rigid/island/nudges.h"
 #include "core/rigid/island/sleep.h"
 #include "core/rigid/island/substep_size.h"
 
@@ -76,6 +77,9 @@ bool IslandStepper::try_step(Island& island, const IslandStepOptions& options) {
   gave_up_ = margins_.pushed_out_of_margin(island) && options.may_give_up;
   if (gave_up_) return true;
   log_overlap(island);
+  // Before the snapshot, so that a body's first frame shows the velocity that it starts with.
+  if (apply_nudges(island, impulses_until_, island.start + island.model->instant()))
+    island.collide(WarmStart::kFromNow);
 
   if (!options.snapshot.empty()) {
     take_snapshot(island, options);
@@ -231,6 +235,7 @@ bool IslandStepper::apply_scene_impulses(Island& island) {
           island.model->free_motion.impulse_response(island.ids[n], body.motion.pose, impulses_until_, until);
       body.expected = body.motion.velocity = body.motion.velocity + change;
     }
+    apply_nudges(island, std::max(impulses_until_, island.start + island.model->instant()), until);
     island.collide(WarmStart::kFromNow);
   }
   impulses_until_ = until;

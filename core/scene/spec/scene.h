@@ -3,6 +3,7 @@
 
 #include "core/scene/spec/bodies.h"
 #include "core/scene/spec/deformables.h"
+#include "core/scene/spec/direction.h"
 #include "core/scene/spec/forces.h"
 #include "core/scene/spec/joints.h"
 #include "core/scene/spec/liquids.h"
@@ -54,6 +55,8 @@ struct Scene {
   KILN_KEY(std::vector<Deformable>, deformables, "Ropes, hair, cloth, soft bodies and shells");
   KILN_KEY(std::vector<Particles>, particles, "Grains, sparks, dust, smoke and fire");
   KILN_KEY(std::vector<Liquid>, liquids, "Liquids, which meet bodies and each other");
+  KILN_KEY(std::vector<Target>, targets, "Marks that kiln steers bodies to, by changes too small to see");
+  KILN_KEY(std::vector<Replay>, replay, "Bodies that follow an approved bake");
   KILN_KEY(std::vector<Outcome>, outcomes, "What must come of a bake, or else it exits with 1");
 };
 

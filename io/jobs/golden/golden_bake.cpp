@@ -51,10 +51,11 @@ GoldenBake bake_golden(const std::string& name, const GoldenCase& test, const Go
   Inputs inputs = settles ? load_inputs({test.scene, test.overrides}, kDefaultSettleLimit)
                           : load_inputs({test.scene, test.overrides, test.state});
   if (settles) inputs.outcomes.clear();
+  if (settles) inputs.targets.clear();
   if (settles && test.state) inputs.files.push_back(*test.state);
   inputs.fingerprint.recipe = recipe_text(recipe_of(test, inputs.files));
   if (settles) inputs.fingerprint = settling_fingerprint(inputs, test);
-  if (test.form == GoldenForm::kOutcomesOnly && inputs.outcomes.empty() && !settles) {
+  if (test.form == GoldenForm::kOutcomesOnly && inputs.outcomes.empty() && inputs.targets.empty() && !settles) {
     throw InputError(R"(with "store": "none" only outcomes are tested, and )" + test.scene.string() + " states none");
   }
 
@@ -72,7 +73,7 @@ GoldenBake bake_golden(const std::string& name, const GoldenCase& test, const Go
   }
   FrameHasher hasher;
   std::optional<CacheWriter> cache;
-  OutcomeWatch outcomes(inputs.outcomes, inputs.scene);
+  OutcomeWatch outcomes(inputs.outcomes, inputs.scene, inputs.targets);
   OutputSinks sinks(listener);
   sinks.attach(outcomes);
   sinks.attach(hasher);
@@ -80,9 +81,8 @@ GoldenBake bake_golden(const std::string& name, const GoldenCase& test, const Go
   if (options.cache != nullptr) sinks.attach(cache.emplace(*options.cache));
   const RunOptions run =
       begin_simulation(inputs, options.threads, {(settles ? "settling " : "baking ") + name}, listener);
-  std::vector<std::string> misses = settles
-                                        ? settle_into(inputs, test, run, sinks)
-                                        : misses_of(outcomes.results(bake(inputs.scene, run, sinks).deepest_overlap));
+  std::vector<std::string> misses =
+      settles ? settle_into(inputs, test, run, sinks) : misses_of(outcomes.results(bake(inputs.scene, run, sinks)));
 
   GoldenBake baked{
       .same_recipe = before.inputs == inputs.fingerprint.inputs && before.settings == inputs.fingerprint.settings,
