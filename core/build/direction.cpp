@@ -22,7 +22,7 @@ Target target_of(const spec::Target& given, BuildContext& context) {
   const BodyDescription& body = scene.bodies[target.body];
   check_is_free(given, target, body);
   spec::forbid_together(rotation, given.top);
-  if (!position.given()) spec::forbid("this needs a position", given.within);
+  if (!position.given()) spec::forbid("this needs a position", given.within, given.any_height);
   if (!rotation.given() && !given.top.given()) {
     if (!position.given()) given.origin.fail("give a position, a rotation or top");
     spec::forbid("this needs a rotation or top", given.within_degrees);
@@ -32,6 +32,7 @@ Target target_of(const spec::Target& given, BuildContext& context) {
   target.up = scene.up == UpAxis::kY ? kUnitY : kUnitZ;
   target.within = given.within.value_or(kUsualShare * max_component(bounds_of(scene.shapes[body.shape]).size()));
   target.within_angle = *given.within_degrees * kPi / 180;
+  target.any_height = *given.any_height;
   target.leeway = *given.leeway;
   const double end = scene.timing.pre_roll + scene.timing.duration * scene.timing.time_scale;
   if (target.time > end * (1 + 1e-9))

@@ -19,6 +19,7 @@ struct Target {
   Vec3 up;
   double within = 0, within_angle = 0;  // a length, and radians
   double leeway = 0;                    // the largest change, as a share of the speed that it changes
+  bool any_height = false;
   bool may_change_start = true;
 };
 

@@ -16,7 +16,8 @@ std::string reason_for(const Target& target, const TargetResult& result, const S
   const double height = dot(offset, target.up);
   if (std::abs(height) > target.within && length(offset - target.up * height) < std::abs(height)) {
     return "the mark is " + rounded_text(std::abs(height)) + " " + symbol_of(scene.unit) +
-           (height > 0 ? " lower" : " higher") + " than its pivot gets then; check the mark's height and time";
+           (height > 0 ? " lower" : " higher") +
+           " than its pivot gets then; check its height and time, or set any_height";
   }
   const std::string undirected =
       result.undirected.is_absent ? "it is lost" : "it is off by " + miss_text(target, result.undirected, scene.unit);
@@ -43,7 +44,7 @@ std::vector<OutcomeResult> target_outcomes(std::span<const Target> targets, cons
                                                   rounded_text(target.time, 6) + " s"});
     if (miss_ratio(target, result.baked) <= 1) continue;
     std::string nearest = "the nearest miss is " + miss_text(target, result.baked, scene.unit);
-    if (target.position) nearest += ", at " + point_text(*target.position + result.baked.offset);
+    if (target.position) nearest += ", by " + point_text(result.baked.offset) + " from the mark";
     outcomes.back().miss =
         (result.baked.is_absent ? "it is absent" : nearest) + ": " + reason_for(target, result, scene);
   }

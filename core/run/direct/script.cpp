@@ -9,6 +9,7 @@ TargetMiss miss_of(const Model& model, Stepper& stepper, const State& state, con
   const Pose pivot = pivot_pose(model.inertias[target.body], body.motion.pose);
   TargetMiss miss{.is_absent = body.role == Role::kAbsent};
   if (target.position) miss.offset = pivot.position - *target.position;
+  if (target.any_height) miss.offset -= target.up * dot(miss.offset, target.up);
   if (target.rotation) miss.turn = to_rotation_vector(pivot.rotation * conjugate(*target.rotation));
   if (target.top) miss.turn = to_rotation_vector(rotation_between(target.up, rotate(pivot.rotation, *target.top)));
   return miss;

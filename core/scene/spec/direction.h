@@ -10,6 +10,7 @@ struct Target {
   KILN_KEY(Name, body, kRequired, "A body that is dynamic by then");
   KILN_KEY(double, time, kRequired, kTimeRange, kSeconds, "When it must be there");
   Placement placement;
+  KILN_KEY(bool, any_height, Default{false}, "Only the spot on the floor counts, whichever face it lies on");
   KILN_KEY(Vec3, top, "A direction along the body's own axes that must point up, as that of a die's six");
   KILN_KEY(double, within, kPositive, kLength, Otherwise{"2% of the body's size"}, "How near to `position` is enough");
   KILN_KEY(double, within_degrees, Range{0.01, 180}, kDegrees, Default{5}, "The same for `rotation` or `top`");
