@@ -89,6 +89,7 @@ def building() -> Json:
 
 def wrecking_ball() -> Json:
     example: Json = json.loads(WRECKING_BALL.read_bytes())
+    del example["time"]["samples_per_frame"]  # as in the other shots
     return example
 
 
