@@ -14,6 +14,7 @@ struct BakeArguments : BakeOptions {
 
 void declare_bake(Command& command, BakeArguments& arguments) {
   add_output_options(command, arguments.outputs);
+  add_forces_option(command, arguments.outputs.forces);
   add_scene_options(command, arguments.input);
   add_state_option(command, arguments.input.state);
   add_report_option(command, arguments.report);

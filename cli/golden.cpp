@@ -38,7 +38,7 @@ void declare_golden(Command& command, GoldenOptions& options) {
 void declare_golden_check(Command& command, GoldenOptions& options) {
   declare_golden(command, options);
   command.add({"--junit"}, "FILE", "Write the results as JUnit XML", store(options.junit));
-  command.add({"--keep"}, "DIR", "Write the cache of each failed test here", store(options.keep));
+  command.add({"--keep"}, "DIR", "Write the cache and a preview of each failed test here", store(options.keep));
   add_tolerance_options(command, options.tolerances);
 }
 

@@ -67,6 +67,10 @@ void add_report_option(Command& command, std::optional<std::filesystem::path>& r
               store(report));
 }
 
+void add_forces_option(Command& command, bool& forces) {
+  command.add_flag("--forces", "Record contacts, joints and the loads of glue, for the preview to show", forces);
+}
+
 Option& add_threads_option(Command& command, int& threads) {
   Option& option =
       command.add({"--threads"}, "N", "0, the default, is one per usable core. It never changes the result", &threads);

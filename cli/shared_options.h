@@ -20,6 +20,7 @@ void add_scene_options(Command& command, InputOptions& input, const std::string&
 void add_frame_options(Command& command, InputOptions& input);
 void add_state_option(Command& command, std::optional<std::filesystem::path>& state);
 void add_report_option(Command& command, std::optional<std::filesystem::path>& report);
+void add_forces_option(Command& command, bool& forces);
 Option& add_threads_option(Command& command, int& threads);
 Option& add_checkpoint_interval_option(Command& command, double& seconds);
 

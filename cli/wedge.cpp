@@ -45,6 +45,7 @@ void declare_wedge(Command& command, WedgeArguments& arguments) {
   add_scene_options(command, arguments.input, "The scene, or the folder of a wedge to continue");
   add_frame_options(command, arguments.input);
   add_state_option(command, arguments.input.state);
+  add_forces_option(command, wedge.forces);
   add_format_options(command, wedge.options);
 
   command.add({"--index"}, "N", "Bake only this variation, from 0, or a list or range of them",
@@ -74,7 +75,7 @@ Wedge open_wedge(const WedgeArguments& arguments, Listener& listener) {
   const std::optional<std::filesystem::path> stored = wedge_folder_at(input.scene);
   if (stored) {
     if (!wedge.folder.empty() || !wedge.axes.empty() || !wedge.formats.empty() || !wedge.options.empty() ||
-        input.state || !input.overrides.empty()) {
+        wedge.forces || input.state || !input.overrides.empty()) {
       throw InputError(input.scene.string() + " is a wedge, whose manifest says what to bake; to change that, give " +
                        "the scene, -o and all of the options again");
     }

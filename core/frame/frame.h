@@ -1,10 +1,12 @@
 // What a bake produces. Lengths are in the scene's unit; energies are in joules and impulses in newton seconds.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "core/base/ids.h"
+#include "core/frame/forces.h"
 #include "core/frame/points.h"
 #include "core/math/pose.h"
 #include "core/scene/timing.h"
@@ -89,6 +91,7 @@ struct Frame {
   std::vector<Warning> warnings;              // since the last frame
   std::vector<DeformableSample> deformables;  // one for each of Shot::deformables
   std::vector<ParticleSample> particles;      // one for each of Shot::particles
+  std::optional<FrameForces> forces;          // if the bake records them
 };
 
 }  // namespace kiln

@@ -30,11 +30,18 @@ Shot shot_of(const SceneDescription& scene, const OrderedScene& ordered, const R
   return shot;
 }
 
+Frame resumed_frame(const RunOptions& options, std::int64_t sample) {
+  Frame frame = options.resume->frame(sample);
+  if (!options.records_forces) frame.forces.reset();
+  if (options.records_forces && !frame.forces) throw UnfitSavedRun("its bake recorded no forces, and this one does");
+  return frame;
+}
+
 }  // namespace
 
 RunOptions with_start(const RunOptions& options, StoredState start) {
-  return {options.threads,  std::move(start), options.on_progress,  options.fingerprint,
-          options.on_pause, options.resume,   options.writes_beside};
+  return {options.threads,  std::move(start), options.on_progress,   options.fingerprint,
+          options.on_pause, options.resume,   options.writes_beside, options.records_forces};
 }
 
 Report bake(const SceneDescription& scene, const RunOptions& options, FrameSink& sink) {
@@ -60,7 +67,7 @@ Report bake(const SceneDescription& scene, const RunOptions& options, FrameSink&
     };
 
     sink.begin(shot);
-    for (std::int64_t sample = 0; sample < next; ++sample) sink.add(options.resume->frame(sample));
+    for (std::int64_t sample = 0; sample < next; ++sample) sink.add(resumed_frame(options, sample));
     pause();
     run.wrote_output();
     while (next < samples) {

@@ -37,7 +37,8 @@ struct RunOptions {
   Fingerprint fingerprint;                           // handed on in the shot
   std::function<void(const Pause&)> on_pause;        // of a bake; it may throw too
   const SavedBake* resume = nullptr;
-  bool writes_beside = false;  // the sink may take each frame on another thread, while the bake goes on
+  bool writes_beside = false;   // the sink may take each frame on another thread, while the bake goes on
+  bool records_forces = false;  // in each frame
 };
 
 RunOptions with_start(const RunOptions& options, StoredState start);

@@ -99,6 +99,18 @@ void sort_simultaneous(std::vector<Event>& events) {
   }
 }
 
+FrameForces named_forces(const SceneOrder& order, FrameForces forces) {
+  const auto name_and_sort = [&](auto& links) {
+    for (auto& link : links) renumber_ends(order.bodies, link);
+    std::ranges::stable_sort(links, {}, [](const auto& link) { return std::pair(link.a, link.b); });
+  };
+  name_and_sort(forces.contacts);
+  name_and_sort(forces.bonds);
+  const std::vector<JointAnchors> anchors = forces.anchors;
+  for (std::uint32_t j = 0; j < anchors.size(); ++j) forces.anchors[order.joints(j)] = anchors[j];
+  return forces;
+}
+
 }  // namespace
 
 Renumbering::Renumbering(std::vector<std::uint32_t> old_indices)
@@ -196,6 +208,7 @@ void OrderedScene::show(const Frame& frame, std::span<const BodyId> changed, Fra
   for (Warning& warning : named.warnings) renumber_pair(by_name_.bodies, warning);
   named.deformables = by_name_.deformables.arranged(frame.deformables);
   named.particles = frame.particles;
+  if (frame.forces) named.forces = named_forces(by_name_, *frame.forces);
 }
 
 }  // namespace kiln

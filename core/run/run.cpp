@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "core/base/error.h"
+#include "core/run/force_probe.h"
 #include "core/world/initial_state.h"
 #include "core/world/waking.h"
 
@@ -175,6 +176,7 @@ void Run::fill_frame(const SampleTime& when, const State& state, const StepLog& 
   for (const JointState& joint : std::span(state.joints).first(model_.plain_joints)) {
     frame_.joints.push_back({joint.force * metres, joint.torque * square(metres), joint.broken});
   }
+  if (options_.records_forces) frame_.forces = probe_forces(model_, state, snapshot_, frame_.bodies);
   monitor_.add_frame(snapshot_, changed_, log, of_subsystems, frame_);
   ++frames_;
 }

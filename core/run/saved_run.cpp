@@ -95,11 +95,11 @@ struct SavedFields : CommonFields {
   KILN_SAVE_ALL(DeformableSample, points, velocities, splits, pin_force, asleep, present)
   KILN_SAVE_ALL(ParticleSample, ids, positions, velocities, widths, temperatures, ages, surface, turns)
 
-  // The next frame makes its deformables and particles anew.
+  // The next frame makes its deformables, particles and forces anew.
   template <class T>
   requires std::is_same_v<const T, const Frame>
   static void fields(auto& archive, T& frame) {
-    auto& [when, bodies, joints, metrics, events, warnings, deformables, particles] = frame;
+    auto& [when, bodies, joints, metrics, events, warnings, deformables, particles, forces] = frame;
     archive(when, bodies, joints, metrics, events, warnings);
   }
   KILN_SAVE_ALL(SampleTime, frame, time, simulation_time)

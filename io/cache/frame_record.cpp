@@ -100,6 +100,39 @@ void warning_fields(auto& io, auto& warning) {
   io.value("warning.other", warning.b);
 }
 
+void force_fields(auto& io, auto& forces) {
+  io.list("contacts", forces.contacts, [&](auto& contact) {
+    io.value("contact.body", contact.a);
+    io.value("contact.other", contact.b);
+    io.value("contact.point", contact.point);
+    io.value("contact.force", contact.force);
+  });
+  io.list("bonds", forces.bonds, [&](auto& bond) {
+    io.value("bond.body", bond.a);
+    io.value("bond.other", bond.b);
+    io.value("bond.point", bond.point);
+    io.value("bond.load", bond.load);
+  });
+  io.list("anchors", forces.anchors, [&](auto& anchors) {
+    io.value("anchor.on_a", anchors.on_a);
+    io.value("anchor.on_b", anchors.on_b);
+  });
+}
+
+void check_forces(const FrameForces& forces, std::size_t bodies, std::size_t joints) {
+  const auto is_contact = [&](const ContactForce& contact) {
+    return contact.a < bodies && contact.b < bodies && is_finite(contact.point) && is_finite(contact.force);
+  };
+  const auto is_bond = [&](const BondLoad& bond) {
+    return bond.a < bodies && (bond.b == kNone || bond.b < bodies) && is_finite(bond.point) && std::isfinite(bond.load);
+  };
+  const auto are_places = [](const JointAnchors& ends) { return is_finite(ends.on_a) && is_finite(ends.on_b); };
+  if (!std::ranges::all_of(forces.contacts, is_contact) || !std::ranges::all_of(forces.bonds, is_bond) ||
+      forces.anchors.size() != joints || !std::ranges::all_of(forces.anchors, are_places)) {
+    throw CacheDamage("a frame's forces do not fit the shot");
+  }
+}
+
 void frame_fields(auto& io, auto& frame) {
   io.value("frame", frame.when.frame);
   io.value("time", frame.when.time);
@@ -127,6 +160,7 @@ Record frame_record(const Frame& frame, std::vector<BodySample>& bodies) {
   if (std::ranges::any_of(frame.events, is_of_deformable)) {
     for (const Event& event : frame.events) event_deformable_fields(writer, event);
   }
+  if (frame.forces) force_fields(writer, *frame.forces);
   put_changes(BodyChannels(record), frame.bodies, bodies);
   return record;
 }
@@ -141,6 +175,10 @@ Frame frame_from(Record record, std::vector<BodySample>& bodies, const Shot& sho
   }
   if (!record.channel<std::uint32_t>("event.deformable").is_used_up()) {
     for (Event& event : frame.events) event_deformable_fields(reader, event);
+  }
+  if (!record.channel<std::uint32_t>("contacts").is_used_up()) {
+    force_fields(reader, frame.forces.emplace());
+    check_forces(*frame.forces, bodies.size(), joints);
   }
   take_changes(BodyChannels(record), bodies);
   const auto is_body = [&](BodyId id) { return id == kNone || id < bodies.size(); };

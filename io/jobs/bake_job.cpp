@@ -25,7 +25,9 @@ std::optional<RunRecord> bake_to_files(const Inputs& inputs, const BakeOptions& 
 
   listener.info("baking " + inputs.files.front().string() + ": " + contents_text(scene) + ", " +
                 number_text(scene.timing.duration) + " s at " + fps_text(scene.timing.fps) + " fps");
-  RunRecord record{checkpointing.bake(scene, begin_simulation(inputs, options.threads, {"baking"}, listener), sinks)};
+  RunOptions simulation = begin_simulation(inputs, options.threads, {"baking"}, listener);
+  simulation.records_forces = options.outputs.forces;
+  RunRecord record{checkpointing.bake(scene, std::move(simulation), sinks)};
   std::ranges::copy(sinks.warnings(), std::back_inserter(record.report.warnings));
   std::ranges::stable_sort(record.report.warnings, {}, &Warning::frame);
   record.input_warnings = portable_warnings(inputs);

@@ -15,6 +15,7 @@ struct OutputOptions {
   std::optional<std::filesystem::path> events, joint_loads;
   FormatSettings settings;
   SettledScene settled;
+  bool forces = false;  // a bake records them, for its caches and previews
 
   bool names_a_file() const { return !files.empty() || events || joint_loads; }
   bool loops() const { return export_options(settings).loop.has_value(); }

@@ -94,6 +94,7 @@ void FrameMixer::mix_records(const Frame& tail, Frame& head) const {
   if (is_mostly_tail) {
     head.metrics = tail.metrics;
     head.joints = tail.joints;
+    head.forces = tail.forces;
     head.events.clear();
   }
   if (share_ == 0) return;  // this tail is also the loop's last frame, which has its events and warnings

@@ -38,6 +38,10 @@ bool is_short_tga(std::string_view file, std::size_t pixels) {
   return header[2] < kCompressedKinds && file.size() < kHeaderSize + header[0] + pixels * ((header[16] + 7) / 8);
 }
 
+void append_encoded(void* text, void* bytes, int size) {
+  static_cast<std::string*>(text)->append(static_cast<const char*>(bytes), size);
+}
+
 }  // namespace
 
 std::optional<Pixels> decode_image(std::string_view file) {
@@ -61,12 +65,35 @@ bool is_grey_image(std::string_view file) {
   return header && header->channels <= STBI_grey_alpha;
 }
 
+Pixels halved(const Pixels& pixels) {
+  Pixels half{(pixels.width + 1) / 2, (pixels.height + 1) / 2};
+  half.values.resize(half.width * half.height);
+  for (std::size_t i = 0; i < half.values.size(); ++i) {
+    const std::size_t left = 2 * (i % half.width), top = 2 * (i / half.width);
+    for (std::size_t channel = 0; channel < 4; ++channel) {
+      int sum = 2;  // to round
+      for (const std::size_t y : {top, std::min(top + 1, pixels.height - 1)}) {
+        for (const std::size_t x : {left, std::min(left + 1, pixels.width - 1)}) {
+          sum += pixels.values[y * pixels.width + x][channel];
+        }
+      }
+      half.values[i][channel] = static_cast<std::uint8_t>(sum / 4);
+    }
+  }
+  return half;
+}
+
+std::string encode_jpeg(const Pixels& pixels) {
+  constexpr int kQuality = 88;
+  std::string file;
+  stbi_write_jpg_to_func(append_encoded, &file, static_cast<int>(pixels.width), static_cast<int>(pixels.height),
+                         STBI_rgb_alpha, pixels.values.data(), kQuality);
+  return file;
+}
+
 std::string encode_png(const Pixels& pixels) {
   std::string file;
-  const auto append = [](void* text, void* bytes, int size) {
-    static_cast<std::string*>(text)->append(static_cast<const char*>(bytes), size);
-  };
-  if (stbi_write_png_to_func(append, &file, static_cast<int>(pixels.width), static_cast<int>(pixels.height),
+  if (stbi_write_png_to_func(append_encoded, &file, static_cast<int>(pixels.width), static_cast<int>(pixels.height),
                              STBI_rgb_alpha, pixels.values.data(), 0) == 0) {
     throw RunError("there is not enough memory to convert a texture");
   }

@@ -30,6 +30,10 @@ std::optional<Pixels> decode_image(std::string_view file);
 // Whether its header says that red, green and blue are one.
 bool is_grey_image(std::string_view file);
 
+// Half as wide and as high, rounded up.
+Pixels halved(const Pixels& pixels);
+
 std::string encode_png(const Pixels& pixels);
+std::string encode_jpeg(const Pixels& pixels);  // which has no alpha
 
 }  // namespace kiln

@@ -1,14 +1,15 @@
-// The files in page/, which the build embeds.
+// The files in page/, and three.js, which the build embeds.
 #pragma once
 
 #include <string_view>
 
 namespace kiln {
 
-// Where the style and the data go in the markup.
-inline constexpr std::string_view kStyleMark = "<!-- style -->", kDataMark = "<!-- data -->";
+struct PageSource {
+  std::string_view markup, style, script;
+};
 
-extern const std::string_view kPreviewMarkup, kPreviewStyle, kPreviewScript;
-extern const std::string_view kWedgeMarkup, kWedgeStyle, kWedgeScript;
+extern const PageSource kPreviewSource, kWedgeSource;
+extern const std::string_view kThreeScript;  // with its licence
 
 }  // namespace kiln

@@ -175,13 +175,11 @@ JsonList PointTracks::describe() const {
     const bool is_soft = item.kind == ParticleKind::kFire || (item.kind == ParticleKind::kPlain && track.mortal);
     JsonLine line = describe_track(list.size(), item.name, word_for(item.kind), item.material);
     line.text("form", item.has_surface ? "surface" : item.is_debris() ? "debris" : is_soft ? "puffs" : "beads");
-    JsonList quanta, shapes;
+    JsonList quanta;
     for (const double quantum : {PointPacker::kTemperatureQuantum, PointPacker::kAgeQuantum}) quanta.add(quantum);
     if (item.is_debris()) {
       quanta.add(1.0);
       for (int part = 0; part < 4; ++part) quanta.add(PointPacker::kRotationQuantum);
-      for (const std::uint32_t shape : item.debris_shapes) shapes.add(shape);
-      line.list("debris_shapes", shapes);
     }
     list.add(line.number("layers", track.layers).list("quanta", quanta));
   }

@@ -21,7 +21,10 @@ class PointTracks {
   PointTracks(const Shot& shot, const PageBudget& budget, ChunkWriter write_chunk);
 
   void add(const Frame& frame);
-  JsonList describe() const;  // after the last frame
+
+  // After the last frame.
+  JsonList describe() const;
+  const std::vector<Split>& splits_of(std::size_t deformable) const { return tracks_[deformable].splits; }
 
  private:
   struct Track {

@@ -1,6 +1,7 @@
 #include "io/jobs/golden/golden_job.h"
 #include "core/base/error.h"
 #include "core/text/text.h"
+#include "io/jobs/golden/failure_page.h"
 #include "io/jobs/golden/golden_bake.h"
 #include "io/jobs/golden/junit.h"
 #include "io/jobs/outputs.h"
@@ -99,7 +100,11 @@ GoldenResult check_case(const fs::path& file, const GoldenCase& test, const Gold
     const bool is_news = baked.verdict && (!baked.same_recipe || baked.verdict->findings.size() > 1);
     return {"passed", ExitStatus::kDone, is_news ? baked.verdict->findings : faults};
   }
-  if (kept) kept->commit();
+  if (kept) {
+    kept->commit();
+    const bool has_golden = form != GoldenForm::kOutcomesOnly;
+    faults.push_back(write_failure_page(kept->path(), has_golden ? golden : fs::path(), faults));
+  }
   return {"failed", ExitStatus::kCheckFailed, std::move(faults)};
 }
 

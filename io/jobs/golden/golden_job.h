@@ -23,7 +23,7 @@ struct GoldenOptions {
   // For checking.
   Tolerances tolerances{};                     // of the tests that state none
   std::optional<std::filesystem::path> junit;  // a file for the results
-  std::optional<std::filesystem::path> keep;   // a folder for the cache of each test that fails
+  std::optional<std::filesystem::path> keep;   // a folder for the cache and the page of each test that fails
 
   // For updating.
   std::optional<GoldenForm> store;

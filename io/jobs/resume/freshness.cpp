@@ -78,6 +78,7 @@ std::string Freshness::recipe_of(const std::filesystem::path& output) const {
   }
   if (std::ranges::count(options_.files, output) > 0) {
     add("frames");
+    if (options_.forces) add("forces");
     for (const auto& [name, value] : options_.settings) add(name, value);
   } else {
     add(options_.events == output ? "events" : options_.joint_loads == output ? "joint loads" : "report");
@@ -86,8 +87,10 @@ std::string Freshness::recipe_of(const std::filesystem::path& output) const {
 }
 
 void Freshness::add(const std::filesystem::path& output) {
-  // A cache says what it was made from, but only a stamp says that the outcomes were met, or how it loops.
-  const bool needs_no_stamp = lower_extension(output) == ".kiln" && inputs_.outcomes.empty() && !options_.loops();
+  // A cache says what it was made from, but only a stamp says that the outcomes were met, how it loops, or
+  // that it has forces.
+  const bool needs_no_stamp =
+      lower_extension(output) == ".kiln" && inputs_.outcomes.empty() && !options_.loops() && !options_.forces;
   std::error_code ignored;
   outputs_.push_back({output, needs_no_stamp ? "" : recipe_of(output), std::filesystem::is_other(output, ignored)});
 }

@@ -32,6 +32,7 @@ std::string manifest_text(const Wedge& wedge) {
   using Json = nlohmann::ordered_json;
   Json root = {{"kiln_wedge", kManifestVersion}, {"scene", path_from(wedge.folder, wedge.scene)}};
   if (wedge.state) root["state"] = path_from(wedge.folder, *wedge.state);
+  if (wedge.forces) root["forces"] = true;
   for (const char* list : {"set", "vary", "formats", "options", "variations"}) root[list] = Json::array();
   for (const SceneOverride& change : wedge.fixed)
     root["set"].push_back({{"path", change.path}, {"value", change.value}});
@@ -58,10 +59,11 @@ Wedge read_manifest(const fs::path& folder) {
     root.fail("this is not the manifest of a wedge; move it, or choose another folder");
   }
   check_format_version(root.at("kiln_wedge"), kManifestVersion);
-  root.allow_keys({"kiln_wedge", "scene", "state", "set", "vary", "formats", "options", "variations"});
+  root.allow_keys({"kiln_wedge", "scene", "state", "forces", "set", "vary", "formats", "options", "variations"});
   const auto path_at = [&](const JsonValue& path) { return (file_identity(folder) / path.text()).lexically_normal(); };
   Wedge wedge{.folder = folder, .scene = path_at(root.at("scene")), .formats = texts_in(root.at("formats"))};
   if (const auto state = root.find("state")) wedge.state = path_at(*state);
+  if (const auto forces = root.find("forces")) wedge.forces = forces->boolean();
   for (const JsonValue& item : root.at("set").items()) {
     const std::string &path = item.at("path").text(), &value = item.at("value").text();
     wedge.fixed.push_back({path, value, "--set " + path + "=" + value});

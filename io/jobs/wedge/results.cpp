@@ -2,8 +2,7 @@
 
 #include "core/text/text.h"
 #include "io/export/csv.h"
-#include "io/export/preview/page_sources.h"
-#include "io/export/preview/preview.h"
+#include "io/export/preview/page_writer.h"
 #include "io/json/json_document.h"
 #include "io/json/json_text.h"
 #include "io/platform/input_file.h"
@@ -94,10 +93,7 @@ std::string wedge_csv(const Wedge& wedge, std::span<const VariationResult> resul
 
 std::size_t write_wedge_page(AtomicFile& file, const Wedge& wedge, std::span<const VariationResult> results,
                              std::size_t most_bytes) {
-  const std::size_t style = kWedgeMarkup.find(kStyleMark), data = kWedgeMarkup.find(kDataMark);
-  file.write(kWedgeMarkup.substr(0, style));
-  file.write("<style>" + std::string(kWedgeStyle) + "</style>");
-  file.write(kWedgeMarkup.substr(0, data).substr(style + kStyleMark.size()));
+  write_page_start(file, kWedgeSource);
   std::size_t left_out = 0, room = most_bytes;
   for (std::size_t index = 0; index < results.size(); ++index) {
     if (!results[index].is_baked()) continue;
@@ -113,9 +109,8 @@ std::size_t write_wedge_page(AtomicFile& file, const Wedge& wedge, std::span<con
     file.write(bake);
     file.write("</template>\n");
   }
-  file.write(R"(<script type="application/json" id="wedge">)" + safe_in_script(describe_wedge(wedge, results).str()) +
-             "</script>\n<script type=\"module\">" + std::string(kWedgeScript) + "</script>");
-  file.write(kWedgeMarkup.substr(data + kDataMark.size()));
+  write_page_json(file, "wedge", describe_wedge(wedge, results));
+  write_page_end(file, kWedgeSource);
   return left_out;
 }
 

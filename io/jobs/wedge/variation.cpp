@@ -16,7 +16,8 @@ std::string file_in(const Wedge& wedge, std::size_t index, const std::string& na
 
 OutputOptions outputs_of(const Wedge& wedge, std::size_t index) {
   OutputOptions outputs{.files = {file_in(wedge, index, kVariationCache), file_in(wedge, index, kVariationPreview)},
-                        .settings = wedge.options};
+                        .settings = wedge.options,
+                        .forces = wedge.forces};
   for (const std::string& format : wedge.formats) {
     const std::filesystem::path file = std::filesystem::path(outputs.files[0]).replace_extension(format);
     if (std::ranges::count(outputs.files, file) == 0) outputs.files.push_back(file);
@@ -32,6 +33,7 @@ std::vector<std::string> bake_command_line(const Wedge& wedge, std::size_t index
   if (wedge.state) words.insert(words.end(), {"--state", std::filesystem::absolute(*wedge.state)});
   for (const std::filesystem::path& file : outputs_of(wedge, index).files) words.insert(words.end(), {"-o", file});
   for (const auto& [name, value] : wedge.options) words.insert(words.end(), {name, value});
+  if (wedge.forces) words.emplace_back("--forces");
   words.insert(words.end(), {"--report", file_in(wedge, index, kVariationReport), "--resume", "--if-stale"});
   return words;
 }

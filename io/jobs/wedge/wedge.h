@@ -32,6 +32,7 @@ struct Wedge {
   std::vector<WedgeAxis> axes;       // the last changes fastest
   std::vector<std::string> formats;  // extensions, beyond the cache's and the preview's
   FormatSettings options;
+  bool forces = false;  // each bake records them
 
   std::size_t size() const;
 

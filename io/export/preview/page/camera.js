@@ -1,10 +1,15 @@
 // A camera that orbits a target. Angles are in degrees; at a yaw of 0 it looks from the front, with x to the right.
 
 const VIEW_SLOPE = Math.tan(radians(16)); // half the field of view, upwards
+const VIEW_ASPECT = 16 / 10; // every window shows at least a picture of this shape, so that a view is the same in all
+const FIRST_ANGLES = { yaw: 32, pitch: 22 };
+
+// Half the field of view upwards, in a window of any shape.
+const slopeFor = (aspect) => VIEW_SLOPE * Math.max(1, VIEW_ASPECT / aspect);
 
 class Camera {
-  yaw = 32;
-  pitch = 22;
+  yaw = FIRST_ANGLES.yaw;
+  pitch = FIRST_ANGLES.pitch;
   distance = 1;
   target = [0, 0, 0];
 
@@ -28,10 +33,10 @@ class Camera {
     this.pitch = clamp(this.pitch + pitch, -89.9, 89.9);
   }
 
-  // Moves the scene by shares of the view's height.
-  pan(across, up) {
+  // Moves the scene by shares of the height of a window.
+  pan(across, up, aspect = VIEW_ASPECT) {
     const [right, top] = this.axes;
-    const height = 2 * VIEW_SLOPE * this.distance;
+    const height = 2 * slopeFor(aspect) * this.distance;
     this.target = subtract(this.target, add(scale(right, across * height), scale(top, up * height)));
   }
 
@@ -39,16 +44,26 @@ class Camera {
     this.distance = clamp(this.distance / factor, 1e-5, 1e9);
   }
 
-  // Comes as near as it can with every corner of the bounds in view.
-  frame({ low, high }, aspect) {
+  // The least distance at which every corner of the bounds is in view.
+  distanceFor({ low, high }) {
     const [right, top, back] = this.axes;
     const half = scale(subtract(high, low), 0.55);
-    this.target = mix(low, high, 0.5);
-    this.distance = 0;
+    let distance = 1e-5;
     for (let bits = 0; bits < 8; ++bits) {
       const corner = half.map((value, axis) => ((bits >> axis) & 1 ? value : -value));
-      const spread = Math.max(Math.abs(dot(corner, right)) / aspect, Math.abs(dot(corner, top)));
-      this.distance = Math.max(this.distance, dot(corner, back) + spread / VIEW_SLOPE);
+      const spread = Math.max(Math.abs(dot(corner, right)) / VIEW_ASPECT, Math.abs(dot(corner, top)));
+      distance = Math.max(distance, dot(corner, back) + spread / VIEW_SLOPE);
     }
+    return distance;
+  }
+
+  frame(bounds) {
+    this.target = mix(bounds.low, bounds.high, 0.5);
+    this.distance = this.distanceFor(bounds);
+  }
+
+  // All is drawn about the target and in units of the distance, so that single precision serves any size and place.
+  near(point) {
+    return scale(subtract(point, this.target), 1 / this.distance);
   }
 }

@@ -1,11 +1,11 @@
-// Mouse, touch and keyboard.
+// Mouse and touch, and the controls that both pages have.
 
 const CLICK_TOLERANCE = 4; // pixels that a pointer may move in a click
 const ORBIT_DEGREES_PER_PIXEL = 0.35;
 
-function bindView(viewer, wheelZooms = () => true) {
-  const { camera, renderer } = viewer;
-  const { canvas } = renderer;
+// `pick(across, down)` is told of a click, in shares of the canvas.
+function bindView(viewer, canvas, pick, wheelZooms = () => true) {
+  const { camera } = viewer;
   const pointers = new Map();
   let travel = 0;
   on(canvas, "contextmenu", (event) => event.preventDefault());
@@ -23,15 +23,16 @@ function bindView(viewer, wheelZooms = () => true) {
     pointers.set(event.pointerId, event);
     travel += Math.hypot(across, down);
     if (other) camera.zoom(spanFrom(event) / spanFrom(last));
+    const aspect = canvas.clientWidth / canvas.clientHeight;
     const panSpan = canvas.clientHeight * pointers.size;
-    if (other || event.shiftKey || event.buttons > 1) camera.pan(across / panSpan, -down / panSpan);
+    if (other || event.shiftKey || event.buttons > 1) camera.pan(across / panSpan, -down / panSpan, aspect);
     else camera.orbit(-across * ORBIT_DEGREES_PER_PIXEL, down * ORBIT_DEGREES_PER_PIXEL);
     viewer.redraw();
   });
-  on(canvas, "pointercancel", (event) => pointers.delete(event.pointerId));
-  on(canvas, "pointerup", (event) => {
-    if (!pointers.delete(event.pointerId) || event.button !== 0 || travel > CLICK_TOLERANCE) return;
-    viewer.select(renderer.bodyAt(event.offsetX / canvas.clientWidth, event.offsetY / canvas.clientHeight));
+  for (const type of ["pointerup", "pointercancel"]) on(canvas, type, (event) => pointers.delete(event.pointerId));
+  // The first click of two may have opened the panel and so moved the picture.
+  on(canvas, "click", ({ detail, offsetX, offsetY }) => {
+    if (detail < 2 && travel <= CLICK_TOLERANCE) pick(offsetX / canvas.clientWidth, offsetY / canvas.clientHeight);
   });
   on(canvas, "dblclick", () => viewer.frameView());
   on(canvas, "wheel", (event) => {
@@ -68,16 +69,22 @@ function bindButtons(viewer) {
   on(byId("rate"), "change", (event) => (viewer.rate = Number(event.target.value)));
   for (const setting of Object.keys(CHOICES))
     on(byId(setting), "click", (event) => viewer.choose(setting, event.target.value));
+  for (const button of byId("overlay").children) on(button, "click", () => viewer.toggleOverlay(button.value));
+  on(byId("copy"), "click", () => viewer.copyAddress());
+  on(byId("help"), "click", () => viewer.toggleSection("keys"));
+  on(byId("warning-count"), "click", () => viewer.toggleSection("warnings"));
+  on(byId("deselect"), "click", () => viewer.select(null));
+  on(byId("note"), "click", () => showNote());
 }
 
 function bindSearch(viewer) {
   const field = byId("find");
-  const names = viewer.shot.objects.map(({ name }) => name);
   on(field, "input", () => {
+    const { ids, objects } = viewer.shot;
     const typed = field.value.toLowerCase();
-    const exact = names.indexOf(field.value);
-    viewer.select(exact >= 0 || !typed ? exact : names.findIndex((name) => name.toLowerCase().includes(typed)));
-    field.ariaInvalid = typed !== "" && viewer.selected < 0;
+    const found = objects[ids.get(field.value)] ?? objects.find(({ name }) => name.toLowerCase().includes(typed));
+    viewer.select(typed && found ? found.name : null);
+    field.ariaInvalid = typed !== "" && !found;
   });
   on(field, "keydown", (event) => {
     if (event.isComposing) return;
@@ -86,53 +93,9 @@ function bindSearch(viewer) {
   });
 }
 
-// Whether the control that has the focus needs the key for itself. Every other key is a shortcut.
-function needsKey(control, key) {
-  if (control.matches("input[type=search]")) return key !== "Escape";
-  if (control.matches("input[type=range]")) return ["ArrowLeft", "ArrowRight", "Home", "End"].includes(key);
-  return key === " " && control.matches("button, select");
-}
-
-// A control gives up the focus when it is done with, so that all the shortcuts work again.
-function bindFocus() {
-  let byPointer = false;
-  on(window, "pointerdown", () => (byPointer = true));
-  on(window, "keydown", ({ key, target, isComposing }) => {
-    byPointer = false;
-    if (!isComposing && (key === "Escape" || (key === "Enter" && target.matches("input")))) target.blur();
-  });
-  const releaseOn = (type, controls) => on(window, type, ({ target }) => byPointer && target.closest(controls)?.blur());
-  releaseOn("click", "button, input[type=range]");
-  releaseOn("change", "select, input[type=range]");
-}
-
-function bindKeys(viewer) {
-  bindFocus();
-  const cycle = (setting) => {
-    const values = CHOICES[setting];
-    viewer.choose(setting, values[(values.indexOf(viewer[setting]) + 1) % values.length]);
-  };
-  const actions = {
-    " ": () => viewer.togglePlay(),
-    arrowleft: (event) => viewer.step(event.shiftKey ? -10 : -1),
-    arrowright: (event) => viewer.step(event.shiftKey ? 10 : 1),
-    home: () => viewer.seek(0),
-    end: () => viewer.seek(Infinity),
-    escape: () => viewer.select(-1),
-    f: () => viewer.frameView(),
-    c: () => cycle("colour"),
-    g: () => cycle("geometry"),
-  };
-  on(window, "keydown", (event) => {
-    const action = actions[event.key.toLowerCase()];
-    if (!action || event.isComposing || event.ctrlKey || event.metaKey || event.altKey) return;
-    if (needsKey(event.target, event.key)) return;
-    event.preventDefault();
-    action(event);
-  });
-}
-
 function bindControls(viewer) {
-  for (const bind of [bindView, bindTimeline, bindButtons, bindSearch, bindKeys]) bind(viewer);
-  new ResizeObserver(() => viewer.redraw()).observe(viewer.renderer.canvas);
+  for (const bind of [bindButtons, bindSearch, bindKeys]) bind(viewer);
+  on(window, "textureload", () => viewer.redraw());
+  on(viewer.renderer.canvas, "webglcontextlost", () => showFailure("the graphics card was reset. Load the page again."));
+  window.kiln = viewer; // for the console, and for tests
 }

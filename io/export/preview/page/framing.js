@@ -31,6 +31,14 @@ function boundsOfMost(boxes, outliers) {
 
 const diagonal = ({ low, high }) => norm(subtract(high, low));
 
+// Of a body or a track in a view, or null if it has no size.
+function objectBounds({ shot, states, sample, geometry }, id) {
+  const object = shot.objects[id];
+  if (object instanceof Track) return object.boundsAt(sample);
+  const shape = [object[geometry], object.collision].map((i) => shot.meshes[i]).find((mesh) => mesh && !mesh.isEmpty);
+  return shape ? bodyBounds(shape, states[id]) : null;
+}
+
 // The bounds of the action, and a speed that few bodies exceed.
 function measureAction(shot) {
   const looks = clamp(Math.floor(20000 / (shot.bodies.length + 1)), 3, 60);
@@ -40,8 +48,8 @@ function measureAction(shot) {
   for (let look = 0; look <= looks; ++look) {
     shot.statesAt(Math.round((shot.lastSample * look) / looks)).forEach((state, id) => {
       const body = shot.bodies[id];
-      const shape = shot.shapes[body.display];
-      if (!state.present || shape.positions.length === 0) return;
+      const shape = shot.meshes[body.display ?? body.collision]; // a character's skin stands for some
+      if (!state.present || shape.isEmpty) return;
       if (body.type !== "static") moving.push(bodyBounds(shape, state));
       else if (look === 0) scenery.push(bodyBounds(shape, state));
       if (norm(state.velocity) > speeds[0]) speeds.push(norm(state.velocity));

@@ -1,17 +1,4 @@
-// The page's words. Names come from the scene, so they are only ever set as text.
-
-const byId = (id) => document.getElementById(id);
-const frameText = (frame) => String(Number(frame.toFixed(3)));
-const timeText = (shot, frame) => `${((frame - shot.start_frame) / shot.fps).toFixed(2)} s`;
-
-// Handlers are never assigned to properties such as `onkeydown`. One of those that returns false cancels the event.
-const on = (target, type, handler) => target.addEventListener(type, handler);
-
-function element(tag, ...children) {
-  const made = document.createElement(tag);
-  made.append(...children);
-  return made;
-}
+// The summary of a shot, the card of the selected object, and the list of warnings.
 
 function showSummary(shot) {
   const deformables = shot.tracks.filter((track) => track.isDeformable).length;
@@ -30,30 +17,6 @@ function showSummary(shot) {
   if (shot.time_scale !== 1) parts.push(`time scale ${shot.time_scale}`);
   if (shot.omissions) parts.push(`to keep this page small, ${shot.omissions}`);
   byId("summary").textContent = parts.join(" · ");
-}
-
-function legendEntries({ shot, colour, action }) {
-  const MOST = 8;
-  if (colour === "sleep") return Object.entries(SLEEP_COLOURS);
-  if (colour === "speed")
-    return [0, 0.5, 1].map((share) => [`${rounded(share * action.topSpeed)} ${shot.units}/s`, speedColour(share)]);
-  const used = new Set(
-    shot.bodies.filter((body) => body.type !== "static").map((body) => shot.materials[body.material]),
-  );
-  const entries = [
-    ...[...used].filter(({ name }) => name).map((material) => [material.name, material.colour]),
-    ...shot.tracks.map((track) => [track.name, track.kind === "fire" ? glowColour(1300) : ownColour(track)]),
-  ];
-  return used.size + shot.tracks.length > MOST ? [] : entries;
-}
-
-function showLegend(view) {
-  const items = legendEntries(view).map(([name, colour]) => {
-    const swatch = element("i");
-    swatch.style.background = `rgb(${scale(colour, 255)})`;
-    return element("li", swatch, name);
-  });
-  byId("legend").replaceChildren(...items);
 }
 
 const numbers = (values, places) => values.map((value) => Number(value.toFixed(places))).join(", ");
@@ -87,45 +50,62 @@ function bodyFacts(shot, body, state) {
   };
 }
 
-function showSelection({ shot, states, selected, sample }) {
-  const card = byId("inspector");
-  card.hidden = selected < 0;
-  if (card.hidden) return;
+function forceFacts({ shot, sample, selected }) {
+  const marks = shot.forces.at(Math.floor(sample));
+  const [contacts, joints, bonds] = ["contacts", "joints", "bonds"].map((kind) =>
+    marks[kind].filter((mark) => touches(mark, selected)),
+  );
+  // Marks are in rising order.
+  const worst = (own, text) => {
+    if (own.length === 0) return "";
+    const { a, b, amount } = own.at(-1);
+    return `${own.length}, at most ${text(amount)}, with ${shot.bodies[a === selected ? b : a]?.name ?? "the world"}`;
+  };
+  const newtons = (force) => withPrefix(force, "N");
+  const net = contacts.reduce((sum, { b, vector }) => add(sum, scale(vector, b === selected ? 1 : -1)), [0, 0, 0]);
+  return {
+    Contacts: worst(contacts, newtons),
+    "Their sum": contacts.length > 0 ? `${numbers(net, norm(net) < 100 ? 2 : 0)} N` : "",
+    Joints: worst(joints, newtons),
+    Bonds: worst(bonds, (load) => `${rounded(100 * load, 2)}% loaded`),
+  };
+}
+
+// `more` are facts that only the page knows.
+function showSelection(view, more = {}) {
+  const { shot, states, selected, sample } = view;
   const object = shot.objects[selected];
-  const facts = Object.entries(
-    object instanceof Track ? trackFacts(object, object.stateAt(sample)) : bodyFacts(shot, object, states[selected]),
-  ).filter(([, text]) => text);
-  card.querySelector("h2").textContent = object.name;
-  card
-    .querySelector("dl")
-    .replaceChildren(...facts.flatMap(([name, text]) => [element("dt", name), element("dd", text)]));
+  byId("inspector").hidden = !object;
+  if (!object) return;
+  const facts =
+    object instanceof Track
+      ? trackFacts(object, object.stateAt(sample))
+      : { ...bodyFacts(shot, object, states[selected]), ...forceFacts(view) };
+  showSection("inspector", object.name, Object.entries({ ...more, ...facts }));
 }
 
-function showWarnings(warnings, visit) {
-  const count = byId("warning-count");
-  const list = byId("warnings");
-  count.hidden = warnings.length === 0;
-  count.textContent = `▲ ${counted(warnings.length, "warning", "warnings")}`;
-  on(count, "click", () => (list.hidden = !list.hidden));
-  for (const warning of warnings) {
-    const row = element("button", element("b", frameText(warning.frame)), warning.message);
-    on(row, "click", () => visit(warning));
-    list.append(row);
+class WarningList {
+  #warnings = null;
+
+  constructor(visit) {
+    this.visit = visit;
   }
-}
 
-function showTransport(frame, time, playing) {
-  byId("frame").textContent = frameText(frame);
-  byId("time").textContent = time;
-  byId("play").ariaPressed = playing;
-}
-
-function showClock({ shot, sample, playing }) {
-  const frame = shot.frameOf(Math.floor(sample));
-  showTransport(playing ? Math.floor(frame) : shot.frameOf(sample), timeText(shot, frame), playing);
-  Object.assign(byId("timeline"), {
-    ariaValueMin: shot.first_frame,
-    ariaValueMax: shot.last_frame,
-    ariaValueNow: frame,
-  });
+  show(warnings, chosen) {
+    const [count, list] = [byId("warning-count"), byId("warnings")];
+    if (warnings !== this.#warnings) {
+      this.#warnings = warnings;
+      count.hidden = warnings.length === 0;
+      count.textContent = `▲ ${counted(warnings.length, "warning", "warnings")}`;
+      const rows = warnings.map(({ frame, message }) => element("button", element("b", frameText(frame)), message));
+      rows.forEach((row, i) => on(row, "click", () => this.visit(i)));
+      list.replaceChildren(...rows);
+    }
+    list.hidden ||= count.hidden;
+    count.ariaExpanded = !list.hidden;
+    if (chosen === this.chosen) return;
+    this.chosen = chosen;
+    [...list.children].forEach((row, i) => (row.ariaCurrent = i === chosen));
+    list.children[chosen]?.scrollIntoView({ block: "nearest" });
+  }
 }

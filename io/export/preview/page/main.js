@@ -1,61 +1,55 @@
-// Starts the player, with the options that follow the # in the page's address.
+// Starts the player.
 
-function numbersIn(options, name) {
-  const numbers = options.get(name)?.split(",").filter(Boolean).map(Number) ?? [];
-  if (!numbers.every(Number.isFinite))
-    throw new Error(`"${name}" in the address takes numbers, with commas between them.`);
-  return numbers;
+function showFailedTest({ test, findings }, hasGolden) {
+  document.title = `${test} failed · kiln`;
+  showSection("about", `${test} failed`, []);
+  const lines = hasGolden ? findings : [...findings, "only the new bake is shown: no cache is stored as the golden"];
+  byId("findings").append(...lines.map((line) => element("li", line)));
 }
 
-function applyOptions(viewer, options) {
-  const { shot, camera } = viewer;
-  for (const setting of Object.keys(CHOICES)) viewer.choose(setting, options.get(setting));
-  const [frame] = numbersIn(options, "frame");
-  if (frame !== undefined) viewer.seek(shot.sampleOf(frame));
-
-  const [yaw = camera.yaw, pitch = camera.pitch, zoom = 1] = numbersIn(options, "camera");
-  const target = numbersIn(options, "target");
-  camera.orbit(yaw - camera.yaw, pitch - camera.pitch);
-  viewer.select(-1);
-  viewer.frameView(options.has("sheet") ? SHEET_ASPECT : undefined);
-  camera.zoom(zoom);
-  if (target.length === 3) camera.target = target;
-  viewer.select(shot.objects.findIndex(({ name }) => name === options.get("select")));
+// A wedge's page links to a variation with its settings, and with the outcomes that it missed.
+function variationOptions() {
+  const about = { settings: [], missed: null };
+  const show = () => {
+    byId("variation").hidden = about.settings.length === 0 && !about.missed;
+    if (byId("variation").hidden) return;
+    const facts = about.settings.map((setting) => setting.split(/=(.*)/s));
+    showSection("variation", "Variation", facts);
+    byId("missed").textContent = about.missed ?? "";
+  };
+  const option = (key, repeats) => ({
+    repeats,
+    read: (given) => show((about[key] = given)),
+    write: () => about[key],
+  });
+  return { setting: option("settings", true), missed: option("missed", false) };
 }
 
-function start() {
-  const addressOptions = () => new URLSearchParams(location.hash.slice(1));
-  const options = addressOptions();
-  const shot = new Shot();
-  const viewer = new Viewer(shot);
-  applyOptions(viewer, options);
-  if (options.has("sheet")) {
-    const frames = numbersIn(options, "sheet");
-    showSheet(viewer, frames.length > 0 ? frames : evenFrames(shot, 6), numbersIn(options, "width")[0] ?? 640);
+function start(baked, golden) {
+  const viewer = new Viewer(baked, golden);
+  const sheet = {};
+  viewer.address = new Address({
+    ...(golden && { bakes: choiceOption(viewer, "bakes") }),
+    ...viewOptions(viewer),
+    ...variationOptions(),
+    ...sheetOptions(baked, sheet),
+  });
+  if (viewer.address.read() && sheet.frames) {
+    on(window, "hashchange", () => location.reload());
+    showSheet(viewer, sheet);
     return;
   }
-  showSummary(shot);
-  showWarnings(shot.warnings, ({ frame, body = -1, object }) => {
-    viewer.seek(shot.sampleOf(frame));
-    viewer.select(shot.tracks.find(({ name }) => name === object)?.id ?? body);
-  });
+  viewer.address.follow((isSound) => isSound && sheet.frames && location.reload());
+  const failure = readJson(document, "failure");
+  if (failure) showFailedTest(failure, golden !== null);
+  showSummary(baked);
   bindControls(viewer);
-  on(window, "hashchange", () => applyOptions(viewer, addressOptions()));
-  if (!options.has("frame") && !matchMedia("(prefers-reduced-motion: reduce)").matches) viewer.togglePlay();
+  bindView(viewer, byId("view"), (across, down) => viewer.pick(across, down));
+  bindTimeline(viewer);
+  new ResizeObserver(() => viewer.redraw()).observe(byId("view"));
   byId("status").hidden = true;
-  window.kiln = viewer; // for the console, and for tests
 }
 
-function showFailure(reason) {
-  Object.assign(byId("status"), { hidden: false, textContent: `The preview cannot be shown: ${reason}` });
-}
-
-on(byId("view"), "webglcontextlost", () =>
-  showFailure("the graphics card was reset. Load the page again."),
-);
-try {
-  start();
-} catch (error) {
-  showFailure(error.message);
-  throw error;
-}
+// The textures are ready once the page has loaded.
+const shots = showingFailure(() => [new Shot(), byId("golden") && new Shot(byId("golden").content)]);
+on(window, "load", () => showingFailure(() => start(...shots)));

@@ -1,4 +1,4 @@
-// Vectors and quaternions (x, y, z, w) as plain arrays, and 4 x 4 matrices by columns.
+// Vectors and quaternions (x, y, z, w) as plain arrays.
 
 const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
 const add = (a, b) => [a[0] + b[0], a[1] + b[1], a[2] + b[2]];
@@ -33,41 +33,7 @@ function axesAbout(back, up) {
   return [right, cross(back, right), back];
 }
 
-function viewMatrix(axes, eye) {
-  const column = (i) => [...axes.map((axis) => axis[i]), 0];
-  return [...column(0), ...column(1), ...column(2), ...axes.map((axis) => -dot(axis, eye)), 1];
-}
-
-// `slopes` are the tangents of half the field of view, across and up.
-function perspective(slopes, near, far) {
-  const depth = near - far;
-  return [
-    1 / slopes[0],
-    0,
-    0,
-    0,
-    0,
-    1 / slopes[1],
-    0,
-    0,
-    0,
-    0,
-    (far + near) / depth,
-    -1,
-    0,
-    0,
-    (2 * far * near) / depth,
-    0,
-  ];
-}
-
-function orthographic(halfWidth, halfDepth) {
-  return [1 / halfWidth, 0, 0, 0, 0, 1 / halfWidth, 0, 0, 0, 0, -1 / halfDepth, 0, 0, 0, 0, 1];
-}
-
-function multiply(a, b) {
-  return a.map((_, i) => [0, 1, 2, 3].reduce((sum, k) => sum + a[4 * k + (i % 4)] * b[i - (i % 4) + k], 0));
-}
+const pointAt = (positions, i) => [positions[3 * i], positions[3 * i + 1], positions[3 * i + 2]];
 
 const rounded = (value, digits = 4) =>
   Number(value.toPrecision(digits)).toLocaleString("en", { maximumSignificantDigits: digits });

@@ -1,207 +1,115 @@
-// Draws a view in four passes: shadows, body numbers with depth, ambient occlusion, and the picture.
+// Draws views of any number of shots with three.js, and tells what is at a place in one.
 
-const SHADOW_SIZE = 3072;
+const SHADOW_SIZE = 2048;
 const SHADOW_REACH = 0.8; // around the target, in camera distances, as are the depths
 const DEPTH_RANGE = [0.02, 200];
 const SUN = { yaw: -38, pitch: 47 };
 
 class Renderer {
-  #drawables = new Map(); // by shot: its trails, its points, and its batches for each geometry
-  #targets = null;
+  #stages = new Map(); // by shot
+  #scene = new THREE.Scene();
+  #eye = new THREE.PerspectiveCamera(1, 1, ...DEPTH_RANGE);
+  #sun = new THREE.DirectionalLight(new THREE.Color(1, 0.93, 0.82), 1.05);
+  #sky = new THREE.HemisphereLight(new THREE.Color(0.44, 0.49, 0.6), new THREE.Color(0.22, 0.2, 0.2), 1);
+  #fire = new THREE.PointLight(new THREE.Color(1, 0.37, 0.08), 0, 1, 2);
+  #pixel = new THREE.WebGLRenderTarget(1, 1);
+  #uniforms = Object.fromEntries(
+    ["upward", "sun", "shadowTexel", "leastRadius", "nudge", "viewSize", "pixelRatio", "skipped"].map((name) => [name, {}]),
+  );
 
   constructor(canvas, shadowSize = SHADOW_SIZE) {
     const gl = canvas.getContext("webgl2", { alpha: false });
     if (!gl) throw new Error("this browser gives no WebGL 2. Turn on graphics acceleration, or try another browser.");
-    Object.assign(this, { gl, canvas, noVertices: gl.createVertexArray() });
-    this.shadows = new Target(gl, shadowSize, shadowSize, { depth: gl.LINEAR });
-    this.programs = {
-      shadow: new Program(gl, BODY_VERTEX, DEPTH_FRAGMENT),
-      bodyIdentity: new Program(gl, BODY_VERTEX, IDENTITY_FRAGMENT),
-      planeIdentity: new Program(gl, PLANE_VERTEX, IDENTITY_FRAGMENT),
-      occlusion: new Program(gl, SCREEN_VERTEX, OCCLUSION_FRAGMENT),
-      blur: new Program(gl, SCREEN_VERTEX, BLUR_FRAGMENT),
-      backdrop: new Program(gl, SCREEN_VERTEX, BACKDROP_FRAGMENT),
-      body: new Program(gl, BODY_VERTEX, BODY_FRAGMENT),
-      edge: new Program(gl, BODY_VERTEX, EDGE_FRAGMENT),
-      trail: new Program(gl, BODY_VERTEX, TRAIL_FRAGMENT),
-      plane: new Program(gl, PLANE_VERTEX, PLANE_FRAGMENT),
-    };
-    // These are compiled only for a shot that needs them.
-    const onDemand = (vertex, fragment, program = null) => () => (program ??= new Program(gl, vertex, fragment));
-    this.pointPrograms = {
-      beadIdentity: onDemand(SPRITE_VERTEX, BEAD_IDENTITY_FRAGMENT),
-      bead: onDemand(SPRITE_VERTEX, BEAD_FRAGMENT),
-      puff: onDemand(SPRITE_VERTEX, PUFF_FRAGMENT),
-      liquid: onDemand(BODY_VERTEX, LIQUID_FRAGMENT),
-    };
-    gl.enable(gl.DEPTH_TEST);
-    gl.depthFunc(gl.LEQUAL);
-    gl.blendFunc(gl.SRC_ALPHA, gl.ONE_MINUS_SRC_ALPHA);
+    Object.assign(this, { gl, canvas, three: new THREE.WebGLRenderer({ canvas, context: gl }) });
+    Object.assign(this.three, { autoClear: false, gammaOutput: true, gammaFactor: 2.2, toneMapping: THREE.NoToneMapping });
+    Object.assign(this.three.shadowMap, { enabled: true, autoUpdate: false });
+    const { shadow } = Object.assign(this.#sun, { castShadow: true });
+    const [left, right] = [-SHADOW_REACH, SHADOW_REACH];
+    Object.assign(shadow.camera, { left, right, bottom: left, top: right, near: -9, far: 11 });
+    shadow.mapSize.set(shadowSize, shadowSize);
+    this.#uniforms.shadowTexel.value = (2 * SHADOW_REACH) / shadowSize;
+    this.#scene.add(this.#sun, this.#sky, this.#fire);
   }
 
-  resize(width, height) {
-    if (this.#targets && this.canvas.width === width && this.canvas.height === height) return;
-    const { gl } = this;
-    Object.assign(this.canvas, { width, height });
-    Object.values(this.#targets ?? {}).forEach((target) => target.release());
-    this.#targets = {
-      identities: new Target(gl, width, height, { colour: gl.NEAREST, depth: gl.NEAREST }),
-      occlusion: new Target(gl, width, height, { colour: gl.LINEAR }),
-      blurred: new Target(gl, width, height, { colour: gl.LINEAR }),
-    };
+  // In the page's pixels, each of which has `pixelRatio` of the picture's along its side.
+  resize(width, height, pixelRatio = Math.min(devicePixelRatio, 2)) {
+    const size = [width, height].map((side) => Math.max(1, Math.round(side * pixelRatio)));
+    if (this.canvas.width !== size[0] || this.canvas.height !== size[1]) this.three.setSize(...size, false);
+    this.#uniforms.viewSize.value = size;
+    this.#uniforms.pixelRatio.value = pixelRatio;
   }
 
-  draw(view) {
-    const { gl } = this;
-    const { shot, geometry } = view;
-    if (!this.#drawables.has(shot)) {
-      this.#drawables.set(shot, { trails: makeTrails(gl, shot), points: new PointStage(gl, shot) });
+  // Draws a view, with another as a ghost in it if one is given. Returns the paints that it used.
+  draw(view, ghost = null) {
+    const stage = this.#prepare(view);
+    const { centre, area } = stage.flame;
+    this.#fire.position.fromArray(scale(centre, 1 / (area || 1)));
+    Object.assign(this.#fire, { intensity: area > 0 ? 1.2 : 0, distance: Math.min(4 * Math.sqrt(area), 1) + 1e-6 });
+    this.#clear(BACKDROP_COLOUR);
+    this.three.shadowMap.needsUpdate = true;
+    this.#render(stage, "picture", view);
+    const paints = new Set(stage.legend);
+    if (ghost) {
+      // It is pushed back a little, so that it is hidden wherever the two agree.
+      const behind = { depthTest: true, polygonOffset: true, polygonOffsetFactor: 1, polygonOffsetUnits: 4 };
+      this.#render(this.#prepare({ ...ghost, markOf: () => GHOST }), "silhouette", ghost, behind);
+      paints.add(MARK_PAINTS[GHOST]);
     }
-    const { points } = this.#drawables.get(shot);
-    const batches = (this.#drawables.get(shot)[geometry] ??= [
-      ...makeBatches(gl, shot, geometry),
-      ...makeDebrisBatches(gl, shot),
-    ]);
-    for (const part of [...batches, points]) part.update(view);
-    const planes = planesOf(view);
-    const floors = planes.filter((plane) => plane.planeOpacity === FLOOR);
-    const walls = planes.filter((plane) => plane.planeOpacity !== FLOOR);
-    const uniforms = { ...this.#uniforms(view), firelight: points.firelight };
-    this.#drawShadows(batches, points, uniforms);
-    this.#drawIdentities(batches, points, floors, uniforms);
-    this.#drawOcclusion(uniforms);
-    this.#drawPicture(batches, points, floors, uniforms, view);
-    this.#drawOverlays(batches, walls, uniforms, view);
-    this.#drawLiquidsAndPuffs(points, uniforms);
+    if (view.marks.size > 0) this.#render(stage, "silhouette", view, { depthTest: false, polygonOffset: false });
+    for (const mark of view.marks.values()) paints.add(MARK_PAINTS[mark]);
+    if (view.overlays.size > 0) this.#render(stage, "overlay", view);
+    return paints;
   }
 
-  // The body last drawn at this place, given in shares of the canvas from its top left, or -1.
-  bodyAt(across, down) {
-    const { gl, canvas } = this;
+  // The object at a place, given in shares of the canvas from its top left, or -1. The object `skipped` is not there.
+  objectAt(view, across, down, skipped = -1) {
+    const { three, canvas } = this;
+    const stage = this.#prepare(view);
     const pixel = new Uint8Array(4);
-    gl.bindFramebuffer(gl.FRAMEBUFFER, this.#targets.identities.framebuffer);
-    gl.readPixels(across * canvas.width, (1 - down) * canvas.height, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, pixel);
+    this.#uniforms.skipped.value = skipped + 1;
+    this.#eye.setViewOffset(canvas.width, canvas.height, across * canvas.width - 0.5, down * canvas.height - 0.5, 1, 1);
+    three.setRenderTarget(this.#pixel);
+    this.#clear([0, 0, 0], 0);
+    this.#render(stage, "identity", view);
+    three.readRenderTargetPixels(this.#pixel, 0, 0, 1, 1, pixel);
+    three.setRenderTarget(null);
+    this.#eye.clearViewOffset();
     return new DataView(pixel.buffer).getUint32(0, true) - 1;
   }
 
-  #uniforms({ camera, selected }) {
+  #clear(colour, opacity = 1) {
+    this.three.setClearColor(new THREE.Color(...colour), opacity);
+    this.three.state.buffers.depth.setMask(true);
+    this.three.clear();
+  }
+
+  // Aims the camera and the lights, and returns the view's stage, brought up to date.
+  #prepare(view) {
+    const { camera, shot } = view;
     const { width, height } = this.canvas;
-    const { axes, upward } = camera;
-    const slopes = [(VIEW_SLOPE * width) / height, VIEW_SLOPE];
+    const slope = slopeFor(width / height);
     const sun = camera.direction(SUN.yaw, SUN.pitch);
-    return {
-      projection: multiply(perspective(slopes, ...DEPTH_RANGE), viewMatrix(axes, axes[2])),
-      sunProjection: multiply(orthographic(SHADOW_REACH, 10), viewMatrix(axesAbout(sun, upward), [0, 0, 0])),
-      axes,
-      leastRadius: (1.7 * VIEW_SLOPE) / height,
-      eye: axes[2],
-      upward,
-      sun,
-      slopes,
-      depthRange: DEPTH_RANGE,
-      viewSize: [width, height],
-      selected: selected + 1,
-      shadowTexel: (2 * SHADOW_REACH) / this.shadows.width,
-      shadows: this.shadows.depth,
-      depths: this.#targets.identities.depth,
-      source: this.#targets.occlusion.colour,
-      openness: this.#targets.blurred.colour,
-    };
+    Object.assign(this.#eye, { fov: 2 * THREE.Math.radToDeg(Math.atan(slope)), aspect: width / height });
+    this.#eye.updateProjectionMatrix();
+    this.#eye.position.fromArray(camera.axes[2]);
+    for (const { up } of [this.#eye, this.#sun.shadow.camera]) up.fromArray(camera.upward);
+    this.#eye.lookAt(0, 0, 0);
+    this.#sun.position.fromArray(sun);
+    this.#sky.position.fromArray(camera.upward);
+    const values = { upward: camera.upward, sun, leastRadius: (1.7 * slope) / height, nudge: (3 * DEPTH_RANGE[0]) / height };
+    for (const [name, value] of Object.entries(values)) this.#uniforms[name].value = value;
+
+    if (!this.#stages.has(shot)) this.#stages.set(shot, new Stage(shot, this.#uniforms));
+    const stage = this.#stages.get(shot);
+    // The height of one of the page's pixels at the target, in the scene's unit.
+    stage.update({ ...view, pixelSize: (2 * slope * camera.distance * this.#uniforms.pixelRatio.value) / height });
+    return stage;
   }
 
-  #drawShadows(batches, { skins, beads }, { sunProjection: projection, sun, upward }) {
-    this.shadows.begin();
-    this.programs.shadow.use({ projection });
-    for (const solid of [...batches, ...skins]) solid.drawFaces();
-    beads.draw(this.pointPrograms.beadIdentity, { projection, leastRadius: 0 }, axesAbout(sun, upward));
-  }
-
-  #drawIdentities(batches, { skins, beads }, floors, uniforms) {
-    this.#targets.identities.begin();
-    this.programs.bodyIdentity.use(uniforms);
-    for (const solid of [...batches, ...skins]) solid.drawFaces();
-    beads.draw(this.pointPrograms.beadIdentity, uniforms, uniforms.axes);
-    this.#drawPlanes(this.programs.planeIdentity, floors, uniforms);
-  }
-
-  #drawOcclusion(uniforms) {
-    this.#targets.occlusion.begin();
-    this.#fillScreen(this.programs.occlusion, uniforms);
-    this.#targets.blurred.begin();
-    this.#fillScreen(this.programs.blur, uniforms);
-  }
-
-  #drawPicture(batches, { skins, beads }, floors, uniforms, view) {
-    const { gl, canvas, programs } = this;
-    beginDrawing(gl, null, canvas.width, canvas.height);
-    programs.body.use({ ...uniforms, marking: [0, 0, 0, 0], lining: [0, 0, 0, 0], backShade: 0.25 });
-    for (const skin of skins) {
-      programs.body.use({ gloss: skin.track.kind === "cloth" ? 0.15 : 1 }); // a highlight would show its triangles
-      skin.drawFaces();
-    }
-    programs.body.use({ backShade: 0, gloss: 1 });
-    for (const batch of batches) {
-      const { middle, round, triangles, inner_triangles, inner_material } = batch.shape;
-      const firstInner = triangles.length - (view.colour === "material" ? 3 * inner_triangles : 0);
-      programs.body.use({ marking: [...middle, round ? 0.2 : 0], lining: [0, 0, 0, 0] });
-      batch.drawFaces(0, firstInner);
-      if (firstInner === triangles.length) continue;
-      programs.body.use({ lining: [...toLinear(view.shot.materials[inner_material].colour), 1] });
-      batch.drawFaces(firstInner);
-    }
-    beads.draw(this.pointPrograms.bead, uniforms, uniforms.axes);
-    this.#drawPlanes(programs.plane, floors, uniforms);
-    this.#fillScreen(programs.backdrop, uniforms);
-  }
-
-  #drawOverlays(batches, walls, uniforms, view) {
-    const { gl, canvas, programs } = this;
-    gl.enable(gl.BLEND);
-    gl.depthMask(false);
-    programs.edge.use({ ...uniforms, nudge: (3 * DEPTH_RANGE[0]) / canvas.height });
-    for (const batch of batches) {
-      // Edges fade as they crowd together on the screen.
-      const pixels = (norm(batch.shape.halfSize) * canvas.height) / (view.camera.distance * VIEW_SLOPE);
-      programs.edge.use({ edgeOpacity: clamp((0.06 * pixels) / Math.sqrt(batch.edgeIndexCount + 1), 0, 0.26) });
-      batch.drawEdges();
-    }
-    programs.trail.use(uniforms);
-    for (const trail of this.#drawables.get(view.shot).trails) trail.draw(view);
-    this.#drawPlanes(programs.plane, walls, uniforms);
-    gl.depthMask(true);
-    gl.disable(gl.BLEND);
-  }
-
-  #drawLiquidsAndPuffs({ liquids, puffs }, uniforms) {
-    const { gl } = this;
-    gl.enable(gl.BLEND);
-    if (liquids.length > 0) this.pointPrograms.liquid().use(uniforms);
-    // Depths go first, so that only the nearest of a liquid's layers is blended.
-    for (const paints of [false, true]) {
-      gl.colorMask(paints, paints, paints, paints);
-      for (const liquid of liquids) liquid.drawFaces();
-    }
-    gl.depthMask(false);
-    gl.blendFunc(gl.ONE, gl.ONE_MINUS_SRC_ALPHA);
-    puffs.draw(this.pointPrograms.puff, uniforms, uniforms.axes);
-    gl.blendFunc(gl.SRC_ALPHA, gl.ONE_MINUS_SRC_ALPHA);
-    gl.depthMask(true);
-    gl.disable(gl.BLEND);
-  }
-
-  #drawPlanes(program, planes, uniforms) {
-    const { gl } = this;
-    gl.bindVertexArray(this.noVertices);
-    gl.enable(gl.CULL_FACE);
-    for (const plane of planes) {
-      program.use({ ...uniforms, ...plane });
-      gl.drawArrays(gl.TRIANGLE_STRIP, 0, 4);
-    }
-  }
-
-  #fillScreen(program, uniforms) {
-    this.gl.bindVertexArray(this.noVertices);
-    program.use(uniforms);
-    this.gl.drawArrays(this.gl.TRIANGLES, 0, 3);
+  #render(stage, pass, view, settings) {
+    stage.dress(pass, view, settings);
+    this.#scene.add(stage.group);
+    this.three.render(this.#scene, this.#eye);
+    this.#scene.remove(stage.group);
   }
 }

@@ -5,13 +5,6 @@ const RECORD = CHANNELS + 1; // the flags come last
 const [ASLEEP, ABSENT, UNCHANGED] = [1, 2, 4];
 const CHUNKS_KEPT = 3;
 
-function fromBase64(text) {
-  const characters = atob(text);
-  const bytes = new Uint8Array(characters.length);
-  for (let i = 0; i < bytes.length; ++i) bytes[i] = characters.charCodeAt(i);
-  return bytes;
-}
-
 // Returns an array of records for each sample.
 function unpackChunk(bytes, bodyCount, quanta) {
   let at = 0;
@@ -43,45 +36,35 @@ function unpackChunk(bytes, bodyCount, quanta) {
   return samples;
 }
 
-const readFloats = (text) => new Float32Array(fromBase64(text).buffer);
-
-function readShape(element) {
-  const shape = JSON.parse(element.textContent);
-  const positions = readFloats(shape.positions);
-  const low = [Infinity, Infinity, Infinity];
-  const high = scale(low, -1);
-  positions.forEach((value, i) => {
-    low[i % 3] = Math.min(low[i % 3], value);
-    high[i % 3] = Math.max(high[i % 3], value);
-  });
-  const empty = positions.length === 0;
-  return {
-    ...shape,
-    positions,
-    normals: readFloats(shape.normals),
-    keys: shape.keys.map((key) => ({ sample: key.sample, arrays: [key.positions, key.normals].map(readFloats) })),
-    triangles: new Uint32Array(fromBase64(shape.triangles).buffer),
-    middle: empty ? [0, 0, 0] : mix(low, high, 0.5),
-    halfSize: empty ? [0, 0, 0] : scale(subtract(high, low), 0.5),
-  };
-}
-
 const centreOf = (body, { position, rotation }) => add(position, rotate(rotation, body.centre));
 
 class Shot {
   #chunks;
   #unpacked = new Map(); // by chunk, the least recently used first
+  #last = null; // the states that were last asked for
 
   constructor(root = document) {
     this.#chunks = root.querySelectorAll("script.motion");
-    Object.assign(this, JSON.parse(root.getElementById("shot").textContent));
-    this.shapes = Array.from(root.querySelectorAll("script.shape"), readShape);
+    Object.assign(this, readJson(root, "shot"));
+    this.meshes = Array.from(root.querySelectorAll("script.mesh"), readMesh);
+    this.images = Array.from(root.querySelectorAll("script.image"), readImage);
+    this.forces = new Forces(root.querySelectorAll("script.forces"));
     this.lastSample = this.energy.length - 1;
     this.upward = this.up === "y" ? [0, 1, 0] : [0, 0, 1];
-    this.tracks = (this.tracks ?? []).map(
-      (track, i) => new Track(track, this.bodies.length + i, root.querySelectorAll(`script.track-${i}`), this),
-    );
+    this.tracks = this.tracks.map((track, i) => {
+      const chunks = root.querySelectorAll(`script.track-${i}`);
+      return new Track({ ...track, ...this.track_meshes[i] }, this.bodies.length + i, chunks, this);
+    });
     this.objects = [...this.bodies, ...this.tracks]; // by the numbers that they are selected with
+    this.ids = new Map(this.objects.map(({ name }, id) => [name, id]));
+  }
+
+  // Of all that a warning is about, which its words may add to.
+  namesIn({ body, other, object, message }) {
+    const quoted = Array.from(message.matchAll(/(joint )?"([^"]*)"/g), ([, isJoint, name]) => (isJoint ? null : name));
+    const track = this.tracks.find(({ name }) => name === object);
+    const names = [track?.name, this.bodies[body]?.name, this.bodies[other]?.name, ...quoted];
+    return [...new Set(names)].filter((name) => this.ids.has(name));
   }
 
   // What the page has left out to stay small, or "".
@@ -93,7 +76,8 @@ class Shot {
         const points = form === "surface" ? "surface's vertices" : "particles";
         return `${name} shows as few as ${rounded(100 * share, 2)}% of its ${points}`;
       });
-    return [...stride, ...thinned].join("; ");
+    const forces = this.fewest_forces > 0 ? [`overlays show as few as the ${rounded(this.fewest_forces)} greatest`] : [];
+    return [...stride, ...thinned, ...forces].join("; ");
   }
 
   frameOf(sample) {
@@ -101,11 +85,18 @@ class Shot {
   }
 
   sampleOf(frame) {
-    return clamp((frame - this.first_frame) * this.samples_per_frame, 0, this.lastSample);
+    const sample = clamp((frame - this.first_frame) * this.samples_per_frame, 0, this.lastSample);
+    const nearest = Math.round(sample);
+    return Math.abs(sample - nearest) < 1e-3 * this.samples_per_frame ? nearest : sample; // frames are written rounded
   }
 
   // Every body's state. Between two samples, poses are interpolated about each body's centre.
   statesAt(sample) {
+    if (this.#last?.sample !== sample) this.#last = { sample, states: this.#interpolated(sample) };
+    return this.#last.states;
+  }
+
+  #interpolated(sample) {
     const whole = Math.floor(sample);
     const states = this.#statesIn(whole);
     if (sample === whole) return states;

@@ -1,80 +1,65 @@
-// Draws a deformable or a liquid's surface, as a single instance for BODY_VERTEX.
+// Draws a deformable or a liquid's surface.
 
-const PLAIN_COLOURS = { liquid: [0.2, 0.55, 0.85], fire: [0.68, 0.68, 0.7] }; // for a material with none; fire's smoke
-
-// In sRGB, as is trackColour.
-function ownColour(track) {
-  return (!track.coloured && PLAIN_COLOURS[track.kind]) || track.shot.materials[track.material].colour;
-}
-
-function trackColour({ colour }, track, state) {
-  if (colour === "material") return ownColour(track);
-  return colour === "sleep" ? SLEEP_COLOURS[state.asleep ? "asleep" : "awake"] : SCENERY_COLOUR;
-}
-
-// The height of a pixel at the camera's target, in the scene's unit.
-const pixelSize = (gl, camera) => (2 * VIEW_SLOPE * camera.distance) / gl.canvas.height;
+const LIQUID_SETTINGS = { roughness: 0.12, transparent: true, opacity: 0.78 };
 
 class Skin {
   #state = null;
   #radius = 0;
 
-  constructor(gl, track) {
-    Object.assign(this, { gl, track, vertexArray: gl.createVertexArray() });
-    gl.bindVertexArray(this.vertexArray);
-    this.buffers = [0, 1, 4].map((location) => {
-      const buffer = makeBuffer(gl, gl.ARRAY_BUFFER, 0);
-      gl.enableVertexAttribArray(location);
-      gl.vertexAttribPointer(location, location === 4 ? 4 : 3, gl.FLOAT, false, 0, 0);
-      return buffer;
+  constructor(stage, track) {
+    const mesh = stage.shot.meshes[track.mesh];
+    Object.assign(this, { stage, track, parts: mesh?.parts ?? [{}] });
+    this.geometries = this.parts.map(({ look, triangles }) => {
+      const geometry = mesh ? geometryOf(mesh, triangles) : new THREE.InstancedBufferGeometry();
+      if (track.isDeformable) {
+        const roughness = track.kind === "cloth" ? 1 : 0.6; // a highlight would show the triangles of cloth
+        stage.addSolid(this, geometry, { look, side: THREE.DoubleSide, roughness, showsSpeeds: true });
+        return geometry;
+      }
+      // Depths go first, so that only the nearest of a liquid's layers is blended.
+      const depths = stage.materials.painted({ transparent: true, colorWrite: false });
+      stage.add(this, new THREE.Mesh(geometry), (pass) => (pass === "picture" ? depths : null)).renderOrder = 1;
+      stage.addSolid(this, geometry, { side: THREE.FrontSide, ...LIQUID_SETTINGS }).renderOrder = 2;
+      return geometry;
     });
-    makeBuffer(gl, gl.ELEMENT_ARRAY_BUFFER, 0);
+    this.ownColours = mesh?.colours;
+  }
+
+  #fill(name, numbers, size) {
+    for (const geometry of this.geometries) fill(geometry, name, numbers, size);
   }
 
   update(view) {
-    const { gl, track } = this;
-    const { target, distance } = view.camera;
+    const { stage, track } = this;
     const state = track.stateAt(view.sample);
-    gl.bindVertexArray(this.vertexArray);
     if (track.isDeformable ? state.count !== this.#state?.count : state.links !== this.#state?.links) {
       this.surface = surfaceOf(track, state);
-      gl.bufferData(gl.ELEMENT_ARRAY_BUFFER, this.surface.triangles, gl.DYNAMIC_DRAW);
+      if (this.surface.triangles) this.#fill("index", this.surface.triangles);
     }
-    const origin = state.count > 0 ? pointAt(state.positions, 0) : target;
+    const origin = state.count > 0 ? pointAt(state.positions, 0) : view.camera.target;
     // A hair is drawn a pixel wide at least.
-    const radius = track.form === "strands" ? Math.max(track.width, pixelSize(gl, view.camera)) / 2 : 0;
+    const radius = track.form === "strands" ? Math.max(track.width, view.pixelSize) / 2 : 0;
     if (state !== this.#state || radius !== this.#radius) {
       const positions = new Float32Array(3 * state.count).map((_, i) => state.positions[i] - origin[i % 3]);
-      this.surface.shape(positions, radius).forEach((data, i) => this.#fill(i, data));
+      const [vertices, normals] = this.surface.shape(positions, radius);
+      this.#fill("position", vertices, 3);
+      this.#fill("normal", normals, 3);
     }
     [this.#state, this.#radius] = [state, radius];
-    this.placement = [...scale(subtract(origin, target), 1 / distance), 1 / distance];
-    this.paint = [...toLinear(trackColour(view, track, state)), track.id + 1];
-    if (view.colour === "speed" && track.isDeformable) this.#paintSpeeds(view);
-    else gl.disableVertexAttribArray(4);
+
+    const paint = trackPaint(view, track, state);
+    const row = stage.poses.take(1);
+    stage.poses.place(row, view.camera, origin);
+    stage.poses.paint(row, view, track.id, paint?.colour ?? [1, 1, 1]);
+    for (const geometry of this.geometries) setRows(geometry, state.count > 0 ? [row] : []);
+    const colours = paint ? this.ownColours : this.#speedColours(view);
+    if (colours) this.#fill("color", colours, 3);
+    if (state.count > 0) for (const shown of paintsOf(view, this, paint ?? speedScale(view))) stage.legend.add(shown);
   }
 
-  #fill(buffer, data) {
-    this.gl.bindBuffer(this.gl.ARRAY_BUFFER, this.buffers[buffer]);
-    this.gl.bufferData(this.gl.ARRAY_BUFFER, data, this.gl.DYNAMIC_DRAW);
-  }
-
-  #paintSpeeds({ action }) {
-    const paints = new Float32Array(4 * this.surface.sources.length).fill(this.track.id + 1);
-    this.surface.sources.forEach((point, i) =>
-      paints.set(toLinear(speedColour(this.#state.speeds[point] / action.topSpeed)), 4 * i),
-    );
-    this.#fill(2, paints);
-    this.gl.enableVertexAttribArray(4);
-  }
-
-  drawFaces() {
-    const { gl } = this;
-    switchTo(gl, gl.CULL_FACE, this.track.form === "surface");
-    gl.bindVertexArray(this.vertexArray);
-    gl.vertexAttrib4f(2, ...this.placement);
-    gl.vertexAttrib4f(3, 0, 0, 0, 1);
-    gl.vertexAttrib4f(4, ...this.paint);
-    gl.drawElements(gl.TRIANGLES, this.surface.triangles.length, gl.UNSIGNED_INT, 0);
+  #speedColours(view) {
+    const colours = new Float32Array(3 * this.surface.sources.length);
+    this.surface.sources.forEach((point, i) => colours.set(toLinear(speedColour(view, this.#state.speeds[point])), 3 * i));
+    return colours;
   }
 }

@@ -1,9 +1,7 @@
-// The surfaces that are drawn over a track's points. Each has `triangles`, `sources` (the point that each vertex
-// belongs to), and `shape`, which gives the vertices and their normals from the points' positions.
+// The surfaces that are drawn over a track's points. Each has `sources` (the point that each vertex belongs to),
+// `shape`, which gives the vertices and their normals from the points' positions, and `triangles` unless a mesh has them.
 
 const CREASE_COSINE = Math.cos(radians(50));
-
-const pointAt = (positions, i) => [positions[3 * i], positions[3 * i + 1], positions[3 * i + 2]];
 
 // Weighted by area. This runs for every picture, so it makes no arrays on the way.
 function vertexNormals(p, triangles) {
@@ -48,7 +46,7 @@ function creasedSurface(corners, start) {
     return side.vertex;
   });
   const shape = (positions) => {
-    const vertices = new Float32Array(3 * sources.length).map((_, i) => positions[3 * sources[(i / 3) | 0] + (i % 3)]);
+    const vertices = gathered(positions, sources, 3);
     return [vertices, vertexNormals(vertices, triangles)];
   };
   return { triangles, sources, shape };
@@ -101,7 +99,27 @@ function tubeSurface(starts) {
   return { triangles: Uint32Array.from(triangles), sources, shape };
 }
 
+// An artist's mesh, whose vertices are split along the seams of its UVs. Those are shaded as if they were not.
+function dressedSurface(mesh, points) {
+  const sources = Array.from(mesh.followed, (point) => points[point]);
+  const atPoint = new Map();
+  const welds = sources.map((point, vertex) => {
+    if (!atPoint.has(point)) atPoint.set(point, []);
+    const normal = pointAt(mesh.normals, vertex);
+    const twin = atPoint.get(point).find((other) => dot(pointAt(mesh.normals, other), normal) > 0.97);
+    if (twin === undefined) atPoint.get(point).push(vertex);
+    return twin ?? vertex;
+  });
+  const welded = mesh.triangles.map((vertex) => welds[vertex]);
+  const shape = (positions) => {
+    const vertices = gathered(positions, sources, 3);
+    return [vertices, gathered(vertexNormals(vertices, welded), welds, 3)];
+  };
+  return { sources, shape };
+}
+
 function surfaceOf(track, state) {
+  if (track.mesh !== undefined) return dressedSurface(track.shot.meshes[track.mesh], track.pointsWith(state.count));
   if (track.form === "strands") return tubeSurface(track.strand_starts);
   if (track.form === "surface") return smoothSurface(state.triangles, state.count);
   const triangles = track.trianglesWith(state.count);

@@ -18,7 +18,7 @@ function roundStep(least) {
 
 function withPrefix(value, unit) {
   const prefixes = ["n", "µ", "m", "", "k", "M", "G"];
-  if (Math.abs(value) < 1e-9) return `0 ${unit}`;
+  if (!(Math.abs(value) >= 1e-9)) return `0 ${unit}`;
   const thousands = clamp(Math.floor(Math.log10(Math.abs(value)) / 3), -3, 3);
   return `${rounded(value / 1000 ** thousands, 3)} ${prefixes[thousands + 3]}${unit}`;
 }

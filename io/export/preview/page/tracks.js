@@ -1,7 +1,6 @@
 // A deformable, a set of particles or a liquid, through the shot. point_packer.h describes how it is packed.
 
 const SAMPLES_KEPT = 3;
-const readIndices = (text = "") => new Uint32Array(fromBase64(text).buffer);
 
 const unitQuaternion = (parts) => parts.map((part) => part / Math.hypot(...parts));
 
@@ -92,7 +91,7 @@ class Track {
 
   constructor(description, id, chunks, shot) {
     Object.assign(this, description, { id, shot, lastKey: Math.ceil(shot.lastSample / description.stride) });
-    for (const name of ["triangles", "strand_starts", "splits"]) this[name] = readIndices(description[name]);
+    for (const name of ["triangles", "strand_starts", "splits"]) this[name] = readArray(Uint32Array, description[name]);
     this.isDeformable = "points" in description;
     this.#chunks = chunks;
   }
@@ -155,6 +154,15 @@ class Track {
       }
     }
     return triangles;
+  }
+
+  // For each point that it ever has, the one that stands for it while it has only `count`.
+  pointsWith(count) {
+    const points = Array.from({ length: this.points }, (_, point) => point);
+    for (let at = 0; at < this.splits.length; at += 2 + this.splits[at + 1]) {
+      points.push(points.length < count ? points.length : points[this.splits[at]]);
+    }
+    return points;
   }
 
   boundsAt(sample) {

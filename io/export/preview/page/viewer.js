@@ -1,79 +1,83 @@
-// The preview's player, which shows one bake.
+// The preview's player, which shows one bake, or that of a failed test together with its golden.
 
 class Viewer extends Player {
-  sample = 0; // fractional between two samples
-  selected = -1;
+  sample = 0; // of the new bake; fractional between two
+  bakes = "both";
 
-  constructor(shot) {
+  constructor(baked, golden) {
     super();
-    this.shot = shot;
-    this.action = measureAction(shot);
-    this.camera = new Camera(shot.upward);
+    Object.assign(this, { baked, golden, action: measureAction(baked) });
+    this.camera = new Camera(baked.upward);
     this.renderer = new Renderer(byId("view"));
-    this.timeline = new Timeline(byId("timeline"), shot);
-    this.states = shot.statesAt(0);
-    this.choose("colour", "material");
-    this.choose("geometry", shot.geometry);
+    this.timeline = new Timeline(byId("timeline"), baked);
+    byId("bakes").hidden = !golden;
+  }
+
+  get shot() {
+    return this.golden && this.bakes === "golden" ? this.golden : this.baked;
+  }
+
+  get frame() {
+    return this.baked.frameOf(this.sample);
+  }
+
+  get view() {
+    return this.#viewAtFrame(this.shot);
   }
 
   get canPlay() {
-    return this.shot.lastSample > 0;
+    return this.baked.lastSample > 0;
   }
 
-  choose(setting, value) {
-    super.choose(setting, value);
-    showLegend(this);
-  }
-
-  select(id) {
-    this.selected = id;
-    this.redraw();
+  #viewAtFrame(shot) {
+    return this.viewOf(shot, shot === this.baked ? this.sample : shot.sampleOf(this.frame));
   }
 
   // Stops at a sample.
   seek(sample) {
     this.playing = false;
-    this.#moveTo(clamp(sample, 0, this.shot.lastSample));
+    this.sample = clamp(sample, 0, this.baked.lastSample);
+    this.redraw();
+  }
+
+  seekFrame(frame) {
+    this.seek(this.baked.sampleOf(frame));
   }
 
   step(samples) {
     this.seek(Math.floor(this.sample) + samples);
   }
 
-  #selectedBounds() {
-    const object = this.shot.objects[this.selected];
-    if (object instanceof Track) return object.boundsAt(this.sample);
-    const shape = this.shot.shapes[object?.[this.geometry]];
-    return shape?.positions.length > 0 ? bodyBounds(shape, this.states[this.selected]) : null;
-  }
-
-  // Frames what is selected, or else all the action.
-  frameView(aspect = this.renderer.canvas.clientWidth / this.renderer.canvas.clientHeight) {
-    const bounds = this.#selectedBounds();
-    this.camera.frame(bounds ?? this.action, aspect);
-    if (bounds && this.selected < this.shot.bodies.length) this.camera.zoom(0.4);
-    this.redraw();
-  }
-
   advance(seconds) {
-    const { fps, samples_per_frame: perFrame, lastSample } = this.shot;
+    const { fps, samples_per_frame: perFrame, lastSample } = this.baked;
     // The last sample is shown before the loop starts again.
-    this.#moveTo(this.sample === lastSample ? 0 : Math.min(lastSample, this.sample + seconds * fps * perFrame));
+    this.sample = this.sample === lastSample ? 0 : Math.min(lastSample, this.sample + seconds * fps * perFrame);
   }
 
-  #moveTo(sample) {
-    this.sample = sample;
-    this.states = this.shot.statesAt(sample);
-    this.redraw();
+  // How far the selected body is from where the golden has it.
+  #goldenFacts() {
+    if (!this.golden) return {};
+    const [now, before] = [this.baked, this.golden].map((shot) => this.#viewAtFrame(shot));
+    const [state, old] = [now, before].map(({ states, selected }) => states[selected]);
+    if (!state || !old) return { Golden: now.selected < 0 ? "only it has this" : before.selected < 0 ? "lacks this" : "" };
+    const [a, b] = [state, old].map(({ rotation }) => new THREE.Quaternion(...rotation).normalize());
+    const metres = norm(subtract(state.position, old.position)) * this.baked.metres_per_unit;
+    return { "Off the golden": `${withPrefix(metres, "m")}, ${numbers([THREE.Math.radToDeg(a.angleTo(b))], 2)}°` };
+  }
+
+  drawPicture() {
+    return this.renderer.draw(this.view, this.golden && this.bakes === "both" ? this.#viewAtFrame(this.golden) : null);
   }
 
   paint() {
-    if (!this.renderer.canvas.isConnected) return; // a contact sheet has taken its place
-    const pixels = (size) => Math.max(1, Math.round(size * Math.min(devicePixelRatio, 2)));
-    this.renderer.resize(pixels(this.renderer.canvas.clientWidth), pixels(this.renderer.canvas.clientHeight));
-    this.renderer.draw(this);
+    const { baked, renderer, playing } = this;
+    this.showPanel(this.#goldenFacts());
+    renderer.resize(renderer.canvas.clientWidth, renderer.canvas.clientHeight);
+    this.showLegend(this.drawPicture());
     this.timeline.draw(this.sample);
-    showClock(this);
-    showSelection(this);
+    const frame = baked.frameOf(Math.floor(this.sample));
+    showTransport(playing ? Math.floor(frame) : this.frame, timeText(baked, frame), playing);
+    const range = { ariaValueMin: baked.first_frame, ariaValueMax: baked.last_frame };
+    Object.assign(byId("timeline"), { ...range, ariaValueNow: frame });
   }
 }

@@ -11,51 +11,46 @@ function columnsFor({ axes, variations }) {
   // Otherwise the tiles are as large as they can be with all of them in sight.
   const { clientWidth, clientHeight } = document.querySelector("main");
   const height = (columns) =>
-    Math.ceil(variations.length / columns) * (clientWidth / columns / TILE_ASPECT + CAPTION_HEIGHT);
+    Math.ceil(variations.length / columns) * (clientWidth / columns / VIEW_ASPECT + CAPTION_HEIGHT);
   let columns = 1;
   while (columns < most && (height(columns) > clientHeight || (last === 2 && columns % 2))) ++columns;
   return columns;
 }
 
-function startWall(tiles, options) {
-  const wall = new Wall(tiles);
-  bindWall(wall);
-  for (const setting of Object.keys(CHOICES)) wall.choose(setting, options.get(setting));
-  const frame = Number.parseFloat(options.get("frame"));
-  if (Number.isFinite(frame)) wall.seek(frame - wall.shot.start_frame - wall.start * wall.shot.fps);
-  else if (!matchMedia("(prefers-reduced-motion: reduce)").matches) wall.togglePlay();
-  wall.draw(tiles.filter(({ canvas }) => canvas.getBoundingClientRect().top < innerHeight));
-  on(wall.renderer.canvas, "webglcontextlost", () =>
-    showWedgeFailure("the graphics card was reset. Load the page again."),
-  );
-  window.kiln = wall; // for the console, and for tests
+// Returns the option of the address that holds the number of columns. Without it they suit the window.
+function bindSize(wedge) {
+  const size = byId("size");
+  let chosen = null;
+  const read = (text) => {
+    chosen = text === null ? null : oneOf(text, [..."12345678"]);
+    size.value = chosen ?? columnsFor(wedge);
+    byId("tiles").style.setProperty("--columns", size.value);
+  };
+  on(size, "input", () => read(size.value));
+  return { read, write: () => chosen };
 }
 
 function startWedge() {
-  const wedge = JSON.parse(byId("wedge").textContent);
+  const wedge = readJson(document, "wedge");
   const tiles = wedge.variations.map((variation) => new Tile(variation, wedge.axes));
   byId("status").hidden = true;
   byId("tiles").append(...tiles.map(({ figure }) => figure));
   showWedgeSummary(wedge);
-  const rows = showTable(wedge);
-  showFilters(wedge, ({ index }, shown) => (tiles[index].figure.hidden = rows[index].hidden = !shown));
-  const size = byId("size");
-  size.value = columnsFor(wedge);
-  const applySize = () => byId("tiles").style.setProperty("--columns", size.value);
-  on(size, "input", applySize);
-  applySize();
+  const { rows, sort } = showTable(wedge);
+  const only = showFilters(wedge, ({ index }, shown) => (tiles[index].figure.hidden = rows[index].hidden = !shown));
   const playable = tiles.filter(({ data }) => data);
-  if (playable.length > 0) startWall(playable, new URLSearchParams(location.hash.slice(1)));
-  else document.querySelector("footer").hidden = true;
+  const wall = playable.length > 0 ? new Wall(playable) : null;
+  const ofWall = wall && { variation: variationOption(wall), ...viewOptions(wall) };
+  const address = new Address({ only, sort, columns: bindSize(wedge), ...ofWall });
+  address.read();
+  address.follow();
+  if (!wall) {
+    for (const controls of [document.querySelector("footer"), byId("tools")]) controls.hidden = true;
+    return;
+  }
+  wall.address = address;
+  bindWall(wall);
+  wall.draw(playable.filter(({ canvas, figure }) => !figure.hidden && canvas.getBoundingClientRect().top < innerHeight));
 }
 
-function showWedgeFailure(reason) {
-  Object.assign(byId("status"), { hidden: false, textContent: `The bakes cannot be shown: ${reason}` });
-}
-
-try {
-  startWedge();
-} catch (error) {
-  showWedgeFailure(error.message);
-  throw error;
-}
+showingFailure(startWedge);

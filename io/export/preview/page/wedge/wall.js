@@ -1,73 +1,90 @@
-// The tiles that have a bake, with one clock and one camera.
+// The tiles that have a bake, with one clock and one camera. The panel tells of the current one.
 
-const TILE_SHADOW_SIZE = 1536;
+const TILE_SHADOW_SIZE = 1024;
 const MOST_MEASURED = 16; // bakes that are unpacked at once to aim the camera
 
 class Wall extends Player {
   seconds = 0; // of playback, so that variations with other frame rates keep in step
-  selectedName = null;
 
   constructor(tiles) {
     super();
     this.tiles = tiles;
-    this.shot = tiles[0].shot; // whose frames the clock shows
+    this.current = tiles[0];
+    this.clock = tiles[0].shot; // whose frames the clock shows
     const count = Math.min(tiles.length, MOST_MEASURED);
     const actions = Array.from({ length: count }, (_, i) =>
       measureAction(tiles[Math.round((i * (tiles.length - 1)) / Math.max(1, count - 1))].shot),
     );
     this.action = { ...boundsOfMost(actions, 0.25), topSpeed: Math.max(...actions.map(({ topSpeed }) => topSpeed)) };
-    const timings = tiles.map(({ data }) => JSON.parse(data.getElementById("shot").textContent));
+    const timings = tiles.map(({ data }) => readJson(data, "shot"));
     const ends = (key) => timings.map((timing) => (timing[key] - timing.start_frame) / timing.fps);
     this.start = Math.min(...ends("first_frame"));
     this.end = Math.max(...ends("last_frame"));
     this.seconds = this.start;
     this.camera = new Camera(this.shot.upward);
     this.renderer = new Renderer(element("canvas"), TILE_SHADOW_SIZE);
-    this.choose("colour", "material");
-    this.choose("geometry", this.shot.geometry);
-    this.frameView();
+  }
+
+  get shot() {
+    return this.current.shot;
+  }
+
+  get view() {
+    return this.#viewOfTile(this.current);
   }
 
   // Counted from the clock's start.
   get frames() {
-    return Number(((this.seconds - this.start) * this.shot.fps).toFixed(6));
+    return Number(((this.seconds - this.start) * this.clock.fps).toFixed(6));
+  }
+
+  get frame() {
+    return this.clock.start_frame + this.seconds * this.clock.fps;
   }
 
   get canPlay() {
     return this.end > this.start;
   }
 
-  select(id, tile) {
-    this.selectedName = tile?.shot.objects[id]?.name ?? null;
-    this.redraw();
+  #viewOfTile({ shot }) {
+    return this.viewOf(shot, shot.sampleOf(shot.start_frame + this.seconds * shot.fps));
+  }
+
+  // A warning belongs to one variation, but a selection is of a name in all.
+  turnTo(tile) {
+    if (tile !== this.current) this.select(this.selectedName);
+    this.current = tile;
   }
 
   seek(frames) {
     this.playing = false;
-    this.seconds = clamp(this.start + frames / this.shot.fps, this.start, this.end);
+    this.seconds = clamp(this.start + frames / this.clock.fps, this.start, this.end);
     this.redraw();
+  }
+
+  seekFrame(frame, { start_frame: first, fps } = this.clock) {
+    this.seek(((frame - first) / fps - this.start) * this.clock.fps);
   }
 
   step(frames) {
     this.seek(Math.floor(this.frames) + frames);
   }
 
-  frameView() {
-    this.camera.frame(this.action, TILE_ASPECT);
-    this.redraw();
-  }
-
   paint() {
+    this.showPanel({ Variation: `#${this.current.variation.index}` });
+    for (const tile of this.tiles) tile.figure.ariaCurrent = tile === this.current;
     this.draw(this.tiles.filter((tile) => tile.inSight && !tile.figure.hidden));
   }
 
   draw(tiles) {
-    const width = Math.max(2, Math.round((tiles[0]?.canvas.clientWidth ?? 0) * Math.min(devicePixelRatio, 2)));
-    this.renderer.resize(width, Math.round(width / TILE_ASPECT));
-    for (const tile of tiles) tile.draw(this);
-    const frame = Math.round(this.shot.start_frame + this.start * this.shot.fps) + Math.floor(this.frames);
-    showTransport(frame, timeText(this.shot, frame), this.playing);
-    Object.assign(byId("clock"), { max: Math.round((this.end - this.start) * this.shot.fps), value: this.frames });
+    const width = Math.max(2, tiles[0]?.canvas.clientWidth ?? 0);
+    this.renderer.resize(width, width / VIEW_ASPECT);
+    // Forces have one scale in all the tiles, so that they can be compared.
+    const forceScale = this.overlays.size > 0 ? this.clock.forces.greatest : null;
+    this.showLegend(tiles.flatMap((tile) => [...tile.draw(this.renderer, { ...this.#viewOfTile(tile), forceScale })]));
+    const frame = Math.round(this.clock.start_frame + this.start * this.clock.fps) + Math.floor(this.frames);
+    showTransport(frame, timeText(this.clock, frame), this.playing);
+    Object.assign(byId("clock"), { max: Math.round((this.end - this.start) * this.clock.fps), value: this.frames });
   }
 
   advance(seconds) {
@@ -75,24 +92,18 @@ class Wall extends Player {
   }
 }
 
-function bindTile(wall, tile) {
-  const bodyAt = (across, down) => {
-    wall.draw([tile]);
-    return wall.renderer.bodyAt(across, down);
+// The option of the address that names the current variation.
+function variationOption(wall) {
+  const read = (text) => {
+    const tile = text === null ? wall.tiles[0] : wall.tiles.find(({ variation }) => String(variation.index) === text);
+    if (!tile) throw new BadOption("the page has no bake with that number");
+    wall.turnTo(tile);
   };
-  const view = {
-    camera: wall.camera,
-    renderer: { canvas: tile.canvas, bodyAt },
-    select: (id) => wall.select(id, tile),
-    frameView: () => wall.frameView(),
-    redraw: () => wall.redraw(),
-  };
-  bindView(view, (event) => event.ctrlKey || event.metaKey); // the bare wheel scrolls the page
+  return { read, write: () => (wall.current === wall.tiles[0] ? null : wall.current.variation.index) };
 }
 
 function bindWall(wall) {
-  bindButtons(wall);
-  bindKeys(wall);
+  bindControls(wall);
   on(byId("clock"), "input", (event) => wall.seek(Number(event.target.value)));
   const tileOf = new Map(wall.tiles.map((tile) => [tile.canvas, tile]));
   const sight = new IntersectionObserver((entries) => {
@@ -100,7 +111,12 @@ function bindWall(wall) {
     wall.redraw();
   });
   for (const tile of wall.tiles) {
-    bindTile(wall, tile);
+    const pick = (across, down) => {
+      wall.turnTo(tile);
+      wall.pick(across, down);
+    };
+    bindView(wall, tile.canvas, pick, (event) => event.ctrlKey || event.metaKey); // the bare wheel scrolls the page
+    on(tile.canvas, "focus", () => wall.turnTo(tile));
     sight.observe(tile.canvas);
   }
   new ResizeObserver(() => wall.redraw()).observe(byId("tiles"));
