@@ -20,6 +20,9 @@ install(CODE "file(GLOB addon RELATIVE \"${blender_source}\" \"${blender_source}
                               WORKING_DIRECTORY \"${blender_source}\" COMMAND_ERROR_IS_FATAL ANY)")
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/kiln_blender.zip DESTINATION ${CMAKE_INSTALL_DATADIR}/kiln/blender)
 
+# three.js is part of the program, so the package needs no libjs-three, but carries its licence.
+install(FILES ${KILN_THREE_LICENCE} TYPE DOC RENAME three.js.copyright)
+
 set(CPACK_GENERATOR DEB)
 # Not kiln-usd, which needs the very OpenUSD that it was built with. Debian has none.
 set(CPACK_INSTALL_CMAKE_PROJECTS ${PROJECT_BINARY_DIR} kiln Unspecified /)

@@ -102,6 +102,7 @@ TEST_F(Comparing, OnlyUpdateWritesGoldens) {
   write_shot(nudge);
   expect_run({"golden", "check", "g", "--keep", "failed"}, 1, {"frame 27, body \"ball\"", "the inputs changed"});
   expect_run({"diff", "a.kiln", "failed/shot.kiln"}, 1);
+  EXPECT_NE(folder.read("failed/shot.html").find("<template id=\"golden\">"), std::string::npos);
   expect_run({"golden", "check", "g", "--tolerance", "0.01"}, 0);
   expect_run({"golden", "check", "g", "--junit", "g/shot.golden.kiln"}, 2);
   EXPECT_TRUE(golden == folder.read("g/shot.golden.kiln"));

@@ -16,7 +16,7 @@ async function frameShown(page) {
 // Draws again, since a WebGL picture can be read only until it is shown.
 const picture = (page) =>
   page.evaluate(() => {
-    kiln.renderer.draw(kiln);
+    kiln.drawPicture();
     return kiln.renderer.canvas.toDataURL();
   });
 

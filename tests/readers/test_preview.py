@@ -8,6 +8,7 @@ import struct
 import unittest
 
 from bakes import CENTRE_LIMIT, HERE, POSE_LIMIT, Bake, bakes, probes, run
+from review_pages import review_pages
 
 
 def use_preview(bake):
@@ -50,8 +51,13 @@ class PreviewTest(unittest.TestCase):
         seen = json.loads(run("node", HERE / "drive_preview.cjs", shutil.which("chromium"), folder / "wedge.html"))
         self.assertEqual((seen["errors"], seen["glError"], seen["slid"], seen["deadKeys"]), ([], 0, 1, []))
 
+    def test_a_shot_can_be_reviewed(self) -> None:
+        run("node", HERE / "review_preview.cjs", shutil.which("chromium"), review_pages())  # which asserts as it goes
+
     def test_a_contact_sheet_has_a_cell_for_each_frame(self):
         preview = bakes()[0].export("sheet.html")
         picture = preview.with_suffix(".png")
         run(HERE.parents[1] / "scripts/contact-sheet", preview, picture, "--frames", "1001,1020", "--width", 160)
         self.assertEqual(struct.unpack(">II", picture.read_bytes()[16:24]), (2 * 160 + 4, 100))
+        with self.assertRaisesRegex(AssertionError, "frame 7 is not among 1001 to"):
+            run(HERE.parents[1] / "scripts/contact-sheet", preview, picture, "--frames", "7")

@@ -8,6 +8,7 @@
 #include "core/base/error.h"
 #include "core/geometry/shown_mesh.h"
 #include "io/export/formats.h"
+#include "io/export/preview/page_sources.h"
 
 namespace kiln {
 namespace {
@@ -142,10 +143,15 @@ TEST(Chan, HoldsOneBody) {
 }
 
 TEST(Preview, KeepsNamesAsTextAndLoadsNothing) {
-  const std::string page = exported(".html");
+  std::string page = exported(".html");
+  // three.js names the namespace of XHTML by its address. The page's policy keeps it from loading anything.
+  EXPECT_THAT(page, HasSubstr("default-src 'none'"));
+  EXPECT_THAT(std::string(kThreeScript.substr(0, 2000)), HasSubstr("Permission is hereby granted"));
+  EXPECT_LT(kThreeScript.size() + kPreviewSource.script.size(), 1'000'000);
+  page.erase(page.find(kThreeScript), kThreeScript.size());
   EXPECT_THAT(page, Not(HasSubstr(kWheel)));
   EXPECT_THAT(page, Not(HasSubstr("://")));
-  const std::size_t begin = page.find('{', page.find("id=\"shot\""));
+  const std::size_t begin = page.find('{', page.find("class=\"shot\""));
   EXPECT_EQ(json::parse(page.substr(begin, page.find("</script>", begin) - begin))["bodies"][0]["name"], kWheel);
 }
 

@@ -46,7 +46,8 @@ class Address {
       notes.push(`Passed over “${name}=${given.getAll(name).join(", ")}” in the address: ${reason}.`);
       given.delete(name);
     };
-    for (const name of new Set(given.keys())) if (!Object.hasOwn(this.options, name)) passOver(name, "there is no such option");
+    for (const name of new Set(given.keys()))
+      if (!Object.hasOwn(this.options, name)) passOver(name, "there is no such option");
     for (const [name, option] of Object.entries(this.options)) {
       const read = () => option.read(option.repeats ? given.getAll(name) : given.get(name), given);
       try {

@@ -40,7 +40,9 @@ class CharacterSkin {
   #pose(sample) {
     const { mesh, bones, weights, influences } = this;
     const { poses, pose_numbers: numbers } = this.character;
-    const [early, late] = [Math.floor(sample), Math.ceil(sample)].map((i) => readArray(Float32Array, poses[numbers[i]]));
+    const [early, late] = [Math.floor(sample), Math.ceil(sample)].map((i) =>
+      readArray(Float32Array, poses[numbers[i]]),
+    );
     const columns = early.map((value, i) => value + ((late[i] ?? value) - value) * (sample % 1));
     const skinned = (vectors, isPoint) => {
       const result = new Float32Array(vectors.length);

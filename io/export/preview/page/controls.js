@@ -96,6 +96,8 @@ function bindSearch(viewer) {
 function bindControls(viewer) {
   for (const bind of [bindButtons, bindSearch, bindKeys]) bind(viewer);
   on(window, "textureload", () => viewer.redraw());
-  on(viewer.renderer.canvas, "webglcontextlost", () => showFailure("the graphics card was reset. Load the page again."));
+  on(viewer.renderer.canvas, "webglcontextlost", () =>
+    showFailure("the graphics card was reset. Load the page again."),
+  );
   window.kiln = viewer; // for the console, and for tests
 }

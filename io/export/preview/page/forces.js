@@ -35,7 +35,11 @@ class Forces {
     const count = this.#scripts.length;
     const looks = Math.min(count, 24);
     const samples = Array.from({ length: looks }, (_, look) => this.at(Math.floor((look * count) / looks)));
-    const top = (kind) => quantile(samples.flatMap((marks) => marks[kind].map(({ amount }) => amount)), 0.98) || 1;
+    const top = (kind) =>
+      quantile(
+        samples.flatMap((marks) => marks[kind].map(({ amount }) => amount)),
+        0.98,
+      ) || 1;
     return (this.#greatest = Object.fromEntries(MARK_KINDS.map((kind) => [kind, Number(top(kind).toPrecision(2))])));
   }
 }

@@ -6,7 +6,7 @@ const cssColour = (colour) => `rgb(${scale(colour, 255).map(Math.round)})`;
 
 function swatchOf({ colour, ramp, image }) {
   const swatch = element("i");
-  if (ramp) Object.assign(swatch.style, { width: "46px", background: `linear-gradient(to right, ${ramp.map(cssColour)})` });
+  if (ramp) swatch.style.background = `linear-gradient(to right, ${ramp.map(cssColour)})`;
   if (colour) swatch.style.backgroundColor = cssColour(colour);
   if (image) swatch.style.backgroundImage = `url("${image.src}")`;
   return colour || ramp ? swatch : "";
@@ -27,6 +27,8 @@ class Legend {
     const rest = materials.splice(MOST_MATERIALS).length;
     const more = rest > 0 ? [{ name: `and ${rest} more` }] : [];
     const entries = [...materials, ...more, ...[...distinct.values()].filter((paint) => !isMaterial(paint))];
-    byId("legend").replaceChildren(...entries.map((paint) => element("li", swatchOf(paint), paint.name)));
+    const itemOf = (paint) =>
+      withProperties(element("li", swatchOf(paint), paint.name), { className: paint.ramp ? "scale" : "" });
+    byId("legend").replaceChildren(...entries.map(itemOf));
   }
 }

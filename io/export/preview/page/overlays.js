@@ -21,7 +21,7 @@ const LOAD_COLOURS = [
 const IMPACT_PAINT = { name: "impact since the last frame", colour: [1, 0.85, 0.2] };
 const BREAK_PAINT = { name: "just broken", colour: [1, 0.3, 0.95] };
 const BREAK_FRAMES = 4; // for which a break still shows, since most last less than one
-const LONGEST_ARROW = 55; // pixels
+const [SHORTEST_ARROW, LONGEST_ARROW] = [6, 60]; // pixels
 
 const touches = ({ a, b }, id) => id >= 0 && (a === id || b === id);
 const forceScaleOf = ({ shot, forceScale }) => forceScale ?? shot.forces.greatest;
@@ -55,8 +55,9 @@ class Overlays extends Strokes {
     const [aMoves, bMoves] = [mark.a, mark.b].map((id) => shot.bodies[id]?.mass > 0);
     const byMotion = aMoves === bMoves ? dot(mark.vector, shot.upward) >= 0 : bMoves;
     const isOnB = touches(mark, selected) ? mark.b === selected : byMotion;
-    const length = ((isOnB ? 1 : -1) * Math.sqrt(Math.min(share, 2)) * LONGEST_ARROW * pixelSize) / (mark.amount || 1);
-    this.line(point, add(point, scale(mark.vector, length)), colour, opacity, 1.4 + Math.min(share, 1), 0.3);
+    const pixels = SHORTEST_ARROW + (LONGEST_ARROW - SHORTEST_ARROW) * Math.sqrt(Math.min(share, 1));
+    const length = ((isOnB ? 1 : -1) * pixels * pixelSize) / (mark.amount || 1);
+    this.line(point, add(point, scale(mark.vector, length)), colour, opacity, 1.8 + Math.min(share, 1), 0.3);
   }
 
   contacts(view) {

@@ -1,7 +1,7 @@
 // The colours of what is drawn, in sRGB. A paint is a colour with its entry in the legend, so the two cannot differ.
 
-const BACKDROP_COLOUR = [0.17, 0.19, 0.235];
-const GROUND_COLOUR = [0.36, 0.39, 0.45];
+const BACKDROP_COLOUR = [0.155, 0.175, 0.215];
+const GROUND_COLOUR = [0.3, 0.33, 0.385];
 const SPEED_COLOURS = [
   [0.27, 0.31, 0.62],
   [0.62, 0.3, 0.62],
@@ -24,7 +24,7 @@ const [SELECTED, WARNED, GHOST] = [1, 2, 3];
 const MARK_PAINTS = {
   [SELECTED]: { name: "selected", colour: [1, 0.97, 0.85] },
   [WARNED]: { name: "in the warning", colour: [1, 0.25, 0.55] },
-  [GHOST]: { name: "the golden, where it differs", colour: [0.3, 0.9, 1] },
+  [GHOST]: { name: "the golden", colour: [0.3, 0.9, 1] },
 };
 
 function rampColour(colours, share) {
@@ -68,7 +68,7 @@ function trackPaint({ shot, colour }, track, state) {
   if (colour === "sleep") return SLEEP_PAINTS[state.asleep ? "asleep" : "awake"];
   if (colour === "speed") return track.form === "surface" ? UNMEASURED_PAINT : null;
   return (track.paint ??= {
-    name: track.kind === "fire" ? `${track.name}, smoke` : track.name,
+    name: track.name,
     colour: (!track.coloured && PLAIN_COLOURS[track.kind]) || shot.materials[track.material].colour,
   });
 }
@@ -85,5 +85,5 @@ function planeColour({ shot, colour }, id) {
   const body = shot.bodies[id];
   if (colour !== "material" || !body?.coloured) return GROUND_COLOUR;
   const own = shot.materials[body.material].colour;
-  return mix(GROUND_COLOUR, scale(own, Math.min(1, 0.46 / Math.max(...own))), 0.45);
+  return mix(GROUND_COLOUR, scale(own, Math.min(1, 0.4 / Math.max(...own))), 0.45);
 }

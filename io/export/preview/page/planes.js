@@ -39,7 +39,9 @@ class Planes {
   update(view) {
     const planes = planesOf(view);
     while (this.#squares.length < planes.length) this.#squares.push(this.#addSquare());
-    this.#squares.forEach((square, i) => setRows(square.geometry, planes[i] ? [this.#place(view, square, planes[i])] : []));
+    this.#squares.forEach((square, i) =>
+      setRows(square.geometry, planes[i] ? [this.#place(view, square, planes[i])] : []),
+    );
   }
 
   // Returns its row.

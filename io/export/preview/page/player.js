@@ -28,7 +28,19 @@ class Player {
     const marks = new Map([[selected, SELECTED], ...this.#warnedNames.map((name) => [shot.ids.get(name), WARNED])]);
     for (const absent of [-1, undefined]) marks.delete(absent);
     const markOf = (id) => marks.get(id) ?? 0;
-    return { shot, sample, states: shot.statesAt(sample), camera, action, colour, geometry, overlays, selected, marks, markOf };
+    return {
+      shot,
+      sample,
+      states: shot.statesAt(sample),
+      camera,
+      action,
+      colour,
+      geometry,
+      overlays,
+      selected,
+      marks,
+      markOf,
+    };
   }
 
   choose(setting, value) {
@@ -40,7 +52,8 @@ class Player {
 
   setOverlays(names) {
     const areRecorded = this.shot.forces.areRecorded;
-    if (names.length > 0 && !areRecorded) showNote("This bake did not record contacts, joints or glue. Bake it with --forces.");
+    if (names.length > 0 && !areRecorded)
+      showNote("This bake did not record contacts, joints or glue. Bake it with --forces.");
     this.overlays = new Set(Object.keys(OVERLAY_KINDS).filter((name) => areRecorded && names.includes(name)));
     for (const button of byId("overlay").children) button.ariaPressed = this.overlays.has(button.value);
     this.redraw();

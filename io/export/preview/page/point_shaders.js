@@ -93,5 +93,5 @@ void main() {
   vec2 along = ends.zw - ends.xy, here = gl_FragCoord.xy - ends.xy;
   float share = clamp(dot(here, along) / (dot(along, along) + 1e-6), 0.0, 1.0);
   float outside = length(here - share * along) - mix(radii.x, radii.y, share);
-  gl_FragColor = vec4(ink.rgb * clamp(0.6 - outside, 0.1, 1.0), ink.a * clamp(1.2 - outside, 0.0, 1.0));
+  gl_FragColor = vec4(ink.rgb * clamp(1.0 - outside, 0.3, 1.0), ink.a * clamp(1.0 - outside, 0.0, 1.0));
 }`;

@@ -14,14 +14,22 @@ class Renderer {
   #fire = new THREE.PointLight(new THREE.Color(1, 0.37, 0.08), 0, 1, 2);
   #pixel = new THREE.WebGLRenderTarget(1, 1);
   #uniforms = Object.fromEntries(
-    ["upward", "sun", "shadowTexel", "leastRadius", "nudge", "viewSize", "pixelRatio", "skipped"].map((name) => [name, {}]),
+    ["upward", "sun", "shadowTexel", "leastRadius", "nudge", "viewSize", "pixelRatio", "skipped"].map((name) => [
+      name,
+      {},
+    ]),
   );
 
   constructor(canvas, shadowSize = SHADOW_SIZE) {
     const gl = canvas.getContext("webgl2", { alpha: false });
     if (!gl) throw new Error("this browser gives no WebGL 2. Turn on graphics acceleration, or try another browser.");
     Object.assign(this, { gl, canvas, three: new THREE.WebGLRenderer({ canvas, context: gl }) });
-    Object.assign(this.three, { autoClear: false, gammaOutput: true, gammaFactor: 2.2, toneMapping: THREE.NoToneMapping });
+    Object.assign(this.three, {
+      autoClear: false,
+      gammaOutput: true,
+      gammaFactor: 2.2,
+      toneMapping: THREE.NoToneMapping,
+    });
     Object.assign(this.three.shadowMap, { enabled: true, autoUpdate: false });
     const { shadow } = Object.assign(this.#sun, { castShadow: true });
     const [left, right] = [-SHADOW_REACH, SHADOW_REACH];
@@ -96,7 +104,12 @@ class Renderer {
     this.#eye.lookAt(0, 0, 0);
     this.#sun.position.fromArray(sun);
     this.#sky.position.fromArray(camera.upward);
-    const values = { upward: camera.upward, sun, leastRadius: (1.7 * slope) / height, nudge: (3 * DEPTH_RANGE[0]) / height };
+    const values = {
+      upward: camera.upward,
+      sun,
+      leastRadius: (1.7 * slope) / height,
+      nudge: (3 * DEPTH_RANGE[0]) / height,
+    };
     for (const [name, value] of Object.entries(values)) this.#uniforms[name].value = value;
 
     if (!this.#stages.has(shot)) this.#stages.set(shot, new Stage(shot, this.#uniforms));

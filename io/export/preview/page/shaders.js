@@ -121,7 +121,10 @@ void main() { gl_FragColor = identity(); }`;
 
 const SILHOUETTE_FRAGMENT = `${TAG_VARYINGS}${MARK_COLOUR}
 varying float facing;
-void main() { gl_FragColor = vec4(markColour(), mix(0.9, 0.36, smoothstep(0.0, 0.6, abs(facing)))); }`;
+void main() {
+  float middle = int(tag.x) == ${WARNED} ? 0.6 : 0.36; // a pale tint leaves the texture of a selected body in view
+  gl_FragColor = vec4(markColour(), mix(0.9, middle, smoothstep(0.0, 0.6, abs(facing))));
+}`;
 
 const EDGE_FRAGMENT = `${TAG_VARYINGS}
 void main() { gl_FragColor = vec4(0.04, 0.03, 0.04, tag.y); }`;

@@ -12,7 +12,8 @@ function sheetOptions(shot, sheet) {
   const readFrames = (text) => {
     const frames = numbersIn(text, 0, 400);
     const outside = frames.find((frame) => !(frame >= shot.first_frame && frame <= shot.last_frame));
-    if (outside !== undefined) throw new BadOption(`frame ${outside} is not among ${shot.first_frame} to ${shot.last_frame}`);
+    if (outside !== undefined)
+      throw new BadOption(`frame ${outside} is not among ${shot.first_frame} to ${shot.last_frame}`);
     return frames.length > 0 ? frames : evenFrames(shot, 6);
   };
   const readWidth = (text) => {

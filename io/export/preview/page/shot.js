@@ -76,7 +76,8 @@ class Shot {
         const points = form === "surface" ? "surface's vertices" : "particles";
         return `${name} shows as few as ${rounded(100 * share, 2)}% of its ${points}`;
       });
-    const forces = this.fewest_forces > 0 ? [`overlays show as few as the ${rounded(this.fewest_forces)} greatest`] : [];
+    const forces =
+      this.fewest_forces > 0 ? [`overlays show as few as the ${rounded(this.fewest_forces)} greatest`] : [];
     return [...stride, ...thinned, ...forces].join("; ");
   }
 

@@ -1,6 +1,6 @@
 // Draws a deformable or a liquid's surface.
 
-const LIQUID_SETTINGS = { roughness: 0.12, transparent: true, opacity: 0.78 };
+const LIQUID_SETTINGS = { roughness: 0.12, transparent: true, opacity: 0.72 };
 
 class Skin {
   #state = null;
@@ -59,7 +59,9 @@ class Skin {
 
   #speedColours(view) {
     const colours = new Float32Array(3 * this.surface.sources.length);
-    this.surface.sources.forEach((point, i) => colours.set(toLinear(speedColour(view, this.#state.speeds[point])), 3 * i));
+    this.surface.sources.forEach((point, i) =>
+      colours.set(toLinear(speedColour(view, this.#state.speeds[point])), 3 * i),
+    );
     return colours;
   }
 }

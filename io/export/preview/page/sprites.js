@@ -35,12 +35,18 @@ class Sprites {
     const shader = (name, settings) => stage.materials.shader(SPRITE_VERTEX, SPRITE_FRAGMENTS[name], settings);
     const seenThrough = { transparent: true, depthWrite: false };
     const materials = {
-      picture: shader(form, this.arePuffs ? { ...seenThrough, premultipliedAlpha: true } : { shadowSide: THREE.DoubleSide }),
+      picture: shader(
+        form,
+        this.arePuffs ? { ...seenThrough, premultipliedAlpha: true } : { shadowSide: THREE.DoubleSide },
+      ),
       identity: shader("identity"),
       silhouette: shader("silhouette", seenThrough),
     };
     const mesh = stage.add(this, new THREE.Mesh(this.geometry), (pass) => materials[pass]);
-    Object.assign(mesh, this.arePuffs ? { renderOrder: 3 } : { castShadow: true, customDepthMaterial: shader("shadow") });
+    Object.assign(
+      mesh,
+      this.arePuffs ? { renderOrder: 3 } : { castShadow: true, customDepthMaterial: shader("shadow") },
+    );
   }
 
   update(view) {

@@ -52,7 +52,8 @@ class Trails extends Strokes {
   trace(view) {
     for (const { id, centres } of this.paths.filter(({ id }) => view.states[id].present)) {
       const colour = mix(bodyColour(view, id), [1, 1, 1], 0.35);
-      for (let i = 1; i <= view.sample; ++i) if (centres[i - 1]) this.line(centres[i - 1], centres[i], colour, 0.6, 0.5);
+      for (let i = 1; i <= view.sample; ++i)
+        if (centres[i - 1]) this.line(centres[i - 1], centres[i], colour, 0.6, 0.5);
     }
   }
 }

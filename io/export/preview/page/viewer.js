@@ -59,7 +59,8 @@ class Viewer extends Player {
     if (!this.golden) return {};
     const [now, before] = [this.baked, this.golden].map((shot) => this.#viewAtFrame(shot));
     const [state, old] = [now, before].map(({ states, selected }) => states[selected]);
-    if (!state || !old) return { Golden: now.selected < 0 ? "only it has this" : before.selected < 0 ? "lacks this" : "" };
+    if (!state || !old)
+      return { Golden: now.selected < 0 ? "only it has this" : before.selected < 0 ? "lacks this" : "" };
     const [a, b] = [state, old].map(({ rotation }) => new THREE.Quaternion(...rotation).normalize());
     const metres = norm(subtract(state.position, old.position)) * this.baked.metres_per_unit;
     return { "Off the golden": `${withPrefix(metres, "m")}, ${numbers([THREE.Math.radToDeg(a.angleTo(b))], 2)}°` };

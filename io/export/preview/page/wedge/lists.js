@@ -12,7 +12,11 @@ function showWedgeSummary({ scene, variations }) {
 
 // Each has a `value` to sort by, which is undefined where there is nothing to show.
 function tableColumns({ axes, variations }) {
-  const outcomes = { name: "Outcomes met", value: (v) => v.outcomes_met, show: (v) => `${v.outcomes_met} of ${v.outcomes}` };
+  const outcomes = {
+    name: "Outcomes met",
+    value: (v) => v.outcomes_met,
+    show: (v) => `${v.outcomes_met} of ${v.outcomes}`,
+  };
   return [
     { name: "Index", value: (v) => v.index, show: (v) => previewLink(v, axes, `#${v.index}`) },
     ...axes.map(({ path, values }, i) => ({

@@ -50,7 +50,9 @@ function startWedge() {
   }
   wall.address = address;
   bindWall(wall);
-  wall.draw(playable.filter(({ canvas, figure }) => !figure.hidden && canvas.getBoundingClientRect().top < innerHeight));
+  wall.draw(
+    playable.filter(({ canvas, figure }) => !figure.hidden && canvas.getBoundingClientRect().top < innerHeight),
+  );
 }
 
 showingFailure(startWedge);

@@ -27,7 +27,8 @@ class Tile {
   constructor(variation, axes) {
     this.variation = variation;
     this.data = byId(`bake-${variation.index}`)?.content;
-    this.canvas = this.data && withProperties(element("canvas"), { tabIndex: 0, ariaLabel: `Variation ${variation.index}` });
+    this.canvas =
+      this.data && withProperties(element("canvas"), { tabIndex: 0, ariaLabel: `Variation ${variation.index}` });
     const values = axes.map(({ label, path }, i) =>
       withProperties(element("span", `${label} `, element("b", variation.values[i])), {
         title: `${path}=${variation.values[i]}`,
@@ -44,7 +45,9 @@ class Tile {
 
   #absence(axes) {
     const { baked, status, note } = this.variation;
-    const words = baked ? previewLink(this.variation, axes, "Too large for this page. Open it alone.") : ABSENCES[status];
+    const words = baked
+      ? previewLink(this.variation, axes, "Too large for this page. Open it alone.")
+      : ABSENCES[status];
     return withProperties(element("p", words ?? note), { className: "absence" });
   }
 
