@@ -129,6 +129,7 @@ function cameraOptions({ camera, action }) {
 function viewOptions(player) {
   const readOverlays = (text) => {
     const names = text?.split(",").filter(Boolean) ?? [];
+    if (names.length > 0 && !player.shot.forces.areRecorded) throw new BadOption("it needs a bake with --forces");
     player.setOverlays(names.map((name) => oneOf(name, Object.keys(OVERLAY_KINDS))));
   };
   const readWarning = (text, all) => {

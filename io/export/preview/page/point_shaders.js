@@ -84,7 +84,8 @@ void main() {
   vec2 along = normalize(ends.zw - ends.xy + vec2(1e-3, 0));
   vec2 margin = (along * position.x + vec2(-along.y, along.x) * position.y) * (max(radii.x, radii.y) + 2.0);
   vec4 end = position.x < 0.0 ? a : b;
-  gl_Position = min(a.w, b.w) > 0.0 ? vec4(end.xy / end.w + 2.0 * margin / viewSize, end.z / end.w, 1) : vec4(2, 2, 2, 1);
+  gl_Position = vec4(end.xy / end.w + 2.0 * margin / viewSize, end.z / end.w, 1);
+  if (min(a.w, b.w) <= 0.0) gl_Position = vec4(2, 2, 2, 1); // behind the eye
 }`;
 
 // A dark rim keeps a stroke clear on any colour.

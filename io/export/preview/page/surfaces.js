@@ -1,5 +1,6 @@
 // The surfaces that are drawn over a track's points. Each has `sources` (the point that each vertex belongs to),
-// `shape`, which gives the vertices and their normals from the points' positions, and `triangles` unless a mesh has them.
+// `shape`, which gives the vertices and their normals from the points' positions, and `triangles` unless a mesh
+// has them.
 
 const CREASE_COSINE = Math.cos(radians(50));
 
