@@ -1,14 +1,16 @@
 """The pages that review_preview.cjs uses, in one folder."""
 
+import base64
 import json
 import os
+import struct
 import subprocess
 import tempfile
 from pathlib import Path
 from typing import Any
 
 from bakes import HERE, WORK, run
-from textured_bake import textured_bake
+from textured_bake import TILES, png, textured_bake
 
 GROUND = {"name": "ground", "type": "static", "shape": {"type": "plane"}}
 
@@ -51,6 +53,48 @@ def slide(speed: float) -> dict[str, Any]:
     return {"kiln": 1, "time": {"duration": 0.5}, "bodies": bodies, "outcomes": [near]}
 
 
+def sign() -> dict[str, Any]:
+    """A square with every kind of map. Its colour is read through its second UVs, halved, which leaves the top left."""
+
+    def uri(kind: str, data: bytes) -> str:
+        return f"data:{kind};base64,{base64.b64encode(data).decode()}"
+
+    corners = [(0, 0), (1, 0), (1, 1), (0, 0), (1, 1), (0, 1)]
+    arrays = {
+        "POSITION": [(x, y + 0.5, 0) for x, y in corners],
+        "TEXCOORD_0": corners,
+        "TEXCOORD_1": [(x, 1 - y) for x, y in corners],
+        "COLOR_0": [(1, 1, 1)] * 6,
+    }
+    data = [b"".join(struct.pack(f"<{len(item)}f", *item) for item in array) for array in arrays.values()]
+    accessors: list[dict[str, Any]] = [
+        {"bufferView": i, "componentType": 5126, "count": 6, "type": f"VEC{len(array[0])}"}
+        for i, array in enumerate(arrays.values())
+    ]
+    accessors[0] |= {"min": [0, 0.5, 0], "max": [1, 1.5, 0]}
+    colour = {"index": 0, "texCoord": 1, "extensions": {"KHR_texture_transform": {"scale": [0.5, 0.5]}}}
+    flat = {"index": 1}
+    material = {
+        "pbrMetallicRoughness": {"baseColorTexture": colour, "metallicRoughnessTexture": flat, "metallicFactor": 0.1},
+        "alphaMode": "MASK",
+        "emissiveFactor": [0.01, 0.01, 0.01],
+        **dict.fromkeys(["normalTexture", "occlusionTexture", "emissiveTexture"], flat),
+    }
+    return {
+        "asset": {"version": "2.0"},
+        "extensionsUsed": ["KHR_texture_transform"],
+        "scenes": [{"nodes": [0]}],
+        "nodes": [{"name": "sign", "mesh": 0}],
+        "meshes": [{"primitives": [{"attributes": {name: i for i, name in enumerate(arrays)}, "material": 0}]}],
+        "materials": [material],
+        "textures": [{"source": 0}, {"source": 1}],
+        "images": [{"uri": uri("image/png", image)} for image in (TILES, png([[(128, 128, 255)]]))],
+        "accessors": accessors,
+        "bufferViews": [{"buffer": i, "byteLength": len(part)} for i, part in enumerate(data)],
+        "buffers": [{"uri": uri("application/octet-stream", part), "byteLength": len(part)} for part in data],
+    }
+
+
 def review_pages() -> Path:
     kiln, folder = os.environ["KILN"], Path(tempfile.mkdtemp(dir=WORK.name))
 
@@ -64,7 +108,9 @@ def review_pages() -> Path:
 
     run("python3", "-B", HERE.parents[1] / "scripts/make-knight", folder)
     knight = {"import": "knight.gltf", "ragdoll": {"release_time": 0}, "rules": [{"match": "cape", "skip": True}]}
-    fall = {"kiln": 1, "time": {"duration": 1}, "solver": {"quality": "draft"}, "bodies": [GROUND, knight]}
+    shape = {"type": "mesh", "file": written("sign.gltf", sign()).name}
+    bodies = [GROUND, knight, {"name": "sign", "type": "static", "shape": shape, "position": [5, 0, 0]}]
+    fall = {"kiln": 1, "time": {"duration": 1}, "solver": {"quality": "draft"}, "bodies": bodies}
     run(kiln, "bake", written("fall.json", fall), "-o", folder / "knight.html")
 
     test = written("tests/slide.json", slide(0))

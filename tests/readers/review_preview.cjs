@@ -164,7 +164,7 @@ const reviews = {
     assert.ok(shaded[0] < 0.8 * lit[0], `${shaded} is no shadow beside ${lit}`);
   },
 
-  async "a character's skin moves with its bodies"(open) {
+  async "a character's skin moves with its bodies, and each map has its own place"(open) {
     const page = await open("knight.html#frame=20");
     const { name, position } = await page.evaluate(() => {
       const id = kiln.shot.bodies.findIndex(({ name }) => /head/i.test(name));
@@ -175,8 +175,15 @@ const reviews = {
       return { name: kiln.shot.bodies[id].name, position: centre.add(new THREE.Vector3(...position)).toArray() };
     });
     await openHash(page, `frame=20&camera=0,80,2&target=${position}`);
-    assert.deepEqual((await legend(page)).sort(), ["mail", "tabard"]);
+    assert.deepEqual((await legend(page)).sort(), ["mail", "tabard", "unnamed"]);
     assert.equal(await clickAt(page, position), name);
+    await openHash(page, "frame=20&camera=0,0,1&target=5.5,1,0");
+    assert.ok(isRed(await colourAt(page, [5.4, 1.1, 0])), "the red corner does not fill a quarter");
+    for (const [x, y] of [
+      [5.6, 1.1],
+      [5.4, 0.9],
+    ])
+      assert.ok(!isRed(await colourAt(page, [x, y, 0])), `${x}, ${y}`);
   },
 
   async "a wedge names a body, keeps its filter on Back, and leads to what was missed"(open) {
