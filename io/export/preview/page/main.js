@@ -46,7 +46,9 @@ function start(baked, golden) {
   bindControls(viewer);
   bindView(viewer, byId("view"), (across, down) => viewer.pick(across, down));
   bindTimeline(viewer);
-  new ResizeObserver(() => viewer.redraw()).observe(byId("view"));
+  viewer.paint(); // which may open the panel
+  // Waiting for the next refresh would show the old picture stretched.
+  new ResizeObserver(() => showingFailure(() => viewer.paint())).observe(byId("view"));
   byId("status").hidden = true;
 }
 
