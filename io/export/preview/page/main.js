@@ -46,9 +46,7 @@ function start(baked, golden) {
   bindControls(viewer);
   bindView(viewer, byId("view"), (across, down) => viewer.pick(across, down));
   bindTimeline(viewer);
-  viewer.paint(); // which may open the panel
-  // Waiting for the next refresh would show the old picture stretched.
-  new ResizeObserver(() => showingFailure(() => viewer.paint())).observe(byId("view"));
+  new ResizeObserver(() => showingFailure(() => viewer.fit())).observe(byId("view"));
   byId("status").hidden = true;
 }
 

@@ -3,6 +3,7 @@
 class Viewer extends Player {
   sample = 0; // of the new bake; fractional between two
   bakes = "both";
+  #paintedSize = "";
 
   constructor(baked, golden) {
     super();
@@ -70,10 +71,20 @@ class Viewer extends Player {
     return this.renderer.draw(this.view, this.golden && this.bakes === "both" ? this.#viewAtFrame(this.golden) : null);
   }
 
+  get #size() {
+    return [this.renderer.canvas.clientWidth, this.renderer.canvas.clientHeight];
+  }
+
+  // After a resize, waiting for the next refresh would show the old picture stretched.
+  fit() {
+    if (this.#size.join() !== this.#paintedSize) this.paint();
+  }
+
   paint() {
     const { baked, renderer, playing } = this;
     this.showPanel(this.#goldenFacts());
-    renderer.resize(renderer.canvas.clientWidth, renderer.canvas.clientHeight);
+    renderer.resize(...this.#size);
+    this.#paintedSize = this.#size.join();
     this.showLegend(this.drawPicture());
     this.timeline.draw(this.sample);
     const frame = baked.frameOf(Math.floor(this.sample));
