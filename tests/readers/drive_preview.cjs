@@ -1,9 +1,10 @@
 // Uses a preview in headless Chromium as a person would, and prints what it saw as JSON.
-// Usage: node drive_preview.cjs CHROMIUM PAGE.html [BODY_TO_CLICK]. With no body, the page is a wedge's.
+// Usage: node drive_preview.cjs CHROMIUM PAGE.html [BODY_TO_CLICK [--shortcuts]]. With no body, it is a wedge's page.
+// The shortcuts are the same for every bake and slow to try, so they are tried only if asked for.
 const { pathToFileURL } = require("node:url");
 const { chromium } = require("playwright-core");
 
-const [executablePath, preview, bodyToClick] = process.argv.slice(2);
+const [executablePath, preview, bodyToClick, triesShortcuts] = process.argv.slice(2);
 
 const drawn = (page) =>
   page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
@@ -155,12 +156,14 @@ async function typeInSearch(page) {
 async function usePreview(page, seen) {
   seen.frames = await useTransport(page);
   seen.idle = await idleActions(page);
-  seen.typed = await typeInSearch(page);
   seen.clicked = await clickBody(page);
-  seen.deadKeys = await deadKeysAfter(page, {
-    ...waysToLeave(page, "#find", ["Escape", "Enter", "Tab"], "#view"),
-    ...sharedUses(page, "#view"),
-  });
+  if (triesShortcuts) {
+    seen.typed = await typeInSearch(page);
+    seen.deadKeys = await deadKeysAfter(page, {
+      ...waysToLeave(page, "#find", ["Escape", "Enter", "Tab"], "#view"),
+      ...sharedUses(page, "#view"),
+    });
+  }
   seen.warnings = await page.locator("#warnings button").allTextContents();
   seen.states = await allStates(page);
   seen.tracks = await allTracks(page);

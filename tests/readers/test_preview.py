@@ -6,21 +6,21 @@ import os
 import shutil
 import struct
 import unittest
+from typing import Any
 
 from bakes import CENTRE_LIMIT, HERE, POSE_LIMIT, Bake, bakes, probes, run
 from review_pages import review_pages
 
 
-def use_preview(bake):
-    return json.loads(
-        run("node", HERE / "drive_preview.cjs", shutil.which("chromium"), bake.export("shot.html"), "</script>")
-    )
+def use_preview(bake: Bake, *options: str) -> dict[str, Any]:
+    page = bake.export("shot.html")
+    return json.loads(run("node", HERE / "drive_preview.cjs", shutil.which("chromium"), page, "</script>", *options))
 
 
 class PreviewTest(unittest.TestCase):
     def test_it_plays_and_matches_the_cache(self):
         for bake in bakes():
-            seen = use_preview(bake)
+            seen = use_preview(bake, "--shortcuts")
             self.assertEqual((seen["errors"], seen["glError"], seen["requests"], seen["idle"]), ([], 0, 1, []))
             self.assertEqual(
                 seen["frames"], {"Home": 1001, "ArrowRight": 1002, "End": bake.frames[-1], "scrubbed": 1001}
