@@ -48,7 +48,8 @@ struct RunOptions {
   Fingerprint fingerprint;                           // handed on in the shot
   std::function<void(const Pause&)> on_pause;        // of a bake; it may throw too
   const SavedBake* resume = nullptr;
-  bool writes_beside = false;  // the sink may take each frame on another thread, while the bake goes on
+  bool writes_beside = false;   // the sink may take each frame on another thread, while the bake goes on
+  bool records_forces = false;  // in each frame
   const Direction* direction = nullptr;
   const Steering* steering = nullptr;                    // for its targets, if an earlier search has found it
   std::function<void(const SearchProgress&)> on_search;  // it may throw

@@ -33,7 +33,8 @@ std::optional<RunRecord> bake_to_files(const Inputs& inputs, const BakeOptions& 
   if (stored) listener.info("steering as in " + options.steering->string() + ", with no search");
   RunOptions run = begin_simulation(inputs, options.threads, {"baking"}, listener);
   run.steering = stored ? &*stored : nullptr;
-  RunRecord record{checkpointing.bake(scene, run, sinks)};
+  run.records_forces = options.outputs.forces;
+  RunRecord record{checkpointing.bake(scene, std::move(run), sinks)};
   std::ranges::copy(sinks.warnings(), std::back_inserter(record.report.warnings));
   if (const auto floor = find_falling_floor(scene)) record.report.warnings.push_back(*floor);
   std::ranges::stable_sort(record.report.warnings, {}, &Warning::frame);

@@ -6,20 +6,21 @@ import os
 import shutil
 import struct
 import unittest
+from typing import Any
 
 from bakes import CENTRE_LIMIT, HERE, POSE_LIMIT, Bake, bakes, probes, run
+from review_pages import review_pages
 
 
-def use_preview(bake):
-    return json.loads(
-        run("node", HERE / "drive_preview.cjs", shutil.which("chromium"), bake.export("shot.html"), "</script>")
-    )
+def use_preview(bake: Bake, *options: str) -> dict[str, Any]:
+    page = bake.export("shot.html")
+    return json.loads(run("node", HERE / "drive_preview.cjs", shutil.which("chromium"), page, "</script>", *options))
 
 
 class PreviewTest(unittest.TestCase):
     def test_it_plays_and_matches_the_cache(self):
         for bake in bakes():
-            seen = use_preview(bake)
+            seen = use_preview(bake, "--shortcuts")
             self.assertEqual((seen["errors"], seen["glError"], seen["requests"], seen["idle"]), ([], 0, 1, []))
             self.assertEqual(
                 seen["frames"], {"Home": 1001, "ArrowRight": 1002, "End": bake.frames[-1], "scrubbed": 1001}
@@ -50,8 +51,13 @@ class PreviewTest(unittest.TestCase):
         seen = json.loads(run("node", HERE / "drive_preview.cjs", shutil.which("chromium"), folder / "wedge.html"))
         self.assertEqual((seen["errors"], seen["glError"], seen["slid"], seen["deadKeys"]), ([], 0, 1, []))
 
+    def test_a_shot_can_be_reviewed(self) -> None:
+        run("node", HERE / "review_preview.cjs", shutil.which("chromium"), review_pages())  # which asserts as it goes
+
     def test_a_contact_sheet_has_a_cell_for_each_frame(self):
         preview = bakes()[0].export("sheet.html")
         picture = preview.with_suffix(".png")
         run(HERE.parents[1] / "scripts/contact-sheet", preview, picture, "--frames", "1001,1020", "--width", 160)
         self.assertEqual(struct.unpack(">II", picture.read_bytes()[16:24]), (2 * 160 + 4, 100))
+        with self.assertRaisesRegex(AssertionError, "frame 7 is not among 1001 to"):
+            run(HERE.parents[1] / "scripts/contact-sheet", preview, picture, "--frames", "7")
