@@ -26,6 +26,12 @@ struct BuildContext : BuiltScene {
     return field.value_or(si_fallback) * from_si(field.key().unit.length_power);
   }
 
+  // On the physics clock.
+  double seconds(const spec::Field<spec::Moment>& field) const { return seconds_of(field, scene.timing); }
+  double seconds(const spec::Field<spec::Moment>& field, double fallback) const {
+    return field.given() ? seconds(field) : fallback;
+  }
+
   // The prefix is that of the file in which the name stands. In a pattern, a * stands for any run of characters.
   // These fail at a name that chooses no body. Lists are by rising id, and hold each body once.
   BodyId body(const spec::Name& name, const std::string& prefix = {}) const;

@@ -152,10 +152,10 @@ ForceDescription force_of(const Given& given, BuildContext& context) {
   ForceDescription force{.region = region_of(given.scope.region)};
   if (given.scope.bodies.given()) set_subjects(given.scope.bodies, context, force);
   if constexpr (requires { given.time; }) {
-    force.start = *given.time;
+    force.start = context.seconds(given.time);
   } else {
-    force.start = given.interval.start.value_or(-kInfinity);
-    force.end = *given.interval.end;
+    force.start = context.seconds(given.interval.start, -kInfinity);
+    force.end = context.seconds(given.interval.end);
     if (force.end <= std::max(force.start, 0.0)) given.interval.end.fail("a force must end after it starts");
   }
   force.effect = effect_of(given, force, context);

@@ -104,8 +104,8 @@ class LiquidBuilder {
                               .width = width,
                               .height = height,
                               .round = round,
-                              .start = given.interval.start.value_or(0),
-                              .end = *given.interval.end};
+                              .start = context_.seconds(given.interval.start, 0),
+                              .end = context_.seconds(given.interval.end)};
     if (length(inflow.velocity) < kSizeRange.low) given.velocity.fail("this is too slow to pour; make it faster");
     if (inflow.end <= inflow.start) given.interval.end.fail("an inflow must end after it starts");
     if (std::min(width, height) < scene.spacing) {

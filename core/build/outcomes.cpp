@@ -24,9 +24,12 @@ Subjects subjects_of(const spec::Field<spec::Names>& given, const BuildContext& 
 
 WantedOutcome outcome_of(const spec::AsleepOutcome& given, const BuildContext& context) {
   const auto [bodies, names] = subjects_of(given.subjects.bodies, context);
-  const std::string when = given.by.given() ? "by " + number_text(*given.by) + " s" : "at the end";
-  return {OutcomeType::kAsleep, (names.empty() ? "all" : names) + " asleep " + when, bodies,
-          given.by.value_or(kInfinity)};
+  const double by = context.seconds(given.by, kInfinity);
+  const auto* frame = given.by.as<spec::FrameNumber>();
+  const std::string when = frame != nullptr   ? "by frame " + number_text(*frame->frame)
+                           : given.by.given() ? "by " + number_text(by) + " s"
+                                              : "at the end";
+  return {OutcomeType::kAsleep, (names.empty() ? "all" : names) + " asleep " + when, bodies, by};
 }
 
 WantedOutcome outcome_of(const spec::NoneLostOutcome& given, const BuildContext& context) {

@@ -85,8 +85,29 @@ std::string name_of(const spec::Field<std::string>& field) {
   return field.value_or({});
 }
 
-void check_rises(const spec::Field<double>& time, double before) {
-  if (*time <= before) time.fail("keys must rise in time, and the one before is at " + number_text(before));
+double seconds_of(const spec::Field<spec::Moment>& field, const Timing& timing) {
+  if (!field.given() && field.key().has_default) return field.key().default_value;
+  if (const double* seconds = std::get_if<double>(&*field)) return *seconds;
+  const spec::Field<double>& frame = field.as<spec::FrameNumber>()->frame;
+  const double seconds = time_of_frame(timing, *frame);
+  const Range& range = field.key().range;
+  if (range.holds(seconds)) return seconds;
+  const std::string opening = "frame " + number_text(*frame) + " is at " + rounded_text(seconds, 6) + " s";
+  if (seconds < 0 && range.low == 0) {
+    const double first =
+        static_cast<double>(timing.start_frame) - timing.pre_roll / timing.time_scale * timing.fps.per_second();
+    frame.fail(opening + ", before the physics clock starts at frame " + rounded_text(first, 10) +
+               "; give a later frame, or a longer time.pre_roll");
+  }
+  frame.fail(opening + " on the physics clock, and this takes from " + number_text(range.low) + " to " +
+             number_text(range.high) + " s; give a frame nearer to the shot");
+}
+
+void check_rises(const spec::Field<spec::Moment>& time, double before, const Timing& timing) {
+  if (seconds_of(time, timing) > before) return;
+  const std::string own =
+      time.as<double>() != nullptr ? "" : " s; this frame is at " + rounded_text(seconds_of(time, timing), 6) + " s";
+  time.fail("keys must rise in time, and the one before is at " + number_text(before) + own);
 }
 
 }  // namespace kiln

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/scene/spec/common.h"
+#include "core/scene/timing.h"
 
 namespace kiln {
 
@@ -18,6 +19,9 @@ Region region_of(const spec::Field<spec::Region>& field);  // everywhere, if it 
 // Empty if it is not given.
 std::string name_of(const spec::Field<std::string>& field);
 
-void check_rises(const spec::Field<double>& time, double before);
+// On the physics clock: the moment, or else the key's default. A frame's time must be in the key's range.
+double seconds_of(const spec::Field<spec::Moment>& field, const Timing& timing);
+
+void check_rises(const spec::Field<spec::Moment>& time, double before, const Timing& timing);
 
 }  // namespace kiln

@@ -16,6 +16,12 @@ std::string describe(const FrameRange& range) {
   return std::to_string(range.first) + " to " + std::to_string(range.last);
 }
 
+// `frames` are counted from start_frame.
+SampleTime sample_after(const Timing& timing, double frames) {
+  const double time = frames * timing.fps.seconds / timing.fps.frames;
+  return {static_cast<double>(timing.start_frame) + frames, time, timing.pre_roll + time * timing.time_scale};
+}
+
 }  // namespace
 
 FrameRange written_frames(const Timing& timing) {
@@ -31,9 +37,13 @@ std::int64_t sample_count(const Timing& timing) {
 SampleTime sample_time(const Timing& timing, std::int64_t sample) {
   // Counted from start_frame, so that a frame has the same time in any range and with any number of samples.
   const std::int64_t skipped = (written_frames(timing).first - timing.start_frame) * timing.samples_per_frame;
-  const double frames = static_cast<double>(skipped + sample) / static_cast<double>(timing.samples_per_frame);
-  const double time = frames * timing.fps.seconds / timing.fps.frames;
-  return {static_cast<double>(timing.start_frame) + frames, time, timing.pre_roll + time * timing.time_scale};
+  return sample_after(timing, static_cast<double>(skipped + sample) / static_cast<double>(timing.samples_per_frame));
+}
+
+double time_of_frame(const Timing& timing, double frame) {
+  const double time = sample_after(timing, frame - static_cast<double>(timing.start_frame)).simulation_time;
+  // The frame at which a pre-roll begins is at 0, however the sum rounds.
+  return std::abs(time) < 1e-14 * timing.pre_roll ? 0 : time;
 }
 
 Timing narrowed(const Timing& timing, const FrameRange& range) {

@@ -47,6 +47,9 @@ FrameRange written_frames(const Timing& timing);
 std::int64_t sample_count(const Timing& timing);
 SampleTime sample_time(const Timing& timing, std::int64_t sample);
 
+// The time on the physics clock at which a frame is sampled. It may have a fraction, and lie outside the shot.
+double time_of_frame(const Timing& timing, double frame);
+
 // The same shot with only `range` written. Throws InputError unless `range` lies within written_frames(timing).
 Timing narrowed(const Timing& timing, const FrameRange& range);
 

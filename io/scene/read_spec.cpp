@@ -28,6 +28,7 @@ bool is_of_kind(const JsonValue& value, const Form& form, bool deeply) {
 
 // As it follows "expected" in a message.
 std::string expected_text(const Form& form) {
+  if (&form == &form_of<spec::Moment>()) return R"(a number of seconds, or a frame such as {"frame": 1020})";
   switch (form.kind) {
     case Form::Kind::kBoolean: return "true or false";
     case Form::Kind::kNumber: return "a number";

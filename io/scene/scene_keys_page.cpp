@@ -73,6 +73,7 @@ class PageWriter {
     if (&form == &form_of<Vec3>()) return "vector";
     if (&form == &form_of<spec::Name>()) return "name";
     if (&form == &form_of<spec::FilePath>()) return "path";
+    if (&form == &form_of<spec::Moment>()) return link(form_of<spec::FrameNumber>());
     if (&form == &form_of<spec::Shape>() && written_.size() > 1) return "shape";  // the types stand once
     std::vector<std::string> parts;
     switch (form.kind) {

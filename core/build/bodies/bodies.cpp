@@ -126,7 +126,7 @@ class BodyBuilder {
       const spec::Field<spec::ShapeRef>& collider = node.settings->shape;
       const BodyType usual_type = import.is_animated(node) ? BodyType::kKinematic : usual_type_of(settings);
       BodyDescription body{.name = node.names.own, .type = settings.type.value_or(usual_type)};
-      set_motion(settings, body);
+      set_motion(settings, context_.scene.timing, body);
       const ShapeRequest mesh_request =
           collider.given() ? ShapeRequest{ShapeUse::kDisplay, body.name} : request_for(body, settings);
       const PlacedNode placed = import.place(node, body, mesh_request);
@@ -179,7 +179,7 @@ class BodyBuilder {
     BodyDescription body{.name = entry.name,
                          .type = given.settings.type.value_or(usual_type_of(given.settings)),
                          .pose = pose_of(given.placement)};
-    set_motion(given.settings, body);
+    set_motion(given.settings, context_.scene.timing, body);
     set_keys(given.keys, body, context_);
     return body;
   }

@@ -110,8 +110,8 @@ SplitTransform Import::set_poses(const ImportedNode& node, bool follows_keys, Bo
   if (!times.empty()) {
     const std::uint32_t sized = node.parts.empty() ? node.root : node.parts.front();  // a root may have no mesh
     for (const double time : node.origin.blame([&] { return rig_.pose_times(sized, pose_at); }, label + ": "))
-      body.keys.push_back({*entry_.start + time, pose_at(time)});
-    make_jumps_instant(pose_at, *entry_.start, body.keys);
+      body.keys.push_back({start() + time, pose_at(time)});
+    make_jumps_instant(pose_at, start(), body.keys);
   }
   if (!is_in_range(body.pose) || !std::ranges::all_of(body.keys, is_in_range, &Key::pose))
     node.origin.fail(label + " has a transform that is not finite; mend it, or skip the node with a rule");
@@ -140,8 +140,7 @@ PlacedNode Import::place(const ImportedNode& node, BodyDescription& body, const 
   follow_visibility(node, body);
 
   // Unlike `first.stretch` this is not rounded, so that a body at its first pose gives back the node's very transform.
-  const std::optional<double> time =
-      body.keys.empty() ? std::nullopt : std::optional(body.keys.front().time - *entry_.start);
+  const std::optional<double> time = body.keys.empty() ? std::nullopt : std::optional(body.keys.front().time - start());
   placed.prims = prims_.links_of(node, to_affine(inverse(first.pose)) * scale_, time, deforms);
   if (root.index_in_file == kNone) return placed;
   const Affine root_to_body = to_affine(inverse(first.pose)) * scale_ * rig_.transform_of(node.root, time);
@@ -169,7 +168,7 @@ const RepairedMesh& Import::posed_source(const ImportedNode& owner, std::uint32_
     const Affine frame = to_affine(inverse(pivot)) * scale_;
     SourceMesh source = rig_.source_of({&node, 1}, frame);
     if (deforms) {
-      source.animation = sample_vertices(rig_, {&node, 1}, *entry_.start, frame);
+      source.animation = sample_vertices(rig_, {&node, 1}, start(), frame);
       source.mesh.vertices = source.animation.vertices.front();
     }
     return repaired(std::move(source));

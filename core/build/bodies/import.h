@@ -28,6 +28,7 @@ class Import {
   const MeshFile& file() const { return file_; }
   const std::vector<ImportedNode>& nodes() const { return nodes_; }
   const PrimLinker& prims() const { return prims_; }
+  double start() const { return context_.seconds(entry_.start); }  // of the file's animation
   bool is_animated(const ImportedNode& node) const;
   bool changes_shape(const ImportedNode& node) const;
   Affine from_file() const;  // from the file's world to the frame of the entry

@@ -19,8 +19,8 @@ void Import::follow_visibility(const ImportedNode& node, BodyDescription& body) 
   if (given.appear_time.given() || given.vanish_time.given() || node.parts.size() + node.colliders.size() == 0) return;
   double appears = kInfinity, vanishes = -kInfinity;
   for (const std::uint32_t part : node.parts.empty() ? node.colliders : node.parts) {
-    appears = std::min(appears, *entry_.start + file_.nodes[part].appears);
-    vanishes = std::max(vanishes, *entry_.start + file_.nodes[part].vanishes);
+    appears = std::min(appears, start() + file_.nodes[part].appears);
+    vanishes = std::max(vanishes, start() + file_.nodes[part].vanishes);
   }
   if (vanishes <= 0) {
     node.origin.fail(label_of(node.root) +

@@ -46,7 +46,7 @@ Figure Import::figure_of(std::span<const ImportedNode* const> nodes, const Pose&
   }
   Figure figure(rig_, std::move(parts), scale_);
   figure.mover.pose = frame;
-  figure.start = *entry_.start;
+  figure.start = start();
   figure.names = std::move(names);
   return figure;
 }
@@ -69,14 +69,14 @@ BodyDescription Import::ragdoll_model(const ImportedNode& skinned, const Figure&
   }
 
   const bool is_thrown = given.velocity.given() || given.angular_velocity.given();
-  if (*entry_.ragdoll->release_time > 0) {
+  const double release = context_.seconds(entry_.ragdoll->release_time);
+  if (release > 0) {
     forbid("a ragdoll has the velocity of its animation; to throw it, leave out its release_time", given.velocity,
            given.angular_velocity);
   }
-  const bool starts_limp =
-      *entry_.ragdoll->release_time == 0 && (is_thrown || rig_.key_times(figure.nodes, true).empty());
+  const bool starts_limp = release == 0 && (is_thrown || rig_.key_times(figure.nodes, true).empty());
   BodyDescription model{.type = starts_limp ? BodyType::kDynamic : BodyType::kKinematic, .mass = given.mass.if_given()};
-  set_motion(given, model);
+  set_motion(given, context_.scene.timing, model);
   return model;
 }
 

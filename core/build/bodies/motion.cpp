@@ -31,9 +31,9 @@ std::vector<Key> keys_of(const std::vector<spec::Keyframe>& given, const Pose& s
   std::vector<Key> keys;
   bool warned = false;
   for (std::size_t i = 0; i < given.size(); ++i) {
-    keys.push_back({*given[i].time, pose_of(given[i].placement, i == 0 ? start : keys.back().pose)});
+    keys.push_back({context.seconds(given[i].time), pose_of(given[i].placement, i == 0 ? start : keys.back().pose)});
     if (i == 0) continue;
-    check_rises(given[i].time, keys[i - 1].time);
+    check_rises(given[i].time, keys[i - 1].time, context.scene.timing);
     if (warned || !turns_the_long_way(given[i - 1], given[i])) continue;
     context.warn(given[i].origin,
                  "this key is over 180 degrees from the last, and the body takes the short way round; add keys "
@@ -62,7 +62,7 @@ void make_jumps_instant(const std::function<Pose(double)>& pose_at, double start
   }
 }
 
-void set_motion(const spec::BodySettings& given, BodyDescription& body) {
+void set_motion(const spec::BodySettings& given, const Timing& timing, BodyDescription& body) {
   body.asleep = *given.asleep && body.type == BodyType::kDynamic;
   body.velocity = start_velocity(given.velocity, body);
   body.angular_velocity = start_velocity(given.angular_velocity, body);
@@ -70,13 +70,13 @@ void set_motion(const spec::BodySettings& given, BodyDescription& body) {
 
   if (body.type != BodyType::kKinematic) forbid(kOnlyKinematic, given.interpolation, given.release_time);
   body.interpolation = *given.interpolation;
-  body.release_time = *given.release_time;
+  body.release_time = seconds_of(given.release_time, timing);
 
-  body.appear_time = *given.appear_time;
-  body.vanish_time = *given.vanish_time;
+  body.appear_time = seconds_of(given.appear_time, timing);
+  body.vanish_time = seconds_of(given.vanish_time, timing);
   if (body.vanish_time <= body.appear_time)
     given.vanish_time.fail("it must be later than appear_time, which is " + number_text(body.appear_time));
-  body.wake_time = *given.wake_time;
+  body.wake_time = seconds_of(given.wake_time, timing);
   if (!is_ever_dynamic(body)) forbid("only a dynamic body can wake", given.wake_time);
 }
 

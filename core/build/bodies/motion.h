@@ -18,7 +18,7 @@ ShapeRequest request_for(const BodyDescription& body, const spec::BodySettings& 
 void make_jumps_instant(const std::function<Pose(double)>& pose_at, double start, std::vector<Key>& keys);
 
 // How a body starts and is directed: its velocities, sleep, interpolation and cues. Its type is already set.
-void set_motion(const spec::BodySettings& given, BodyDescription& body);
+void set_motion(const spec::BodySettings& given, const Timing& timing, BodyDescription& body);
 
 // Turns a kinematic body's velocities, if it has any, into keys that outlast the shot.
 void key_steady_motion(BodyDescription& body, const Timing& timing, const spec::Origin& place);

@@ -32,7 +32,7 @@ PrimLinker::PrimLinker(const Rig& rig) : rig_(rig), nodes_(rig.model().nodes) {
   }
 }
 
-StageImport PrimLinker::stage(const spec::Import& entry, const Affine& to_scene) const {
+StageImport PrimLinker::stage(const spec::Import& entry, double start, const Affine& to_scene) const {
   const MeshFile& file = rig_.model();
   const std::string& path = entry.file->text;
   StageImport stage{.file = path.substr(path.rfind('/') + 1),
@@ -40,7 +40,7 @@ StageImport PrimLinker::stage(const spec::Import& entry, const Affine& to_scene)
                     .metres = file.metres.value_or(1),
                     .up = file.to_y_up == kIdentity ? UpAxis::kY : UpAxis::kZ,
                     .variants = file.variants};
-  if (file.start_seconds || !file.clips.empty()) stage.start = file.start_seconds.value_or(0) - *entry.start;
+  if (file.start_seconds || !file.clips.empty()) stage.start = file.start_seconds.value_or(0) - start;
   std::map<std::uint32_t, StageInstancer> instancers;
   for (std::uint32_t index = 1; index < nodes_.size(); ++index) {
     const MeshFile::Node& node = nodes_[index];

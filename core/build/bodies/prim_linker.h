@@ -12,7 +12,7 @@ class PrimLinker {
   explicit PrimLinker(const Rig& rig);
 
   bool has_prims() const { return !meshes_below_.empty(); }
-  StageImport stage(const spec::Import& entry, const Affine& to_scene) const;
+  StageImport stage(const spec::Import& entry, double start, const Affine& to_scene) const;
 
   // `to_body` takes the rig's frame to that of the body's pivot, with the file at `time`.
   std::vector<PrimLink> links_of(const Prefab& prefab, const Affine& to_body, std::optional<double> time,

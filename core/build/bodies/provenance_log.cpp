@@ -6,13 +6,13 @@ namespace kiln {
 
 void ProvenanceLog::begin_import(const Import& import, const spec::Import& entry, const Pose& frame) {
   if (import.prims().has_prims())
-    provenance_.stages.push_back(import.prims().stage(entry, to_affine(frame) * import.from_file()));
+    provenance_.stages.push_back(import.prims().stage(entry, import.start(), to_affine(frame) * import.from_file()));
   const auto is_of_gltf = [](const MeshFile::Node& node) { return node.index_in_file != kNone; };
   if (std::ranges::none_of(import.file().nodes, is_of_gltf)) return;
   const auto [file, is_new] = files_.try_emplace(entry.file->identity, provenance_.files.size());
   if (is_new) provenance_.files.push_back({entry.file->text, {}, import.file().files});
   provenance_.imports.push_back(
-      {file->second, to_affine(frame) * import.from_file(), entry.clip.value_or({}), *entry.start});
+      {file->second, to_affine(frame) * import.from_file(), entry.clip.value_or({}), import.start()});
 }
 
 void ProvenanceLog::add(const PlacedNode& placed, const std::string& name, std::span<const BodyDescription> bodies) {

@@ -17,7 +17,8 @@ auto rank_of(const Scattering& scattering, const SceneDescription& scene) {
   const spec::BodySettings& settings = given.settings;
   const Shape& shape = scene.shapes[scattering.shape];
   const std::string keys = spec::identity_of(given.scatter, settings.type, settings.material, settings.mass,
-                                             settings.filter, settings.velocity, settings.appear_time);
+                                             settings.filter, settings.velocity, settings.appear_time.given(),
+                                             seconds_of(settings.appear_time, scene.timing));
   return std::tuple(has_plane(shape) ? 0 : -reach_from(bounds_of(shape).centre(), shape),
                     place_key(scattering.pose.position + *given.scatter->region->min, scene.up), &shape,
                     scattering.pose, std::vector<std::uint8_t>(keys.begin(), keys.end()));

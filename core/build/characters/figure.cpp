@@ -135,7 +135,7 @@ std::optional<Figure> figure_of(const spec::Mesh& given, MeshTable& meshes, cons
   if (deform.keys.given() || deform.files.given()) return {};  // those move it, and its bones do not
   Figure figure(rig_of(file, given.conventions, deform.clip, scene), std::move(nodes),
                 {diagonal(scale_of(given.conventions.scale))});
-  figure.start = *deform.start;
+  figure.start = seconds_of(deform.start, scene.timing);
   return figure;
 }
 

@@ -38,7 +38,7 @@ void check_one_skeleton(const BoundSkeleton& skeleton, const Figure& figure, con
 // A clip may give a bone another size than it was bound with.
 Shape shape_of(const RagdollSource& source, const Limb& limb) {
   const std::uint32_t node = source.skeleton.nodes[limb.bone];
-  const Mat3 played = source.figure.transform_of(node, source.release_time()).linear;
+  const Mat3 played = source.figure.transform_of(node, source.release_time).linear;
   const Mat3 stretch = split({played * inverse(source.skeleton.binds[node].linear)}).stretch;
   std::vector<Vec3> points = limb.hull.vertices;
   for (Vec3& point : points) point = stretch * point;
@@ -64,7 +64,7 @@ BodyDescription body_of(const RagdollSource& source, const Limb& limb, BodyDescr
     body.velocity = body.angular_velocity = {};
   }
   if (body.type == BodyType::kKinematic) {
-    body.release_time = limb.is_released ? source.release_time() : kInfinity;
+    body.release_time = limb.is_released ? source.release_time : kInfinity;
     set_played_keys(source, limb, body);
   }
   return body;
@@ -123,7 +123,7 @@ std::vector<std::array<BodyId, 2>> overlapping_limbs(const RagdollSource& source
   std::vector<std::array<Pose, 2>> poses;
   poses.reserve(limbs.size());
   for (const Limb& limb : limbs)
-    poses.push_back({Pose{source.skeleton.head(limb.bone)}, source.pose_of(limb, source.release_time())});
+    poses.push_back({Pose{source.skeleton.head(limb.bone)}, source.pose_of(limb, source.release_time)});
   std::vector<std::array<BodyId, 2>> pairs;
   for (BodyId b = 0; b < limbs.size(); ++b) {
     for (BodyId a = 0; a < b; ++a) {
@@ -140,7 +140,7 @@ std::vector<std::array<BodyId, 2>> overlapping_limbs(const RagdollSource& source
 }
 
 Character character_of(const RagdollSource& source, std::span<const std::uint32_t> materials, SceneDescription& scene) {
-  const double release = source.release_time();
+  const double release = source.release_time;
   const bool plays_on = !std::ranges::all_of(source.limbs.items, &Limb::is_released);
   std::vector<double> times;
   for (const double time : source.times) {
@@ -177,9 +177,10 @@ Ragdoll make_ragdoll(const spec::Ragdoll& given, const BodyDescription& model, s
   check_one_skeleton(skeleton, figure, given.origin, label);
   figure.references = skeleton.binds;
   const Limbs limbs = limbs_of(skeleton, given, label);
+  const double release = context.seconds(given.release_time);
   const std::vector<double> times =
-      times_with(given.origin.blame([&] { return figure.times(); }, label + ": "), *given.release_time);
-  const RagdollSource source{given, figure, skeleton, limbs, times};
+      times_with(given.origin.blame([&] { return figure.times(); }, label + ": "), release);
+  const RagdollSource source{given, figure, skeleton, limbs, times, release};
 
   Ragdoll ragdoll;
   for (const Limb& limb : limbs.items) {
@@ -194,7 +195,7 @@ Ragdoll make_ragdoll(const spec::Ragdoll& given, const BodyDescription& model, s
   ragdoll.ties.characters = {character_of(source, materials, context.scene)};
 
   figure.is_ragdoll = true;
-  figure.hold_time = *given.release_time;
+  figure.hold_time = release;
   for (const std::uint32_t bone : skeleton.bone_at) {
     const std::uint32_t limb = bone != kNone ? limbs.of_bone[bone] : kNone;
     figure.carriers.push_back(ragdoll.bodies[limb != kNone ? limb : 0].name);

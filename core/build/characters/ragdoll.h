@@ -20,8 +20,8 @@ struct RagdollSource {
   const BoundSkeleton& skeleton;
   const Limbs& limbs;
   std::span<const double> times;  // the figure's, with the release among them
+  double release_time;
 
-  double release_time() const { return *given.release_time; }
   const std::string& name_of(const Limb& limb) const { return skeleton.names[limb.bone]; }
   Pose pose_of(const Limb& limb, double time) const { return figure.pose_of(skeleton.nodes[limb.bone], time); }
 };

@@ -45,7 +45,7 @@ class RagdollJointer {
     const Quat axes = axes_of(limb);
     const Pose &own = ragdoll_.bodies[index].pose, &above = ragdoll_.bodies[limb.parent].pose;
     // A clip may move a bone's head against its parent. The joint is where it is at the release.
-    const double release = source_.release_time();
+    const double release = source_.release_time;
     const Vec3 on_parent = to_local(source_.pose_of(parent, release), source_.pose_of(limb, release).position);
     JointDescription joint{.name = ragdoll_.bodies[index].name,
                            .type = JointType::kSixAxis,

@@ -83,7 +83,7 @@ Pin pin_of(const spec::Pin& given, const Draft& draft) {
           .keys = keys_of(*given.keys, inverse(draft.file.pose) * draft.pose, draft.context),
           .interpolation = *given.interpolation,
           .clamps = *given.clamp,
-          .release_time = *given.release_time};
+          .release_time = draft.context.seconds(given.release_time)};
   for (Key& key : pin.keys) key.pose = draft.file.pose * key.pose;
   if (pin.keys.empty()) forbid("this is for a pin that has keys", given.interpolation);
   if (pin.keys.size() == 1) {

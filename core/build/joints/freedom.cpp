@@ -38,8 +38,8 @@ MotorDescription motor_of(const spec::Motor& given, const FreedomKind& kind, con
     if (motor.keys.empty()) motor.has_target = !key.goal.speed.given();
     if ((motor.has_target ? key.goal.speed : key.goal.target).given())
       key.origin.fail("a motor's keys are all speeds or all targets");
-    if (!motor.keys.empty()) check_rises(key.time, motor.keys.back().time);
-    motor.keys.push_back({*key.time, goal_of(key.goal, kind, motor.has_target)});
+    if (!motor.keys.empty()) check_rises(key.time, motor.keys.back().time, context.scene.timing);
+    motor.keys.push_back({context.seconds(key.time), goal_of(key.goal, kind, motor.has_target)});
   }
 
   const MotorKey& first = motor.keys.front();

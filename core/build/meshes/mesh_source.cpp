@@ -69,6 +69,8 @@ class SourceBuilder {
   }
 
  private:
+  double start() const { return seconds_of(deform_.start, scene_.timing); }
+
   bool deforms() const { return !source_.animation.times.empty(); }
   std::string label() const { return request_.label(given_.file.given() ? given_.file->text : ""); }
 
@@ -79,7 +81,7 @@ class SourceBuilder {
     const bool asked = asks_to_deform(given_) && !deform_.keys.given() && !deform_.files.given();
     const bool is_rigged = std::ranges::any_of(nodes, [&](std::uint32_t node) { return rig.can_deform(node); });
     if (!asked && (given_.deform.given() || !plays_by_default || !is_rigged)) return;
-    source_.animation = given_.origin.blame([&] { return sample_vertices(rig, nodes, *deform_.start); }, label());
+    source_.animation = given_.origin.blame([&] { return sample_vertices(rig, nodes, start()); }, label());
     if (asked && !deforms()) given_.deform.fail("nothing in the file is animated; give keys or files");
   }
 
@@ -95,7 +97,7 @@ class SourceBuilder {
       const Vec3 scale = scale_of(key.scale);
       if (min_component(scale) < 0) key.scale.fail("a key cannot mirror the mesh; use the shape's scale");
       for (Vec3& vertex : pose) vertex = times(vertex, scale);
-      add_sample(*deform_.start + *key.time, std::move(pose), key.origin,
+      add_sample(start() + seconds_of(key.time, scene_.timing), std::move(pose), key.origin,
                  key.file.given() ? key.file->text : "this key");
     }
   }
@@ -113,8 +115,8 @@ class SourceBuilder {
       const SourceMesh pose = source_in(path, files);
       if (source_.mesh.vertices.empty()) source_ = pose;
       check_animation_size(paths.size(), source_.mesh.vertices.size(), files);
-      add_sample(*deform_.start + (number - paths.begin()->first) / fps, in_order(pose, files.origin(), path),
-                 files.origin(), path);
+      add_sample(start() + (number - paths.begin()->first) / fps, in_order(pose, files.origin(), path), files.origin(),
+                 path);
     }
   }
 

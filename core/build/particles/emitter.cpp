@@ -41,12 +41,12 @@ void set_emitting_shape(const spec::Emitter& given, ShapeTable& shapes, const Sc
 }
 
 // A preset's rate is for a system that asks for no burst, and its count is for events.
-void set_schedule(const spec::Emitter& given, EmitterDescription& emitter) {
+void set_schedule(const spec::Emitter& given, const BuildContext& context, EmitterDescription& emitter) {
   const bool at_events = is_event(emitter.source);
   emitter.rate = given.rate.value_or(given.count.given() || at_events ? 0 : emitter.rate);
   emitter.count = given.count.value_or(at_events ? static_cast<spec::Int>(emitter.count) : 0);
-  emitter.start = given.interval.start.value_or(0);
-  emitter.end = *given.interval.end;
+  emitter.start = context.seconds(given.interval.start, 0);
+  emitter.end = context.seconds(given.interval.end);
   if (emitter.end <= emitter.start) given.interval.end.fail("an emitter must end after it starts");
 }
 
@@ -78,7 +78,7 @@ void set_emitter(const spec::Emitter& given, const SceneFiles::File& file, Shape
   } else {
     forbid(R"(this is for "from": "impacts" or "breaks"; to emit from a body, use "carried_by")", given.bodies);
   }
-  set_schedule(given, emitter);
+  set_schedule(given, context, emitter);
 
   emitter.pose = file.pose * pose_of(given.placement);
   if (given.carried_by.given()) emitter.carrier = context.body(*given.carried_by, file.prefix);

@@ -56,7 +56,7 @@ BodyDescription PortionMaker::moving_body(const ImportedNode& node, const Physic
   BodyType usual_type = follows_keys ? BodyType::kKinematic : BodyType::kStatic;
   if (given != nullptr) usual_type = given->is_kinematic ? BodyType::kKinematic : BodyType::kDynamic;
   BodyDescription body{.name = node.names.own, .type = settings.type.value_or(usual_type)};
-  set_motion(settings, body);
+  set_motion(settings, context_.scene.timing, body);
   if (given == nullptr || body.type == BodyType::kStatic || body.asleep) return body;
 
   const bool is_keyed = body.type == BodyType::kKinematic && follows_keys;
@@ -94,7 +94,8 @@ std::vector<PortionMaker::Portion> PortionMaker::portions_of(std::span<const Pla
     if (same == portions.end()) same = portions.insert(same, own);
     same->colliders.push_back(&collider);
   }
-  std::stable_partition(portions.begin(), portions.end(), [](const Portion& portion) { return portion.trigger == kNone; });
+  std::stable_partition(portions.begin(), portions.end(),
+                        [](const Portion& portion) { return portion.trigger == kNone; });
   if (portions.empty()) portions.push_back({kNone, kNone, kNone, {}, {}});
   if (portions.size() > 1) {
     forbid(in_quotes(node.names.own) + " has colliders that differ in their materials or filters, so it cannot be cut",

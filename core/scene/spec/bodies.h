@@ -101,11 +101,11 @@ struct BodySettings {
   KILN_KEY(Vec3, angular_velocity, kRadiansPerSecond, Default{0}, "Its starting spin, about the world's axes");
   KILN_KEY(bool, asleep, Default{false}, "A dynamic body stays still until something wakes it");
   KILN_KEY(KeyInterpolation, interpolation, Default{KeyInterpolation::kLinear}, "Between a kinematic body's keyframes");
-  KILN_KEY(double, release_time, kTimeRange, kSeconds, Default{kInfinity},
+  KILN_KEY(Moment, release_time, kTimeRange, kSeconds, Default{kInfinity},
            "When a kinematic body turns dynamic. It keeps its velocity");
-  KILN_KEY(double, appear_time, kTimeRange, kSeconds, Default{0}, "When it enters the scene");
-  KILN_KEY(double, vanish_time, kTimeRange, kSeconds, Default{kInfinity}, "When it leaves the scene");
-  KILN_KEY(double, wake_time, kTimeRange, kSeconds, Default{kInfinity}, "When it wakes, if it is asleep");
+  KILN_KEY(Moment, appear_time, kTimeRange, kSeconds, Default{0}, "When it enters the scene");
+  KILN_KEY(Moment, vanish_time, kTimeRange, kSeconds, Default{kInfinity}, "When it leaves the scene");
+  KILN_KEY(Moment, wake_time, kTimeRange, kSeconds, Default{kInfinity}, "When it wakes, if it is asleep");
   KILN_KEY(Vec3, surface_velocity, kSpeed, Default{0},
            "Makes a conveyor belt. It is in the pivot's frame, and only its part along the surface counts");
   KILN_KEY(double, gravity_factor, Range{-1e6, 1e6}, Default{1},
@@ -160,7 +160,7 @@ struct Import {
   Placement placement;
   MeshConventions conventions;
   KILN_KEY(std::string, clip, Otherwise{"for each node, the first that moves it"}, "The animation in the file to play");
-  KILN_KEY(double, start, kKeyTimeRange, kSeconds, Default{0}, "Delays the animation");
+  KILN_KEY(Moment, start, kKeyTimeRange, kSeconds, Default{0}, "Delays the animation");
   KILN_KEY(RepeatedNames, repeated_names, Default{RepeatedNames::kTagged},
            "How nodes of one name are told apart: by their placement, as `Book@5d1c07e2`, or their order, as `Book_2`");
   KILN_KEY(std::vector<ImportRule>, rules, "Settings for some of the nodes");

@@ -22,6 +22,16 @@ inline constexpr Written kColourForms{R"("#rrggbb", or [r, g, b] from 0 to 1)", 
 inline constexpr Written kRotationForms{
     R"({"axis": [x, y, z], "degrees": a}, {"xyzw": [x, y, z, w]} or {"euler_xyz": [a, b, c]})"};
 
+struct FrameNumber {
+  KILN_OBJECT("Moment",
+              "A number of seconds on the physics clock, or `{\"frame\": 1020}` for the time at which that frame is "
+              "sampled. A key's range is that of the seconds.");
+  KILN_KEY(double, frame, kRequired, Range{-2e9, 2e9}, "Counted as `start_frame` is. It may have a fraction");
+};
+
+// The type of every key that says when, and not for how long. The builder reads it with `seconds_of`.
+using Moment = std::variant<double, FrameNumber>;
+
 struct Rotation {
   KILN_OBJECT("Rotation", "Give `axis` with `degrees`, or `xyzw`, or `euler_xyz`.");
   KILN_KEY(Vec3, axis, "The axis to turn about, of any length");
@@ -38,7 +48,7 @@ struct Placement {
 
 struct Keyframe {
   KILN_OBJECT("Keyframe", "What a keyframe leaves out stays as in the one before, or for the first as in the object.");
-  KILN_KEY(double, time, kRequired, kKeyTimeRange, kSeconds, "Later than the keyframe before");
+  KILN_KEY(Moment, time, kRequired, kKeyTimeRange, kSeconds, "Later than the keyframe before");
   Placement placement;
 };
 
@@ -65,8 +75,8 @@ struct CollisionFilter {
 
 struct Interval {
   KILN_KEY_GROUP();
-  KILN_KEY(double, start, kTimeRange, kSeconds, Otherwise{"at once"}, "When it starts, on the physics clock");
-  KILN_KEY(double, end, kTimeRange, kSeconds, Default{kInfinity}, "When it stops");
+  KILN_KEY(Moment, start, kTimeRange, kSeconds, Otherwise{"at once"}, "When it starts, on the physics clock");
+  KILN_KEY(Moment, end, kTimeRange, kSeconds, Default{kInfinity}, "When it stops");
 };
 
 }  // namespace kiln::spec

@@ -25,7 +25,7 @@ struct Pin {
   KILN_KEY(std::vector<Keyframe>, keys, "Instead of `body`: they move as this frame does from its pose at time 0");
   KILN_KEY(KeyInterpolation, interpolation, Default{KeyInterpolation::kLinear}, "Between the keyframes");
   KILN_KEY(bool, clamp, Default{false}, "Also holds a rope's direction and twist there");
-  KILN_KEY(double, release_time, kTimeRange, kSeconds, Default{kInfinity}, "When it lets go");
+  KILN_KEY(Moment, release_time, kTimeRange, kSeconds, Default{kInfinity}, "When it lets go");
   KILN_KEY(double, stiffness, kStiffnessRange, kNewtonsPerMetre, Otherwise{"it does not give"},
            "Makes it a spring, which its points share");
   KILN_KEY(double, damping, kNonNegative, Unit{"N s/m"}, Otherwise{"`stiffness` times `damping_time`"},

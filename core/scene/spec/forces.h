@@ -116,7 +116,7 @@ struct ImpulseForce {
   KILN_KEY(Vec3, impulse, kNewtonSeconds, "The momentum that it adds");
   KILN_KEY(Vec3, angular_impulse, Unit{"N m s", 2}, Default{0}, "The angular momentum that it adds");
   KILN_KEY(Vec3, point, kLength, Otherwise{"the centre of mass"}, "In the world at time 0. The body carries it");
-  KILN_KEY(double, time, kTimeRange, kSeconds, Default{0}, "When it strikes, on the physics clock");
+  KILN_KEY(Moment, time, kTimeRange, kSeconds, Default{0}, "When it strikes, on the physics clock");
   AnyForce scope;
 };
 
@@ -126,7 +126,7 @@ struct ExplosionForce {
   KILN_KEY(double, radius, kRequired, kSizeRange, kLength, "It fades in a straight line, to nothing at this distance");
   KILN_KEY(double, impulse, kNewtonSeconds, "Its strength at the centre");
   KILN_KEY(double, speed, kSpeed, "Instead of `impulse`: the speed that it adds at the centre, whatever the mass");
-  KILN_KEY(double, time, kTimeRange, kSeconds, Default{0}, "When it goes off, on the physics clock");
+  KILN_KEY(Moment, time, kTimeRange, kSeconds, Default{0}, "When it goes off, on the physics clock");
   AnyForce scope;
 };
 

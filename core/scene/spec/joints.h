@@ -16,7 +16,7 @@ struct MotorGoal {
 
 struct MotorKeyframe {
   KILN_OBJECT("Motor keyframe", "All of a motor's keyframes have speeds, or all have targets.");
-  KILN_KEY(double, time, kRequired, kKeyTimeRange, kSeconds, "Later than the keyframe before");
+  KILN_KEY(Moment, time, kRequired, kKeyTimeRange, kSeconds, "Later than the keyframe before");
   MotorGoal goal;
 };
 

@@ -28,7 +28,7 @@ struct BoneOverride {
 
 struct Ragdoll {
   KILN_OBJECT("Ragdoll", "Makes a body of each bone of a skinned character, and joints between them.");
-  KILN_KEY(double, release_time, kTimeRange, kSeconds, Default{0},
+  KILN_KEY(Moment, release_time, kTimeRange, kSeconds, Default{0},
            "It follows its animation until then, and keeps that velocity");
   KILN_KEY(Names, bones, Items{1}, Otherwise{"all"}, "Only these bones are released, with all that are below them");
   KILN_KEY(double, strength, kStrengthRange, Default{0},

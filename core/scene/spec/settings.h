@@ -68,7 +68,7 @@ struct OutcomeSubjects {
 struct AsleepOutcome {
   KILN_OBJECT("Outcome: asleep", "The bodies have fallen asleep. With no `bodies`, so have the deformables.", "asleep");
   OutcomeSubjects subjects;
-  KILN_KEY(double, by, kTimeRange, kSeconds, Otherwise{"the end"}, "Judged in the last frame at or before this time");
+  KILN_KEY(Moment, by, kTimeRange, kSeconds, Otherwise{"the end"}, "Judged in the last frame at or before this time");
 };
 
 struct NoneLostOutcome {

@@ -67,7 +67,7 @@ struct MeshCollider {
 
 struct MeshKeyframe {
   KILN_OBJECT("Mesh keyframe", "With neither `vertices` nor `file`, it is the mesh itself.");
-  KILN_KEY(double, time, kRequired, kKeyTimeRange, kSeconds, "Later than the keyframe before");
+  KILN_KEY(Moment, time, kRequired, kKeyTimeRange, kSeconds, "Later than the keyframe before");
   KILN_KEY(std::vector<Vec3>, vertices, kCoordinateRange, kLength, "As many as the mesh has");
   KILN_KEY(FilePath, file, "The mesh in this pose");
   KILN_KEY(NumberOrVec3, scale, kCoordinateRange, Default{1}, "Scales this pose. It cannot mirror");
@@ -79,7 +79,7 @@ struct Deformation {
   KILN_KEY(std::vector<MeshKeyframe>, keys, Items{1}, "Poses of the mesh");
   KILN_KEY(OneOrMany<FilePath>, files, Items{1}, "A file for each frame: a list, or a pattern such as `wave_####.obj`");
   KILN_KEY(double, fps, kFpsRange, Otherwise{"the scene's"}, "The frame rate of `files`");
-  KILN_KEY(double, start, kKeyTimeRange, kSeconds, Default{0}, "Delays the animation");
+  KILN_KEY(Moment, start, kKeyTimeRange, kSeconds, Default{0}, "Delays the animation");
 };
 
 using Corners = std::array<Int, 3>;
