@@ -30,6 +30,7 @@ struct SceneTables {
 struct PendingGlue {
   spec::Field<spec::StrengthOrGlue> glue;
   std::string prefix;  // of the names in its file
+  Pose frame;          // of that file
   std::vector<std::string> pieces;
 };
 

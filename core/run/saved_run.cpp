@@ -32,7 +32,7 @@ struct SavedFields : CommonFields {
   KILN_SAVE_ALL(Stall, force, torque, speed, free_for)
   KILN_SAVE_ALL(SavedCluster, pieces, seams, bearings, loads, solved_loads, utilisation, paid_at, is_solved)
   KILN_SAVE_ALL(BearingPoint, piece, support, point, normal, area)
-  KILN_SAVE_ALL(Seam, joint, a, b, kind)
+  KILN_SAVE_ALL(Seam, joint, a, b, kind, whole_until)
 
   KILN_SAVE_ALL(BroadPhasePair, memory, near, jointed)
 

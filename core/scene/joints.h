@@ -70,6 +70,17 @@ struct BondSection {
   std::vector<Corner> outline;  // of the convex hull of each flat part, where stress is greatest
 };
 
+// How a bond of glue is directed. Times are on the physics clock.
+struct BondCues {
+  double hold_until = 0;            // no load breaks it before then
+  double release_time = kInfinity;  // it lets go then, even if it holds
+  double chunk_delay = 0;  // s; if not 0, it is inside a chunk, and holds until so long after that loses a bond
+
+  // As if the clock stood still at 0.
+  BondCues frozen() const { return {hold_until > 0 ? kInfinity : 0, kInfinity, chunk_delay}; }
+  bool operator==(const BondCues&) const = default;
+};
+
 // Points and axes are in the world, with the bodies where the scene places them at time 0.
 struct JointDescription {
   std::string name;  // unique; may be empty for glue
@@ -101,6 +112,8 @@ struct JointDescription {
 
   // The frame that b carries, if the joint's angles and offsets are not zero as placed.
   std::optional<Pose> frame_b;
+
+  BondCues cues;  // of glue
 };
 
 }  // namespace kiln

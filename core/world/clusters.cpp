@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "core/rigid/glue/whole_chunks.h"
 #include "core/world/waking.h"
 
 namespace kiln {
@@ -46,20 +47,25 @@ void form_among(const Model& model, State& state, std::span<const BodyId> pieces
   };
   std::vector<Seam> seams;
   std::vector<Wrench> loads;
+  std::vector<bool> has_lost_bond;
   for (const BodyId piece : pieces) {
+    has_lost_bond.push_back(false);
     loads.push_back(load_on(state.bodies[piece].cluster.get(), piece));
     state.bodies[piece].cluster.reset();
     for (const std::uint32_t joint : bonds_of(model, piece)) {
       const auto [a, b] = model.joint_ends[joint];
       const BodyId other = a == piece ? b : a;
       const Role role = state.bodies[other].role;
+      if (state.joints[joint].broken || role == Role::kAbsent) has_lost_bond.back() = true;
       if (role == Role::kStatic || role == Role::kKeyed || (other > piece && place_of(other) != kNone)) {
-        seams.push_back(
-            {joint, place_of(a), place_of(b), state.joints[joint].broken ? SeamKind::kOpenCrack : SeamKind::kBond});
+        seams.push_back({joint, place_of(a), place_of(b),
+                         state.joints[joint].broken ? SeamKind::kOpenCrack : SeamKind::kBond,
+                         model.scene.joints[joint].cues.chunk_delay > 0 ? kInfinity : 0});
       }
     }
   }
   std::ranges::sort(seams, {}, &Seam::joint);
+  loosen_chunks(model.scene, seams, has_lost_bond, -kInfinity);  // the state does not say when, so it was long ago
   for (ClusterState& cluster : clusters_among(model, pieces, seams, loads))
     share_among_pieces(std::move(cluster), state);
 }

@@ -28,7 +28,29 @@ bool jumps_during(const BodyDescription& body, double from, double to) {
   return false;
 }
 
-// Wakes the sleepers that a motor or a changing force acts on, or returns them if it does so only later.
+// Wakes the clusters in which a hold ends or a bond lets go, or returns them if that is only later. One piece stands
+// for all.
+std::vector<Cue> wake_cued_glue(const Model& model, State& state, double now, double until, StepLog& log) {
+  std::vector<Cue> later;
+  auto cue = std::ranges::lower_bound(model.bond_cues, std::pair(now - model.instant(), std::uint32_t{0}));
+  for (; cue != model.bond_cues.end() && cue->first < until - model.instant(); ++cue) {
+    const auto [time, joint] = *cue;
+    if (state.joints[joint].broken) continue;
+    for (const BodyId end : {model.joint_ends[joint].a, model.joint_ends[joint].b}) {
+      const BodyState& body = state.bodies[end];
+      if (body.role != Role::kAsleep || !body.cluster) continue;
+      const BodyId first = pieces_with(body)[0].id;
+      if (time > now + model.instant()) {
+        later.push_back({time, EventKind::kWake, first});
+      } else {
+        wake(state, first, log);
+      }
+    }
+  }
+  return later;
+}
+
+// Wakes the sleepers that a motor, a changing force or a cue of glue acts on, or returns them if it does so only later.
 std::vector<Cue> wake_driven_bodies(const Model& model, State& state, double now, double until, StepLog& log) {
   const double from = now - model.instant(), to = until - model.instant();
   for (const std::uint32_t j : model.motor_joints) {
@@ -37,7 +59,7 @@ std::vector<Cue> wake_driven_bodies(const Model& model, State& state, double now
     wake(state, joint.a, log);
     if (joint.b != kNone) wake(state, joint.b, log);
   }
-  std::vector<Cue> later;
+  std::vector<Cue> later = wake_cued_glue(model, state, now, until, log);
   if (!model.free_motion.anything_changes(from, to)) return later;
   for (BodyId id = 0; id < state.bodies.size(); ++id) {
     const Pose& pose = state.bodies[id].motion.pose;

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "core/rigid/glue/island_clusters.h"
+#include "core/rigid/glue/whole_chunks.h"
 
 namespace kiln {
 namespace {
@@ -51,6 +52,7 @@ void form_in_span(const Cluster& whole, const std::function<bool(BodyId)>& is_pr
     if (broken.contains({joint.a, joint.b})) seam.kind = SeamKind::kOpenCrack;
     if (seam.a != seam.b && is_present(joint.a) && is_present(joint.b)) seams.push_back(seam);
   }
+  loosen_chunks(span.model->scene, seams, std::vector<bool>(pieces.size()), span.start);
   for (ClusterState& part : clusters_among(*span.model, pieces, seams, loads)) give_to_pieces(span, std::move(part));
 }
 

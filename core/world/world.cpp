@@ -42,7 +42,12 @@ void index_joints(Model& model) {
     model.joint_rows.rows(j, start_of(joints[j].a), start_of(joints[j].b), 0, memory, blocks);
     model.joint_block_starts.push_back(model.joint_block_starts.back() + blocks.size());
     if (joints[j].type != JointType::kGlue) model.joint_traits.push_back(traits);
+    for (const double time :
+         {joints[j].cues.hold_until > 0 ? joints[j].cues.hold_until : kInfinity, joints[j].cues.release_time}) {
+      if (time < kInfinity) model.bond_cues.emplace_back(time, j);
+    }
   }
+  std::ranges::sort(model.bond_cues);
   model.plain_joints = model.joint_traits.size();
   model.joints_of = lists_by_body(ends, model.scene.bodies.size());
   std::erase_if(ends, [&](const BodyEntry& end) { return end.second >= model.plain_joints; });

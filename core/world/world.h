@@ -24,8 +24,9 @@ struct Model : RigidModel {
   std::size_t dynamic_bodies = 0;         // that ever are
   std::vector<BodyPair> joint_ends;       // by joint, as in the scene, for loops that need no more of it
   std::vector<std::uint32_t> motor_joints;
-  std::vector<std::uint32_t> joint_block_starts;  // by joint, and one past the last
-  std::uint32_t plain_joints = 0;                 // those that are not glue, which come first
+  std::vector<std::pair<double, std::uint32_t>> bond_cues;  // rising: when a hold ends or a bond lets go, and the joint
+  std::vector<std::uint32_t> joint_block_starts;            // by joint, and one past the last
+  std::uint32_t plain_joints = 0;                           // those that are not glue, which come first
 };
 
 // Two bodies come no nearer than their travels add up to, so a pair that is far apart need not be looked at for a

@@ -24,6 +24,12 @@ SolverSettings spelt_out(SolverSettings solver, const FrameRate& fps) {
   return solver;
 }
 
+// Settling leaves the times of glue out, so a state outlasts a change of them.
+std::vector<JointDescription> with_cues_frozen(std::vector<JointDescription> joints) {
+  for (JointDescription& joint : joints) joint.cues = joint.cues.frozen();
+  return joints;
+}
+
 }  // namespace
 
 Fingerprint fingerprint_of(const SceneDescription& scene, const StoredState& start) {
@@ -66,7 +72,7 @@ std::string surroundings_digest(const SceneDescription& scene) {
   const auto name = [&](BodyId& body) {
     if (body != kNone) named += SceneHasher::hash(scene.bodies[std::exchange(body, 0)].name);
   };
-  auto joints = scene.joints;
+  auto joints = with_cues_frozen(scene.joints);
   auto springs = scene.springs;
   auto forces = scene.forces;
   auto pairs = scene.material_pairs;
@@ -101,7 +107,7 @@ std::vector<std::string> tie_digests(const SceneDescription& scene) {
       if (end != kNone && (is_joint || !parts[end].empty())) parts[end].push_back(digest);
     }
   };
-  for (const JointDescription& joint : scene.joints) add_tie(joint, true);
+  for (const JointDescription& joint : with_cues_frozen(scene.joints)) add_tie(joint, true);
   for (const SpringDescription& spring : scene.springs) add_tie(spring, false);
   for (ForceDescription& force : steady_forces(scene.forces)) {
     const std::optional<std::vector<BodyId>> chosen = std::exchange(force.bodies, std::nullopt);

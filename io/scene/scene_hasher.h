@@ -79,7 +79,10 @@ class SceneHasher {
     });
   }
 
-  void add(const JointDescription& joint) { add_extended(joint, &joint.frame_b, joint.frame_b.has_value()); }
+  void add(const JointDescription& joint) {
+    add_extended(joint, &joint.frame_b, joint.frame_b || joint.cues != BondCues{});
+  }
+  void add(const BondCues& cues) { add_extended(cues, &cues.hold_until, cues != BondCues{}); }
   void add(const Freedom& freedom) {
     add_extended(freedom, &freedom.spring_speed,
                  freedom.spring_speed != 0 || freedom.spring_limit < kInfinity || freedom.soft_limits);

@@ -255,7 +255,7 @@ class BodyBuilder {
       names.push_back(piece.name);
       keep(std::move(piece), source);
     }
-    if (fracture->glue.given()) glue_.push_back({fracture->glue, file.prefix, std::move(names)});
+    if (fracture->glue.given()) glue_.push_back({fracture->glue, file.prefix, file.pose, std::move(names)});
   }
 
   void keep(BodyDescription body, const Source& source) {

@@ -27,10 +27,11 @@ inline double wave_reach(const RigidModel& model) { return 300 * kLoadSmoothing 
 
 std::vector<Wrench> loads_at(const ClusterState& state, const AddedLoad& added, double level);
 
-void log_break(Island& island, const IslandCluster& cluster, const Seam& seam, const SeamStress& stress);
+void log_break(Island& island, const IslandCluster& cluster, const Seam& seam, const SeamStress& stress, double time);
 
-// The clusters that are left of one when its seams have changed. They have no loads: a split releases the stress, and
-// what went on bearing the blow that made it would crumble to dust.
-std::vector<ClusterState> parts_of(const ClusterState& state, std::span<const Seam> seams, double time);
+// The clusters that are left of one when its seams have changed. Unless `loads` are given, by piece, they have none: a
+// split releases the stress, and what went on bearing the blow that made it would crumble to dust.
+std::vector<ClusterState> parts_of(const ClusterState& state, std::vector<Seam> seams, double time,
+                                   std::vector<Wrench> loads = {});
 
 }  // namespace kiln

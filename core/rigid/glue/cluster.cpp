@@ -72,6 +72,20 @@ Cluster::Cluster(const RigidModel& model, std::span<const BodyId> pieces, std::v
   std::ranges::sort(footings_);
   take_bearings(bearings);
   weigh();
+  list_cues();
+}
+
+void Cluster::list_cues() {
+  for (const Seam& seam : seams_) {
+    if (seam.kind != SeamKind::kBond) continue;
+    const double hold_end = holds_until(seam), release = joint_of(seam).cues.release_time;
+    all_hold_until_ = std::min(all_hold_until_, hold_end);
+    if (hold_end > 0 && hold_end < kInfinity) hold_ends_.push_back(hold_end);
+    if (release < kInfinity) release_times_.push_back(release);
+    if (seam.whole_until < kInfinity) loosens_until_ = std::max(loosens_until_, seam.whole_until);
+  }
+  std::ranges::sort(hold_ends_);
+  std::ranges::sort(release_times_);
 }
 
 // Keeps those that its seams name, if it is held. Each counts as a joint of the same glue as its first bond, which only
@@ -246,7 +260,7 @@ std::vector<ClusterState> clusters_among(const RigidModel& model, std::span<cons
   for (const Seam& seam : seams) {
     const auto [first, second] = std::minmax(seam.a, seam.b);
     if (part_of[first] == kNone || (second != kNone && part_of[second] != part_of[first])) continue;
-    parts[part_of[first]].seams.push_back({seam.joint, place(seam.a), place(seam.b), seam.kind});
+    parts[part_of[first]].seams.push_back({seam.joint, place(seam.a), place(seam.b), seam.kind, seam.whole_until});
   }
 
   std::vector<ClusterState> clusters;

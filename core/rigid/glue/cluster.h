@@ -19,6 +19,7 @@ struct Seam {
   std::uint32_t joint = 0;             // in the scene; beyond its joints, it counts the cluster's bearings
   std::uint32_t a = kNone, b = kNone;  // pieces; kNone for an end that is immovable
   SeamKind kind = SeamKind::kBond;
+  double whole_until = 0;  // s: of a bond inside a chunk, infinite until that loses a bond; see whole_chunks.h
 };
 
 // A point at which a held piece rests on something immovable; see bearings.h.
@@ -60,6 +61,14 @@ class Cluster {
   // The static and keyframed bodies that it is glued to, by rising id. It moves with the first.
   std::span<const BodyId> anchors() const { return anchors_; }
 
+  // No load breaks a bond before this time.
+  double holds_until(const Seam& seam) const { return std::max(seam.whole_until, joint_of(seam).cues.hold_until); }
+  double all_hold_until() const { return all_hold_until_; }
+  // The finite times at which its bonds cease to hold and let go, rising; and the last at which a chunk ceases to.
+  std::span<const double> hold_ends() const { return hold_ends_; }
+  std::span<const double> release_times() const { return release_times_; }
+  double loosens_until() const { return loosens_until_; }
+
   // Inertia relief: takes from the loads of a free cluster all that only accelerates it, which leaves them in balance.
   void relieve(std::span<Wrench> loads) const;
 
@@ -73,6 +82,7 @@ class Cluster {
  private:
   void take_bearings(std::span<const BearingPoint> bearings);
   void weigh();
+  void list_cues();
   void find_weakest_bonds() const;
 
   const RigidModel& model_;
@@ -84,6 +94,8 @@ class Cluster {
   std::vector<BearingPoint> bearings_;
   std::vector<JointDescription> bearing_joints_;
   double diameter_ = 0;
+  std::vector<double> hold_ends_, release_times_;
+  double all_hold_until_ = kInfinity, loosens_until_ = 0;
   mutable IndexLists bonds_;             // by piece
   mutable std::vector<double> weakest_;  // by piece: the least break_torque on its strongest path to the root
   mutable std::unique_ptr<ElasticFrame> frame_;

@@ -175,11 +175,14 @@ class LoadedCluster {
     return slips;
   }
 
-  // Leaves no stresses if the cluster must wait, or if the loads have changed too little to break anything.
+  // Leaves no stresses if all the bonds hold, if the cluster must wait, or if the loads have changed too little to
+  // break anything.
   void solve() {
     ClusterState& state = cluster_.state;
     last_.clear();
     overloaded_.clear();
+    const double now = island_.time + island_.model->instant();
+    if (state.shape->all_hold_until() > now) return;
     if (may_wait_ && must_wait(state, island_.time)) {
       island_.stillness.still_for = 0;
       return;
@@ -194,7 +197,7 @@ class LoadedCluster {
     last_ = elastic.stresses(loads, slips_by_seam());
     double worst = 0;
     for (std::uint32_t s = 0; s < last_.size(); ++s) {
-      if (seams()[s].kind != SeamKind::kBond) continue;
+      if (seams()[s].kind != SeamKind::kBond || state.shape->holds_until(seams()[s]) > now) continue;
       double own = elastic.layer(s).utilisation_bound(last_[s]);
       if (own > kHarmlessUtilisation) own = elastic.layer(s).utilisation(last_[s]);
       if (own > 1) overloaded_.push_back({s});
@@ -212,14 +215,14 @@ class LoadedCluster {
     const std::shared_ptr<const Cluster> old = cluster_.state.shape;
     std::vector<Seam> changed(seams().begin(), seams().end());
     for (const std::uint32_t s : breaking) {
-      log_break(island_, cluster_, changed[s], stress(s, level));
+      log_break(island_, cluster_, changed[s], stress(s, level), island_.time);
       changed[s].kind = SeamKind::kOpenCrack;
     }
     for (std::size_t s = 0; s < changed.size(); ++s) {
       if (changed[s].kind == SeamKind::kBond) continue;
       changed[s].kind = frame().layer(s).tension(stress(s, time)) < 0 ? SeamKind::kClosedCrack : SeamKind::kOpenCrack;
     }
-    std::vector<ClusterState> parts = parts_of(cluster_.state, changed, island_.time);
+    std::vector<ClusterState> parts = parts_of(cluster_.state, std::move(changed), island_.time);
     const auto first_anchor = [](const Cluster& shape) { return shape.whole().is_held ? shape.anchors()[0] : kNone; };
     if (parts.empty() || parts[0].shape->size() < old->size() || first_anchor(*parts[0].shape) != first_anchor(*old)) {
       split_ = std::move(parts);

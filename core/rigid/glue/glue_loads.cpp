@@ -21,9 +21,9 @@ Wrench wrench_for(const Island& island, std::uint32_t node, const Twist& rate) {
   return times_inertia(island.model->inertias[island.ids[node]], island.bodies[node].motion.pose.rotation, rate);
 }
 
-// What is at rest when the shot begins has borne its load for a long time.
+// What is at rest when its glue is first loaded has borne its load for a long time.
 bool has_always_rested(const Island& island, std::uint32_t node) {
-  return island.time == 0 && (node == kNone || island.bodies[node].expected == Twist{});
+  return island.time == island.first_loads_at && (node == kNone || island.bodies[node].expected == Twist{});
 }
 
 // Takes an impulse to the smoothed load that it adds.
@@ -121,7 +121,8 @@ void add_body_loads(Island& island, std::span<const Twist> accelerations, double
   update_bearings(island);
   // Where nothing is supported no kick has a lag to make up, and its span is only a part of the time that passes.
   const bool has_support = !island.joints.empty() || std::ranges::any_of(island.pairs, &IslandPair::loaded);
-  const double share = std::min(1.0, (has_support || island.time == 0 ? span : std::max(span, dt)) / kLoadSmoothing);
+  const double share =
+      std::min(1.0, (has_support || island.time == island.first_loads_at ? span : std::max(span, dt)) / kLoadSmoothing);
   std::vector<Twist> rigid(accelerations.begin(), accelerations.end());
   for (IslandCluster& cluster : island.clusters) {
     make_accelerations_rigid(island, cluster, dt, rigid);
@@ -162,7 +163,7 @@ BorneLoad bear_impulses(Island& island, const ContactProblem& problem, double sp
                 problem.joint_impulse_of(island, i, k) * smoothing_of(island, joint, span));
     }
   }
-  for (AddedLoad& added : loads.all()) added.is_sudden = span == 0 || island.time > 0;
+  for (AddedLoad& added : loads.all()) added.is_sudden = span == 0 || island.time > island.first_loads_at;
   return raise_loads(island, loads.all());
 }
 

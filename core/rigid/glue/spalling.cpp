@@ -61,7 +61,11 @@ std::vector<Spall> find_spalls(const Island& island, std::span<const AddedLoad> 
   double first = kInfinity;
   for (std::size_t c = 0; c < added.size(); ++c) {
     const Cluster& shape = *island.clusters[added[c].cluster].state.shape;
+    const auto holds = [&](std::uint32_t seam) {
+      return shape.holds_until(shape.seams()[seam]) > island.time + island.model->instant();
+    };
     for (const std::uint32_t piece : added[c].struck) {
+      if (std::ranges::any_of(shape.bonds_at(piece), holds)) continue;
       const double width = 2 * island.model->bodies[shape.whole().pieces[piece].id].collider->radius;
       const double latest = is_waiting[c] ? 1 : std::min(kLatestSpalling, width / wave_reach(*island.model));
       Spall spall{c, piece};
@@ -96,11 +100,11 @@ BorneLoad spall(Island& island, std::span<const AddedLoad> added, const std::vec
     std::vector<Seam> seams(cluster.state.shape->seams().begin(), cluster.state.shape->seams().end());
     for (; next != spalls.end() && next->load == c; ++next) {
       for (const auto& [s, stress] : next->breaks) {
-        if (seams[s].kind == SeamKind::kBond) log_break(island, cluster, seams[s], stress);
+        if (seams[s].kind == SeamKind::kBond) log_break(island, cluster, seams[s], stress, island.time);
         seams[s].kind = SeamKind::kOpenCrack;
       }
     }
-    splits.push_back({added[c].cluster, parts_of(cluster.state, seams, island.time)});
+    splits.push_back({added[c].cluster, parts_of(cluster.state, std::move(seams), island.time)});
   }
   split_clusters(island, splits);
   return {true, share};

@@ -95,6 +95,7 @@ struct Island {
   // When a cluster splits they change, and `pairs` grows at its end.
   std::vector<IslandCluster> clusters;
   std::vector<std::uint32_t> cluster_of;  // by node, or kNone; empty if there are no clusters
+  double first_loads_at = 0;              // s: when what rests counts as having long borne its load; see bond_cues.cpp
   InnerPairFinder find_inner_pairs;       // a part of an island needs a copy, and the kinematic bodies that hold it
   double start = 0, time = 0, end = 0;
   double horizon = kInfinity;  // the time up to which contacts are looked for, if that is before the end

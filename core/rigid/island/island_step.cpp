@@ -4,6 +4,7 @@
 
 #include "core/rigid/contact/ccd_pairs.h"
 #include "core/rigid/contact/resistance.h"
+#include "core/rigid/glue/bond_cues.h"
 #include "core/rigid/glue/cluster_motion.h"
 #include "core/rigid/glue/glue_loads.h"
 #include "core/rigid/glue/island_clusters.h"
@@ -154,6 +155,7 @@ void IslandStepper::begin(Island& island, const IslandStepOptions& options) {
   island.lag = history.lag;
   island.solver = history.solver;
   island.time = island.start;
+  island.first_loads_at = 0;
   island.horizon = kInfinity;
   island.log = {};
   island.touched = island.needs_ccd = false;
@@ -219,7 +221,7 @@ void IslandStepper::catch_up(Island& island) {
   lagging_snapshot_ = {};
 }
 
-// Returns whether a key or a change of force falls on this moment.
+// Returns whether a key, a change of force or a cue of glue falls on this moment.
 bool IslandStepper::apply_scene_impulses(Island& island) {
   const double until = island.time + island.model->instant();
   const bool is_discontinuity = next_discontinuity(island, impulses_until_) <= until;
@@ -232,6 +234,7 @@ bool IslandStepper::apply_scene_impulses(Island& island) {
       body.expected = body.motion.velocity = body.motion.velocity + change;
     }
     island.collide(WarmStart::kFromNow);
+    take_bond_cues(island, impulses_until_);
   }
   impulses_until_ = until;
   return is_discontinuity;

@@ -1,5 +1,7 @@
 #include "core/rigid/island/sleep.h"
 
+#include "core/rigid/glue/bond_cues.h"
+
 namespace kiln {
 namespace {
 
@@ -13,7 +15,7 @@ bool is_moving(const RigidModel& model, BodyId body, double from, double to) {
 }
 
 bool is_driven(const Island& island) {
-  if (!island.loads.empty() || !island.reactions.empty()) return true;
+  if (!island.loads.empty() || !island.reactions.empty() || has_loosening_chunk(island)) return true;
   const RigidModel& model = *island.model;
   const auto moves = [&](BodyId body) {
     return island.node_of(body) == kNone && is_moving(model, body, island.start, island.end);

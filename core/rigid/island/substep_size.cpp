@@ -3,6 +3,7 @@
 #include "core/base/cpu_clones.h"
 #include "core/rigid/contact/ccd_pairs.h"
 #include "core/rigid/contact/rim_precession.h"
+#include "core/rigid/glue/bond_cues.h"
 #include "core/rigid/island/activity.h"
 
 namespace kiln {
@@ -157,7 +158,7 @@ double longest_substep(Island& island, ContactStepper& stepper) {
 
 double next_discontinuity(const Island& island, double after) {
   const RigidModel& model = *island.model;
-  double next = kInfinity;
+  double next = next_bond_cue(island, after);
   for (const KinematicBody& kinematic : island.kinematic_bodies)
     next = std::min(next, next_key_time(model.scene.bodies[kinematic.body], after));
   for (const IslandJoint& joint : island.joints) {

@@ -19,7 +19,7 @@ ImpactPolicy impact_policy(const Island& island, int substeps_taken, bool is_dis
 // Whether the island is not crowded, and has a reason to take short substeps: its quality, or a fast pair.
 bool is_finely_split(const Island& island);
 
-// The time of the first keyframe or change of force after `after`. No substep runs past one.
+// The time of the first keyframe, change of force or cue of glue after `after`. No substep runs past one.
 double next_discontinuity(const Island& island, double after);
 
 // The longest substep over which the contacts and joints, as linearised at its start, stay accurate.

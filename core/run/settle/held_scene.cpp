@@ -130,6 +130,7 @@ SceneDescription held_at_start(SceneDescription scene, bool sleep_enabled) {
     body.release_time = body.vanish_time = body.wake_time = kInfinity;
     if (body.appear_time > 0) body.appear_time = kInfinity;
   }
+  for (JointDescription& joint : scene.joints) joint.cues = joint.cues.frozen();
   for (Shape& shape : scene.shapes) {
     for (Part& part : shape.parts) {
       Mesh* mesh = std::get_if<Mesh>(&part.primitive);

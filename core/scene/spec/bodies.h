@@ -6,12 +6,32 @@
 
 namespace kiln::spec {
 
+struct GlueRelease {
+  KILN_OBJECT("Glue release", "Bonds let go as a front from `point` reaches their centroids, whatever their load.");
+  KILN_KEY(Moment, time, kRequired, kTimeRange, kSeconds, "When the front starts");
+  KILN_KEY(Vec3, point, kLength, "Where it starts, in the world at time 0. It is needed with `speed` or `radius`");
+  KILN_KEY(double, speed, kPositive, kSpeed, Otherwise{"at once"}, "How fast it spreads");
+  KILN_KEY(double, radius, kPositive, kLength, Otherwise{"everywhere"}, "How far it spreads");
+};
+
+struct GlueChunks {
+  KILN_OBJECT("Glue chunks", "Connected groups of the glued bodies, which come off whole and can break again.");
+  KILN_KEY(Int, count, kRequired, Range{1, kMostBodies}, "The number of chunks");
+  KILN_KEY(double, strength, kPositive, kPascals, Otherwise{"twice the glue's"}, "Of the bonds inside a chunk");
+  KILN_KEY(double, delay, kTimeRange, kSeconds, Default{0.1},
+           "No load breaks a chunk until this long after it first loses a bond. At 0, only `strength` keeps it whole");
+  KILN_KEY(Int, seed, kNonNegative, Default{0}, "Another seed gives other chunks");
+};
+
 struct GlueBonds {
   KILN_KEY_GROUP();
   KILN_KEY(double, strength, kRequired, kPositive, kPascals, "The stress at which a bond breaks");
   KILN_KEY(Names, to, "Other bodies, such as the ground, that they also bond to. These do not bond with each other");
   KILN_KEY(double, gap, kGapRange, kLength, Otherwise{"1/1000 of the smaller body's diagonal"},
            "How far two faces may be apart, or overlap, and still bond");
+  KILN_KEY(Moment, hold_until, kTimeRange, kSeconds, Default{0}, "No load breaks a bond before then");
+  KILN_KEY(OneOrMany<GlueRelease>, release, "Lets bonds go on cue, even while they hold");
+  KILN_KEY(GlueChunks, chunks, Written{R"(an object such as {"count": 8})"}, "Makes it break in two stages");
 };
 
 struct Glue {
