@@ -66,6 +66,13 @@ TEST(CuedGlue, IsReleasedEvenWhileItHoldsAndByTheFirstFront) {
       0.4, hanging_cube(R"("strength": 1, "hold_until": 9, "release": [{"time": 0.7}, {"time": {"frame": 11}}])"));
 }
 
+TEST(CuedGlue, HasLetGoForAnImpulseOfTheSameMoment) {
+  StagedShot shot =
+      hanging_cube(R"("strength": 1e9, "release": {"time": 0.4321})",
+                   R"("forces": [{"type": "impulse", "bodies": "cube", "impulse": [0, -16, 0], "time": 0.4321}])");
+  EXPECT_NEAR(shot.baked().last("cube").velocity.y, -16.0 / 8 - 9.81 * (1 - 0.4321), 1e-9);
+}
+
 const std::string kFrontAlongARow = R"("glue": {"bodies": "c*", "strength": 1e9,
     "release": {"time": 0.3, "point": [0, 0, 0], "speed": 3.7, "radius": 1.5}})";
 
