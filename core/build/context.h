@@ -10,6 +10,7 @@ namespace kiln {
 struct BuildContext : BuiltScene {
   std::uint64_t seed = 0;            // added to every other seed
   std::vector<std::string> objects;  // the names of the deformables, particles and liquids
+  double rough_triangles = 0;        // that fractures have made so far
 
   double metres() const { return metres_in(scene.unit); }  // in one unit of the scene
 

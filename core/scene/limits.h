@@ -25,6 +25,8 @@ inline constexpr double kMostAnimatedVertices = 2e8;    // in all the samples of
 inline constexpr std::size_t kMostJoints = 10'000'000;  // and as many springs
 inline constexpr std::size_t kMostForces = 100'000;     // and as many entries of glue
 
+inline constexpr double kMostRoughTriangles = 5e6;  // of all the fractures that have a roughness
+
 inline constexpr std::size_t kMostDeformables = 10'000;
 inline constexpr std::size_t kMostDeformablePoints = 2'000'000;  // in a scene; the same for those that are only shown
 inline constexpr std::size_t kMostRopeSegments = 20'000;         // of one strand

@@ -10,10 +10,14 @@ namespace {
 
 SolidComponent surface_of(const Piece& piece) {
   SolidComponent whole{{piece.vertices, {}}};
-  std::vector<Triangle> cut;
-  for (const Piece::Face& face : piece.faces) triangulate_face(piece, face, face.is_cut ? cut : whole.mesh.triangles);
-  whole.mesh.triangles.insert(whole.mesh.triangles.end(), cut.begin(), cut.end());
-  whole.cut_triangles = cut.size();
+  for (const bool is_cut : {false, true}) {
+    const std::size_t before = whole.mesh.triangles.size();
+    for (std::uint32_t face = 0; face < piece.faces.size(); ++face) {
+      if (piece.faces[face].is_cut == is_cut) triangulate_face(piece, piece.faces[face], whole.mesh.triangles);
+      whole.faces.resize(whole.mesh.triangles.size(), face);
+    }
+    if (is_cut) whole.cut_triangles = whole.mesh.triangles.size() - before;
+  }
   return whole;
 }
 
@@ -36,6 +40,7 @@ std::vector<SolidComponent> split(const SolidComponent& whole, DisjointSets& set
       }
       corner = new_index[corner];
     }
+    component.faces.push_back(whole.faces[i]);
     if (i + whole.cut_triangles >= triangles.size()) ++component.cut_triangles;
   }
   return components;

@@ -30,15 +30,18 @@ Vec3 point_near(const FractureFocus& focus, RandomStream& random) {
   return focus.point + direction * (focus.radius * random.between(0.05, 1));
 }
 
-std::vector<Vec3> place_seeds(const Shape& shape, const Aabb& bounds, const FracturePattern& pattern) {
+// Those that are not in the focus come from draw(random).
+template <class Draw>
+std::vector<Vec3> place_seeds(const Shape& shape, const Aabb& bounds, const FracturePattern& pattern,
+                              std::uint32_t count, const Draw& draw) {
   Containment containment;
   const auto is_inside = [&](const Vec3& point) {
     return contains(bounds, point) &&
            std::ranges::any_of(shape.parts, [&](const Part& part) { return containment.holds(part, point); });
   };
-  const double focused = pattern.focus ? std::floor(pattern.focus->share * pattern.cells + 0.5) : 0;
+  const double focused = pattern.focus ? std::floor(pattern.focus->share * count + 0.5) : 0;
   std::vector<Vec3> seeds;
-  for (std::uint32_t i = 0; i < pattern.cells; ++i) {
+  for (std::uint32_t i = 0; i < count; ++i) {
     RandomStream random(pattern.seed, i);
     const bool is_focused = pattern.focus && i < focused;
     for (int misses = 0; seeds.size() == i; ++misses) {
@@ -47,19 +50,32 @@ std::vector<Vec3> place_seeds(const Shape& shape, const Aabb& bounds, const Frac
                                       "it onto the body or widen its radius"
                                     : "the body fills almost none of its bounds; give it thickness");
       }
-      const Vec3 point = is_focused ? point_near(*pattern.focus, random) : point_in(bounds, random);
+      const Vec3 point = is_focused ? point_near(*pattern.focus, random) : draw(random);
       if (is_inside(point)) seeds.push_back(point);
     }
   }
   return seeds;
 }
 
+std::vector<ConvexCell> cells_for(const Shape& shape, const FracturePattern& pattern) {
+  const std::vector<Vec3> vertices = tessellate(shape).mesh.vertices;
+  const Aabb bounds = bounds_of(vertices), block = grown(bounds, 0.01 * min_component(bounds.size()));
+  if (!pattern.impact) {
+    const auto draw = [&](RandomStream& random) { return point_in(bounds, random); };
+    return voronoi_cells(place_seeds(shape, bounds, pattern, pattern.cells, draw), block, pattern.grain);
+  }
+  const RadialCracks cracks(vertices, *pattern.impact, pattern.focus ? pattern.focus->radius : 0);
+  const auto draw = [&](RandomStream& random) { return cracks.draw(random); };
+  return cracks.cells(place_seeds(shape, bounds, pattern, RadialCracks::samples_for(pattern.cells), draw),
+                      pattern.cells, block, pattern.seed);
+}
+
 class Breaker {
  public:
-  Breaker(std::vector<VoronoiCell> cells, double least_volume) : cells_(std::move(cells)), least_volume_(least_volume) {
+  Breaker(std::vector<ConvexCell> cells, double least_volume) : cells_(std::move(cells)), least_volume_(least_volume) {
     std::vector<Aabb> boxes;
     // Grown, so that the cuts along these boxes leave no trace in a cell.
-    for (const VoronoiCell& cell : cells_) boxes.push_back(grown(cell.bounds, 1e-3 * length(cell.bounds.size())));
+    for (const ConvexCell& cell : cells_) boxes.push_back(grown(cell.bounds, 1e-3 * length(cell.bounds.size())));
     tree_.build(boxes);
   }
 
@@ -71,6 +87,7 @@ class Breaker {
     return components;
   }
 
+  std::span<const ConvexCell> cells() const { return cells_; }
   std::span<const CuttingPlane> walls_of(std::size_t cell) const { return cells_[cell].walls; }
 
  private:
@@ -91,7 +108,7 @@ class Breaker {
     components[node.item] = components_of(piece, least_volume_);
   }
 
-  std::vector<VoronoiCell> cells_;
+  std::vector<ConvexCell> cells_;
   double least_volume_;
   Bvh tree_;
 };
@@ -112,6 +129,12 @@ Fragment fragment_of(SolidComponent component, RenderMesh shown, std::uint32_t c
   return fragment;
 }
 
+void show_as(RenderMesh shown, Fragment& fragment) {
+  for (Vec3& vertex : shown.vertices) vertex -= fragment.pivot;
+  std::get<Mesh>(fragment.display.parts[0].primitive).render =
+      std::make_shared<RenderSurface>(RenderSurface{std::make_shared<RenderMesh>(std::move(shown))});
+}
+
 // The part of the display that is the same solid as this part of the shape, with faces of its own; or null. A convex
 // mesh is such a twin of the hull that it collides as.
 const Part* twin_of(const Part& part, const Shape& display) {
@@ -130,28 +153,48 @@ const Part* twin_of(const Part& part, const Shape& display) {
 }  // namespace
 
 std::vector<Fragment> fracture(const Shape& shape, const FracturePattern& pattern, const Shape& display) {
-  const Aabb bounds = bounds_of(tessellate(shape).mesh.vertices);
-  const std::vector<Vec3> seeds = place_seeds(shape, bounds, pattern);
+  check_rough_pieces(pattern.cells, pattern.roughness);
   const double volume = mass_properties(shape).volume;
-  const Breaker breaker(voronoi_cells(seeds, grown(bounds, 0.01 * min_component(bounds.size()))), kDust * volume);
+  const Breaker breaker(cells_for(shape, pattern), kDust * volume);
+  const std::size_t cells = breaker.cells().size();
   const PieceSurfaces surfaces(display.parts.empty() ? shape : display, pattern.inner_material);
 
-  std::vector<std::vector<Fragment>> by_cell(seeds.size());
+  std::vector<std::vector<Fragment>> by_cell(cells);
+  CrackNetwork network;
+  std::vector<std::pair<std::size_t, std::size_t>> places;  // of the network's shards in `by_cell`
   const bool overlaps_itself = volume < summed_mass_properties(shape).volume;
   for (const Part& part : overlaps_itself ? separate_shells(shape) : shape.parts) {
     Breaker::Components components = breaker.cut(part);
     const Part* twin = twin_of(part, display);
-    const Breaker::Components twins = twin != nullptr ? breaker.cut(*twin) : Breaker::Components(seeds.size());
-    parallel_for(seeds.size(), 1, [&](std::size_t cell) {
+    const Breaker::Components twins = twin != nullptr ? breaker.cut(*twin) : Breaker::Components(cells);
+    const auto shown_solid = [&](std::size_t cell, const SolidComponent& component) -> const SolidComponent& {
+      return twins[cell].size() == 1 ? twins[cell][0] : component;
+    };
+    if (pattern.roughness.amount > 0) {
+      std::vector<Shard> shards;
+      for (std::uint32_t cell = 0; cell < cells; ++cell) {
+        for (std::size_t i = 0; i < components[cell].size(); ++i) {
+          shards.push_back({cell, shown_solid(cell, components[cell][i])});
+          places.emplace_back(cell, by_cell[cell].size() + i);
+        }
+      }
+      add_shards(shards, breaker.cells(), network);
+    }
+    parallel_for(cells, 1, [&](std::size_t cell) {
       for (SolidComponent& component : components[cell]) {
-        RenderMesh shown = surfaces.of(twins[cell].size() == 1 ? twins[cell][0] : component, breaker.walls_of(cell));
+        RenderMesh shown = surfaces.of(shown_solid(cell, component), breaker.walls_of(cell));
         by_cell[cell].push_back(fragment_of(std::move(component), std::move(shown), cell,
                                             !std::holds_alternative<Mesh>(part.primitive), pattern));
       }
     });
   }
+  const std::vector<RoughShard> rough = roughen(std::move(network), pattern.roughness, pattern.grain, pattern.seed);
+  parallel_for(rough.size(), 1, [&](std::size_t i) {
+    if (!rough[i].solid.mesh.triangles.empty())
+      show_as(surfaces.of(rough[i]), by_cell[places[i].first][places[i].second]);
+  });
   if (overlaps_itself)
-    parallel_for(seeds.size(), 1, [&](std::size_t cell) { join_overlapping(by_cell[cell], pattern.keeps_pivot); });
+    parallel_for(cells, 1, [&](std::size_t cell) { join_overlapping(by_cell[cell], pattern.keeps_pivot); });
   std::vector<Fragment> all;
   for (std::vector<Fragment>& fragments : by_cell) {
     std::ranges::stable_sort(fragments, std::greater(), &Fragment::volume);

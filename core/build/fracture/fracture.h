@@ -1,9 +1,11 @@
-// Cuts a solid into Voronoi pieces that fit together exactly.
+// Cuts a solid into pieces that fit together exactly.
 #pragma once
 
 #include <optional>
 
 #include "core/base/ids.h"
+#include "core/build/fracture/radial_cracks.h"
+#include "core/build/fracture/rough/roughness.h"
 #include "core/geometry/shape.h"
 
 namespace kiln {
@@ -21,6 +23,10 @@ struct FracturePattern {
   std::optional<FractureFocus> focus;
   std::uint32_t inner_material = kNone;
   bool keeps_pivot = false;  // otherwise a fragment's pivot is its centre of mass
+
+  std::optional<PaneImpact> impact;  // makes the cracks radial, and not those between Voronoi cells
+  std::optional<WoodGrain> grain;
+  CrackRoughness roughness;  // of the render meshes alone
 };
 
 struct Fragment {
@@ -32,7 +38,7 @@ struct Fragment {
 };
 
 // In order of their cells. The shape's parts must be solid, finite and rigid, and round ones are cut as their
-// tessellation. Throws InputError if no seed can be placed.
+// tessellation. Throws InputError if no seed can be placed, or the roughness takes too many triangles.
 // The pieces look as `display` does, or without one as the shape does.
 std::vector<Fragment> fracture(const Shape& shape, const FracturePattern& pattern, const Shape& display = {});
 

@@ -44,24 +44,32 @@ PieceSurfaces::PieceSurfaces(const Shape& whole, std::uint32_t inner_material)
 
 RenderMesh PieceSurfaces::of(const SolidComponent& piece, std::span<const CuttingPlane> walls) const {
   const std::vector<Vec3>& vertices = piece.mesh.vertices;
+  std::vector<Vec3> facings;  // by triangle: its wall's normal, which is exact even for a sliver
+  for (const Triangle& triangle : std::span(piece.mesh.triangles).last(piece.cut_triangles)) {
+    const Vec3 middle = (vertices[triangle[0]] + vertices[triangle[1]] + vertices[triangle[2]]) / 3;
+    const auto distance = [&](const CuttingPlane& wall) { return std::abs(wall.height_of(middle)); };
+    facings.push_back(walls.empty() ? kUnitY : std::ranges::min(walls, {}, distance).normal);
+  }
+  return of(piece, facings, {});
+}
+
+RenderMesh PieceSurfaces::of(const RoughShard& piece) const { return of(piece.solid, piece.facings, piece.normals); }
+
+RenderMesh PieceSurfaces::of(const SolidComponent& piece, std::span<const Vec3> facings,
+                             std::span<const Vec3> normals) const {
+  const std::vector<Vec3>& vertices = piece.mesh.vertices;
   const auto first_cut = piece.mesh.triangles.end() - piece.cut_triangles;
   RenderMesh mesh = transfer_.onto({vertices, {piece.mesh.triangles.begin(), first_cut}});
   if (piece.cut_triangles == 0) return mesh;
 
   RenderMesh inner = render_mesh_of({vertices, {first_cut, piece.mesh.triangles.end()}});
-  std::vector<Vec3> normals;  // by triangle: its wall's, which is exact even for a sliver
-  for (const Triangle& triangle : std::span(first_cut, piece.cut_triangles)) {
-    const Vec3 middle = (vertices[triangle[0]] + vertices[triangle[1]] + vertices[triangle[2]]) / 3;
-    const auto distance = [&](const CuttingPlane& wall) { return std::abs(wall.height_of(middle)); };
-    normals.push_back(walls.empty() ? kUnitY : std::ranges::min(walls, {}, distance).normal);
-  }
   inner.slots = {{.material = inner_material_}};
-  inner.normals =
-      primvar_by_corner<Float3>(inner, [&](std::uint32_t corner) { return to_floats(normals[corner / 3]); });
+  inner.normals = primvar_by_corner<Float3>(
+      inner, [&](std::uint32_t corner) { return to_floats(normals.empty() ? facings[corner / 3] : normals[corner]); });
   const Vec3& origin = transfer_.source().vertices[0];  // near the body, so that single precision is enough
   for (std::size_t set = 0; set < uv_scales_.size(); ++set) {
     const auto flat = [&](std::uint32_t corner) {
-      const Vec3 &normal = normals[corner / 3], across = perpendicular(normal);
+      const Vec3 &normal = facings[corner / 3], across = perpendicular(normal);
       const Vec3 point = (vertices[inner.corners[corner]] - origin) * uv_scales_[set];
       return Float2{static_cast<float>(dot(point, across)), static_cast<float>(dot(point, cross(normal, across)))};
     };

@@ -3,6 +3,7 @@
 #include "core/build/fracture/fracture.h"
 #include "core/build/shapes.h"
 #include "core/geometry/mass_properties.h"
+#include "core/geometry/render_mesh.h"
 
 namespace kiln {
 namespace {
@@ -20,8 +21,34 @@ void check_can_be_cut(const BodyDescription& whole, const spec::Origin& place, c
   }
 }
 
+// `to_body` takes a point from the world of the body's file.
+void choose_cracks(const spec::Fracture& cut, const Shape& shape, const Pose& to_body, FracturePattern& pattern) {
+  if (*cut.pattern != spec::CrackPattern::kRadial)
+    forbid(R"(only radial cracks have this; add "pattern": "radial", or remove it)", cut.impact, cut.normal);
+  if (*cut.pattern != spec::CrackPattern::kSplinters)
+    forbid(R"(only splinters have this; add "pattern": "splinters", or remove it)", cut.grain, cut.elongation);
+  if (*cut.pattern == spec::CrackPattern::kVoronoi) return;
+
+  // A body turns most easily about its longest direction, and least about its thinnest.
+  const MassProperties mass = mass_properties(shape);
+  const PrincipalAxes axes = principal_axes(mass.inertia);
+  const auto axis = [&](double sign) {
+    return rotate(axes.rotation, kIdentity.column(largest_axis(axes.moments * sign)));
+  };
+  if (*cut.pattern == spec::CrackPattern::kSplinters) {
+    pattern.grain = {direction_of(cut.grain, axis(-1)), *cut.elongation};
+    return;
+  }
+  if (pattern.cells < kFewestRays)
+    cut.pieces.fail("radial cracks make at least " + counted(kFewestRays, "piece") + "; ask for more");
+  if (cut.focus.given()) forbid("the cracks start at the point of the focus; remove this or focus", cut.impact);
+  const Vec3 usual = pattern.focus ? pattern.focus->point : mass.centre;
+  pattern.impact = {cut.impact.given() ? to_parent(to_body, *cut.impact) : usual, direction_of(cut.normal, axis(1))};
+}
+
 std::vector<BodyDescription> cut_into_bodies(const BodyDescription& whole, const FracturePattern& pattern,
-                                             SceneDescription& scene) {
+                                             BuildContext& context) {
+  SceneDescription& scene = context.scene;
   std::vector<Fragment> fragments =
       fracture(scene.shapes[whole.shape], pattern, whole.display != kNone ? scene.shapes[whole.display] : Shape{});
   const MassProperties solid = mass_properties(scene.shapes[whole.shape]);
@@ -29,6 +56,7 @@ std::vector<BodyDescription> cut_into_bodies(const BodyDescription& whole, const
   const double mass = whole.mass.value_or(scene.materials[whole.material].density * solid.volume);
   double volume = 0;
   for (const Fragment& fragment : fragments) volume += fragment.volume;
+  const std::uint32_t cells = fragments.empty() ? 0 : std::max(pattern.cells, fragments.back().cell + 1);
 
   std::vector<BodyDescription> pieces;
   int rank = 0;
@@ -37,7 +65,11 @@ std::vector<BodyDescription> cut_into_bodies(const BodyDescription& whole, const
     BodyDescription& piece = pieces.emplace_back(whole);
     // "wall_017" for the largest fragment of cell 17, then "wall_017_2" and so on.
     rank = i > 0 && fragments[i - 1].cell == fragment.cell ? rank + 1 : 1;
-    piece.name += "_" + padded_index(fragment.cell, pattern.cells) + (rank > 1 ? "_" + std::to_string(rank) : "");
+    piece.name += "_" + padded_index(fragment.cell, cells) + (rank > 1 ? "_" + std::to_string(rank) : "");
+    if (pattern.roughness.amount > 0) {
+      const Mesh& shown = std::get<Mesh>(fragment.display.parts[0].primitive);
+      context.rough_triangles += static_cast<double>(shown.render->mesh->triangles.size());
+    }
     piece.shape = add_shape(std::move(fragment.shape), scene);
     piece.display = add_shape(std::move(fragment.display), scene);
     piece.pose.position = to_parent(whole.pose, fragment.pivot);
@@ -64,7 +96,10 @@ std::vector<BodyDescription> pieces_of(const spec::BodySettings& given, const Bo
   forbid("each piece of a fractured body has its own; remove this or fracture", given.centre_of_mass, given.inertia,
          given.display);
   check_can_be_cut(whole, cut.origin, context);
-  return cut.origin.blame([&] { return cut_into_bodies(whole, pattern, context.scene); },
+  choose_cracks(cut, context.scene.shapes[whole.shape], inverse(whole.pose) * file_pose, pattern);
+  if (!cut.roughness.given()) forbid(R"(only rough cracks have this; add a "roughness", or remove it)", cut.detail);
+  pattern.roughness = {*cut.roughness, cut.detail.if_given(), context.rough_triangles};
+  return cut.origin.blame([&] { return cut_into_bodies(whole, pattern, context); },
                           "cannot cut " + in_quotes(whole.name) + ": ");
 }
 

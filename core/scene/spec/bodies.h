@@ -34,9 +34,24 @@ struct FractureFocus {
 
 using StrengthOrGlue = std::variant<double, FractureGlue>;
 
+enum class CrackPattern : std::uint8_t { kVoronoi, kRadial, kSplinters };
+KILN_WORDS(CrackPattern, "voronoi", "radial", "splinters")
+
 struct Fracture {
-  KILN_OBJECT("Fracture", "Cuts a body into Voronoi pieces before the simulation starts.");
-  KILN_KEY(Int, pieces, kRequired, Range{1, kMostCells}, "The number of Voronoi cells");
+  KILN_OBJECT("Fracture", "Cuts a body into pieces before the simulation starts.");
+  KILN_KEY(Int, pieces, kRequired, Range{1, kMostCells}, "The number of cells that it is cut into");
+  KILN_KEY(CrackPattern, pattern, Default{CrackPattern::kVoronoi},
+           "`voronoi` for stone, `radial` for a pane of glass, and `splinters` for wood");
+  KILN_KEY(Vec3, impact, kCoordinateRange, kLength, Otherwise{"the point of `focus`, or the body's middle"},
+           "Where `radial` cracks start, in the world at time 0");
+  KILN_KEY(Vec3, normal, kCoordinateRange, Otherwise{"the body's thinnest direction"},
+           "The way that `radial` cracks go through the pane, in the pivot's frame");
+  KILN_KEY(Vec3, grain, kCoordinateRange, Otherwise{"the body's longest direction"},
+           "The way that `splinters` run, in the pivot's frame");
+  KILN_KEY(double, elongation, Range{1, 100}, Default{8}, "How many times as long as wide `splinters` are");
+  KILN_KEY(double, roughness, kZeroToOne, Default{0}, "How uneven the cracks look in exports. It changes no motion");
+  KILN_KEY(double, detail, kSizeRange, kLength, Otherwise{"by the size and number of the pieces"},
+           "The width of the triangles of rough cracks");
   KILN_KEY(Int, seed, Range{0, 0x1p48}, Default{0}, "Another seed gives another pattern");
   KILN_KEY(FractureFocus, focus, "Where the pieces are smaller");
   KILN_KEY(MaterialRef, inner_material, Otherwise{"`NAME_inner`, a paler copy of the body's"},

@@ -11,43 +11,12 @@
 #include "core/mesh/containment.h"
 #include "core/mesh/piece.h"
 #include "core/mesh/topology.h"
-#include "tests/core/support/bakes.h"
+#include "tests/core/fracture/solids.h"
 
 namespace kiln::testing {
 namespace {
 
-Shape shape_of(const Primitive& primitive) { return {{{primitive}}}; }
-Shape solid(TriangleMesh mesh) { return shape_of(Mesh{std::make_shared<TriangleMesh>(std::move(mesh)), true}); }
-const Mesh& surface_of(const Fragment& fragment) { return std::get<Mesh>(fragment.display.parts.at(0).primitive); }
-
-// A cube of 2 with a hollow of 1.6.
-Shape hollow_cube() {
-  TriangleMesh mesh = tessellate(shape_of(cube_of(2))).mesh, hollow = tessellate(shape_of(cube_of(1.6))).mesh;
-  std::ranges::for_each(hollow.triangles, flip);
-  append(mesh, hollow);
-  return solid(mesh);
-}
-
-// A tube that is wound `turns` times, and closes on itself like a ring if `rise` is 0.
-Shape coil(int turns, double rise) {
-  constexpr std::uint32_t kSides = 8, kSteps = 24;
-  const std::uint32_t rings = turns * kSteps;
-  TriangleMesh mesh;
-  for (std::uint32_t i = 0; i < rings; ++i) {
-    for (std::uint32_t j = 0; j < kSides; ++j) {
-      const double around = 2.0 * i / kSteps, across = 2.0 * j / kSides, radius = 1 + 0.2 * math::cos_pi(across);
-      mesh.vertices.push_back({radius * math::cos_pi(around), 0.2 * math::sin_pi(across) + rise * i / kSteps,
-                               radius * math::sin_pi(around)});
-      const std::uint32_t a = i * kSides + j, b = i * kSides + (j + 1) % kSides;
-      const std::uint32_t c = (b + kSides) % (rings * kSides), d = (a + kSides) % (rings * kSides);
-      if (rise == 0 || i + 1 < rings) mesh.triangles.insert(mesh.triangles.end(), {{a, b, c}, {a, c, d}});
-    }
-  }
-  for (std::uint32_t j = 2, last = (rings - 1) * kSides; rise != 0 && j < kSides; ++j) {
-    mesh.triangles.insert(mesh.triangles.end(), {{0, j, j - 1}, {last, last + j - 1, last + j}});
-  }
-  return solid(mesh);
-}
+using namespace solids;
 
 // Inner faces pair up, and the outer ones are the old surface. Folded triangles would add to either.
 void expect_areas(const Shape& whole, const std::vector<Fragment>& fragments) {
@@ -159,6 +128,64 @@ TEST(Fracture, IsDenserNearItsFocus) {
       std::ranges::count_if(fragments, [&](const Fragment& f) { return length(f.centre - focus.point) < 0.5; });
   EXPECT_NEAR(near, 120, 10);  // and 9 with no focus
   EXPECT_THROW(fracture(shape_of(cube_of(1)), {10, 0, FractureFocus{{5, 0, 0}, 1}}), InputError);
+}
+
+Vec3 size_of(const Fragment& fragment) { return bounds_of(surface_of(fragment).mesh->vertices).size(); }
+
+TEST(Fracture, CutsAnySolidIntoShardsOrSplinters) {
+  for (const Shape& whole : {shape_of(box_of(2, 0.01, 1.5)), shape_of(rock_of(1, 5)), hollow_cube(), coil(1, 0)}) {
+    for (const std::uint32_t cells : {3, 4, 40}) {
+      SCOPED_TRACE(std::to_string(cells) + " cells");
+      const std::vector<Fragment> shards = checked_fracture(whole, {.cells = cells, .impact = PaneImpact{{}, kUnitY}});
+      EXPECT_GE(shards.size(), cells);
+      EXPECT_LE(shards.size(), 1.5 * cells);
+      EXPECT_GE(checked_fracture(whole, {.cells = cells, .grain = WoodGrain{{0.6, 0, 0.8}, 8}}).size(), cells);
+    }
+  }
+}
+
+TEST(Fracture, BreaksAPaneIntoChipsAtTheImpactAndDaggersFarFromIt) {
+  const Vec3 impact{0.2, 0.1, 0};
+  const std::vector<Fragment> shards =
+      checked_fracture(shape_of(box_of(2, 2, 0.01)), {.cells = 200, .seed = 4, .impact = PaneImpact{impact, kUnitZ}});
+  ASSERT_EQ(shards.size(), 200);
+  double near = 0, near_volume = 0, far = 0, far_volume = 0, daggers = 0, at_impact = 0;
+  for (const Fragment& shard : shards) {
+    const Mesh& surface = surface_of(shard);
+    for (const Triangle& cut : std::span(surface.mesh->triangles).last(surface.inner.triangles))
+      ASSERT_NEAR(area_vector(*surface.mesh, cut).z, 0, 1e-14);  // square to the pane
+    double least = kInfinity, most = 0;
+    for (const Vec3& vertex : surface.mesh->vertices) {
+      least = std::min(least, length(reject(vertex + shard.pivot - impact, kUnitZ)));
+      most = std::max(most, length(reject(vertex + shard.pivot - impact, kUnitZ)));
+    }
+    at_impact += least < 1e-3 ? 1 : 0;
+    if (most < 0.2) near += 1, near_volume += shard.volume;
+    if (length(shard.centre - impact) < 0.6) continue;
+    far += 1, far_volume += shard.volume;
+    daggers += square(most - least) > 4 * shard.volume / 0.01 ? 1 : 0;  // 4 times as long as wide
+  }
+  EXPECT_GT(at_impact, 10);
+  EXPECT_GT(near, 40);  // of 6, were they spread evenly
+  EXPECT_GT(far_volume / far, 20 * near_volume / near);
+  EXPECT_GT(daggers, 0.7 * far);
+}
+
+TEST(Fracture, GathersShardsInItsFocus) {
+  const FractureFocus focus{{0.5, 0, 0}, 0.1, 0.8};
+  const std::vector<Fragment> shards = checked_fracture(
+      shape_of(box_of(2, 2, 0.01)), {.cells = 200, .focus = focus, .impact = PaneImpact{focus.point, kUnitZ}});
+  const auto is_near = [&](const Fragment& shard) { return length(shard.centre - focus.point) < 0.1; };
+  EXPECT_NEAR(std::ranges::count_if(shards, is_near), 165, 15);  // 80%, and some of the rest
+}
+
+// Squeezed along the grain, the bar is a cube, whose cells are as long one way as another.
+TEST(Fracture, MakesSplintersAsSlenderAsAsked) {
+  Vec3 sum;
+  for (const Fragment& splinter : fracture(shape_of(box_of(1, 6, 1)), {.cells = 300, .grain = WoodGrain{kUnitY, 6}}))
+    sum += size_of(splinter);
+  EXPECT_NEAR(sum.y / sum.x, 6, 0.4);
+  EXPECT_NEAR(sum.y / sum.z, 6, 0.4);
 }
 
 }  // namespace
