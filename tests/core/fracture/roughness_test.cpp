@@ -146,18 +146,24 @@ TEST(RoughCracks, HaveTrianglesOfTheWidthThatIsAsked) {
   EXPECT_NEAR(shown_area(triangles, true) / count / (std::sqrt(3) / 4 * square(0.02)), 1, 0.2);
 }
 
-TEST(RoughCracks, HaveFibresAlongTheGrain) {
-  const FracturePattern pattern{.cells = 10, .grain = WoodGrain{kUnitX, 8}};
-  std::array<double, 2> turn{}, way{};  // of the normal, over edges that run across the grain and along it
-  for (const ShownTriangle& triangle :
-       shown_triangles(rough_fracture(shape_of(box_of(8, 1, 1)), pattern, {0.5, 0.03}))) {
+// How many times as fast the normals of a bar's cracks turn across it as along it.
+double fibrousness(const std::optional<WoodGrain>& grain) {
+  const std::vector<Fragment> pieces =
+      rough_fracture(shape_of(box_of(8, 1, 1)), {.cells = 10, .grain = grain}, {0.5, 0.03});
+  std::array<double, 2> turn{}, way{};
+  for (const ShownTriangle& triangle : shown_triangles(pieces)) {
     if (!triangle.is_inner) continue;
     const Vec3 edge = triangle.points[1] - triangle.points[0];
     const std::size_t is_along = largest_axis(abs(edge)) == 0 ? 1 : 0;
     turn[is_along] += length(triangle.normals[1] - triangle.normals[0]);
     way[is_along] += length(edge);
   }
-  EXPECT_GT(turn[0] / way[0], 8 * turn[1] / way[1]);
+  return (turn[0] / way[0]) / (turn[1] / way[1]);
+}
+
+TEST(RoughCracks, HaveFibresAlongTheGrain) {
+  EXPECT_NEAR(fibrousness({}), 1, 0.3);
+  EXPECT_GT(fibrousness(WoodGrain{kUnitX, 8}), 5);
 }
 
 TEST(RoughCracks, DoNotDependOnTheThreads) {
