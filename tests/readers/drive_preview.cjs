@@ -156,9 +156,9 @@ async function typeInSearch(page) {
 async function usePreview(page, seen) {
   seen.frames = await useTransport(page);
   seen.idle = await idleActions(page);
+  if (triesShortcuts) seen.typed = await typeInSearch(page);
   seen.clicked = await clickBody(page);
   if (triesShortcuts) {
-    seen.typed = await typeInSearch(page);
     seen.deadKeys = await deadKeysAfter(page, {
       ...waysToLeave(page, "#find", ["Escape", "Enter", "Tab"], "#view"),
       ...sharedUses(page, "#view"),
