@@ -1,8 +1,12 @@
 #include <gtest/gtest.h>
 
+#include <regex>
+
 #include "core/geometry/shown_mesh.h"
 #include "core/run/bake.h"
 #include "io/cache/shot_record.h"
+#include "io/export/preview/preview.h"
+#include "io/platform/input_file.h"
 #include "io/scene/read_scene.h"
 #include "tests/support/input_errors.h"
 #include "tests/support/scratch_folder.h"
@@ -75,6 +79,18 @@ TEST_F(CrackKeys, RoughnessChangesNoMotionAndComesThroughTheCache) {
   const RenderMesh mesh = shown_mesh(cached.shapes[cached.bodies[0].display], ShownGeometry::kDisplay);
   EXPECT_GT(mesh.triangles.size(), 200);
   EXPECT_EQ(mesh.vertices, shown_mesh(scene.shapes[scene.bodies[0].display], ShownGeometry::kDisplay).vertices);
+}
+
+TEST_F(CrackKeys, ThePreviewShowsRoughCracks) {
+  load(R"("pieces": 2, "roughness": 0.5, "detail": 0.03)");
+  AtomicFile file(folder / "shot.html");
+  bake(scene, {.threads = 1}, *make_preview_sink(file, {}));
+  file.commit();
+  const RenderMesh mesh = shown_mesh(scene.shapes[scene.bodies[0].display], ShownGeometry::kDisplay);
+  const auto inner = std::ranges::count(mesh.face_slots, mesh.face_slots.back());
+  EXPECT_GT(inner, 100);
+  const std::regex count(R"("inner_triangles": ?)" + std::to_string(inner) + ",");
+  EXPECT_TRUE(std::regex_search(read_input(folder / "shot.html", 1 << 24), count));
 }
 
 TEST_F(CrackKeys, SayWhatIsWrong) {

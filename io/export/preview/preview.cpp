@@ -1,6 +1,6 @@
 #include "io/export/preview/preview.h"
 
-#include "core/geometry/tessellate.h"
+#include "core/geometry/shown_mesh.h"
 #include "io/export/appearance.h"
 #include "io/export/binary.h"
 #include "io/export/deformation.h"
@@ -37,6 +37,30 @@ JsonList describe_deformation(const Shape& shape, const ShadedMesh& rest, const 
   return keys;
 }
 
+// The rough cracks of a fractured piece are only in its render mesh. A flat crack has one normal all over.
+std::optional<Tessellation> rough_surface(const Shape& shape) {
+  const Mesh* piece = shape.parts.size() == 1 ? std::get_if<Mesh>(&shape.parts[0].primitive) : nullptr;
+  if (piece == nullptr || piece->inner.triangles == 0 || !piece->render) return std::nullopt;
+  const RenderMesh mesh = shown_mesh(shape, ShownGeometry::kDisplay);
+  Tessellation surface{.mesh = {mesh.vertices}, .inner = {0, piece->inner.material}};
+  bool is_rough = false;
+  for (const bool inner : {false, true}) {
+    std::size_t end = 0;
+    for (std::size_t face = 0; face < mesh.face_sizes.size(); ++face) {
+      const std::size_t begin = std::exchange(end, end + mesh.face_sizes[face] - 2);
+      if ((!mesh.slots.empty() && mesh.slots[mesh.slot_of(face)].material != kNone) != inner) continue;
+      for (const auto& [a, b, c] : std::span(mesh.triangles).subspan(begin, end - begin)) {
+        surface.mesh.triangles.push_back({mesh.corners[a], mesh.corners[b], mesh.corners[c]});
+        for (const std::uint32_t corner : {a, b, c})
+          surface.corner_normals.push_back(to_vec3(mesh.at(mesh.normals, corner)));
+        surface.inner.triangles += inner ? 1 : 0;
+        is_rough |= inner && mesh.at(mesh.normals, a) != mesh.at(mesh.normals, b);
+      }
+    }
+  }
+  return is_rough ? std::optional(std::move(surface)) : std::nullopt;
+}
+
 // The page draws planes itself, out to the horizon.
 JsonLine describe_shape(const Shape& shape, const Timing& timing, int segments) {
   Shape finite;
@@ -48,7 +72,8 @@ JsonLine describe_shape(const Shape& shape, const Timing& timing, int segments) 
       finite.parts.push_back(part);
     }
   }
-  const Tessellation surface = tessellate(finite, {segments});
+  const std::optional<Tessellation> rough = rough_surface(finite);
+  const Tessellation surface = rough ? *rough : tessellate(finite, {segments});
   const ShadedMesh shaded = split_at_creases(surface);
   return JsonLine()
       .text("positions", base64(bytes_of(as_floats(shaded.mesh.vertices))))

@@ -31,10 +31,10 @@ struct TriangleCount {
 };
 
 void divide_cut_edges(Piece& surface, double width) {
-  struct Run {
+  struct EdgeRun {
     std::uint32_t first = 0, count = 0;  // of the new vertices, from the edge's lower vertex on
   };
-  std::unordered_map<std::uint64_t, Run> runs;
+  std::unordered_map<std::uint64_t, EdgeRun> runs;
   const auto key = [](std::uint32_t a, std::uint32_t b) {
     return std::uint64_t{std::min(a, b)} << 32 | std::max(a, b);
   };
@@ -43,7 +43,7 @@ void divide_cut_edges(Piece& surface, double width) {
     for (const auto [from, to] : surface.edges_of(face)) {
       const Vec3 start = surface.vertices[std::min(from, to)], span = surface.vertices[std::max(from, to)] - start;
       const double parts = std::max(1.0, std::round(length(span) / width));
-      const Run run{static_cast<std::uint32_t>(surface.vertices.size()), static_cast<std::uint32_t>(parts) - 1};
+      const EdgeRun run{static_cast<std::uint32_t>(surface.vertices.size()), static_cast<std::uint32_t>(parts) - 1};
       if (!runs.try_emplace(key(from, to), run).second) continue;
       for (std::uint32_t i = 1; i <= run.count; ++i) surface.vertices.push_back(start + span * (i / parts));
     }
@@ -53,7 +53,7 @@ void divide_cut_edges(Piece& surface, double width) {
     const auto begin = static_cast<std::uint32_t>(edges.size());
     for (const auto [from, to] : surface.edges_of(face)) {
       const auto found = runs.find(key(from, to));
-      const Run run = found == runs.end() ? Run{} : found->second;
+      const EdgeRun run = found == runs.end() ? EdgeRun{} : found->second;
       std::uint32_t last = from;
       for (std::uint32_t i = 0; i < run.count; ++i) {
         const std::uint32_t next = run.first + (from < to ? i : run.count - 1 - i);
