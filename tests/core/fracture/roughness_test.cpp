@@ -146,6 +146,13 @@ TEST(RoughCracks, HaveTrianglesOfTheWidthThatIsAsked) {
   EXPECT_NEAR(shown_area(triangles, true) / count / (std::sqrt(3) / 4 * square(0.02)), 1, 0.2);
 }
 
+// The large bumps are then many triangles high, and must survive the mending of small folds.
+TEST(RoughCracks, StayRoughAtAFineDetail) {
+  const Shape cube = shape_of(cube_of(1));
+  const double flat = shown_area(shown_triangles(rough_fracture(cube, {3}, {})), true);
+  EXPECT_GT(shown_area(shown_triangles(rough_fracture(cube, {3}, {1, 0.008})), true), 1.05 * flat);
+}
+
 // How many times as fast the normals of a bar's cracks turn across it as along it.
 double fibrousness(const std::optional<WoodGrain>& grain) {
   const std::vector<Fragment> pieces =

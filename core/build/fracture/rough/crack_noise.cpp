@@ -1,13 +1,16 @@
 #include "core/build/fracture/rough/crack_noise.h"
 
+#include <array>
+
 #include "core/base/random.h"
 #include "core/math/mat3.h"
 
 namespace kiln {
 namespace {
 
-// Finer octaves are steeper, or the cracks would look worn and not fresh. Chosen by eye.
-constexpr double kSteepening = 1.3, kMostSteepening = 2.2;
+// By octave, and the last for all after it. It rises, or the cracks would look worn, and falls again, or the slopes of
+// many octaves would add up to overhangs. Chosen by eye.
+constexpr std::array kSteepness{1.0, 1.3, 1.7, 2.2, 1.5, 1.0};
 
 // A rotation, so that no two lattices line up with each other or with the body.
 constexpr Mat3 kOctaveTurn = Mat3{{-20, 20, 10}, {4, -10, 28}, {22, 20, 4}} * (1.0 / 30);
@@ -35,12 +38,13 @@ Vec3 lattice_noise(std::uint64_t seed, const Vec3& point) {
 Vec3 CrackNoise::at(const Vec3& point) const {
   Vec3 sum, turned = point;
   std::uint64_t octave = seed;
-  double spacing = coarsest, steepness = 1;
+  double spacing = coarsest;
+  std::size_t level = 0;
   do {
     turned = kOctaveTurn * turned + splat(0.37 * spacing);
     octave = scramble(octave);
-    sum += lattice_noise(octave, turned / spacing) * (height * steepness * spacing);
-    steepness = std::min(steepness * kSteepening, kMostSteepening);
+    sum += lattice_noise(octave, turned / spacing) * (height * kSteepness[level] * spacing);
+    level = std::min(level + 1, kSteepness.size() - 1);
     spacing /= 2;
   } while (spacing >= finest);
   return sum;

@@ -11,7 +11,7 @@ namespace {
 constexpr double kMostStrain = 0.8;  // by how much of an edge's length the shifts of its ends may differ
 constexpr double kFenceShare = 0.8;  // of the way to an edge of the old surface that a vertex may go
 constexpr double kAlong = 1e-7;      // the sine within which a direction counts as in a plane or a line
-constexpr int kRelaxSweeps = 12;
+constexpr int kRelaxSweeps = 12, kSmoothSweeps = 3;
 
 }  // namespace
 
@@ -137,27 +137,55 @@ void CrackShifts::relax() {
   }
 }
 
-std::vector<std::uint32_t> CrackShifts::calm(std::span<const std::uint32_t> vertices, double factor, double reach) {
-  std::vector<double> distances(points_.size(), reach);
-  using Visit = std::pair<double, std::uint32_t>;
-  std::priority_queue<Visit, std::vector<Visit>, std::greater<>> nearest;
-  const auto offer = [&](std::uint32_t vertex, double distance) {
-    if (distance >= distances[vertex]) return;
-    distances[vertex] = distance;
-    nearest.emplace(distance, vertex);
+std::vector<std::pair<std::uint32_t, double>> CrackShifts::around(std::span<const std::uint32_t> vertices, double reach,
+                                                                  double spread) const {
+  std::vector<double> weights(points_.size());
+  std::priority_queue<std::pair<double, std::uint32_t>> nearest;
+  const auto offer = [&](std::uint32_t vertex, double weight) {
+    if (weight <= weights[vertex]) return;
+    weights[vertex] = weight;
+    nearest.emplace(weight, vertex);
   };
-  for (const std::uint32_t vertex : vertices) offer(vertex, 0);
-  std::vector<std::uint32_t> changed;
+  for (const std::uint32_t vertex : vertices) offer(vertex, 1);
+  std::vector<std::pair<std::uint32_t, double>> found;
   while (!nearest.empty()) {
-    const auto [distance, vertex] = nearest.top();
+    const auto [weight, vertex] = nearest.top();
     nearest.pop();
-    if (distance > distances[vertex]) continue;
-    if (shifts_[vertex] != Vec3{}) changed.push_back(vertex);
-    shifts_[vertex] *= factor + (1 - factor) * distance / reach;
+    if (weight < weights[vertex]) continue;
+    if (shifts_[vertex] != Vec3{}) found.emplace_back(vertex, weight);
     for (const std::uint32_t other : neighbours_of(vertex))
-      offer(other, distance + length(points_[other] - points_[vertex]));
+      offer(other,
+            weight - length(points_[other] - points_[vertex]) / std::max(reach, spread * length(shifts_[other])));
   }
-  return changed;
+  return found;
+}
+
+void CrackShifts::smooth(std::span<const std::uint32_t> vertices, double reach, std::vector<std::uint32_t>& changed) {
+  const auto region = around(vertices, reach, 0);
+  for (int sweep = 0; sweep < kSmoothSweeps; ++sweep) {
+    for (const auto& [vertex, weight] : region) {
+      Vec3 pull;
+      double closeness = 0;
+      for (const std::uint32_t other : neighbours_of(vertex)) {
+        const double own = 1 / length(points_[other] - points_[vertex]);
+        pull += (shifts_[other] - shifts_[vertex]) * own;
+        closeness += own;
+      }
+      if (!is_finite(pull)) continue;  // a neighbour is at the same point
+      shifts_[vertex] += pull * (weight / closeness);
+      confine(vertex);
+    }
+  }
+  for (const auto& [vertex, weight] : region) changed.push_back(vertex);
+}
+
+// It fades over more than the distance that it takes from a shift, or its rim would be a new fold.
+void CrackShifts::scale(std::span<const std::uint32_t> vertices, double factor, double reach,
+                        std::vector<std::uint32_t>& changed) {
+  for (const auto& [vertex, weight] : around(vertices, reach, 4 * (1 - factor))) {
+    shifts_[vertex] *= 1 - weight * (1 - factor);
+    changed.push_back(vertex);
+  }
 }
 
 }  // namespace kiln

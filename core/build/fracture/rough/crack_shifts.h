@@ -14,9 +14,10 @@ class CrackShifts {
 
   const Vec3& operator[](std::uint32_t vertex) const { return shifts_[vertex]; }
 
-  // Scales the shifts of these vertices by `factor`, and those within `reach` of them ever less. Returns the vertices
-  // whose shifts changed.
-  std::vector<std::uint32_t> calm(std::span<const std::uint32_t> vertices, double factor, double reach);
+  // Both act fully on these vertices, and ever less on those within about `reach`. They add the vertices whose shifts
+  // change to `changed`. Smoothing takes away the small bumps, and scaling the large ones too.
+  void smooth(std::span<const std::uint32_t> vertices, double reach, std::vector<std::uint32_t>& changed);
+  void scale(std::span<const std::uint32_t> vertices, double factor, double reach, std::vector<std::uint32_t>& changed);
 
  private:
   struct Fence {
@@ -32,6 +33,9 @@ class CrackShifts {
   void find_leeways(const CrackNetwork& network, std::span<const std::vector<Triangle>> triangles);
   void confine(std::uint32_t vertex);
   void relax();
+  // Each with a weight that falls from 1 to 0 over `reach`, or over `spread` times the shifts there if that is more.
+  std::vector<std::pair<std::uint32_t, double>> around(std::span<const std::uint32_t> vertices, double reach,
+                                                       double spread) const;
   std::span<const std::uint32_t> neighbours_of(std::uint32_t vertex) const {
     return {neighbours_.data() + starts_[vertex], starts_[vertex + 1] - starts_[vertex]};
   }

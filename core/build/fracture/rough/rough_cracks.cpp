@@ -22,9 +22,10 @@ constexpr double kFibres = 3;          // how much more slender they are than sp
 constexpr double kLedge = 0.4;         // the cosine beyond which a triangle is too steep to be shaded smooth
 constexpr double kGrit = 0.5;          // the most that a normal is tilted each way, at a roughness of 1
 
-constexpr double kCalming = 0.5;     // what is left of a shift that made a shard pass through itself
-constexpr double kCalmedWidths = 3;  // how far around it others are lessened too
-constexpr int kLocalTries = 10;      // after so many, all of the shard is made flat
+// Where a shard passes through itself, its shifts are first smoothed, then scaled down, and at last all taken away.
+constexpr int kSmoothTries = 4, kLocalTries = 14;
+constexpr double kCalming = 0.6;     // what each scaling leaves
+constexpr double kCalmedWidths = 3;  // how far around the fault
 
 // Fewer pieces are seen from nearer, and so each gets more.
 double usual_triangles(double pieces) { return std::max(20'000 * std::sqrt(pieces), 200 * pieces); }
@@ -39,6 +40,29 @@ double crack_area(const Piece& surface) {
   double area = 0;
   for (const Piece::Face& face : surface.faces) area += face.is_cut ? area_of(surface, face) : 0;
   return area;
+}
+
+// The triangles that have moved, and those whose bounds touch theirs. Only these can have come to cross.
+std::vector<std::uint32_t> near_moved(const TriangleMesh& mesh, const std::vector<bool>& is_moved) {
+  const auto box_of = [&](std::size_t i) {
+    const auto [a, b, c] = mesh.triangles[i];
+    return merged(merged(merged(Aabb{}, mesh.vertices[a]), mesh.vertices[b]), mesh.vertices[c]);
+  };
+  std::vector<Aabb> boxes;
+  for (std::size_t i = 0; i < is_moved.size(); ++i) {
+    if (is_moved[i]) boxes.push_back(box_of(i));
+  }
+  const bool takes_all = 2 * boxes.size() > is_moved.size();  // which is then quicker than choosing
+  Bvh tree;
+  if (!takes_all) tree.build(boxes);
+  std::vector<std::uint32_t> near;
+  for (std::uint32_t i = 0; i < is_moved.size(); ++i) {
+    bool is_near = takes_all || is_moved[i];
+    const Aabb own = box_of(i);
+    tree.query([&](const Aabb& box) { return !is_near && overlaps(box, own); }, [&](std::uint32_t) { is_near = true; });
+    if (is_near) near.push_back(i);
+  }
+  return near;
 }
 
 // It works in the space that is squeezed along the grain.
@@ -75,21 +99,24 @@ class Roughener {
       }
       std::vector<std::vector<std::uint32_t>> faults(faces_of_.size());
       parallel_for(faults.size(), 1, [&](std::size_t shard) { faults[shard] = faults_of(shard, has_moved); });
-      std::vector<std::uint32_t> calmed, flattened;
+      std::vector<std::uint32_t> smoothed, calmed, flattened;
       for (std::size_t shard = 0; shard < faults.size(); ++shard) {
         if (faults[shard].empty()) continue;
         const auto is_shifted = [&](std::uint32_t vertex) { return shifts[vertex] != Vec3{}; };
         if (std::ranges::none_of(faults[shard], is_shifted)) continue;  // the source had that fault
         if (++tries[shard] <= kLocalTries) {
-          calmed.insert(calmed.end(), faults[shard].begin(), faults[shard].end());
+          std::vector<std::uint32_t>& list = tries[shard] <= kSmoothTries ? smoothed : calmed;
+          list.insert(list.end(), faults[shard].begin(), faults[shard].end());
         } else {
           for (const std::uint32_t face : faces_of_[shard]) {
             for (const Triangle& t : triangles_[face]) flattened.insert(flattened.end(), t.begin(), t.end());
           }
         }
       }
-      changed = shifts.calm(calmed, kCalming, kCalmedWidths * width_);
-      for (const std::uint32_t vertex : shifts.calm(flattened, 0, kCalmedWidths * width_)) changed.push_back(vertex);
+      changed.clear();
+      shifts.smooth(smoothed, kCalmedWidths * width_, changed);
+      shifts.scale(calmed, kCalming, kCalmedWidths * width_, changed);
+      shifts.scale(flattened, 0, kCalmedWidths * width_, changed);
     }
   }
 
@@ -204,8 +231,13 @@ class Roughener {
       tangled = solid.faces[i];
       add_tangle(face, faults);
     }
-    SurfaceIndex(mesh).for_each_crossing([&](std::uint32_t a, std::uint32_t b) {
-      for (const std::uint32_t triangle : {a, b}) {
+    std::vector<bool> moved;
+    for (const auto& [a, b, c] : mesh.triangles) moved.push_back(is_moved({sources[a], sources[b], sources[c]}));
+    const std::vector<std::uint32_t> near = near_moved(mesh, moved);
+    TriangleMesh suspects{mesh.vertices};
+    for (const std::uint32_t triangle : near) suspects.triangles.push_back(mesh.triangles[triangle]);
+    SurfaceIndex(suspects).for_each_crossing([&](std::uint32_t a, std::uint32_t b) {
+      for (const std::uint32_t triangle : {near[a], near[b]}) {
         if (triangle < old_triangles) continue;
         for (const std::uint32_t vertex : mesh.triangles[triangle]) faults.push_back(sources[vertex]);
       }
