@@ -18,7 +18,7 @@ Target target_of(const spec::Target& given, BuildContext& context) {
   constexpr double kUsualShare = 0.02;
   const SceneDescription& scene = context.scene;
   const auto& [position, rotation] = given.placement;
-  Target target{context.body(*given.body), *given.time, position.if_given()};
+  Target target{context.body(*given.body), context.seconds(given.time), position.if_given()};
   const BodyDescription& body = scene.bodies[target.body];
   check_is_free(given, target, body);
   spec::forbid_together(rotation, given.top);
@@ -45,7 +45,8 @@ Target target_of(const spec::Target& given, BuildContext& context) {
 void build_direction(const spec::Scene& given, BuildContext& context) {
   for (const spec::Target& target : *given.targets) context.targets.push_back(target_of(target, context));
   for (const spec::Replay& replay : *given.replay) {
-    context.replays.push_back({(*replay.cache).resolved, replay.origin.where(), std::nullopt, *replay.until});
+    context.replays.push_back(
+        {(*replay.cache).resolved, replay.origin.where(), std::nullopt, context.seconds(replay.until, kInfinity)});
     if (replay.bodies.given()) context.replays.back().bodies = context.bodies_matching(replay.bodies);
   }
 }

@@ -42,8 +42,9 @@ Frame resumed_frame(const RunOptions& options, std::int64_t sample) {
 }  // namespace
 
 RunOptions with_start(const RunOptions& options, StoredState start) {
-  return {options.threads, std::move(start),      options.on_progress, options.fingerprint, options.on_pause,
-          options.resume,  options.writes_beside, options.records_forces, options.direction,   options.steering,    options.on_search};
+  return {options.threads,   std::move(start), options.on_progress,   options.fingerprint,
+          options.on_pause,  options.resume,   options.writes_beside, options.records_forces,
+          options.direction, options.steering, options.on_search};
 }
 
 Report bake(const SceneDescription& scene, const RunOptions& options, FrameSink& sink) {

@@ -1,7 +1,5 @@
 #include <gtest/gtest.h>
 
-#include <regex>
-
 #include "core/geometry/shown_mesh.h"
 #include "core/run/bake.h"
 #include "io/cache/shot_record.h"
@@ -82,15 +80,18 @@ TEST_F(CrackKeys, RoughnessChangesNoMotionAndComesThroughTheCache) {
 }
 
 TEST_F(CrackKeys, ThePreviewShowsRoughCracks) {
-  load(R"("pieces": 2, "roughness": 0.5, "detail": 0.03)");
-  AtomicFile file(folder / "shot.html");
-  bake(scene, {.threads = 1}, *make_preview_sink(file, {}));
-  file.commit();
+  const auto page_size = [&](const std::string& keys) {
+    load(keys);
+    AtomicFile file(folder / "shot.html");
+    bake(scene, {.threads = 1}, *make_preview_sink(file, {}));
+    file.commit();
+    return std::filesystem::file_size(folder / "shot.html");
+  };
+  const std::size_t flat = page_size(R"("pieces": 2)"),
+                    rough = page_size(R"("pieces": 2, "roughness": 0.5, "detail": 0.03)");
   const RenderMesh mesh = shown_mesh(scene.shapes[scene.bodies[0].display], ShownGeometry::kDisplay);
-  const auto inner = std::ranges::count(mesh.face_slots, mesh.face_slots.back());
-  EXPECT_GT(inner, 100);
-  const std::regex count(R"("inner_triangles": ?)" + std::to_string(inner) + ",");
-  EXPECT_TRUE(std::regex_search(read_input(folder / "shot.html", 1 << 24), count));
+  EXPECT_GT(mesh.triangles.size(), 200);
+  EXPECT_GT(rough, flat + 2 * 6 * mesh.triangles.size());  // two pieces, with three indices of 16 bits to a triangle
 }
 
 TEST_F(CrackKeys, SayWhatIsWrong) {

@@ -11,7 +11,7 @@ namespace {
 constexpr int kAxes = 6;
 constexpr double kGoodEnough = 0.8;  // leaves room for what a forecast gets wrong
 constexpr double kProbe = 5e-4;      // far above the solver's noise, and mostly within one smooth piece of a tumble
-constexpr int kRandomTweaks = 24, kMostDescents = 6;
+constexpr int kRandomTweaks = 24, kScouts = 3, kMostDescents = 6;
 
 struct Tried {
   Tweak tweak{};
@@ -95,6 +95,7 @@ Tried descend(const TweakTrial& trial, Tried best) {
   return best;
 }
 
+// By rising length.
 std::vector<Tweak> random_tweaks(std::uint64_t seed) {
   std::vector<Tweak> tweaks(kRandomTweaks);
   for (int i = 0; i < kRandomTweaks; ++i) {
@@ -108,12 +109,24 @@ std::vector<Tweak> random_tweaks(std::uint64_t seed) {
 }  // namespace
 
 std::optional<Tweak> aim(const TweakTrial& trial, bool follows_slope, std::uint64_t seed) {
-  constexpr double kClearlyBetter = 0.9;
+  constexpr double kClearlyBetter = 0.9, kLeastReach = 0.05;
   const Tried untweaked = try_all(trial, {Tweak{}})[0];
   if (untweaked.is_good) return std::nullopt;
+  std::vector<Tweak> tweaks = random_tweaks(seed);
+  std::vector<Tried> random = try_all(trial, {tweaks.end() - kScouts, tweaks.end()});
+  // If the largest tweaks hardly matter, the rest are not worth their time.
+  const auto matters = [&](const Tried& tried) {
+    if (tried.errors.empty() || untweaked.errors.empty()) return tried.cost != untweaked.cost;
+    double sum = 0;
+    for (std::size_t e = 0; e < tried.errors.size(); ++e) sum += length_squared(tried.errors[e] - untweaked.errors[e]);
+    return std::sqrt(sum) > kLeastReach * untweaked.cost;
+  };
+  if (std::ranges::none_of(random, matters)) return std::nullopt;
+
   Tried best = follows_slope ? descend(trial, untweaked) : untweaked;
   if (!best.is_good) {
-    const std::vector<Tried> random = try_all(trial, random_tweaks(seed));
+    tweaks.resize(tweaks.size() - kScouts);
+    std::ranges::move(try_all(trial, tweaks), std::back_inserter(random));
     best = std::min(best, descend(trial, *std::ranges::min_element(random, is_better)), is_better);
   }
   if (!best.is_good && !(best.cost < kClearlyBetter * untweaked.cost)) return std::nullopt;

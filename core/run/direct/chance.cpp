@@ -77,6 +77,11 @@ std::optional<Chance> chance_in(const Model& model, const Blows& blows, State be
   }
   constexpr double kLeastShare = 0.02;
   if (chance.speed < std::max(kLeastShare * natural, 2 * model.gravity_speed())) return std::nullopt;
+  // Blows in a crowd are solved for a whole substep, and at a cost that no trial should pay again.
+  if (blows.met_the_movable && std::ssize(after.state().awake) > kFewOthers + 1) {
+    chance.before = after.state();
+    chance.blank.time = now;
+  }
   return chance;
 }
 

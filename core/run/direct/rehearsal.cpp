@@ -6,8 +6,6 @@
 namespace kiln {
 namespace {
 
-// Chosen: this many more bodies cost about as much as the one that is steered does in a few trials.
-constexpr std::size_t kFewOthers = 8;
 constexpr int kStepsBetweenThinnings = 8;
 
 // The body, and the awake ones that glue, joints and springs tie to it, directly or not.
@@ -34,59 +32,65 @@ StepLog Rehearsal::step() {
   for (std::size_t t = 0; t < targets_.size(); ++t) {
     if (is_due(model_, state_, until, targets_[t])) misses_[t] = miss_of(model_, stepper_, state_, targets_[t]);
   }
+  work_ += static_cast<double>(state_.awake.size());
   return stepper_.step(state_, until);
 }
 
-// Far bodies that are slow are put to sleep, since the hero may yet land on them. Returns whether there were many.
+// Slow bodies are made static, since the hero may yet land on them. Returns whether there were many.
 bool Rehearsal::leave_out_the_far(BodyId hero) {
+  constexpr double kSlowShare = 0.1;
+  constexpr std::size_t kMostNeighbours = 4;
   std::vector<bool> is_kept(state_.bodies.size());
   add_tied(model_, state_, hero, is_kept);
+  const auto others = std::ranges::count_if(state_.awake, [&](BodyId id) { return !is_kept[id]; });
+  if (others <= kFewOthers && !is_thinned_) return false;
+
   const auto radius_of = [&](BodyId id) { return model_.bodies[id].collider->radius; };
   std::vector<std::pair<double, BodyId>> gaps;
   for (const BodyId id : state_.awake) {
     const double distance = length(state_.bodies[id].motion.pose.position - state_.bodies[hero].motion.pose.position);
-    if (!is_kept[id]) gaps.emplace_back(distance - radius_of(id) - radius_of(hero), id);
+    const double gap = distance - radius_of(id) - radius_of(hero);
+    if (gap < 0 && !is_kept[id] && !state_.bodies[id].cluster && !is_slower(id, kSlowShare)) gaps.emplace_back(gap, id);
   }
-  if (gaps.size() <= kFewOthers && !is_thinned_) return false;
   std::ranges::sort(gaps);
-  for (std::size_t i = 0; i < std::min(gaps.size(), kFewOthers) && gaps[i].first < radius_of(hero) / 2; ++i)
+  for (std::size_t i = 0; i < std::min(gaps.size(), kMostNeighbours); ++i)
     add_tied(model_, state_, gaps[i].second, is_kept);
 
-  // The pieces of a cluster must all fare alike.
-  const auto is_slow = [&](BodyId id) {
-    constexpr double kSlowShare = 0.1;
-    const BodyId first = state_.bodies[id].cluster ? pieces_with(state_.bodies[id])[0].id : id;
-    return surface_speed(model_, first, state_.bodies[first].motion.velocity) <
-           kSlowShare * model_.natural_speed(radius_of(first));
-  };
-  std::vector<std::pair<BodyId, Role>> roles;
   for (const BodyId id : state_.awake) {
-    if (!is_kept[id]) roles.emplace_back(id, is_slow(id) ? Role::kAsleep : Role::kAbsent);
-  }
-  for (const auto& [id, role] : roles) {
+    if (is_kept[id]) continue;
     BodyState& body = state_.bodies[id];
-    body = {.motion = {body.motion.pose, {}}, .role = role, .cluster = role == Role::kAsleep ? body.cluster : nullptr};
+    body = {.motion = {body.motion.pose, {}}, .role = is_slower(id, kSlowShare) ? Role::kStatic : Role::kAbsent};
     update_placement(model_, state_, id, {});
   }
   tidy_awake(state_);
   return true;
 }
 
-void Rehearsal::forecast() {
-  // A cluster makes its factor when that is first needed, so two threads cannot share one.
-  if (has_glue(model_.scene)) restore_clusters(model_, saved_clusters(state_), state_);
+bool Rehearsal::is_slower(BodyId body, double share) const {
+  return surface_speed(model_, body, state_.bodies[body].motion.velocity) <
+         share * model_.natural_speed(model_.bodies[body].collider->radius);
+}
+
+bool Rehearsal::forecast(double most_work) {
+  constexpr double kRestingShare = 0.02, kRestingTime = 0.05;
   const BodyId hero = targets_[0].body;
-  for (int steps = 1; !is_over(); ++steps) {
-    step();
+  double moved_at = state_.time;
+  for (int steps = 0; !is_over(); ++steps) {
     if (steps % kStepsBetweenThinnings == 0) is_thinned_ = leave_out_the_far(hero);
-    if (!is_thinned_ || state_.bodies[hero].role == Role::kAwake) continue;
+    // A cluster makes its factor when that is first needed, so two threads cannot share one.
+    if (steps == 0 && has_glue(model_.scene)) restore_clusters(model_, saved_clusters(state_), state_);
+    step();
+    if (is_thinned_ && work_ > most_work) return false;
+    if (!is_slower(hero, kRestingShare)) moved_at = state_.time;
+    if (!is_thinned_ || state_.time < moved_at + kRestingTime) continue;
     for (std::size_t t = 0; t < targets_.size(); ++t) {
       Target now = targets_[t];
       now.time = state_.time;
       if (targets_[t].time >= state_.time - model_.instant()) misses_[t] = miss_of(model_, stepper_, state_, now);
     }
-    return;
+    break;
   }
+  return true;
 }
 
 }  // namespace kiln

@@ -9,6 +9,7 @@
 namespace kiln {
 namespace {
 
+constexpr double kLeastWork = 3000;  // as Rehearsal counts it: a few seconds of one body
 constexpr int kMostPasses = 40;
 constexpr double kFirstShare = 1.0 / 3;  // of the leeway, in the first pass
 
@@ -45,6 +46,7 @@ class Search {
     } catch (const StepFailure&) {  // the bake will meet it too, and say where
       return {{}, std::vector<TargetResult>(targets_.size())};
     }
+    shot_work_ = undirected.work();
     best_.misses = undirected_ = undirected.misses();
     for (int pass = 1; pass <= kMostPasses && worst_of(best_.misses) > 1 && !is_hopeless(pass); ++pass) {
       try {
@@ -103,10 +105,12 @@ class Search {
     std::ranges::copy_if(targets_, std::back_inserter(ahead),
                          [&](const Target& target) { return target.body == hero && target.time > chance.blank.time; });
     const double share = std::ranges::min(ahead, {}, &Target::leeway).leeway * (pass == 1 ? kFirstShare : 1);
+    // The first passes make do with the trials that are cheap, in which the body soon gets clear of the crowd.
+    const double most_work = pass * std::max(kLeastWork, shot_work_ / 32);
     const auto trial = [&](const Tweak& tweak) {
       State state = chance.before;
       if (tweak != Tweak{}) state.nudges.push_back(chance.nudge(tweak, share));
-      return errors_after(std::move(state), ahead);
+      return errors_after(std::move(state), ahead, most_work);
     };
     // The slope from no tweak is the same in each pass that gets here the same way, and so only worth following at
     // first.
@@ -116,10 +120,10 @@ class Search {
     return tweak ? std::optional(chance.nudge(*tweak, share)) : std::nullopt;
   }
 
-  std::vector<Vec3> errors_after(State state, std::span<const Target> ahead) const {
+  std::vector<Vec3> errors_after(State state, std::span<const Target> ahead, double most_work) const {
     Rehearsal trial(model_, std::move(state), ahead);
     try {
-      trial.forecast();
+      if (!trial.forecast(most_work)) return {};
     } catch (const StepFailure&) {
       return {};
     }
@@ -173,7 +177,7 @@ class Search {
   const State& start_;
   std::span<const Target> targets_;
   const std::function<void(const SearchProgress&)>& on_progress_;
-  double last_time_ = 0;
+  double last_time_ = 0, shot_work_ = 0;
   std::vector<TargetMiss> undirected_;
   std::vector<Decision> first_decisions_;
   SearchPass best_;

@@ -96,7 +96,10 @@ std::uint32_t PageMeshes::write(const JsonLine& mesh) {
 std::uint32_t PageMeshes::of_shape(std::uint32_t shape, ShownGeometry geometry, std::uint32_t material) {
   const auto shows_look = [&](const Part& part) {
     const auto* mesh = std::get_if<Mesh>(&part.primitive);
-    return mesh != nullptr && has_own_look(mesh->render.get(), material);
+    if (mesh == nullptr || !mesh->render) return false;
+    const bool has_rough_cracks =
+        mesh->inner.triangles > 0 && mesh->render->mesh->triangles.size() > 2 * mesh->mesh->triangles.size();
+    return has_rough_cracks || has_own_look(mesh->render.get(), material);
   };
   // A render mesh with nothing to add is left out, so that one mesh serves for both kinds of geometry.
   if (std::ranges::none_of(shot_.shapes[shape].parts, shows_look)) geometry = ShownGeometry::kCollision;
