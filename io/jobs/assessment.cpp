@@ -109,7 +109,7 @@ std::optional<std::string> trouble_in(const RunRecord& record, const SceneDescri
   if (auto warned = warned_trouble(report)) return warned;
   if (record.settle) return settling_trouble(*record.settle, scene);
   const std::vector<std::string> misses = misses_of(record.outcomes);
-  return misses.empty() ? unsolved_trouble(report, scene) : "It missed an outcome: " + misses[0] + ".";
+  return misses.empty() ? unsolved_trouble(report, scene) : "It " + misses[0] + ".";
 }
 
 }  // namespace

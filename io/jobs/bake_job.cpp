@@ -12,14 +12,15 @@ std::optional<RunRecord> bake_to_files(const Inputs& inputs, const BakeOptions& 
   const SceneDescription& scene = inputs.scene;
   OutputFiles files(inputs.files);
   AtomicFile* const report_file = options.report ? &files.open(*options.report) : nullptr;
-  std::optional<Steering> stored;
-  if (options.steering && std::filesystem::exists(*options.steering)) stored = read_steering(*options.steering, inputs);
-  AtomicFile* const steering_file = options.steering && !stored ? &files.open(*options.steering) : nullptr;
   OutcomeWatch outcomes(inputs.outcomes, scene, inputs.targets);
   OutputSinks sinks(listener);
   sinks.open(options.outputs, files);
   sinks.attach(outcomes);
   Checkpointing checkpointing(options, files, listener);
+  std::optional<Steering> stored;
+  if (options.steering && std::filesystem::exists(*options.steering)) stored = read_steering(*options.steering, inputs);
+  AtomicFile* const steering_file = options.steering && !stored ? &files.open(*options.steering) : nullptr;
+  if (stored) files.check_unclaimed(*options.steering);
   Freshness freshness(inputs, options.outputs);
   for (const AtomicFile& file : files.files()) freshness.add(file.path());
   if (options.if_stale) {

@@ -102,6 +102,16 @@ TEST_F(DeformableCommands, TheReportHasTheLoadOnPinsAndTheTears) {
   EXPECT_THAT(run.err, HasSubstr("torn from frame 4"));
 }
 
+TEST_F(DeformableCommands, ThePreviewKnowsWhenAClothIsLost) {
+  // It has fallen 1 m after 0.45 s.
+  folder.write(
+      "fall.json",
+      R"({"kiln": 1, "time": {"fps": 10, "duration": 1}, "kill_bounds": {"min": [-9, -1, -9], "max": [9, 9, 9]},
+      "deformables": [{"type": "cloth", "size": [1, 1], "resolution": 1, "mass_per_area": 100}]})");
+  ASSERT_EQ(kiln({"bake", "fall.json", "-o", "a.html"}).status, 0);
+  EXPECT_NE(folder.read("a.html").find(R"("lost_at": 5,)"), std::string::npos);
+}
+
 TEST_F(DeformableCommands, TheReportSeesEnergyThatNoBodyGains) {
   folder.write("lift.json", R"({"kiln": 1, "time": {"fps": 10, "duration": 0.5}, "deformables": [
       {"type": "cloth", "size": [1, 1], "resolution": 1, "mass_per_area": 1, "velocity": [0, 1, 0],

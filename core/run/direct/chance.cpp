@@ -21,6 +21,7 @@ struct Blows {
   Vec3 velocity_before;
   double since = 0;  // the time of that velocity
   bool met_the_movable = false;
+  double hardest = -1;  // the impulse from the blank's `other`
 };
 
 bool is_with(const State& state, BodyId hero, BodyId other) {
@@ -162,7 +163,8 @@ class Scout {
     if (blows == open_.end()) blows = open_.insert(blows, {{time, id}, time, hero.velocity, start});
     const BodyId other = is_a ? event.b : event.a;
     blows->blank.time = time;
-    blows->blank.other = other;
+    if (event.impulse > blows->hardest) blows->blank.other = other;
+    blows->hardest = std::max(blows->hardest, event.impulse);
     const Role role = other == kNone ? Role::kStatic : state.bodies[other].role;
     if (event.kind == EventKind::kBreak || role == Role::kAwake || role == Role::kAsleep) blows->met_the_movable = true;
   }

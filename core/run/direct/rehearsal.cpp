@@ -24,6 +24,8 @@ void add_tied(const Model& model, const State& state, BodyId body, std::vector<b
 
 Rehearsal::Rehearsal(const Model& model, State state, std::span<const Target> targets)
     : model_(model), state_(std::move(state)), targets_(targets), misses_(targets.size()) {
+  // A deformed collider belongs to the stepper that made it. This one's will make its own.
+  for (const BodyId id : model.kinematic_bodies) state_.placements[id].collider = model.bodies[id].collider;
   for (const Target& target : targets) last_time_ = std::max(last_time_, target.time);
 }
 

@@ -52,7 +52,9 @@ class Search {
       try {
         SearchPass next = walk(pass);
         if (pass == 1) first_decisions_ = next.decisions;
-        if (total_of(next.misses) < total_of(best_.misses)) best_ = std::move(next);
+        const double total = total_of(next.misses), least = total_of(best_.misses);
+        repeats_ = std::abs(total - least) < 0.02 * least ? repeats_ + 1 : 0;
+        if (total < least) best_ = std::move(next);
       } catch (const StepFailure&) {  // a motion that cannot be simulated is no answer
       }
     }
@@ -80,11 +82,11 @@ class Search {
     return total;
   }
 
-  // Some passes have not even halved the distance to a mark, or there is nothing to change.
+  // Passes keep coming to the same end, or have not even halved the distance to a mark, or have nothing to change.
   bool is_hopeless(int pass) const {
     constexpr int kFairTrial = 5;
     constexpr double kNearMiss = 8;
-    if (pass > 1 && first_decisions_.empty()) return true;
+    if (repeats_ >= kFairTrial || (pass > 1 && first_decisions_.empty())) return true;
     for (std::size_t t = 0; pass > kFairTrial && t < targets_.size(); ++t) {
       const double left = length(best_.misses[t].offset);
       if (left > kNearMiss * targets_[t].within && left > length(undirected_[t].offset) / 2) return true;
@@ -181,6 +183,7 @@ class Search {
   std::vector<TargetMiss> undirected_;
   std::vector<Decision> first_decisions_;
   SearchPass best_;
+  int repeats_ = 0;  // passes in a row that did just as well as that
 };
 
 }  // namespace

@@ -69,6 +69,9 @@ PointTracks::PointTracks(const Shot& shot, const PageBudget& budget, ChunkWriter
 }
 
 void PointTracks::add(const Frame& frame) {
+  for (std::size_t i = 0; i < frame.deformables.size(); ++i) {
+    if (!frame.deformables[i].present && !tracks_[i].lost_at) tracks_[i].lost_at = added_;
+  }
   if (added_++ % stride_ == 0 || added_ == samples_) {
     for (std::size_t i = 0; i < frame.deformables.size(); ++i) add_deformable(i, frame.deformables[i]);
   }
@@ -153,6 +156,7 @@ JsonLine PointTracks::describe_track(std::size_t index, const std::string& name,
       .number("stride", index < shot_.deformables.size() ? static_cast<double>(stride_) : 1)
       .number("least_share", track.least_share)
       .number("top_speed", track.top_speed);
+  if (track.lost_at) line.number("lost_at", *track.lost_at);
   if (track.action != Aabb{})
     line.object("action", JsonLine().vec3("low", track.action.low).vec3("high", track.action.high));
   return line;

@@ -35,6 +35,7 @@ class PointTracks {
     double layers = 0;       // how many particles deep it has been, on average over its outline
     bool mortal = false;     // some of its particles age
     std::vector<Split> splits;
+    std::optional<std::size_t> lost_at;  // the first sample in which a deformable has left kill_bounds
   };
 
   void add_deformable(std::size_t index, const DeformableSample& sample);

@@ -51,10 +51,11 @@ class Skin {
     const row = stage.poses.take(1);
     stage.poses.place(row, view.camera, origin);
     stage.poses.paint(row, view, track.id, paint?.colour ?? [1, 1, 1]);
-    for (const geometry of this.geometries) setRows(geometry, state.count > 0 ? [row] : []);
+    const isShown = state.count > 0 && view.sample < (track.lost_at ?? Infinity);
+    for (const geometry of this.geometries) setRows(geometry, isShown ? [row] : []);
     const colours = paint ? this.ownColours : this.#speedColours(view);
     if (colours) this.#fill("color", colours, 3);
-    if (state.count > 0) for (const shown of paintsOf(view, this, paint ?? speedScale(view))) stage.legend.add(shown);
+    if (isShown) for (const shown of paintsOf(view, this, paint ?? speedScale(view))) stage.legend.add(shown);
   }
 
   #speedColours(view) {
