@@ -5,7 +5,7 @@
 
 namespace kiln {
 
-struct Track {
+struct ReplayedBody {
   struct Change {
     std::uint32_t sample = 0;
     BodySample body;
@@ -22,9 +22,9 @@ struct Track {
 };
 
 struct Take {
-  std::vector<double> times;  // of its samples, on the physics clock
-  std::vector<Track> tracks;  // by rising body
-  std::vector<Event> events;  // those between its tracks and scenery, by time
+  std::vector<double> times;         // of its samples, on the physics clock
+  std::vector<ReplayedBody> tracks;  // by rising body
+  std::vector<Event> events;         // those between its tracks and scenery, by time
 };
 
 }  // namespace kiln

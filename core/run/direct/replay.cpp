@@ -48,7 +48,7 @@ class Stretch {
 };
 
 // A released body keeps the velocity of its last two keys.
-void end_keys_at(double time, const Take& take, const Track& track, const SceneDescription& scene,
+void end_keys_at(double time, const Take& take, const ReplayedBody& track, const SceneDescription& scene,
                  std::vector<Key>& keys) {
   constexpr double kLastStretch = 1e-5;  // s
   const std::size_t next = std::ranges::lower_bound(take.times, time - kSameTime) - take.times.begin();
@@ -69,7 +69,7 @@ void end_keys_at(double time, const Take& take, const Track& track, const SceneD
   keys.insert(keys.end(), {earlier, last});
 }
 
-std::vector<Key> keys_of(const Take& take, const Track& track, const SceneDescription& scene) {
+std::vector<Key> keys_of(const Take& take, const ReplayedBody& track, const SceneDescription& scene) {
   constexpr double kErrorShare = 0.01;
   const BodyDescription& body = scene.bodies[track.body];
   const double error = kErrorShare * length(bounds_of(scene.shapes[body.shape]).size()) / 2;
@@ -98,7 +98,7 @@ void follow_tracks(const Take& take, SceneDescription& scene) {
     if (event.kind == EventKind::kAppear) entries[event.a] = event.time;
     if (event.kind == EventKind::kVanish || event.kind == EventKind::kLeftBounds) exits[event.a] = event.time;
   }
-  for (const Track& track : take.tracks) {
+  for (const ReplayedBody& track : take.tracks) {
     BodyDescription& body = scene.bodies[track.body];
     const bool starts_absent = !track.at(0).present;
     if (!starts_absent) body.appear_time = std::min(body.appear_time, take.times[0]);
@@ -147,7 +147,7 @@ void follow_take(Take& take, SceneDescription& scene, StoredState& start) {
   drop_idle_ties(take, scene, start);
 
   std::vector<double> until(scene.bodies.size(), -kInfinity);  // of those that are replayed
-  for (const Track& track : take.tracks) until[track.body] = track.until;
+  for (const ReplayedBody& track : take.tracks) until[track.body] = track.until;
   const auto is_replayed = [&](BodyId id, double time) { return id != kNone && time < until[id]; };
   std::erase_if(start.bodies, [&](const StoredBody& stored) { return is_replayed(stored.body, 0); });
   std::erase_if(start.contacts,
@@ -164,7 +164,7 @@ void follow_take(Take& take, SceneDescription& scene, StoredState& start) {
 }
 
 void show_take(const Take& take, Shot& shot) {
-  for (const Track& track : take.tracks) {
+  for (const ReplayedBody& track : take.tracks) {
     ShotBody& body = shot.bodies[track.body];
     body.type = track.as_baked.type;
     body.mass = track.as_baked.mass;
@@ -177,7 +177,7 @@ void show_take(const Take& take, Frame& frame) {
   const std::size_t sample = std::ranges::upper_bound(take.times, time + kSameTime) - take.times.begin();
   if (sample == 0) return;
   const bool is_sampled = take.times[sample - 1] > time - kSameTime;
-  for (const Track& track : take.tracks) {
+  for (const ReplayedBody& track : take.tracks) {
     if (time > track.until + kSameTime) continue;
     const BodySample& last = track.at(sample - 1);
     if (is_sampled || last == track.at(sample)) {

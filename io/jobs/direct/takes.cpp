@@ -63,11 +63,11 @@ std::string some_bodies(const SceneDescription& scene, const std::vector<BodyId>
   return some_names(names);
 }
 
-void check_bodies(const SceneDescription& scene, const ReplaySource& source, const std::vector<Track>& tracks) {
+void check_bodies(const SceneDescription& scene, const ReplaySource& source, const std::vector<ReplayedBody>& tracks) {
   const Shot& shot = source.cache.shot();
   std::vector<BodyId> missing, changed;
   std::map<std::pair<std::uint32_t, std::uint32_t>, bool> alike;
-  for (const Track& track : tracks) {
+  for (const ReplayedBody& track : tracks) {
     const BodyId twin = source.in_cache[track.body];
     if (twin == kNone) {
       missing.push_back(track.body);
@@ -88,7 +88,7 @@ void check_span(const SceneDescription& scene, const ReplaySource& source, const
   const double first = sample_time(scene.timing, 0).simulation_time;
   const double last = sample_time(scene.timing, sample_count(scene.timing) - 1).simulation_time;
   std::vector<BodyId> early, late;
-  for (const Track& track : take.tracks) {
+  for (const ReplayedBody& track : take.tracks) {
     const BodySample& end = track.changes.back().body;
     if (std::min(first, track.until) < take.times.front() - kSameTime) early.push_back(track.body);
     if (std::min(last, track.until) > take.times.back() + kSameTime && end.present && !end.asleep)
@@ -104,13 +104,13 @@ void check_span(const SceneDescription& scene, const ReplaySource& source, const
   }
 }
 
-Take read_take(ReplaySource& source, std::vector<Track> tracks) {
+Take read_take(ReplaySource& source, std::vector<ReplayedBody> tracks) {
   Take take{{}, std::move(tracks)};
-  for (Track& track : take.tracks) track.as_baked = source.cache.shot().bodies[source.in_cache[track.body]];
+  for (ReplayedBody& track : take.tracks) track.as_baked = source.cache.shot().bodies[source.in_cache[track.body]];
   for (std::uint32_t sample = 0; sample < source.cache.frame_count(); ++sample) {
     const Frame frame = source.cache.read(sample);
     take.times.push_back(frame.when.simulation_time);
-    for (Track& track : take.tracks) {
+    for (ReplayedBody& track : take.tracks) {
       const BodySample& body = frame.bodies[source.in_cache[track.body]];
       if (sample == 0 || body != track.changes.back().body) track.changes.push_back({sample, body});
     }
@@ -160,7 +160,7 @@ void load_takes(Inputs& inputs) {
   std::erase_if(chosen, [](const auto& entry) { return entry.second.second == 0; });
 
   for (ReplaySource& source : sources) {
-    std::vector<Track> tracks;
+    std::vector<ReplayedBody> tracks;
     for (const auto& [id, use] : chosen) {
       if (use.first == &source) tracks.push_back({id, use.second});
     }
