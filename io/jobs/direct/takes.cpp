@@ -59,6 +59,7 @@ bool are_alike(const Shape& a, const Shape& b) {
 
 std::string some_bodies(const SceneDescription& scene, const std::vector<BodyId>& bodies) {
   std::vector<std::string> names;
+  names.reserve(bodies.size());
   for (const BodyId id : bodies) names.push_back(scene.bodies[id].name);
   return some_names(names);
 }
