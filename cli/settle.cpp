@@ -44,7 +44,9 @@ std::string unsettled_text(const std::vector<RestlessBody>& restless, const Scen
     text += "  and " + std::to_string(restless.size() - kMostNamed) + " more; --report lists them all\n";
   }
   return text +
-         (restless.front().deformable != kNone
+         (restless.front().liquid != kNone
+              ? "Raise --duration, turn off any wind, or catch what runs off with walls or kill_bounds."
+          : restless.front().deformable != kNone
               ? "Raise --duration, turn off any wind, or give its material a linear_damping."
               : "Raise --duration, give what rolls a rolling_resistance, or catch what falls with kill_bounds.") +
          (written ? "" : " --write-unsettled writes the outputs as they stand.");

@@ -2,12 +2,13 @@
 
 #include "core/build/stages.h"
 #include "core/geometry/shape_extent.h"
+#include "core/math/elementary.h"
 #include "core/scene/liquids.h"
 
 namespace kiln {
 namespace {
 
-constexpr Vec3 kWaterColour{0.25, 0.55, 0.85};
+constexpr Vec3 kWaterColour{0.25, 0.55, 0.85}, kSandColour{0.82, 0.69, 0.45};
 
 bool encloses_a_volume(const Part& part) {
   const auto* mesh = std::get_if<Mesh>(&part.primitive);
@@ -16,14 +17,23 @@ bool encloses_a_volume(const Part& part) {
 
 class LiquidBuilder {
  public:
-  LiquidBuilder(ShapeTable& shapes, BuildContext& context) : shapes_(shapes), context_(context) {}
+  LiquidBuilder(SceneTables& tables, BuildContext& context) : tables_(tables), context_(context) {}
 
   void add(const spec::Liquid& given, const SceneFiles::File& file) {
     LiquidDescription liquid{.name = file.prefix + name_of(given.name),
                              .density = context_.converted(given.density),
                              .viscosity = context_.converted(given.viscosity),
                              .surface_tension = *given.surface_tension,
-                             .has_surface = *given.surface};
+                             .has_surface = *given.surface,
+                             .friction = math::tan(*given.friction_angle * kPi / 180),
+                             .cohesion = context_.converted(given.cohesion)};
+    if (liquid.is_granular()) {
+      forbid(R"(this is for a liquid with no "friction_angle"; for wet sand, use "cohesion")", given.viscosity,
+             given.surface_tension);
+    } else {
+      forbid(R"(this is for sand; give a "friction_angle" too, such as 31)", given.cohesion);
+    }
+    tables_.groups.apply(given.filter, liquid);
     context_.add_object(liquid.name, given.name.origin());
     if (!scene.liquids.empty() && *given.spacing != scene.spacing) {
       given.spacing.fail("the liquids of a scene must share one spacing; use " + number_text(scene.spacing) + ", as " +
@@ -43,6 +53,15 @@ class LiquidBuilder {
     scene.liquids.push_back(std::move(liquid));
   }
 
+  // Once all are added, so that the spacing which it names fits them all.
+  void check_count() const {
+    if (!first_too_many_) return;
+    const double fitting = scene.spacing * math::cbrt(particles_ / static_cast<double>(kMostLiquidParticles));
+    first_too_many_->fail("the liquids would need " + rounded_text(particles_) + " particles, and the limit is " +
+                          std::to_string(kMostLiquidParticles) + "; widen the spacing to " +
+                          rounded_text(1.01 * fitting) + " or more");
+  }
+
   LiquidScene scene;
 
  private:
@@ -50,7 +69,9 @@ class LiquidBuilder {
     std::vector<Material>& materials = context_.scene.materials;
     Material material{.name = liquid.name,
                       .density = liquid.density,
-                      .colour = given.colour.given() ? colour_of(given.colour) : kWaterColour};
+                      .colour = given.colour.given()   ? colour_of(given.colour)
+                                : liquid.is_granular() ? kSandColour
+                                                       : kWaterColour};
     while (std::ranges::find(materials, material.name, &Material::name) != materials.end()) material.name += '_';
     materials.push_back(std::move(material));
     return materials.size() - 1;
@@ -66,10 +87,7 @@ class LiquidBuilder {
   void count_particles(const Vec3& size, const spec::Origin& place) {
     const Vec3 counts = max(size / scene.spacing, splat(1));
     particles_ += counts.x * counts.y * counts.z;
-    if (particles_ > static_cast<double>(kMostLiquidParticles)) {
-      place.fail("with this the liquids have room for " + rounded_text(particles_) + " particles, and the limit is " +
-                 std::to_string(kMostLiquidParticles) + "; widen the spacing");
-    }
+    if (particles_ > static_cast<double>(kMostLiquidParticles) && !first_too_many_) first_too_many_ = place;
   }
 
   LiquidFill fill_of(const spec::Fill& given, const Pose& frame) {
@@ -77,7 +95,7 @@ class LiquidBuilder {
     if (given.min.given() == given.shape.given() || given.max.given() == given.shape.given())
       given.origin.fail("a fill is a box, with min and max, or a shape; give one of them");
     if (given.shape.given()) {
-      fill.shape = shapes_.made_for(*given.shape, {})->shape;
+      fill.shape = tables_.shapes.made_for(*given.shape, {})->shape;
       if (!std::ranges::all_of(fill.shape.parts, encloses_a_volume))
         given.shape.fail("this shape encloses no volume to fill; use a primitive, a hull or a closed mesh");
     } else {
@@ -112,23 +130,29 @@ class LiquidBuilder {
       context_.warn(given.origin,
                     "this opening is narrower than the spacing, so it pours more than it should; narrow the spacing");
     }
-    count_particles({width, height, 0}, given.origin);
+    // What kill bounds would drain cannot be foreseen.
+    const Timing& timing = context_.scene.timing;
+    const double seconds = std::min(inflow.end, timing.pre_roll + timing.duration * timing.time_scale) - inflow.start;
+    const double poured = context_.scene.kill_bounds ? 0 : length(inflow.velocity) * seconds * (round ? kPi / 4 : 1);
+    count_particles({width, height, poured}, given.origin);
     return inflow;
   }
 
-  ShapeTable& shapes_;
+  SceneTables& tables_;
   BuildContext& context_;
   std::size_t sources_ = 0;
   double particles_ = 0;
+  std::optional<spec::Origin> first_too_many_;
 };
 
 }  // namespace
 
 void build_liquids(const SceneFiles& files, SceneTables& tables, BuildContext& context) {
-  LiquidBuilder builder(tables.shapes, context);
+  LiquidBuilder builder(tables, context);
   for (const SceneFiles::File& file : files.all()) {
     for (const spec::Liquid& given : *file.scene->liquids) builder.add(given, file);
   }
+  builder.check_count();
   if (!builder.scene.liquids.empty()) context.scene.liquids = std::make_shared<LiquidScene>(std::move(builder.scene));
 }
 

@@ -168,8 +168,20 @@ void deform(Collider& collider, const Shape& shape, const Pose& frame, double ti
     }
     first += mesh->mesh->vertices.size();
   }
+  refit(collider, dt);
+}
+
+Collider sheet_collider(std::vector<Vec3> vertices, std::vector<Triangle> triangles) {
+  Collider collider{.has_triangles = true,
+                    .surface = {.vertices = std::move(vertices), .triangles = std::move(triangles)}};
+  collider.surface.solid.resize(collider.surface.triangles.size(), false);
+  collider.tree.build(piece_bounds(collider, 0));
+  return collider;
+}
+
+void refit(Collider& collider, double dt) {
   collider.tree.refit(piece_bounds(collider, dt));
-  collider.is_deforming = !surface.vertices.empty();
+  collider.is_deforming = !collider.surface.vertices.empty();
   measure_bounds(collider);
 }
 

@@ -67,6 +67,12 @@ bool deforms_during(const Shape& shape, double from, double to);
 // Gives the collider of `shape` its form at `time`, and the velocities that take it to its form at `time + dt`.
 void deform(Collider& collider, const Shape& shape, const Pose& frame, double time, double dt);
 
+// Two-sided triangles, with only what a query for points needs.
+Collider sheet_collider(std::vector<Vec3> vertices, std::vector<Triangle> triangles);
+
+// Must follow a change of the vertices, and of the velocities that they have for the next `dt`.
+void refit(Collider& collider, double dt);
+
 // A collider somewhere in the world, with the velocity that is expected of it.
 struct Placement {
   const Collider* collider = nullptr;

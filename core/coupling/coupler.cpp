@@ -3,6 +3,7 @@
 #include "core/base/error.h"
 #include "core/coupling/body_constraints.h"
 #include "core/coupling/make_subsystems.h"
+#include "core/geometry/mass_properties.h"
 #include "core/subsystem/blend.h"
 #include "core/subsystem/steady_part.h"
 
@@ -53,9 +54,17 @@ double share_along(const Vec3& part, const Vec3& whole) {
 
 }  // namespace
 
-Coupler::Coupler(Model& model, const StoredState& start) : model_(model) {
-  for (std::unique_ptr<Subsystem>& subsystem : make_subsystems(model.scene, start))
+Coupler::Coupler(Model& model, const StoredState& start) : model_(model), meetings_(model.scene) {
+  for (std::unique_ptr<Subsystem>& subsystem : make_subsystems(model.scene, start)) {
+    meetings_.add(*subsystem);
     members_.push_back({std::move(subsystem)});
+  }
+  if (!model.scene.liquids) return;
+  volumes_.resize(model.scene.shapes.size());
+  for (const BodyDescription& body : model.scene.bodies) {
+    if (body.type == BodyType::kDynamic && volumes_[body.shape] == 0)
+      volumes_[body.shape] = mass_properties(model.scene.shapes[body.shape]).volume;
+  }
 }
 
 void Coupler::describe(Shot& shot) const {
@@ -79,7 +88,11 @@ void Coupler::before_step(const State& state, std::int64_t index, bool kept) {
     start_roles_[id] = state.bodies[id].role;
   }
   for (Member& member : members_) {
-    if (kept) member.kept[index % 2] = member.subsystem->sample();
+    member.kept[index % 2] = {};
+    if (kept) {
+      member.subsystem->make_room();
+      member.kept[index % 2] = member.subsystem->sample();
+    }
     for (const auto& [body, coupling_force] : member.coupling_forces) pass_coupling_forces(state, body);
   }
 }
@@ -129,6 +142,7 @@ std::optional<Obstacle> Coupler::obstacle(const State& state, const Member& memb
   if (own.role != Role::kAwake && own.role != Role::kAsleep) return obstacle;
   obstacle.mass = inertia.mass;
   obstacle.moments = inertia.moments;
+  if (!volumes_.empty()) obstacle.volume = volumes_[description.shape];
   obstacle.asleep = own.role == Role::kAsleep;
   if (const auto found = member.coupling_forces.find(body); found != member.coupling_forces.end())
     obstacle.assumed = found->second.assumed;
@@ -238,6 +252,7 @@ void Coupler::after_step(State& state, std::int64_t index, StepLog& log, Monitor
     }
     step.obstacle = [&](BodyId body) { return obstacle(state, member, body); };
     step.obstacles_in = [&](const Aabb& box) { return obstacles_in(state, member, box); };
+    meetings_.prepare(*member.subsystem, step);
     SubsystemLog own;
     member.subsystem->step(step, own);
     if (!own.not_finite.empty()) {
@@ -259,6 +274,7 @@ FrameMetrics Coupler::add_to_frame(std::int64_t index, double share, Frame& fram
   frame.particles.clear();
   FrameMetrics metrics;
   for (const Member& member : members_) {
+    member.subsystem->make_room();
     const SubsystemSample& before = member.kept[index % 2];
     SubsystemSample sample = share > 0 ? blend(before, member.kept[(index + 1) % 2], share, model_.step) : before;
     member.subsystem->complete(sample);

@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "core/subsystem/subsystem.h"
+#include "core/coupling/meetings.h"
 #include "core/world/monitor.h"
 
 namespace kiln {
@@ -55,6 +55,8 @@ class Coupler {
 
   Model& model_;
   std::vector<Member> members_;
+  Meetings meetings_;
+  std::vector<double> volumes_;        // by shape: of those of dynamic bodies, if there are liquids
   double start_ = 0;                   // of the step in progress
   std::vector<Motion> start_motions_;  // by body
   std::vector<Role> start_roles_;

@@ -12,6 +12,9 @@ class LiquidSubsystem : public Subsystem {
   void step(const SubsystemStep& step, SubsystemLog& log) override { liquids_.step(step, log); }
   SubsystemSample sample() const override { return liquids_.sample(); }
   void complete(SubsystemSample& sample) const override;
+  void make_room() override { liquids_.make_room(); }
+  bool is_awake() const override { return !liquids_.state().particles.empty(); }
+  void store(StoredState& state) const override;
   std::string save() const override;
   void restore(std::string_view bytes) override;
 

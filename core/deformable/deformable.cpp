@@ -15,13 +15,6 @@ namespace {
 constexpr double kSolidSkin = 0.02;  // of the mean edge; chosen as a trade between a visible gap and room for contacts
 constexpr double kTearGap = 0.3;     // of the radius, on each side; chosen to stay within the thickness
 
-std::span<const Triangle> surface_triangles(const DeformableDescription& description) {
-  if (const auto* cloth = std::get_if<Cloth>(&description.form)) return cloth->triangles;
-  if (const auto* solid = std::get_if<SoftSolid>(&description.form)) return solid->boundary;
-  if (const auto* shell = std::get_if<Shell>(&description.form)) return shell->triangles;
-  return {};
-}
-
 Vec3 middle_of_fan(std::span<const Triangle> triangles, std::span<const Vec3> points, std::uint32_t hub) {
   Vec3 sum;
   double count = 0;
@@ -99,7 +92,7 @@ Deformable::Deformable(const SceneDescription& whole_scene, std::uint32_t own_in
 
 void Deformable::take_rest_form() {
   rest = description.points;
-  const std::span<const Triangle> surface = surface_triangles(description);
+  const std::span<const Triangle> surface = surface_of(description);
   triangles.assign(surface.begin(), surface.end());
   origins.resize(rest.size());
   std::iota(origins.begin(), origins.end(), 0);
@@ -173,7 +166,7 @@ void Deformable::tear(const Split& split) {
 void Deformable::lump_masses() {
   masses.assign(points() + segments.size(), 0);
   exposed.assign(points(), 0);
-  const std::span<const Triangle> whole = surface_triangles(description);
+  const std::span<const Triangle> whole = surface_of(description);
   for (std::size_t t = 0; t < triangles.size(); ++t) {
     const double third = area_of(description.points, whole[t][0], whole[t][1], whole[t][2]) / 3;
     for (const std::uint32_t point : triangles[t]) exposed[point] += third;
@@ -267,7 +260,7 @@ Vec3 Deformable::centre() const {
 }
 
 ShotDeformable Deformable::shown() const {
-  const std::span<const Triangle> whole = surface_triangles(description);
+  const std::span<const Triangle> whole = surface_of(description);
   ShotDeformable shown{description.name,
                        kind,
                        description.material,

@@ -54,6 +54,8 @@ void InertiaTerms::add_deformable(const Deformable& deformable, const Substep& s
                                   std::vector<Vec3>& moves) {
   const DeformableState& state = deformable.state;
   const PointForces forces = step.forces.on(deformable.description.name);
+  const std::span<const PointLoad> loads =
+      step.surface_loads.empty() ? std::span<const PointLoad>() : step.surface_loads[deformable.index].points;
   const double dt = step.dt, weight = weight_ + (deformable.material().linear_damping + sleep_damping) * dt;
   for (std::uint32_t node = 0; node < deformable.nodes(); ++node) {
     const bool is_point = node < deformable.points();
@@ -61,6 +63,7 @@ void InertiaTerms::add_deformable(const Deformable& deformable, const Substep& s
     if (is_point && !forces.empty())
       outer_acceleration +=
           forces.acceleration(state.points[node], state.velocities[node], deformable.mass, deformable.density);
+    const PointLoad load = node < loads.size() ? loads[node] : PointLoad{};
     const Vec3 coasting = deformable.mean_velocity(node, dt, memory_) * dt,
                kept = state.accelerations[node] * (memory_ * square(dt));
     const double stiffness = deformable.masses[node] * weight / square(dt);
@@ -70,6 +73,11 @@ void InertiaTerms::add_deformable(const Deformable& deformable, const Substep& s
       const AirDrag air = air_drag(deformable, node, deformable.facings[node], passing);
       spring.stiffness = spring.stiffness + air.matrix * (1 / dt);
       spring.rest = inverse(spring.stiffness) * (spring.rest * stiffness + air.matrix * *wind + passing * air.rest);
+    }
+    if (load.drag > 0 || load.force != Vec3{}) {
+      const Vec3 pull = spring.stiffness * spring.rest + load.force + load.velocity * load.drag;
+      spring.stiffness = plus_diagonal(spring.stiffness, load.drag / dt);
+      spring.rest = inverse(spring.stiffness) * pull;
     }
     springs_.push_back(spring);
     moves.push_back(step.is_first ? spring.rest : coasting + kept);

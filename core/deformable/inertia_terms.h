@@ -1,4 +1,5 @@
-// The time integration, and all that acts on each node alone: gravity, the scene's forces, the air and damping.
+// The time integration, and all that acts on each node alone: gravity, the scene's forces, the air, liquids and
+// damping.
 //
 // With u the mean velocity of a step, a its change over dt, and A the acceleration that the forces at the end of the
 // step give, a step solves (1 + m) a - m a_before = A. The memory m is 1 while the motion is smooth, which is the
@@ -27,6 +28,7 @@ struct Substep {
   bool is_first = false;  // of the run
   double memory = 0;
   double share = 1;  // of the step
+  std::span<const SurfaceLoad> surface_loads;
 };
 
 // From 0 after an impact to 1. The memory is the lesser of this and the one before, since an impact that is shared

@@ -51,6 +51,7 @@ bool is_driven(std::span<Deformable* const> deformables, std::span<const Obstacl
   return std::ranges::any_of(bodies, [](const Obstacle& body) { return body.moves && body.mass == 0; }) ||
          std::ranges::any_of(deformables, [&](const Deformable* deformable) {
            return pins_change(*deformable, guide, step.start, step.start + step.dt) ||
+                  (!step.surface_loads.empty() && !step.surface_loads[deformable->index].is_steady) ||
                   step.forces.on(deformable->description.name).disturb(deformable->bounds);
          });
 }

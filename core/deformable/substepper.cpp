@@ -74,7 +74,7 @@ bool Substepper::try_substep(const WholeStep& whole, double from, double to) {
   const SubsystemStep& step = whole.step;
   const Substep substep{
       step.forces, step.start + from * step.dt, (to - from) * step.dt, step.index == 0 && from == 0, memory_,
-      to - from};
+      to - from,   step.surface_loads};
   std::vector<NearBody> bodies;
   bodies.reserve(courses_.size());
   for (const BodyCourse& course : courses_) {

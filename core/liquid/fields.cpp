@@ -1,44 +1,72 @@
 #include "core/liquid/fields.h"
 
+#include "core/liquid/drift.h"
+#include "core/liquid/kernel.h"
+
 namespace kiln::liquid {
 
-// With substeps of a second, the stencil's pressures are in the particles' unit.
-Fields::Fields(Particles particles, Solids solids, const LiquidScene& scene)
-    : scene_(scene), particles_(std::move(particles)), solids_(std::move(solids)) {
-  stencil_.build(particles_, solids_, scene, 1);
+Fields::Instant Fields::sorted(Particles particles) const {
+  Instant instant{std::move(particles)};
+  sort_into_cells(instant.particles, kSupport * scene_.liquids->spacing, instant.keys);
+  return instant;
 }
 
-FieldSample Fields::at(const Vec3& point) const {
-  const double spacing = scene_.spacing;
-  const std::vector<CellKey>& keys = stencil_.keys;
-  const CellKey cell = cell_key(point * (1 / (kSupport * spacing)));
-  std::vector<Piece> pieces;
-  solids_.find_pieces(grown(Aabb{point, point}, kSupport * spacing), pieces);
+void Fields::add_kick(Particles particles) {
+  constexpr std::size_t kKicks = 4;  // in which the fastest liquid crosses the kernel
+  if (kicks_.size() == kKicks) kicks_.pop_front();
+  kicks_.push_back(sorted(std::move(particles)));
+}
+
+void Fields::set_present(Particles particles, const std::vector<Obstacle>& bodies) {
+  present_ = sorted(std::move(particles));
+  solids_.emplace(
+      scene_, [bodies](const Aabb& /*box*/) { return bodies; }, 1, BodyMemories());
+  if (!present_.particles.empty()) solids_->cover(extremes_of(present_.particles).bounds);
+}
+
+FieldSample Fields::sample_of(const Instant& instant, const Vec3& point, std::span<const Piece> pieces) const {
+  const LiquidScene& scene = *scene_.liquids;
+  const auto& [particles, keys] = instant;
   // The line of sight stops just short, so that a point on a wall is seen.
-  const auto is_hidden_from = [&](const Vec3& from) {
-    const Vec3 to = point + normalized_or(from - point, {}) * (0.01 * spacing);
-    return std::ranges::any_of(
-        pieces, [&](const Piece& piece) { return entry_into(piece, piece, from, to, 1e-4 * spacing).has_value(); });
+  const auto is_hidden_from = [&](const Particle& from) {
+    const Vec3 to = point + normalized_or(from.position - point, {}) * (0.01 * scene.spacing);
+    return std::ranges::any_of(pieces, [&](const Piece& piece) {
+      return (*solids_)[piece.solid].meets[from.liquid] &&
+             entry_into(piece, piece, from.position, to, 1e-4 * scene.spacing);
+    });
   };
   FieldSample sum;
   for (unsigned row = 0; row < 9; ++row) {
-    const CellKey first = row_beside(cell, row, 1);
-    auto i = static_cast<std::uint32_t>(std::ranges::lower_bound(keys, first) - keys.begin());
-    for (; i < keys.size() && keys[i] < first + 3; ++i) {
-      const Particle& particle = particles_[i];
-      const Vec3 offset = (point - particle.position) / spacing;
-      if (length(offset) >= kSupport || is_hidden_from(particle.position)) continue;
-      const double weight = kernel(Float4{} + static_cast<float>(length(offset))).value[0];
-      const double pressure =
-          double{particle.pressure} * stencil_.virials[i] - (stencil_.cohesions.empty() ? 0 : stencil_.cohesions[i][3]);
+    const CellKey first = row_beside(cell_key(point * (1 / (kSupport * scene.spacing))), row);
+    for (std::size_t i = std::ranges::lower_bound(keys, first) - keys.begin(); i < keys.size() && keys[i] < first + 3;
+         ++i) {
+      const Particle& particle = particles[i];
+      const Vec3 offset = point - particle.position;
+      if (length(offset) >= kSupport * scene.spacing || is_hidden_from(particle)) continue;
+      const double weight = kernel(Float4{} + static_cast<float>(length(offset) / scene.spacing)).value[0];
+      const double density = scene.liquids[particle.liquid].density;
+      // The gradient carries each pressure to the point, so that the mean is right at a wall too; but not out into the
+      // air.
+      const double own = (particle.pressure - particle.stress.full().trace() / 3) * scene.liquids[0].density;
       sum.fill += weight;
-      sum.density += weight * stencil_.densities[i] * scene_.liquids[particle.liquid].density;
-      sum.pressure += weight * pressure * scene_.liquids[0].density * square(spacing);
-      sum.velocity += particle.velocity * weight;
+      sum.density += weight * density;
+      sum.pressure += weight * std::max(own + density * dot(particle.gradient.vec3(), offset), std::min(own, 0.0));
+      sum.velocity += particle.velocity.vec3() * weight;
     }
   }
   if (sum.fill == 0) return {};
   return {sum.fill, sum.density / sum.fill, sum.pressure / sum.fill, sum.velocity / sum.fill};
+}
+
+FieldSample Fields::at(const Vec3& point) const {
+  std::vector<Piece> pieces;
+  solids_->find_pieces(grown(Aabb{point, point}, kSupport * scene_.liquids->spacing), pieces);
+  FieldSample sample = sample_of(present_, point, pieces);
+  if (sample.fill == 0 || kicks_.empty()) return sample;
+  sample.pressure = 0;
+  for (const Instant& kick : kicks_)
+    sample.pressure += sample_of(kick, point, pieces).pressure / static_cast<double>(kicks_.size());
+  return sample;
 }
 
 }  // namespace kiln::liquid

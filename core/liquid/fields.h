@@ -1,7 +1,10 @@
 // A liquid's density, pressure and velocity at any point.
 #pragma once
 
-#include "core/liquid/stencil.h"
+#include <deque>
+
+#include "core/liquid/boundary/solids.h"
+#include "core/liquid/neighbours/cell_grid.h"
 
 namespace kiln::liquid {
 
@@ -14,19 +17,31 @@ struct FieldSample {
 
 class Fields {
  public:
-  // The colliders of the solids must outlive it.
-  Fields(Particles particles, Solids solids, const LiquidScene& scene);
+  // The scene must outlive it.
+  explicit Fields(const SceneDescription& scene) : scene_(scene) {}
+
+  // A pressure is the mean of the last few kicks, since each takes the whole impulse of the particles that strike in
+  // it.
+  void add_kick(Particles particles);
+
+  // The colliders of the bodies, which stand still, must outlive its use.
+  void set_present(Particles particles, const std::vector<Obstacle>& bodies);
 
   FieldSample at(const Vec3& point) const;
 
-  // The mean over the particles of how far each is above its density at rest, as a share of that.
-  double mean_compression() const { return stencil_.mean_compression(); }
-
  private:
-  const LiquidScene& scene_;
-  Particles particles_;
-  Solids solids_;
-  Stencil stencil_;
+  struct Instant {
+    Particles particles;
+    std::vector<CellKey> keys;
+  };
+
+  Instant sorted(Particles particles) const;
+  FieldSample sample_of(const Instant& instant, const Vec3& point, std::span<const Piece> pieces) const;
+
+  const SceneDescription& scene_;
+  std::deque<Instant> kicks_;
+  Instant present_;
+  std::optional<Solids> solids_;
 };
 
 }  // namespace kiln::liquid

@@ -20,25 +20,23 @@ inline Kernel4 kernel(Float4 distance) {
   return {(outer2 * outer - inner2 * inner) * kOwnDensity, (outer2 - inner2) * (3 * kOwnDensity)};
 }
 
-inline constexpr double kWallReach = 1;  // where the mirror image leaves the support
+// Liquid rests half a spacing from a wall, so its second layer is just out of this reach.
+inline constexpr double kWallReach = 1.4;
 
 struct WallDensity {
-  double value = 0, slope = 0;
+  double value = 0;
+  double area = 0;  // of the wall that the particle covers: 1 at rest
 };
 
-// A wall adds what the mirror image of the particle's own layer would: the spline's integral over a plane at twice the
-// distance. So liquid rests half a spacing from a wall, and a wall that advances displaces just the volume it sweeps.
-// Nearer than that it goes on rising, until it stops even a lone particle.
+// A wall adds what two more layers of particles behind it would: the spline's integrals over their planes.
 inline WallDensity wall_density(double distance) {
-  // The first matches the integral to the sum over a cubic lattice. The second is chosen so that the density reaches
-  // well over 1 at the wall.
-  constexpr double kOnLattice = 0.998, kStiffening = 4.5;
-  if (distance >= 0.5) {
-    const double u = 2 * std::max(kWallReach - distance, 0.0), cube = kOnLattice * u * u * u;
-    return {cube * u * (0.25 - 0.1 * u), cube * (2 - u)};
+  WallDensity sum;
+  for (const double behind : {0.5, 1.5}) {
+    const double z = std::max(distance, 0.0) + behind, z2 = z * z, u = std::max(2 - z, 0.0), u3 = u * u * u;
+    sum.value += z < 1 ? 0.7 - z2 * (1 - z2 * (0.75 - 0.3 * z)) : u3 * u * (0.25 - 0.1 * u);
+    sum.area += z < 1 ? z * (4 - z2 * (6 - 3 * z)) : z * u3;
   }
-  const double depth = 0.5 - std::max(distance, 0.0);
-  return {kOnLattice * (0.15 + depth) + kStiffening * depth * depth, kOnLattice + 2 * kStiffening * depth};
+  return sum;
 }
 
 }  // namespace kiln::liquid

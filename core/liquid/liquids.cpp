@@ -1,218 +1,288 @@
 #include "core/liquid/liquids.h"
 
 #include "core/base/error.h"
+#include "core/liquid/currents.h"
 
 namespace kiln::liquid {
 namespace {
 
-// The first two are chosen as trades between stability and the number of substeps.
-constexpr double kLongestMove = 0.5;        // the CFL number: of a particle or a wall in a substep, in spacings
-constexpr double kPressureMemory = 0.8;     // the fraction of a peak of pressure that still counts a substep later
 constexpr double kWorstCompression = 0.02;  // chosen: more is worth a warning
-constexpr double kMostSubsteps = 10'000;    // in a step: a safety limit
+constexpr double kKicksOfCompression = 20;
+constexpr double kMostKicks = 10'000;  // in a step: a safety limit
+
+// These are chosen. An interval grows by at most the first factor, so that forces on bodies stay smooth. It is cut
+// short once it is too long by the second, and what is within so many spacings counts toward that.
+constexpr double kGrowth = 1.25, kOverrun = 1.5, kLookAhead = 4;
+
+// What is lagged in a kick converges in about so many.
+constexpr int kRehearsals = 4, kRehearsalsOfSand = 12;
+
+Vec3 velocity_now(const Particle& particle, const KickClock& clock) {
+  return particle.velocity.vec3() + particle.acceleration.vec3() * (clock.elapsed - clock.interval / 2);
+}
 
 }  // namespace
 
-struct Liquids::Extremes {
-  Aabb bounds;
-  double top_speed = 0;
-  double pressure = 0;        // over the density and the squared spacing, as a root mean square
-  std::uint32_t fastest = 0;  // its liquid
-};
-
-Liquids::Liquids(const SceneDescription& scene, Particles particles)
-    : scene_(scene), own_(*scene.liquids), substepper_(scene), state_{std::move(particles)} {
-  for (Particle& particle : state_.particles) particle.id = state_.next_id++;
-  for (std::uint32_t liquid = 0; liquid < own_.liquids.size(); ++liquid) {
+Liquids::Liquids(const SceneDescription& scene, Particles particles, const std::vector<bool>& asleep)
+    : scene_(scene), own_(*scene.liquids) {
+  Particles sleepers;
+  for (Particle& particle : particles) {
+    particle.id = state_.next_id++;
+    particle.drift = particle.velocity;
+    if (asleep[particle.liquid]) sleepers.push_back(particle);
+  }
+  std::erase_if(particles, [&](const Particle& particle) { return asleep[particle.liquid]; });
+  state_.particles = std::move(particles);
+  if (!sleepers.empty()) state_.sleeping.add(std::move(sleepers), own_.spacing).is_cold = true;
+  for (std::uint32_t liquid = 0; liquid < own_.liquids.size() && !own_.settles; ++liquid) {
     for (const LiquidInflow& inflow : own_.liquids[liquid].inflows) inflows_.emplace_back(inflow, own_.spacing, liquid);
   }
-  state_.layers_poured.resize(inflows_.size());
-  // Until there is a pressure, that of standing liquid is assumed.
-  const Vec3 size = find_extremes({}).bounds.size();
-  if (!state_.particles.empty()) state_.recent_pressure = dot(abs(scene.gravity), size) / square(own_.spacing);
+  extremes_ = extremes_of(state_.particles);
+  if (scene.particles) state_.current = current_of(scene, state_.particles, state_.sleeping, nullptr, 0);
 }
 
-Liquids::Extremes Liquids::find_extremes(const SubsystemStep& step) const {
-  Extremes extremes;
-  double top = 0;
-  for (const Particle& particle : state_.particles) {
-    extremes.bounds = merged(extremes.bounds, particle.position);
-    extremes.pressure += square(particle.pressure / own_.liquids[particle.liquid].density);
-    const double squared = length_squared(particle.velocity);
-    if (squared > top || std::isnan(squared)) {
-      top = squared;
-      extremes.fastest = particle.liquid;
-    }
-  }
-  extremes.top_speed = std::sqrt(top);
-  if (extremes.pressure > 0)
-    extremes.pressure =
-        own_.liquids[0].density * std::sqrt(extremes.pressure / static_cast<double>(state_.particles.size()));
-  for (const Inflow& inflow : inflows_) {
-    if (!inflow.runs_during(step.start - step.dt, step.start + step.dt)) continue;
-    extremes.bounds = merged(extremes.bounds, inflow.bounds());
-    extremes.top_speed = std::max(extremes.top_speed, inflow.speed());
-  }
-  return extremes;
+void Liquids::restore(LiquidState state) {
+  state_ = std::move(state);
+  extremes_ = extremes_of(state_.particles);
 }
 
-// The CFL condition, and two more: pressure and surface tension each make the particles oscillate, with a period that a
-// substep must stay short of. The factors are chosen for stability, not derived.
-double Liquids::longest_substep(const Extremes& extremes, const Solids& solids) const {
-  const double spacing = own_.spacing;
-  const double gravity = length(scene_.gravity), speed = std::max(extremes.top_speed, solids.top_speed());
-  // Only a liquid that is being crushed has more, and shorter substeps would just raise that further.
-  const double credible = 16 * (gravity * max_component(extremes.bounds.size()) + square(speed)) / square(spacing);
-  double stiffness = 6 * std::min(state_.recent_pressure, credible) + 8 * gravity / spacing;
-  for (const LiquidDescription& liquid : own_.liquids)
-    stiffness = std::max(stiffness, 40 * liquid.surface_tension / (liquid.density * spacing * spacing * spacing));
-  return 1 / std::max(speed / (kLongestMove * spacing), std::sqrt(stiffness));
-}
-
-Substepper::Forces Liquids::forces_of(const SubsystemStep& step) const {
-  if (step.forces.empty()) return {};
-  std::vector<PointForces> forces(own_.liquids.size());
-  std::vector<double> masses(own_.liquids.size());
-  for (std::size_t i = 0; i < forces.size(); ++i) forces[i] = step.forces.on(own_.liquids[i].name);
-  const double volume = own_.spacing * own_.spacing * own_.spacing;
-  for (const Particle& particle : state_.particles)
-    masses[particle.liquid] += own_.liquids[particle.liquid].density * volume;
-  return [this, forces, masses, volume](const Particle& particle, double packing) {
-    const double density = own_.liquids[particle.liquid].density;
-    const PointForces& own = forces[particle.liquid];
-    Vec3 acceleration = own.acceleration(particle.position, particle.velocity,
-                                         std::max(masses[particle.liquid], density * volume), density);
-    // Air drags a lone particle as a ball of its volume, and others as far as they lack neighbours.
-    constexpr double kBallDrag =
-        0.5 * 0.47 * 1.21;  // a half, a sphere's drag coefficient, and its section at unit volume
-    const double exposure = (1 - packing) / (1 - kOwnDensity);
-    if (const auto wind = exposure > 0.01 ? own.wind(particle.position) : std::nullopt) {
-      const Vec3 flow = *wind - particle.velocity;
-      acceleration +=
-          flow * (exposure * kBallDrag * air_density(scene_.unit) * length(flow) / (density * own_.spacing));
-    }
-    return acceleration;
-  };
-}
-
-void Liquids::pour(double time, const Solids& solids) {
-  WallFinder finder(solids, own_.spacing);
-  for (std::size_t i = 0; i < inflows_.size(); ++i) {
-    for (Particle particle : inflows_[i].pour(time, state_.layers_poured[i])) {
-      if (!finder.has_room_at(particle.position)) continue;
-      if (state_.particles.size() == kMostLiquidParticles) {
+void Liquids::pour(double time) {
+  std::size_t count = state_.particles.size();
+  for (const SleepingPool& pool : state_.sleeping.pools) count += pool.particles.size();
+  for (std::uint32_t i = 0; i < inflows_.size(); ++i) {
+    if (!inflows_[i].runs_during(state_.poured_until, time)) continue;
+    for (Particle particle : inflows_[i].pour(state_.poured_until, time)) {
+      if (++count > kMostLiquidParticles) {
         throw RunError("the liquid \"" + own_.liquids[particle.liquid].name + "\" has passed the limit of " +
                        std::to_string(kMostLiquidParticles) +
                        " particles; widen its spacing, end its inflow sooner, or drain it with kill_bounds");
       }
       particle.id = state_.next_id++;
+      particle.inflow = i;
       state_.particles.push_back(particle);
+      extremes_.add(particle);
     }
   }
+  state_.poured_until = time;
+}
+
+// Those that have left the kill bounds, and those that an inflow has carried to where a body covers it.
+void Liquids::remove_the_lost(const Solids& solids, bool pours) {
+  if (!pours && (!scene_.kill_bounds || contains(*scene_.kill_bounds, extremes_.bounds))) return;
+  Particles& particles = state_.particles;
+  const std::size_t lost =
+      sum_over_chunks(particles.size(), [&](std::size_t /*chunk*/, std::size_t begin, std::size_t end) {
+        WallFinder finder(solids, own_.spacing);
+        std::size_t count = 0;
+        for (Particle& particle : std::span(particles).subspan(begin, end - begin)) {
+          bool stays = true;
+          if (particle.inflow != kNone) {
+            const double age = inflows_[particle.inflow].age_of(particle);
+            if (age < 0) continue;
+            // The next kick is for a fall since the middle of this interval, and would otherwise part the stream into
+            // slabs.
+            const double unfallen = state_.clock.elapsed - age - state_.clock.interval / 2;
+            particle.velocity = to_float3(particle.velocity.vec3() - scene_.gravity * unfallen);
+            particle.acceleration = to_float3(scene_.gravity);
+            particle.inflow = kNone;
+            particle.clearance = 0;
+            stays = finder.has_room_at(particle.position, particle.liquid);
+          }
+          if (stays && (!scene_.kill_bounds || contains(*scene_.kill_bounds, particle.position))) continue;
+          particle.liquid = kNone;
+          ++count;
+        }
+        return count;
+      });
+  if (lost == 0) return;
+  std::erase_if(particles, [](const Particle& particle) { return particle.liquid == kNone; });
+}
+
+void Liquids::warn(SubsystemLog& log, const char* kind, std::uint32_t liquid, const std::string& rest,
+                   BodyId body) const {
+  const std::string& name = own_.liquids[liquid].name;
+  if (std::ranges::find(log.warnings, kind, &SubsystemWarning::kind) == log.warnings.end())
+    log.warnings.push_back(
+        {kind, name, "the liquid \"" + name + "\" " + rest, body < scene_.bodies.size() ? body : kNone});
 }
 
 // The liquids are solved together, so what goes wrong is put down to the first.
-void Liquids::report(const SubstepOutcome& outcome, SubsystemLog& log) const {
-  const auto tell = [&](const char* kind, std::uint32_t liquid, const std::string& rest, BodyId body = kNone) {
-    const std::string& name = own_.liquids[liquid].name;
-    if (std::ranges::find(log.warnings, kind, &SubsystemWarning::kind) == log.warnings.end())
-      log.warnings.push_back({kind, name, "the liquid \"" + name + "\" " + rest, body});
-  };
-  if (!outcome.pressure.converged || !outcome.density.converged) {
-    tell("liquid_pressure", 0,
+void Liquids::report(const KickOutcome& outcome, SubsystemLog& log) {
+  if (!outcome.pressure_converged) {
+    warn(log, "liquid_pressure", 0,
          "was compressed, since its pressure did not converge; look for a body or an inflow that leaves it no room");
   }
-  // A few drops that strike a wall are not worth a warning.
-  if (outcome.compression > kWorstCompression + 1 / static_cast<double>(state_.particles.size())) {
-    tell("liquid_compressed", 0,
-         "was compressed by over 2%; look for a body or an inflow that leaves it no room, or else raise the step rate");
+  // Neither an impact that is put right at once nor a few drops in a corner are worth a warning.
+  state_.compression += (outcome.compression - state_.compression) / kKicksOfCompression;
+  if (state_.compression > kWorstCompression + 1 / static_cast<double>(state_.particles.size())) {
+    warn(log, "liquid_compressed", 0,
+         "was compressed by over 2%; look for a body or an inflow that leaves it no room, or else raise the quality");
   }
   if (!outcome.viscosity_converged)
-    tell("liquid_viscosity", 0, "flowed too freely, since its viscosity did not converge; raise the step rate");
-  if (outcome.pinched != kNone) {
-    tell("liquid_pinched", outcome.pinched,
-         "passed through \"" + scene_.bodies[outcome.pinched_by].name +
-             "\", which pinched it against another body; leave a gap, or give that wall a thickness",
-         outcome.pinched_by);
-  }
+    warn(log, "liquid_viscosity", 0, "flowed too freely, since its viscosity did not converge; raise the quality");
 }
 
-// Divides what is left of the step evenly.
-double Liquids::next_substep(const Extremes& now, const Solids& solids, double dt, double left) {
-  state_.recent_pressure = std::max(now.pressure, kPressureMemory * state_.recent_pressure);
-  const double longest = longest_substep(now, solids);
-  if (dt > kMostSubsteps * longest) {
-    throw RunError("the liquid \"" + own_.liquids[now.fastest].name +
+// Of the interval. It also finds the solids that may matter in that.
+double Liquids::find_limit(const SubsystemStep& step, Solids& solids) {
+  const KickClock& clock = state_.clock;
+  const Aabb bounds = merged(extremes_.bounds, state_.sleeping.bounds());
+  if (bounds != Aabb{}) solids.cover(grown(bounds, (kSupport + kLookAhead) * own_.spacing));
+  const double speed = state_.particles.empty() ? 0 : std::max(extremes_.top_speed, solids.top_speed());
+  const double limit = std::min(stable_interval(scene_, speed, extremes_.top_push / std::max(clock.interval, step.dt)),
+                                clock.coupled_limit);
+  if (step.dt > kMostKicks * limit) {
+    throw RunError("the liquid \"" + own_.liquids[extremes_.fastest].name +
                    "\" needs more than 10000 substeps in a step; look for a body that "
                    "crushes it or an extreme speed or force, or else raise the step rate");
   }
-  return left / std::max(1.0, std::ceil(left / longest));
+  return limit;
+}
+
+void Liquids::kick(const SubsystemStep& step, Solids& solids, double limit, SubsystemLog& log) {
+  KickClock& clock = state_.clock;
+  Particles& particles = state_.particles;
+  const double interval = std::min(limit, clock.interval > 0 ? kGrowth * clock.interval : step.dt);
+  Stencil::Setting setting{
+      scene_, solids, {own_.spacing, own_.particle_mass(0), clock.elapsed + (interval - clock.interval) / 2, interval}};
+  if (state_.sleeping.wake_touched(particles, own_.spacing)) clock.is_cold = true;
+  const bool is_cold = clock.is_cold;
+  clock = {.interval = interval, .is_cold = false};
+  solids.expect_kick(interval);
+  state_.wet.settle_drag(particles, own_);
+  state_.sleeping.pass_loads(solids, state_.wet, step, interval);
+  if (particles.empty()) {
+    for (CurrentGrid& grid : state_.current.liquids) grid.churns.clear();
+    return Boundary().hand_over(particles, solids, state_.wet, setting.units);
+  }
+  const bool has_sand = std::ranges::any_of(own_.liquids, &LiquidDescription::is_granular);
+  for (int round = 0; is_cold && round < (has_sand ? kRehearsalsOfSand : kRehearsals); ++round) {
+    setting.knows_pressure = round > 0;
+    kicker_.rehearse(particles, setting, state_.wet);
+  }
+  report(kicker_.kick(particles, setting, solids, state_.wet), log);
+  clock.coupled_limit = coupled_interval(kicker_.stencil(), particles, setting);
+  if (scene_.particles)
+    state_.current = current_of(scene_, particles, state_.sleeping, &kicker_.stencil(), setting.units.span);
+  if (scene_.sleep_enabled) state_.sleeping.take_still_ones(particles, kicker_, setting, step);
 }
 
 void Liquids::step(const SubsystemStep& step, SubsystemLog& log) {
-  Solids solids(step.obstacles_in, step.dt, std::move(state_.last_seen), scene_.gravity);
-  const Substepper::Forces forces = forces_of(step);
-  for (double left = step.dt;;) {
-    const Extremes now = find_extremes(step);
-    if (!std::isfinite(now.top_speed + now.pressure)) {
-      log.not_finite = own_.liquids[now.fastest].name;
-      return;
+  KickClock& clock = state_.clock;
+  Solids solids(scene_, step.obstacles_in, step.dt, std::move(state_.last_seen));
+  state_.wet.begin_step(step);
+  const bool pours = std::ranges::any_of(
+      inflows_, [&](const Inflow& inflow) { return inflow.runs_during(step.start - step.dt, step.start + step.dt); });
+  if (!state_.sleeping.pools.empty()) {
+    find_limit(step, solids);
+    const std::size_t awake = state_.particles.size();
+    if (state_.sleeping.wake_disturbed(state_.particles, scene_, solids, step)) clock.is_cold = true;
+    if (state_.particles.size() > awake) extremes_ = extremes_of(state_.particles);
+  }
+  if (!state_.particles.empty() && (!step.forces.empty() || own_.settles)) {
+    push(state_.particles, scene_, step, extremes_.bounds);
+    extremes_ = extremes_of(state_.particles);
+  }
+  const double instant = 1e-6 * step.dt;
+  for (double left = step.dt; left > instant && std::isfinite(extremes_.top_speed);) {
+    if (pours) pour(step.start + (step.dt - left));
+    const double limit = find_limit(step, solids);
+    const auto due = [&] {
+      return kOverrun * limit < clock.interval ? std::max(limit, clock.interval / 2) : clock.interval;
+    };
+    if (clock.elapsed >= due() - instant) kick(step, solids, limit, log);
+    const double length = std::min(left, std::max(due() - clock.elapsed, instant));
+    const DriftOutcome outcome = drift(state_.particles, solids, state_.wet, own_, length);
+    if (outcome.pinched != kNone) {
+      warn(log, "liquid_pinched", outcome.pinched,
+           "passed through \"" + party_of(scene_, outcome.pinched_by).name +
+               "\", which pinched it against another body; leave a gap, or give that wall a thickness",
+           outcome.pinched_by);
     }
-    if (left == 0 || now.bounds == Aabb{}) break;
-
-    solids.cover(grown(now.bounds, kSupport * own_.spacing));
-    const double length = next_substep(now, solids, step.dt, left);
-    solids.begin_substep(length);
-    pour(step.start + (step.dt - left), solids);
-    if (state_.particles.empty()) {
-      solids.aim();
-    } else {
-      report(substepper_.take(state_.particles, solids, forces, length), log);
-    }
+    clock.elapsed += length;
+    extremes_ = outcome.extremes;
+    const std::size_t count = state_.particles.size();
+    remove_the_lost(solids, pours);
+    if (pours || outcome.has_impacts || state_.particles.size() < count) extremes_ = extremes_of(state_.particles);
     left -= length;
   }
-  if (scene_.kill_bounds)
-    std::erase_if(state_.particles, [&](const Particle& one) { return !contains(*scene_.kill_bounds, one.position); });
+  if (!std::isfinite(extremes_.top_speed)) log.not_finite = own_.liquids[extremes_.fastest].name;
   log.reactions = solids.reactions();
   state_.last_seen = solids.seen();
+  state_.wet.end_step(step.dt);
+}
+
+std::vector<bool> Liquids::asleep() const {
+  std::vector<bool> all(own_.liquids.size(), true);
+  for (const Particle& particle : state_.particles) all[particle.liquid] = false;
+  return all;
 }
 
 SubsystemSample Liquids::sample() const {
-  std::vector<std::pair<std::uint64_t, std::size_t>> order(state_.particles.size());
-  for (std::size_t i = 0; i < order.size(); ++i) order[i] = {state_.particles[i].id, i};
-  std::sort(order.begin(), order.end());
+  std::vector<const Particle*> all;
+  std::vector<std::array<std::int8_t, 4>> nearest;
+  std::vector<std::size_t> counts(own_.liquids.size());
+  KeyOrder order;
+  const auto add = [&](const Particles& particles) {
+    for (const Particle& particle : particles) {
+      if (particle.inflow != kNone) continue;
+      order.emplace_back(std::uint64_t{particle.liquid} << 48 | particle.id, all.size());
+      all.push_back(&particle);
+      nearest.push_back(particle.wall);
+      ++counts[particle.liquid];
+    }
+  };
+  add(state_.particles);
+  for (const SleepingPool& pool : state_.sleeping.pools) add(pool.particles);
+  sort_in_parallel(order);
+
   SubsystemSample sample;
-  sample.particles.resize(own_.liquids.size());
-  for (const auto& [id, index] : order) {
-    const Particle& particle = state_.particles[index];
-    ParticleSample& own = sample.particles[particle.liquid];
-    own.ids.push_back(id);
-    own.positions.push_back(particle.position);
-    own.velocities.push_back(particle.velocity);
-    const double mass = own_.liquids[particle.liquid].density * own_.spacing * own_.spacing * own_.spacing;
-    sample.kinetic_energy += mass * length_squared(particle.velocity) / 2;
-    sample.potential_energy -= mass * dot(scene_.gravity, particle.position);
-  }
-  for (ParticleSample& own : sample.particles) {
-    own.widths.assign(own.ids.size(), own_.spacing);
-    own.ages.resize(own.ids.size());
+  std::size_t first = 0;
+  for (std::uint32_t liquid = 0; liquid < counts.size(); first += counts[liquid++]) {
+    ParticleSample& own = sample.particles.emplace_back();
+    [&](auto&... lists) { (lists.resize(counts[liquid]), ...); }(own.ids, own.positions, own.velocities, own.ages);
+    own.widths.assign(counts[liquid], own_.spacing);
+    const Vec3 energies =
+        sum_over_chunks(counts[liquid], [&](std::size_t /*chunk*/, std::size_t begin, std::size_t end) {
+          Vec3 sums;
+          for (std::size_t i = begin; i < end; ++i) {
+            const Particle& particle = *all[order[first + i].second];
+            own.ids[i] = particle.id;
+            own.positions[i] = particle.position;
+            own.velocities[i] = velocity_now(particle, state_.clock);
+            sums += {length_squared(own.velocities[i]) / 2, -dot(scene_.gravity, particle.position), 0};
+          }
+          return sums;
+        });
+    std::vector<NearWall>& walls = sample.walls.emplace_back();
+    for (std::uint32_t i = 0; i < counts[liquid] && own_.liquids[liquid].has_surface; ++i) {
+      const auto [x, y, z, distance] = nearest[order[first + i].second];
+      const Vec3 normal{static_cast<double>(x), static_cast<double>(y), static_cast<double>(z)};
+      if (normal != Vec3{}) walls.push_back({i, normalized(normal), distance * kWallUnit * own_.spacing});
+    }
+    sample.kinetic_energy += own_.particle_mass(liquid) * energies.x;
+    sample.potential_energy += own_.particle_mass(liquid) * energies.y;
   }
   return sample;
 }
 
-Fields Liquids::fields(const Solids::Finder& finder) const {
-  Solids solids(finder, 1, state_.last_seen);
-  Aabb bounds;
-  for (const Particle& particle : state_.particles) bounds = merged(bounds, particle.position);
-  if (!state_.particles.empty()) solids.cover(grown(bounds, kSupport * own_.spacing));
-  return {state_.particles, std::move(solids), own_};
+Particles Liquids::particles() const {
+  Particles all = state_.particles;
+  std::erase_if(all, [](const Particle& particle) { return particle.inflow != kNone; });
+  for (Particle& particle : all) particle.velocity = to_float3(velocity_now(particle, state_.clock));
+  for (const SleepingPool& pool : state_.sleeping.pools)
+    all.insert(all.end(), pool.particles.begin(), pool.particles.end());
+  return all;
 }
 
 bool Liquids::fits(const LiquidState& state) const {
-  return state.layers_poured.size() == inflows_.size() &&
-         std::ranges::all_of(state.particles, [&](const Particle& one) {
-           return one.liquid < own_.liquids.size() && is_finite(one.position);
-         });
+  const auto all_fit = [&](const Particles& particles) {
+    return std::ranges::all_of(particles, [&](const Particle& one) {
+      return one.liquid < own_.liquids.size() && is_finite(one.position) &&
+             (one.inflow == kNone || one.inflow < inflows_.size());
+    });
+  };
+  return all_fit(state.particles) &&
+         std::ranges::all_of(state.sleeping.pools, [&](const SleepingPool& pool) { return all_fit(pool.particles); });
 }
 
 }  // namespace kiln::liquid

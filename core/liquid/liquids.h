@@ -1,51 +1,68 @@
 // All the liquids of a scene, which are simulated as one.
 #pragma once
 
-#include "core/liquid/fields.h"
 #include "core/liquid/inflow.h"
-#include "core/liquid/substep.h"
+#include "core/liquid/pace.h"
+#include "core/liquid/sleeping_pools.h"
 
 namespace kiln::liquid {
 
+// Kicks keep their own time, so one may fall anywhere in a step, and a step may have many or none.
+struct KickClock {
+  double interval = 0;  // s from the last kick to the next, as it was planned; 0 before the first
+  double elapsed = 0;
+  double coupled_limit = kInfinity;  // from coupled_interval
+  bool is_cold = true;               // some particles have no pressures yet
+};
+
 // All that changes.
 struct LiquidState {
-  Particles particles;
+  Particles particles;  // those that are awake
+  SleepingPools sleeping;
   std::uint64_t next_id = 0;
-  std::vector<std::uint64_t> layers_poured;  // by inflow
+  double poured_until = -kInfinity;
+  KickClock clock;
+  double compression = 0;  // a running mean over the kicks
   BodyMemories last_seen;
-  double recent_pressure = 0;  // that limits a substep; 1/s^2
+  WetPoints wet;
+  Current current;  // only if the scene has particles
 };
 
 class Liquids {
  public:
-  // The scene must outlive them.
-  Liquids(const SceneDescription& scene, Particles particles);
+  // The scene must outlive them. `asleep` is by liquid.
+  Liquids(const SceneDescription& scene, Particles particles, const std::vector<bool>& asleep);
 
   void step(const SubsystemStep& step, SubsystemLog& log);
   SubsystemSample sample() const;
 
-  // As they are now, among bodies that stand still.
-  Fields fields(const Solids::Finder& finder) const;
+  void make_room() { kicker_ = {}; }
+
+  // By liquid: whether it has no particle that is awake.
+  std::vector<bool> asleep() const;
+
+  // All that can be seen, with the velocities that they have now.
+  Particles particles() const;
 
   const LiquidState& state() const { return state_; }
   bool fits(const LiquidState& state) const;
-  void restore(LiquidState state) { state_ = std::move(state); }
+  void restore(LiquidState state);
 
  private:
-  struct Extremes;
-
-  Extremes find_extremes(const SubsystemStep& step) const;
-  double longest_substep(const Extremes& extremes, const Solids& solids) const;
-  Substepper::Forces forces_of(const SubsystemStep& step) const;
-  double next_substep(const Extremes& now, const Solids& solids, double dt, double left);
-  void pour(double time, const Solids& solids);
-  void report(const SubstepOutcome& outcome, SubsystemLog& log) const;
+  double find_limit(const SubsystemStep& step, Solids& solids);
+  void kick(const SubsystemStep& step, Solids& solids, double limit, SubsystemLog& log);
+  void pour(double time);
+  void remove_the_lost(const Solids& solids, bool pours);
+  void warn(SubsystemLog& log, const char* kind, std::uint32_t liquid, const std::string& rest,
+            BodyId body = kNone) const;
+  void report(const KickOutcome& outcome, SubsystemLog& log);
 
   const SceneDescription& scene_;
   const LiquidScene& own_;
   std::vector<Inflow> inflows_;
-  Substepper substepper_;
+  Kicker kicker_;
   LiquidState state_;
+  Extremes extremes_;  // which follow from the state
 };
 
 }  // namespace kiln::liquid

@@ -46,7 +46,13 @@ struct Vectors4 {
   Float4 x{}, y{}, z{};
 
   Float4 dot(const Vectors4& other) const { return x * other.x + y * other.y + z * other.z; }
-  Float4 sum() const { return Float4{lane_sum(x), lane_sum(y), lane_sum(z), 0}; }
+  // The lane_sum of each.
+  Float4 sum() const {
+    const Float4 xy = __builtin_shufflevector(x, y, 0, 4, 1, 5) + __builtin_shufflevector(x, y, 2, 6, 3, 7);
+    const Float4 z0 =
+        __builtin_shufflevector(z, Float4{}, 0, 4, 1, 5) + __builtin_shufflevector(z, Float4{}, 2, 6, 3, 7);
+    return __builtin_shufflevector(xy, z0, 0, 1, 4, 5) + __builtin_shufflevector(xy, z0, 2, 3, 6, 7);
+  }
   void add(const Vectors4& other, Float4 factor) {
     x += other.x * factor;
     y += other.y * factor;
@@ -54,12 +60,15 @@ struct Vectors4 {
   }
 };
 
-inline Vectors4 gather(const Float4* vectors, Int4 at) {
-  const Float4 a = vectors[at[0]], b = vectors[at[1]], c = vectors[at[2]], d = vectors[at[3]];
+inline Vectors4 in_lanes(Float4 a, Float4 b, Float4 c, Float4 d) {
   const Float4 xy_ab = __builtin_shufflevector(a, b, 0, 4, 1, 5), xy_cd = __builtin_shufflevector(c, d, 0, 4, 1, 5);
   const Float4 z_ab = __builtin_shufflevector(a, b, 2, 6, 3, 7), z_cd = __builtin_shufflevector(c, d, 2, 6, 3, 7);
   return {__builtin_shufflevector(xy_ab, xy_cd, 0, 1, 4, 5), __builtin_shufflevector(xy_ab, xy_cd, 2, 3, 6, 7),
           __builtin_shufflevector(z_ab, z_cd, 0, 1, 4, 5)};
+}
+
+inline Vectors4 gather(const Float4* vectors, Int4 at) {
+  return in_lanes(vectors[at[0]], vectors[at[1]], vectors[at[2]], vectors[at[3]]);
 }
 
 }  // namespace kiln

@@ -1,6 +1,7 @@
 #include "core/particles/emitter.h"
 
 #include "core/particles/obstacle_motion.h"
+#include "core/scene/liquids.h"
 
 namespace kiln {
 namespace {
@@ -22,7 +23,8 @@ std::uint64_t that_fit(std::uint64_t count, const std::vector<Particle>& particl
 
 ParticleEmitter::ParticleEmitter(const SceneDescription& scene, const ParticleSystemDescription& system,
                                  const EmitterSetting& setting)
-    : system_(system),
+    : scene_(scene),
+      system_(system),
       emitter_(system.emitter),
       eddies_(system.turbulence, system.seed),
       pose_(inverse(setting.carrier_frame) * emitter_.pose) {
@@ -32,11 +34,12 @@ ParticleEmitter::ParticleEmitter(const SceneDescription& scene, const ParticleSy
 
 void ParticleEmitter::emit_at_start(EmitterProgress& progress, std::vector<Particle>& particles) {
   constexpr double kMoment = 1e-6;  // s
-  if (emitter_.carrier == kNone && !is_event(emitter_.source))
+  if (emitter_.carrier == kNone && !is_event(emitter_.source) && emitter_.source != ParticleSource::kLiquid)
     emit_on_schedule({.start = -kMoment, .dt = kMoment}, progress, particles);
 }
 
 bool ParticleEmitter::emit(const SubsystemStep& step, EmitterProgress& progress, std::vector<Particle>& particles) {
+  if (emitter_.source == ParticleSource::kLiquid) return emit_at_churns(step, progress, particles);
   return is_event(emitter_.source) ? emit_at_events(step, progress, particles)
                                    : emit_on_schedule(step, progress, particles);
 }
@@ -73,10 +76,15 @@ ParticleEmitter::Origin ParticleEmitter::draw_origin(const SubsystemStep& step, 
   SurfacePoint own;
   if (volume_) own.position = volume_->draw(draws);
   if (surface_) own = surface_->draw(draws, time);
-  const Pose pose = carrier ? pose_during(*carrier, (time - step.start) / step.dt) * pose_ : pose_;
+  const double share = (time - step.start) / step.dt;
+  const Pose pose = carrier ? pose_during(*carrier, share) * pose_ : pose_;
   Origin origin{to_parent(pose, own.position), rotate(pose.rotation, own.velocity), pose.rotation,
                 rotate(pose.rotation, own.normal)};
-  if (carrier) origin.velocity += carried_velocity(*carrier, to_parent(pose_, own.position), step.dt);
+  if (carrier) {
+    const ParticleFlight carried = carried_at(*carrier, to_parent(pose_, own.position), share, step.dt);
+    origin.position = carried.position;
+    origin.velocity += carried.velocity;
+  }
   return origin;
 }
 
@@ -95,6 +103,29 @@ bool ParticleEmitter::emit_at_events(const SubsystemStep& step, EmitterProgress&
     }
   }
   return all_fit;
+}
+
+// After Ihmsen and others 2012, "Unified spray, foam and air bubbles for particle-based fluids". Whether a particle is
+// spray, foam or a bubble depends only on where it is.
+bool ParticleEmitter::emit_at_churns(const SubsystemStep& step, EmitterProgress& progress,
+                                     std::vector<Particle>& particles) const {
+  if (step.current == nullptr || step.start < emitter_.start || step.start >= emitter_.end) return true;
+  const LiquidScene& liquids = *scene_.liquids;
+  ParticleDraws chances(system_.seed, step.index, ParticleDraws::kForChurns);
+  for (std::size_t liquid = 0; liquid < liquids.liquids.size(); ++liquid) {
+    if (!groups_meet(system_, liquids.liquids[liquid])) continue;
+    for (const Churn& churn : step.current->liquids[liquid].churns) {
+      const auto count = static_cast<std::uint64_t>(emitter_.rate * step.dt * churn.strength + chances.unit());
+      if (that_fit(count, particles) < count) return false;
+      for (std::uint64_t i = 0; i < count; ++i) {
+        // No wall is much nearer to a liquid's particle than this.
+        ParticleDraws draws(system_.seed, progress.next_id, ParticleDraws::kAtBirth);
+        const Vec3 place = churn.position + draws.direction() * (0.3 * liquids.spacing);
+        particles.push_back(make(progress.next_id++, step.start, {place, churn.velocity}, draws));
+      }
+    }
+  }
+  return true;
 }
 
 bool ParticleEmitter::counts(const Event& event) const {

@@ -43,6 +43,7 @@ class ParticleEmitter {
 
   bool emit_on_schedule(const SubsystemStep& step, EmitterProgress& progress, std::vector<Particle>& particles);
   bool emit_at_events(const SubsystemStep& step, EmitterProgress& progress, std::vector<Particle>& particles) const;
+  bool emit_at_churns(const SubsystemStep& step, EmitterProgress& progress, std::vector<Particle>& particles) const;
   bool counts(const Event& event) const;
   Origin origin_of(const Event& event, const SubsystemStep& step) const;
   Origin draw_origin(const SubsystemStep& step, const std::optional<Obstacle>& carrier, double time,
@@ -50,6 +51,7 @@ class ParticleEmitter {
   double share_of_heat(const Particle& particle, Vec3 deviations) const;
   Particle make(std::uint64_t id, double time, const Origin& origin, ParticleDraws& draws) const;
 
+  const SceneDescription& scene_;
   const ParticleSystemDescription& system_;
   const EmitterDescription& emitter_;
   Turbulence eddies_;

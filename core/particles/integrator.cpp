@@ -1,6 +1,7 @@
 #include "core/particles/integrator.h"
 
 #include "core/particles/random_draws.h"
+#include "core/scene/liquids.h"
 
 namespace kiln {
 namespace {
@@ -33,7 +34,8 @@ ParticleIntegrator::Relaxation::Relaxation(double drag, double seconds) : span(s
 
 ParticleIntegrator::ParticleIntegrator(const SceneDescription& scene, const ParticleSystemDescription& system,
                                        const Turbulence& turbulence, const SubsystemStep& step)
-    : system_(system),
+    : scene_(scene),
+      system_(system),
       turbulence_(turbulence),
       step_(step),
       forces_(step.forces.on(system.name)),
@@ -41,14 +43,45 @@ ParticleIntegrator::ParticleIntegrator(const SceneDescription& scene, const Part
       density_(scene.materials[system.material].density),
       whole_step_(system.diffusion ? 0 : system.drag, step.dt) {}
 
+// A ball with half of its volume as added mass, and the drag of Stokes plus that of Newton. Sand just holds it.
+ParticleIntegrator::Immersion ParticleIntegrator::immersion_of(const Particle& particle) const {
+  constexpr double kLeastFill = 0.2, kFullFill = 0.5;  // a wall leaves a half
+  constexpr double kNewtonDrag = 0.75 * 0.44;
+  Immersion sum;
+  if (step_.current == nullptr) return sum;
+  double fill = 0;
+  for (std::size_t index = 0; index < step_.current->liquids.size(); ++index) {
+    const LiquidDescription& liquid = scene_.liquids->liquids[index];
+    if (!groups_meet(system_, liquid)) continue;
+    const CurrentSample around = step_.current->liquids[index].at(particle.position);
+    if (around.fill == 0) continue;
+    const Vec3 velocity = around.velocity / around.fill;
+    const double own = system_.is_gas ? air_density(scene_.unit) : density_, inertia = own + liquid.density / 2;
+    const double drag = liquid.is_granular() ? 100 / step_.dt
+                                             : (18 * liquid.viscosity / particle.width +
+                                                kNewtonDrag * liquid.density * length(velocity - particle.velocity)) /
+                                                   (particle.width * inertia);
+    const Vec3 lift = gravity_ * (own - liquid.density) + around.acceleration * (1.5 * liquid.density / around.fill);
+    fill += around.fill;
+    sum.drag += drag * around.fill;
+    sum.acceleration += (velocity * drag + (liquid.is_granular() ? Vec3{} : lift / inertia)) * around.fill;
+  }
+  if (fill <= kLeastFill) return {};
+  const double share = std::min((fill - kLeastFill) / (kFullFill - kLeastFill), 1.0);
+  return {share, sum.drag * share / fill, sum.acceleration * (share / fill)};
+}
+
 ParticleFlight ParticleIntegrator::integrate(const Particle& particle) const {
-  if (particle.born <= step_.start) return integrate(particle, whole_step_);
-  const double span = std::max(0.0, step_.start + step_.dt - particle.born);
-  return integrate(particle, Relaxation(system_.diffusion ? 0 : system_.drag, span));
+  const Immersion immersion = system_.diffusion ? Immersion{} : immersion_of(particle);
+  if (particle.born <= step_.start && immersion.share == 0) return integrate(particle, whole_step_, immersion);
+  const double span = particle.born <= step_.start ? step_.dt : std::max(0.0, step_.start + step_.dt - particle.born);
+  const double drag = system_.diffusion ? 0 : system_.drag * (1 - immersion.share) + immersion.drag;
+  return integrate(particle, Relaxation(drag, span), immersion);
 }
 
 // Forces and the air are sampled halfway, which makes the step one of second order.
-ParticleFlight ParticleIntegrator::integrate(const Particle& particle, const Relaxation& over) const {
+ParticleFlight ParticleIntegrator::integrate(const Particle& particle, const Relaxation& over,
+                                             const Immersion& immersion) const {
   const Vec3 halfway = particle.position + particle.velocity * (over.coast / 2);
   const double time = step_.start + step_.dt - over.span / 2;
   double weight = system_.gravity_scale;
@@ -66,7 +99,8 @@ ParticleFlight ParticleIntegrator::integrate(const Particle& particle, const Rel
     const Vec3 walk = ParticleDraws(system_.seed, particle.id, step_.index).gaussian();
     return {particle.position + drift * over.span + walk * std::sqrt(2 * *system_.diffusion * over.span), drift};
   }
-  const Vec3 push = acceleration + air * system_.drag;
+  Vec3 push = acceleration + air * system_.drag;
+  if (immersion.share > 0) push = push * (1 - immersion.share) + immersion.acceleration;
   ParticleFlight flight{particle.position + (particle.velocity * over.coast + push * over.fall),
                         particle.velocity * over.kept + push * over.coast};
   if (system_.thermal_speed) {

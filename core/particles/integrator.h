@@ -28,8 +28,17 @@ class ParticleIntegrator {
     double velocity_noise, position_noise;
   };
 
-  ParticleFlight integrate(const Particle& particle, const Relaxation& over) const;
+  // What the liquids around a particle do to it.
+  struct Immersion {
+    double share = 0;   // of the particle that is in them
+    double drag = 0;    // 1/s
+    Vec3 acceleration;  // in place of gravity, with the drag times their velocity
+  };
 
+  Immersion immersion_of(const Particle& particle) const;
+  ParticleFlight integrate(const Particle& particle, const Relaxation& over, const Immersion& immersion) const;
+
+  const SceneDescription& scene_;
   const ParticleSystemDescription& system_;
   const Turbulence& turbulence_;
   const SubsystemStep& step_;

@@ -8,6 +8,13 @@ Pose pose_during(const Obstacle& obstacle, double share) {
   return {from.position + (to.position - from.position) * share, slerp(from.rotation, to.rotation, share)};
 }
 
+ParticleFlight carried_at(const Obstacle& obstacle, const Vec3& local, double share, double dt) {
+  const Pose pose = pose_during(obstacle, share);
+  const Vec3 arm = rotate(pose.rotation, local);
+  const Twist velocity = obstacle.own_move() * (1 / dt) + obstacle.curving * ((share - 0.5) * dt);
+  return {pose.position + arm + obstacle.curving.at(arm) * (share * (share - 1) * dt * dt / 2), velocity.at(arm)};
+}
+
 double farthest_move(const Obstacle& obstacle, const Aabb& box, double dt) {
   if (!obstacle.moves) return 0;
   const Collider& collider = *obstacle.collider;

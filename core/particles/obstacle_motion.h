@@ -13,6 +13,9 @@ inline Vec3 carried_velocity(const Obstacle& obstacle, const Vec3& local, double
   return (to_parent(obstacle.to, local) - to_parent(obstacle.from, local)) / dt;
 }
 
+// The same point's place and velocity at one instant, with the body's steady acceleration.
+ParticleFlight carried_at(const Obstacle& obstacle, const Vec3& local, double share, double dt);
+
 // A bound on how far the surface moves in the step, at any of its points within the box.
 double farthest_move(const Obstacle& obstacle, const Aabb& box, double dt);
 

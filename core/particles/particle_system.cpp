@@ -5,6 +5,7 @@
 #include "core/particles/integrator.h"
 #include "core/particles/obstacle_motion.h"
 #include "core/particles/random_draws.h"
+#include "core/scene/deformables.h"
 
 namespace kiln {
 namespace {
@@ -25,7 +26,7 @@ ResponseRules rules_of(const SceneDescription& scene, const ParticleSystemDescri
   for (const Obstacle& obstacle : obstacles) {
     rules.surfaces.push_back(system.is_gas
                                  ? Surface{0, 0, 0}
-                                 : surface_between(scene, system.material, scene.bodies[obstacle.body].material));
+                                 : surface_between(scene, system.material, party_of(scene, obstacle.body).material));
   }
   return rules;
 }
@@ -48,7 +49,7 @@ class ParticleSystem::Hosts {
  public:
   Hosts(ParticleSystem& system, const SubsystemStep& step) {
     if (system.description_.on_contact != ParticleContact::kStick) return;
-    places_.assign(system.scene_.bodies.size(), kNone);
+    places_.assign(party_count(system.scene_), kNone);
     for (Particle& particle : system.state_.particles) {
       if (particle.support == kNone) continue;
       std::uint32_t& place = places_[particle.support];
@@ -185,7 +186,12 @@ void ParticleSystem::resolve_contacts(const SubsystemStep& step, const Aabb& rea
     for (std::size_t i = begin; i < end; ++i) {
       Particle& particle = particles[i];
       ParticleFlight flight = flights_[i];
-      if (!is_stuck(particle)) tally.crusher = std::min(tally.crusher, collide(particle, flight));
+      const BodyId crusher = is_stuck(particle) ? kNone : collide(particle, flight);
+      if (crusher != kNone && description_.emitter.source == ParticleSource::kLiquid) {
+        particle.dies = step.start;  // a bubble bursts
+      } else {
+        tally.crusher = std::min(tally.crusher, crusher);
+      }
       particle.position = flight.position;
       particle.velocity = flight.velocity;
       tally.any_gone = tally.any_gone || is_gone(particle, instant);
@@ -199,14 +205,14 @@ void ParticleSystem::resolve_contacts(const SubsystemStep& step, const Aabb& rea
   const BodyId crusher = std::ranges::min(tallies, {}, &Tally::crusher).crusher;
   if (crusher != kNone && !description_.is_gas) {
     report(log, "particles_crushed",
-           "have no room beside \"" + scene_.bodies[crusher].name + "\", and may end up inside it");
+           "have no room beside \"" + party_of(scene_, crusher).name + "\", and may end up inside it");
   }
 }
 
 // In flight a particle turns at its own rate. On a body it turns no faster than a ball that rolls, and so stops with
 // it.
 void ParticleSystem::tumble(std::span<const Obstacle> obstacles, const SubsystemStep& step) {
-  std::vector<const Obstacle*> by_body(scene_.bodies.size());
+  std::vector<const Obstacle*> by_body(party_count(scene_));
   for (const Obstacle& obstacle : obstacles) by_body[obstacle.body] = &obstacle;
   parallel_for(state_.particles.size(), kParticleChunk, [&](std::size_t i) {
     Particle& particle = state_.particles[i];
@@ -225,8 +231,8 @@ void ParticleSystem::tumble(std::span<const Obstacle> obstacles, const Subsystem
 std::vector<Obstacle> ParticleSystem::obstacles_near(const SubsystemStep& step, const Aabb& reach) const {
   const auto find = [&](const Aabb& box) {
     std::vector<Obstacle> found = step.obstacles_in(box);
-    std::erase_if(found,
-                  [&](const Obstacle& obstacle) { return !groups_meet(scene_.bodies[obstacle.body], description_); });
+    std::erase_if(
+        found, [&](const Obstacle& obstacle) { return !groups_meet(party_of(scene_, obstacle.body), description_); });
     return found;
   };
   if (reach.low.x > reach.high.x) return {};  // all are stuck
@@ -264,8 +270,11 @@ ParticleSample ParticleSystem::sample() const {
 bool ParticleSystem::restore(ParticleState state) {
   const auto is_held_soundly = [&](const Particle& particle) {
     if (particle.support == kNone) return true;
-    if (particle.support >= scene_.bodies.size()) return false;
+    if (particle.support >= party_count(scene_)) return false;
     if (particle.anchor.triangle == kNone) return true;
+    if (particle.support >= scene_.bodies.size())
+      return particle.anchor.triangle <
+             surface_of(scene_.deformables->items[particle.support - scene_.bodies.size()]).size();
     std::size_t triangles = 0;
     for (const Part& part : scene_.shapes[scene_.bodies[particle.support].shape].parts) {
       if (const Mesh* mesh = std::get_if<Mesh>(&part.primitive)) triangles += mesh->mesh->triangles.size();

@@ -11,7 +11,7 @@ namespace kiln {
 // Successive draws for one particle on one occasion, such as its birth or a step.
 class ParticleDraws {
  public:
-  static constexpr std::int64_t kAtBirth = -1, kForEddies = -2, kForDebris = -3;
+  static constexpr std::int64_t kAtBirth = -1, kForEddies = -2, kForDebris = -3, kForChurns = -4;
 
   ParticleDraws(std::uint64_t seed, std::uint64_t particle, std::int64_t step)
       : stream_(seed ^ scramble(static_cast<std::uint64_t>(step)), particle) {}

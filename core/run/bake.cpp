@@ -81,8 +81,12 @@ Report bake(const SceneDescription& scene, const RunOptions& options, FrameSink&
       const Frame& frame = run.frame_at(sample_time(scene.timing, next), pause);
       writing.wait();
       ordered.show(frame, run.changed_in_frame(), named);
+      named.particles = run.take_particles();
       for (const Take& take : takes) show_take(take, named);
-      const auto write = [&] { sink.add(named); };
+      const auto write = [&] {
+        sink.add(named);
+        named.particles.clear();
+      };
       if (next++ >= 0) options.writes_beside&& has_spare_threads() ? writing.start(write) : write();
       pause();
       run.wrote_output();

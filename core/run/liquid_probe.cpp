@@ -1,6 +1,7 @@
 #include "core/run/liquid_probe.h"
 
 #include "core/coupling/liquid_subsystem.h"
+#include "core/liquid/fields.h"
 #include "core/run/direct/direct.h"
 #include "core/run/ordered_scene.h"
 #include "core/run/run.h"
@@ -32,10 +33,16 @@ Report probe_liquids(const SceneDescription& scene, const RunOptions& options, c
     for (const Subsystem* member : run.subsystems().members()) {
       if (subsystem == nullptr) subsystem = dynamic_cast<const LiquidSubsystem*>(member);
     }
+    const liquid::Liquids& liquids = subsystem->liquids();
+    liquid::Fields fields(ordered.scene());
     for (std::int64_t sample = 0; sample < samples; ++sample) {
       const SampleTime when = sample_time(scene.timing, sample);
-      while (run.state().time + run.model().step / 2 < when.simulation_time) run.step();
-      visit(when, subsystem->liquids().fields([&](const Aabb& /*box*/) { return bodies_as_they_stand(run.state()); }));
+      while (run.state().time + run.model().step / 2 < when.simulation_time) {
+        run.step();
+        if (liquids.state().clock.elapsed <= run.model().step) fields.add_kick(liquids.particles());
+      }
+      fields.set_present(liquids.particles(), bodies_as_they_stand(run.state()));
+      visit(when, fields);
     }
     report = ordered.by_name()(run.finish());
   });

@@ -216,7 +216,6 @@ void OrderedScene::show(const Frame& frame, std::span<const BodyId> changed, Fra
   named.warnings = frame.warnings;
   for (Warning& warning : named.warnings) renumber_pair(by_name_.bodies, warning);
   named.deformables = by_name_.deformables.arranged(frame.deformables);
-  named.particles = frame.particles;
   if (frame.forces) named.forces = named_forces(by_name_, *frame.forces);
 }
 

@@ -55,7 +55,8 @@ class OrderedScene {
   const SceneOrder& by_place() const { return by_place_; }
   const SceneOrder& by_name() const { return by_name_; }
 
-  // Brings `named` up to date with a frame of the ordered scene, in which only the `changed` bodies are new.
+  // Brings `named` up to date with a frame of the ordered scene, in which only the `changed` bodies are new. It
+  // leaves out the particles, which have no order to translate.
   void show(const Frame& frame, std::span<const BodyId> changed, Frame& named) const;
 
  private:

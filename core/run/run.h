@@ -1,6 +1,8 @@
 // A simulation in progress, on the physics clock. Baking and settling both drive one.
 #pragma once
 
+#include <utility>
+
 #include "core/coupling/coupler.h"
 #include "core/run/bake.h"
 #include "core/run/direct/script.h"
@@ -22,6 +24,8 @@ class Run {
 
   // The bodies whose samples in that frame may differ from those in the one before; all, if this run has made no other.
   std::span<const BodyId> changed_in_frame() const { return changed_; }
+  // Moves them out of the last frame, since they may be many.
+  std::vector<ParticleSample> take_particles() { return std::exchange(frame_.particles, {}); }
 
   std::int64_t frames_taken() const { return frames_; }
 

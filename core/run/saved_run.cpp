@@ -96,7 +96,9 @@ struct SavedFields : CommonFields {
   KILN_SAVE_ALL(StageTime, stage, seconds)
 
   KILN_SAVE_ALL(Coupler::CouplingForce, assumed, last)
-  KILN_SAVE_ALL(SubsystemSample, deformables, particles, kinetic_energy, potential_energy, deepest_overlap, awake)
+  KILN_SAVE_ALL(NearWall, particle, normal, distance)
+  KILN_SAVE_ALL(SubsystemSample, deformables, particles, walls, kinetic_energy, potential_energy, deepest_overlap,
+                awake)
   KILN_SAVE_ALL(DeformableSample, points, velocities, splits, pin_force, asleep, present)
   KILN_SAVE_ALL(ParticleSample, ids, positions, velocities, widths, temperatures, ages, surface, turns)
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <span>
 
 #include "core/geometry/flexible_mesh.h"
 #include "core/scene/scene.h"
@@ -149,6 +150,14 @@ struct DeformableDescription {
   std::uint64_t collides_with = ~std::uint64_t{0};
   std::shared_ptr<const RenderSurface> render;  // it follows the points, or a soft body's display points; or null
 };
+
+// None for a rope.
+inline std::span<const Triangle> surface_of(const DeformableDescription& description) {
+  if (const auto* cloth = std::get_if<Cloth>(&description.form)) return cloth->triangles;
+  if (const auto* solid = std::get_if<SoftSolid>(&description.form)) return solid->boundary;
+  if (const auto* shell = std::get_if<Shell>(&description.form)) return shell->triangles;
+  return {};
+}
 
 struct DeformableScene {
   std::vector<DeformableDescription> items;  // sorted by their names, which no body or other item has

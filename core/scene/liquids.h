@@ -32,11 +32,21 @@ struct LiquidDescription {
   bool has_surface = true;
   std::vector<LiquidFill> fills;
   std::vector<LiquidInflow> inflows;
+
+  double friction = 0;       // the tangent of the angle of inner friction
+  double cohesion = 0;       // a stress
+  std::uint64_t groups = 1;  // as for bodies
+  std::uint64_t collides_with = ~std::uint64_t{0};
+
+  bool is_granular() const { return friction > 0; }
 };
 
 struct LiquidScene {
   double spacing = 0;  // between particles at rest, each of which stands for a cube of this edge
   std::vector<LiquidDescription> liquids;
+  bool settles = false;  // they are damped, and nothing pours
+
+  double particle_mass(std::uint32_t liquid) const { return liquids[liquid].density * spacing * spacing * spacing; }
 };
 
 }  // namespace kiln

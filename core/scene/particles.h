@@ -18,7 +18,7 @@ struct ParticleRange {
   double low = 0, high = 0;
 };
 
-enum class ParticleSource : std::uint8_t { kPoint, kVolume, kSurface, kImpacts, kBreaks };
+enum class ParticleSource : std::uint8_t { kPoint, kVolume, kSurface, kImpacts, kBreaks, kLiquid };
 
 constexpr bool is_event(ParticleSource source) {
   return source == ParticleSource::kImpacts || source == ParticleSource::kBreaks;
@@ -32,7 +32,7 @@ struct EmitterDescription {
   Vec3 spread;  // the standard deviations of a Gaussian offset, along the emitter's axes
 
   double start = 0, end = kInfinity;
-  double rate = 0;          // in a second
+  double rate = 0;          // in a second; from a liquid, for each of its particles that churns
   std::uint64_t count = 0;  // at `start`, or at each event
 
   std::optional<std::vector<BodyId>> bodies;  // whose events count, by rising id; all if unset

@@ -41,12 +41,19 @@ struct StoredDeformable {
   bool asleep = false;
 };
 
+struct StoredLiquid {
+  std::uint32_t item = 0;                // into LiquidScene::liquids
+  std::vector<Vec3> points, velocities;  // the second may be empty
+  bool asleep = false;
+};
+
 // Where dynamic bodies start, in place of where their scene puts them. Bodies that are not listed keep their place.
 struct StoredState {
   std::vector<StoredBody> bodies;             // by rising id
   std::vector<StoredContact> contacts;        // by rising a, then b
   std::vector<StoredJoint> joints;            // by rising index; only those that have broken or turned
   std::vector<StoredDeformable> deformables;  // by rising item
+  std::vector<StoredLiquid> liquids;          // the same; each takes the place of its fills
 };
 
 }  // namespace kiln

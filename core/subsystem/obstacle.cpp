@@ -1,6 +1,7 @@
 #include "core/subsystem/obstacle.h"
 
 #include "core/collision/closest.h"
+#include "core/scene/deformables.h"
 
 namespace kiln {
 namespace {
@@ -52,6 +53,16 @@ Clearance own_clearance(const Convex& piece, const Vec3& point) {
 }
 
 }  // namespace
+
+std::size_t party_count(const SceneDescription& scene) {
+  return scene.bodies.size() + (scene.deformables ? scene.deformables->items.size() : 0);
+}
+
+Party party_of(const SceneDescription& scene, BodyId obstacle) {
+  const auto of = [](const auto& one) { return Party{one.name, one.material, one.groups, one.collides_with}; };
+  return obstacle < scene.bodies.size() ? of(scene.bodies[obstacle])
+                                        : of(scene.deformables->items[obstacle - scene.bodies.size()]);
+}
 
 Surface surface_between(const SceneDescription& scene, std::uint32_t first, std::uint32_t second) {
   for (const MaterialPair& pair : scene.material_pairs) {

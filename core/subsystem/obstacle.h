@@ -1,12 +1,15 @@
 #pragma once
 
+#include <span>
+
 #include "core/collision/collider.h"
 #include "core/math/twist.h"
 #include "core/scene/scene.h"
 
 namespace kiln {
 
-// A body during one step, as a subsystem meets it. Poses are of its principal frame, which is its collider's.
+// A body during one step, as a subsystem meets it. Poses are of its principal frame, which is its collider's. To
+// particles and liquids a deformable's surface is an obstacle too, whose id comes after those of the bodies.
 struct Obstacle {
   BodyId body = kNone;
   const Collider* collider = nullptr;  // if it deforms: in its form at the start, with the velocities of its vertices
@@ -20,6 +23,9 @@ struct Obstacle {
   Twist assumed;  // the acceleration from this subsystem that `to` already holds
 
   Twist curving;  // the acceleration along its way from `from` to `to`, as far as that is steady
+
+  double volume = 0;                     // of a dynamic body or a closed deformable, in a scene with liquids
+  std::span<const double> point_masses;  // of a deformable, by vertex; infinite where it is pinned
 
   Twist own_move() const {
     return {to.position - from.position, to_rotation_vector(to.rotation * conjugate(from.rotation))};
@@ -40,7 +46,17 @@ inline Twist after_turn(const Twist& acceleration, const Vec3& moments, const Qu
   return {acceleration.linear, rotate(to, {torque.x / moments.x, torque.y / moments.y, torque.z / moments.z})};
 }
 
-// Whether the collision groups of two bodies, deformables or systems of particles let them collide.
+// What the scene says of an obstacle.
+struct Party {
+  const std::string& name;
+  std::uint32_t material = 0;
+  std::uint64_t groups = 0, collides_with = 0;
+};
+
+std::size_t party_count(const SceneDescription& scene);
+Party party_of(const SceneDescription& scene, BodyId obstacle);
+
+// Whether the collision groups of two objects let them collide.
 template <class A, class B>
 bool groups_meet(const A& a, const B& b) {
   return (a.groups & b.collides_with) != 0 && (b.groups & a.collides_with) != 0;

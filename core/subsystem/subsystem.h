@@ -8,10 +8,22 @@
 #include "core/frame/shot.h"
 #include "core/scene/stored_state.h"
 #include "core/subsystem/body_constraint.h"
+#include "core/subsystem/current.h"
 #include "core/subsystem/obstacle.h"
 #include "core/subsystem/point_forces.h"
 
 namespace kiln {
+
+// What a liquid does to a point of a deformable: a force, and `drag` times how far the point lags behind a velocity.
+struct PointLoad {
+  Vec3 force, velocity;
+  double drag = 0;
+};
+
+struct SurfaceLoad {
+  std::vector<PointLoad> points;  // the first of the deformable's, or none
+  bool is_steady = true;          // so that a sleeper may stay asleep
+};
 
 // The step that the bodies have just taken.
 struct SubsystemStep {
@@ -26,6 +38,10 @@ struct SubsystemStep {
   std::function<std::optional<Obstacle>(BodyId)> obstacle;
   // The contact and joint constraints on a dynamic body. One between two such bodies is listed for both.
   std::function<std::vector<BodyConstraint>(BodyId)> constraints_on;
+
+  // What the other subsystems do to this one; see coupling/meetings.h.
+  std::span<const SurfaceLoad> surface_loads;  // by deformable, or none
+  const Current* current = nullptr;            // of the liquids, if there are any
 };
 
 // The coupling force: the mean acceleration that a subsystem gave a dynamic body in a step. The body is moved by dt^2
@@ -54,10 +70,18 @@ struct SubsystemLog {
   std::string not_finite;  // the name of an object whose state stopped being finite, which ends the run
 };
 
+// The wall that a liquid's particle lies against.
+struct NearWall {
+  std::uint32_t particle = 0;  // into its ParticleSample
+  Vec3 normal;
+  double distance = 0;
+};
+
 // A subsystem's part of a frame. Its lists are in the order in which `describe` added to the shot's.
 struct SubsystemSample {
   std::vector<DeformableSample> deformables;
   std::vector<ParticleSample> particles;
+  std::vector<std::vector<NearWall>> walls;         // by liquid, for its surface
   double kinetic_energy = 0, potential_energy = 0;  // in kg unit^2/s^2
   double deepest_overlap = 0;                       // of the last step
   std::uint32_t awake = 0;                          // deformables
@@ -74,6 +98,12 @@ class Subsystem {
   // to be blended, such as a liquid's surface.
   virtual SubsystemSample sample() const = 0;
   virtual void complete(SubsystemSample& /*sample*/) const {}
+
+  // Frees its scratch, since a frame is about to need the room.
+  virtual void make_room() {}
+
+  // Whether it has something that a stored state would hold, and that is not asleep.
+  virtual bool is_awake() const { return false; }
 
   // Adds what a stored state holds of it.
   virtual void store(StoredState& /*state*/) const {}

@@ -109,6 +109,7 @@ void put_particles(FieldWriter& io, const ParticleSample& now, ParticleSample& b
   if (!now.turns.empty()) io.values("particle.turn", against(now.turns, before.turns, following(links)));
   surface_fields(io, now.surface);
   before = now;
+  before.surface = {};  // which the next frame does not refer to
 }
 
 std::vector<std::uint64_t> take_ids(FieldReader& io) {

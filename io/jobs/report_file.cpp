@@ -68,7 +68,7 @@ Json settle_section(const SettleOutcome& outcome, const SceneDescription& scene)
        drift;
   for (const RestlessBody& body : outcome.restless) {
     restless.push_back({{"body", name_of(body.body, scene)}, {"speed", body.speed}});
-    if (body.deformable != kNone) restless.back()["object"] = name_of(body, scene);
+    if (body.body == kNone) restless.back()["object"] = name_of(body, scene);
   }
   for (const BodyId body : outcome.fell_out) fell_out.push_back({{"body", name_of(body, scene)}});
   for (const StuckBody& body : outcome.stuck) {

@@ -92,9 +92,8 @@ RunRecord settle_to_files(const Inputs& inputs, const SettleOptions& options, Li
 
   listener.info("settling " + inputs.files.front().string() + ": " + contents_text(scene) + ", for at most " +
                 number_text(scene.timing.duration) + " s");
-  if (scene.particles || scene.liquids) {
-    listener.info("particles and liquids are left out: a state does not hold them, and each bake starts them anew");
-  }
+  if (scene.particles)
+    listener.info("particles are left out: a state does not hold them, and each bake starts them anew");
   RunOptions run = begin_simulation(inputs, options.threads, {.name = "settling", .may_end_early = true}, listener);
   run.start = std::move(earlier.state);
   settled = settle(scene, run, inputs.settle, earlier.history);

@@ -7,9 +7,11 @@
 #include "core/geometry/mass_properties.h"
 #include "core/geometry/render_mesh.h"
 #include "core/scene/deformables.h"
+#include "core/scene/liquids.h"
 #include "core/scene/particles.h"
 #include "core/scene/provenance.h"
 #include "core/scene/scene.h"
+#include "core/scene/stored_state.h"
 #include "io/platform/bytes.h"
 #include "io/platform/digest.h"
 
@@ -93,6 +95,12 @@ class SceneHasher {
   void add(const ParticleSystemDescription& system) {
     add_extended(system, &system.debris, !system.debris.shapes.empty());
   }
+
+  void add(const LiquidDescription& liquid) {
+    add_extended(liquid, &liquid.friction, liquid.is_granular() || liquid.groups != 1 || ~liquid.collides_with != 0);
+  }
+  void add(const LiquidScene& all) { add_extended(all, &all.settles, false); }
+  void add(const StoredState& state) { add_extended(state, &state.liquids, !state.liquids.empty()); }
 
   void add(const SourceFile& file) { add(file.digest); }  // where it lies has no bearing
 

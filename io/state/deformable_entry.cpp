@@ -128,6 +128,10 @@ class EntryReader {
 
 }  // namespace
 
+void add_vectors(std::string_view key, const std::vector<Vec3>& vectors, JsonLine& line) {
+  add_flat_list(key, vectors, line);
+}
+
 void add_deformable_lists(const StoredDeformable& stored, JsonLine& line) {
   add_flat_list("points", stored.points, line);
   add_flat_list("velocities", stored.velocities, line);

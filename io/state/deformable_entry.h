@@ -8,6 +8,9 @@
 
 namespace kiln {
 
+// Adds nothing if there are none.
+void add_vectors(std::string_view key, const std::vector<Vec3>& vectors, JsonLine& line);
+
 void add_deformable_lists(const StoredDeformable& stored, JsonLine& line);
 
 std::vector<Vec3> read_stored_points(const JsonValue& entry);

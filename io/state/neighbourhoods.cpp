@@ -54,13 +54,24 @@ std::vector<BodyId> Neighbourhoods::bodies_near(const Aabb& box) const {
   return near;
 }
 
+void Neighbourhoods::wake_bodies_near(const Aabb& box, StoredState& state) const {
+  const std::vector<BodyId> near = bodies_near(box);
+  for (StoredBody& body : state.bodies) body.asleep = body.asleep && !std::ranges::binary_search(near, body.body);
+}
+
 std::string Neighbourhoods::digest(std::uint32_t item) const {
+  return digest_of(items_[item].box, scene_.deformables->items[item].pins);
+}
+
+std::string Neighbourhoods::digest_near(const Aabb& box) const { return digest_of(box, {}); }
+
+std::string Neighbourhoods::digest_of(const Aabb& box, std::span<const Pin> pins) const {
   std::string all;
-  for (const BodyId body : bodies_near(items_[item].box)) all += bodies_[body].digest;
-  for (const Pin& pin : scene_.deformables->items[item].pins) {
+  for (const BodyId body : bodies_near(box)) all += bodies_[body].digest;
+  for (const Pin& pin : pins) {
     for_each_carrier(pin, [&](BodyId body) { all += bodies_[body].digest; });
   }
-  const Aabb reach = with_gap(items_[item].box);
+  const Aabb reach = with_gap(box);
   for (const Neighbour& other : items_) {
     if (overlaps(other.box, reach)) all += other.digest;
   }

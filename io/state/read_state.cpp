@@ -10,6 +10,7 @@
 #include "io/state/state_file.h"
 #include "io/state/stored_deformables.h"
 #include "io/state/stored_joints.h"
+#include "io/state/stored_liquids.h"
 
 namespace kiln {
 namespace {
@@ -124,7 +125,7 @@ void check_is_state(const JsonValue& root) {
   if (!root.is_object() || !root.has("kiln_state")) root.fail(R"(this is not a stored state: it has no "kiln_state")");
   check_format_version(root.at("kiln_state"), kStateVersion);
   root.allow_keys({"kiln_state", "units", "up", "bodies", "contacts", "joints", "scenery", "rest_offset",
-                   "stability_margin", "digest", "deformables"});
+                   "stability_margin", "digest", "deformables", "liquids"});
 }
 
 StoredState read_state(const JsonValue& root, const SceneDescription& scene, std::vector<std::string>& warnings,
@@ -138,6 +139,7 @@ StoredState read_state(const JsonValue& root, const SceneDescription& scene, std
   if (const auto joints = root.find("joints")) state.joints = read_stored_joints(*joints, scene, warnings);
   warn_of_unlisted(root.at("bodies"), state, scene, misfits);
   read_stored_deformables(root, scene, fit, state, misfits);
+  read_stored_liquids(root, scene, fit, state, misfits);
   if (fit == StateFit::kExact) std::ranges::move(misfits, std::back_inserter(warnings));
   return state;
 }

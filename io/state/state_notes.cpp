@@ -86,6 +86,7 @@ EarlierState read_earlier_state(const JsonValue& root, const SceneDescription& s
   const StateNotes now = digests_of(scene, settings, earlier.state);
   const bool same_surroundings = has_text(root, "digest", now.digest);
   for (StoredDeformable& stored : earlier.state.deformables) stored.asleep = stored.asleep && same_surroundings;
+  for (StoredLiquid& stored : earlier.state.liquids) stored.asleep = stored.asleep && same_surroundings;
   std::vector<bool> same(scene.bodies.size()), replaced(scene.bodies.size());
   History& history = earlier.history;
   for (const JsonValue& value : root.at("bodies").items()) {

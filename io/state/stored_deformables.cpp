@@ -22,11 +22,6 @@ bool may_come_from_a_file(const DeformableDescription& item) {
   return rope != nullptr ? rope->strand_starts.size() > 2 : item.render != nullptr;  // hair grows on a mesh
 }
 
-void wake_bodies_near(const Aabb& box, const Neighbourhoods& neighbourhoods, StoredState& state) {
-  const std::vector<BodyId> near = neighbourhoods.bodies_near(box);
-  for (StoredBody& body : state.bodies) body.asleep = body.asleep && !std::ranges::binary_search(near, body.body);
-}
-
 }  // namespace
 
 std::vector<JsonLine> deformable_lines(const StoredState& state, const SceneDescription& scene) {
@@ -80,7 +75,7 @@ void read_stored_deformables(const JsonValue& root, const SceneDescription& scen
   std::ranges::sort(state.deformables, {}, &StoredDeformable::item);
 
   const Neighbourhoods neighbourhoods(scene, state);
-  for (const Aabb& box : vacated) wake_bodies_near(box, neighbourhoods, state);
+  for (const Aabb& box : vacated) neighbourhoods.wake_bodies_near(box, state);
   for (StoredDeformable& stored : state.deformables) {
     const JsonValue& entry = *entries[stored.item];
     const bool is_vouched_for = entry.has("digest") || fit == StateFit::kExact;
@@ -90,7 +85,7 @@ void read_stored_deformables(const JsonValue& root, const SceneDescription& scen
                         " or something near it has changed since this state was stored, so it starts awake");
     }
     stored.asleep = false;
-    wake_bodies_near(bounds_of(stored.points), neighbourhoods, state);
+    neighbourhoods.wake_bodies_near(bounds_of(stored.points), state);
   }
   for (std::size_t i = 0; i < items.size(); ++i) {
     if (entries[i]) continue;

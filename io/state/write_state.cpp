@@ -6,6 +6,7 @@
 #include "io/state/state_notes.h"
 #include "io/state/stored_deformables.h"
 #include "io/state/stored_joints.h"
+#include "io/state/stored_liquids.h"
 
 namespace kiln {
 namespace {
@@ -72,6 +73,7 @@ std::string state_text(const StoredState& state, const SceneDescription& scene, 
       list_text(contact_lines(state, scene, notes != nullptr ? notes->earlier_contacts : std::vector<NamedContact>())));
   if (!state.joints.empty()) add("joints", list_text(lines_for(state.joints, scene)));
   if (!state.deformables.empty()) add("deformables", list_text(deformable_lines(state, scene)));
+  if (!state.liquids.empty()) add("liquids", list_text(liquid_lines(state, scene)));
   return text + "\n}\n";
 }
 

@@ -211,7 +211,9 @@ TestScene sparks_and_liquid() {
   scene.particles = std::make_shared<ParticleScene>(ParticleScene{{sparks}});
   const LiquidFill pool{shape_of(box_of(0.16, 0.08, 0.16)), {{0, 0.04, 0}}};
   const LiquidDescription syrup{.name = "syrup", .viscosity = 0.5, .surface_tension = 0.07, .fills = {pool}};
-  scene.liquids = std::make_shared<LiquidScene>(LiquidScene{0.02, {syrup}});
+  const LiquidFill heap{shape_of(cube_of(0.06)), {{0.12, 0.03, 0}}};
+  const LiquidDescription sand{.name = "sand", .density = 1600, .fills = {heap}, .friction = 0.6};
+  scene.liquids = std::make_shared<LiquidScene>(LiquidScene{0.02, {syrup, sand}});
   return scene;
 }
 

@@ -295,6 +295,9 @@ class BodyBuilder {
     for (const spec::Scene* scene : files.distinct()) {
       for (const spec::Particles& system : *scene->particles) groups.declare(system.filter);
     }
+    for (const spec::Scene* scene : files.distinct()) {
+      for (const spec::Liquid& liquid : *scene->liquids) groups.declare(liquid.filter);
+    }
     for (std::size_t i = 0; i < sources_.size(); ++i)
       groups.apply(sources_[i].settings->filter, context_.scene.bodies[i]);
   }

@@ -35,13 +35,6 @@ double mass_of(const DeformableDescription& item, const SceneDescription& scene)
   return surface_area({item.points, shell.triangles}) * shell.mass_per_area;
 }
 
-std::span<const Triangle> surface_of(const DeformableDescription& item) {
-  if (const auto* cloth = std::get_if<Cloth>(&item.form)) return cloth->triangles;
-  if (const auto* solid = std::get_if<SoftSolid>(&item.form)) return solid->boundary;
-  if (const auto* shell = std::get_if<Shell>(&item.form)) return shell->triangles;
-  return {};
-}
-
 const std::vector<Vec3>& first_points(const DeformableDescription& item) {
   return item.start_points.empty() ? item.points : item.start_points;
 }

@@ -9,7 +9,6 @@ std::span<const DeformableDescription> deformables_of(const SceneDescription& sc
 
 std::string_view kind_word(const DeformableDescription& item);  // hair is a rope
 double mass_of(const DeformableDescription& item, const SceneDescription& scene);
-std::span<const Triangle> surface_of(const DeformableDescription& item);  // none for a rope
 const std::vector<Vec3>& first_points(const DeformableDescription& item);
 std::size_t segment_count(const DeformableDescription& item);  // 0 but for a rope
 

@@ -63,7 +63,7 @@ ParticleRange range_of(const spec::Field<spec::NumberOrPair>& given, const Parti
 void set_emitter(const spec::Emitter& given, const SceneFiles::File& file, ShapeTable& shapes, BuildContext& context,
                  EmitterDescription& emitter) {
   const ParticleSource source = emitter.source =
-      given.from.value_or(given.shape.given() ? ParticleSource::kVolume : ParticleSource::kPoint);
+      given.from.value_or(given.shape.given() ? ParticleSource::kVolume : emitter.source);
   const bool has_shape = source == ParticleSource::kVolume || source == ParticleSource::kSurface;
   if (!has_shape) forbid(R"(this is for "from": "volume" or "surface")", given.shape);
   if (source == ParticleSource::kImpacts) {
@@ -77,6 +77,10 @@ void set_emitter(const spec::Emitter& given, const SceneFiles::File& file, Shape
     if (given.bodies.given()) emitter.bodies = context.bodies_matching(given.bodies, file.prefix);
   } else {
     forbid(R"(this is for "from": "impacts" or "breaks"; to emit from a body, use "carried_by")", given.bodies);
+  }
+  if (source == ParticleSource::kLiquid) {
+    forbid(R"(the liquid says where and when particles are born; remove this, or "from")", given.placement.position,
+           given.placement.rotation, given.carried_by, given.count);
   }
   set_schedule(given, context, emitter);
 

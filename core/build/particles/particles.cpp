@@ -111,6 +111,11 @@ void build_particles(const SceneFiles& files, SceneTables& tables, BuildContext&
   for (const auto& [name, entry] : by_name) {
     const auto [given, file] = entry;
     scene.systems.push_back(system_of(*given, name, *file, tables, context));
+    const auto has_liquids = [](const spec::Scene* one) { return !one->liquids->empty(); };
+    if (scene.systems.back().emitter.source == ParticleSource::kLiquid &&
+        std::ranges::none_of(files.distinct(), has_liquids))
+      given->origin.fail(
+          R"(these are born where a liquid churns, and the scene has no "liquids"; add one, or give another "from")");
     alive += particles_alive(scene.systems.back(), context.scene.timing);
     if (alive > static_cast<double>(kMostParticles)) {
       given->origin.fail("about " + rounded_text(alive) + " particles would be alive at once, and the limit is " +

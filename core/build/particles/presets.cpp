@@ -45,6 +45,11 @@ ParticleSystemDescription usual_particles(ParticlePreset preset, const Vec3& up)
               .drag = 14,
               .turbulence = {0.7, 0.18, up * 1.4},
               .heat = ParticleHeat{2100, 0.3, 1}};
+    case ParticlePreset::kFoam:
+      return {.emitter = {.source = ParticleSource::kLiquid, .rate = 60, .speed = {0, 0.6}},
+              .lifetime = {0.5, 2},
+              .width = {0.003, 0.008},
+              .drag = 1};
     case ParticlePreset::kPlain: break;
   }
   return {.emitter = {.rate = 100, .count = 10}};
@@ -77,12 +82,13 @@ ParticleSystemDescription preset_particles(ParticlePreset preset, double size, c
 }
 
 Material preset_particle_material(ParticlePreset preset, LengthUnit unit) {
-  constexpr Vec3 kColours[] = {
-      {0.85, 0.7, 0.4}, {0.2, 0.18, 0.17}, {0.76, 0.7, 0.6}, {0.6, 0.6, 0.62}, {0.3, 0.29, 0.28}};
+  constexpr Vec3 kColours[] = {{0.85, 0.7, 0.4}, {0.2, 0.18, 0.17}, {0.76, 0.7, 0.6},
+                               {0.6, 0.6, 0.62}, {0.3, 0.29, 0.28}, {0.97, 0.98, 1}};
   const auto index = static_cast<std::size_t>(preset);
   Material material{.name = word_for(preset) + "_particles", .colour = kColours[index]};
+  if (preset == ParticlePreset::kFoam) material.density = 300;
   material.density *= square(metres_in(unit)) * metres_in(unit);
-  material.surface.restitution = is_plume(preset) ? 0 : 0.4;
+  material.surface.restitution = is_plume(preset) || preset == ParticlePreset::kFoam ? 0 : 0.4;
   return material;
 }
 

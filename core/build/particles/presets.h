@@ -7,7 +7,9 @@ namespace kiln {
 
 inline constexpr double kUsualPlumeSize = 0.5;  // m
 
-constexpr bool is_plume(spec::ParticlePreset preset) { return preset >= spec::ParticlePreset::kDust; }
+constexpr bool is_plume(spec::ParticlePreset preset) {
+  return preset >= spec::ParticlePreset::kDust && preset <= spec::ParticlePreset::kFire;
+}
 
 // In the scene's units. The emitter has both a rate and the count for an event, and is a Gaussian source in the world.
 // `size` is the width of a plume's source, in metres.

@@ -19,7 +19,8 @@ std::optional<ParticleSweep::Hit> ParticleSweep::first_hit(const Vec3& from, con
   }
   std::optional<Hit> first;
   for (std::size_t p = 0; p < before_.size(); ++p) {
-    if (only_fixed && solids_[before_[p].solid].obstacle.moves) continue;
+    const Solid& solid = solids_[before_[p].solid];
+    if (!solid.meets[liquid_] || (only_fixed && solid.obstacle.moves)) continue;
     const std::optional<Entry> entry = entry_into(before_[p], after_[p], from, to, kEntryPrecision * spacing_);
     if (entry && (!first || entry->share < first->entry.share)) first = Hit{*entry, p};
   }
@@ -34,7 +35,8 @@ Vec3 ParticleSweep::carried(const Hit& hit, const Vec3& from) const {
   return solid.positions[1] + solid.axes[1] * transposed_times(solid.axes[0], from - solid.positions[0]);
 }
 
-Vec3 ParticleSweep::follow(const Vec3& from, Vec3 to) {
+Vec3 ParticleSweep::follow(const Vec3& from, Vec3 to, std::uint32_t liquid) {
+  liquid_ = liquid;
   stops_.clear();
   passed_by_ = kNone;
   searched_ = {};
@@ -44,7 +46,7 @@ Vec3 ParticleSweep::follow(const Vec3& from, Vec3 to) {
     if (!hit) return to;
     const auto& [share, point, normal] = hit->entry;
     const Piece& piece = after_[hit->piece];
-    stops_.push_back({piece.solid, point, normal, solids_.velocity_at(piece, point, normal)});
+    stops_.push_back({piece, point, normal, solids_.velocity_at(piece, point, normal)});
     if (solids_[piece.solid].obstacle.moves) refuge = carried(*hit, from);
     to += normal * std::max(kStandOff * spacing_ - dot(normal, to - point), 0.0);
   }

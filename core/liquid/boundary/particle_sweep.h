@@ -8,7 +8,7 @@ namespace kiln::liquid {
 
 // A surface that stopped a particle.
 struct Stop {
-  std::uint32_t solid = 0;
+  Piece piece;
   Vec3 point, normal, velocity;
 };
 
@@ -18,11 +18,11 @@ class ParticleSweep {
   ParticleSweep(const Solids& solids, double spacing)
       : solids_(solids), spacing_(spacing), wall_move_(solids.farthest_move()) {}
 
-  // Whether a move cannot reach any surface, from a place that is so far from all of them.
-  bool is_safe(const Vec3& move, double clearance) const { return length(move) + wall_move_ < 0.9 * clearance; }
+  // The most by which a move can bring a particle nearer to any surface.
+  double approach_of(const Vec3& move) const { return length(move) + wall_move_; }
 
-  // Where a particle ends that wants to go from one place to another.
-  Vec3 follow(const Vec3& from, Vec3 to);
+  // Where a particle of this liquid ends that wants to go from one place to another.
+  Vec3 follow(const Vec3& from, Vec3 to, std::uint32_t liquid);
 
   // Of the last path that was followed.
   std::span<const Stop> stops() const { return stops_; }
@@ -43,7 +43,7 @@ class ParticleSweep {
   Aabb searched_;
   std::vector<Piece> before_, after_;
   std::vector<Stop> stops_;
-  std::uint32_t passed_by_ = kNone;
+  std::uint32_t liquid_ = 0, passed_by_ = kNone;
 };
 
 }  // namespace kiln::liquid

@@ -17,8 +17,8 @@ Pose moved_by(const Pose& pose, const Twist& move) {
 
 }  // namespace
 
-Solids::Solids(Finder finder, double dt, BodyMemories last_seen, const Vec3& gravity)
-    : finder_(std::move(finder)), dt_(dt), last_seen_(std::move(last_seen)), gravity_(gravity) {}
+Solids::Solids(const SceneDescription& scene, Finder finder, double dt, BodyMemories last_seen)
+    : scene_(&scene), finder_(std::move(finder)), dt_(dt), last_seen_(std::move(last_seen)) {}
 
 void Solids::cover(const Aabb& box) {
   covered_ = box;
@@ -33,21 +33,25 @@ void Solids::cover(const Aabb& box) {
 }
 
 void Solids::add(const Obstacle& obstacle) {
-  Solid solid{obstacle, move_between(obstacle.from, obstacle.to) * (1 / dt_)};
+  Solid solid{.obstacle = obstacle, .path_velocity = move_between(obstacle.from, obstacle.to) * (1 / dt_)};
+  const Party party = party_of(*scene_, obstacle.body);
+  for (const LiquidDescription& liquid : scene_->liquids->liquids) solid.meets.push_back(groups_meet(liquid, party));
+  if (std::ranges::count(solid.meets, true) == 0) return;
+  solid.friction = scene_->materials[party.material].surface.friction;
   if (solid.is_dynamic()) {
     if (const auto seen = last_seen_.find(obstacle.body); seen != last_seen_.end()) recall(solid, seen->second);
     const Mat3 axes = to_matrix(obstacle.to.rotation);
-    solid.inverse_inertia = axes * diagonal(over(splat(1), solid.obstacle.moments)) * transposed(axes);
+    solid.inverse_inertia = axes * diagonal(over(splat(1), obstacle.moments)) * transposed(axes);
   }
   for (const Vec3& velocity : obstacle.collider->surface.vertex_velocities)
     solid.vertex_speed = std::max(solid.vertex_speed, length(velocity));
   solid.velocity = velocity_of(solid);
-  place(solid, Moment::kStart, {});
-  place(solid, Moment::kEnd, {});
+  place(solid, Moment::kStart);
+  place(solid, Moment::kEnd);
   const auto index = static_cast<std::uint32_t>(solids_.size());
   if (obstacle.collider->bounded_pieces() > 0) bounded_.push_back(index);
   if (!obstacle.collider->planes.empty()) unbounded_.push_back(index);
-  solids_.push_back(solid);
+  solids_.push_back(std::move(solid));
 }
 
 // The instability dies away if the square of the mass scale is above the added mass.
@@ -55,27 +59,28 @@ void Solids::recall(Solid& solid, const BodyMemory& seen) const {
   // Chosen as a trade between stability and lag: a margin on that bound, the part of the scale that is left after a
   // step, and the least unexplained acceleration, as a fraction, that shows a body to be held.
   constexpr double kMargin = 3, kFading = 0.9, kLeastHold = 0.02;
-  Obstacle& obstacle = solid.obstacle;
+  const Obstacle& obstacle = solid.obstacle;
+  const Vec3& gravity = scene_->gravity;
+  solid.memory = seen;
   solid.lag = move_between(obstacle.from, seen.pose);
-  const Vec3 hold = (solid.path_velocity.linear - seen.coasting) / dt_ - gravity_ - obstacle.assumed.linear;
+  const Vec3 hold = (solid.path_velocity.linear - seen.coasting) / dt_ - gravity - obstacle.assumed.linear;
   const bool is_held =
-      length(hold) > kLeastHold * (length(gravity_) + length(obstacle.assumed.linear) + length(seen.coasting));
-  solid.mass_scale = std::max({1.0, kFading * seen.mass_scale, is_held ? kMargin * std::sqrt(seen.added_mass) : 0});
-  solid.repaid = seen.owed * (1 / solid.mass_scale);
-  obstacle.mass *= solid.mass_scale;
-  obstacle.moments = obstacle.moments * solid.mass_scale;
+      length(hold) > kLeastHold * (length(gravity) + length(obstacle.assumed.linear) + length(seen.coasting));
+  solid.memory.mass_scale =
+      std::max({1.0, kFading * seen.mass_scale, is_held ? kMargin * std::sqrt(seen.added_mass) : 0});
 }
 
 Twist Solids::velocity_of(const Solid& solid) const {
-  return solid.path_velocity + solid.gained + (solid.repaid - solid.obstacle.assumed) * end_;
+  return solid.path_velocity + solid.gained - solid.obstacle.assumed * end_;
 }
 
-Pose Solids::pose_of(const Solid& solid, double time, const Twist& deviation) const {
-  return moved_by(moved_by(solid.obstacle.from, solid.path_velocity * time), deviation + solid.lag * (1 - time / dt_));
+Pose Solids::pose_of(const Solid& solid, double time) const {
+  return moved_by(moved_by(solid.obstacle.from, solid.path_velocity * time),
+                  solid.deviation + solid.lag * (1 - time / dt_));
 }
 
-void Solids::place(Solid& solid, Moment moment, const Twist& deviation) const {
-  const Pose pose = pose_of(solid, time_of(moment), deviation);
+void Solids::place(Solid& solid, Moment moment) const {
+  const Pose pose = pose_of(solid, time_of(moment));
   solid.positions[static_cast<int>(moment)] = pose.position;
   solid.axes[static_cast<int>(moment)] = to_matrix(pose.rotation);
 }
@@ -109,32 +114,71 @@ double Solids::farthest_move() const {
   return speed * (end_ - start_);
 }
 
-void Solids::begin_substep(double length) {
+// An interval that ends within the step has the path's own velocity. In a longer one, a steady acceleration goes on.
+void Solids::expect_kick(double interval) {
+  interval_ = interval;
+  const double beyond = start_ + interval > dt_ ? start_ + (interval - dt_) / 2 : 0;
+  for (Solid& solid : solids_) solid.velocity = velocity_of(solid) + solid.obstacle.curving * beyond;
+}
+
+Twist Solids::lapse_of(std::size_t solid) const {
+  const BodyMemory& memory = solids_[solid].memory;
+  const double share = 1 / mass_scale_of(solid);
+  return memory.owed * share + (memory.push * (1 - share) - solids_[solid].obstacle.assumed) * interval_;
+}
+
+void Solids::owe(BodyId body, const Twist& velocity) {
+  for (Solid& solid : solids_) {
+    if (solid.obstacle.body == body) solid.memory.owed = solid.memory.owed + velocity;
+  }
+}
+
+// A body's contacts answer once in a step, however many kicks that has.
+double Solids::mass_scale_of(std::size_t solid) const {
+  return 1 + (solids_[solid].memory.mass_scale - 1) * std::max(1.0, dt_ / interval_);
+}
+
+void Solids::take_kick(std::size_t solid, const Twist& impulse, double added_mass) {
+  BodyMemory& memory = solids_[solid].memory;
+  const Twist wanted = (memory.owed + solids_[solid].response_to(impulse)) * (1 / interval_);
+  memory.push = memory.push + (wanted - memory.push) * (1 / mass_scale_of(solid));
+  memory.owed = memory.push * interval_;
+  memory.added_mass = added_mass;
+}
+
+void Solids::aim(double length) {
+  end_ = start_ + length;
+  for (Solid& solid : solids_) {
+    solid.gained = solid.gained + solid.memory.push * length;
+    solid.memory.owed = solid.memory.owed - solid.memory.push * length;
+    solid.velocity = velocity_of(solid);
+    solid.deviation = solid.deviation + (solid.velocity - solid.path_velocity) * length;
+    place(solid, Moment::kEnd);
+  }
+}
+
+void Solids::arrive() {
   start_ = end_;
-  end_ += length;
   for (Solid& solid : solids_) {
     solid.positions[0] = solid.positions[1];
     solid.axes[0] = solid.axes[1];
-    solid.velocity = velocity_of(solid);
   }
   index_bounds();
 }
 
-void Solids::push(std::uint32_t solid, const Twist& change) {
+void Solids::take_impact(std::size_t solid, const Twist& impulse) {
   Solid& own = solids_[solid];
-  own.gained = own.gained + change;
-  own.velocity = own.velocity + change;
+  const Twist whole = own.response_to(impulse), now = whole * (1 / own.memory.mass_scale);
+  own.gained = own.gained + now;
+  own.velocity = own.velocity + now;
+  own.memory.owed = own.memory.owed + (whole - now);
 }
 
-void Solids::aim() {
-  for (Solid& solid : solids_) {
-    solid.deviation = solid.deviation + (solid.velocity - solid.path_velocity) * (end_ - start_);
-    place(solid, Moment::kEnd, solid.deviation);
-  }
-}
-
-void Solids::set_added_masses(const std::vector<double>& ratios) {
-  for (std::size_t s = 0; s < ratios.size(); ++s) solids_[s].added_mass = ratios[s] * solids_[s].mass_scale;
+std::vector<std::uint32_t> Solids::near(const Aabb& box) const {
+  std::vector<std::uint32_t> found = unbounded_;
+  tree_.query([&](const Aabb& other) { return overlaps(box, other); },
+              [&](std::uint32_t item) { found.push_back(bounded_[item]); });
+  return found;
 }
 
 void Solids::find_pieces(const Aabb& box, std::vector<Piece>& pieces) const {
@@ -187,17 +231,21 @@ Vec3 Solids::velocity_at(const Piece& piece, const Vec3& point, const Vec3& norm
   Vec3 velocity = solid.velocity.at(point - solid.positions[0]) + reject(solid.obstacle.surface_velocity, normal);
   if (solid.vertex_speed == 0 || !piece.is_triangle()) return velocity;
   const Collider& collider = *solid.obstacle.collider;
-  const Triangle& corners = collider.surface.triangles[piece.index - collider.convexes.size()];
+  const Triangle& corners = corners_of(piece);
   const Vec3 shares = corner_shares(piece.shape, point);
   for (int k = 0; k < 3; ++k) velocity += solid.axes[0] * collider.surface.vertex_velocities[corners[k]] * shares[k];
   return velocity;
 }
 
+const Triangle& Solids::corners_of(const Piece& triangle) const {
+  const Collider& collider = *solids_[triangle.solid].obstacle.collider;
+  return collider.surface.triangles[triangle.index - collider.convexes.size()];
+}
+
 std::vector<Reaction> Solids::reactions() const {
   std::vector<Reaction> reactions;
   for (const Solid& solid : solids_) {
-    const Twist acceleration = solid.gained * (1 / dt_) + solid.repaid;
-    if (acceleration != Twist{}) reactions.push_back({solid.obstacle.body, acceleration});
+    if (solid.gained != Twist{}) reactions.push_back({solid.obstacle.body, solid.gained * (1 / dt_)});
   }
   return reactions;
 }
@@ -206,8 +254,9 @@ BodyMemories Solids::seen() const {
   BodyMemories seen;
   for (const Solid& solid : solids_) {
     if (!solid.is_dynamic()) continue;
-    seen[solid.obstacle.body] = {pose_of(solid, end_, solid.deviation), solid.velocity.linear, solid.added_mass,
-                                 solid.mass_scale, (solid.gained * (1 / dt_) + solid.repaid) * (solid.mass_scale - 1)};
+    BodyMemory& memory = seen[solid.obstacle.body] = solid.memory;
+    memory.pose = pose_of(solid, end_);
+    memory.coasting = velocity_of(solid).linear;
   }
   return seen;
 }

@@ -3,9 +3,6 @@
 namespace kiln::liquid {
 namespace {
 
-// A particle in a narrower gap than this, in spacings, no longer holds it open, or a few lone drops would carry any
-// weight. Chosen to be a little under one particle's width.
-constexpr double kNarrowestGap = 0.8;
 constexpr double kLeastShare = 0.02;  // chosen: a wall that is hidden but for this is dropped
 
 // A plane whose nearest point is on or behind a nearer plane is hidden. It comes into view as that point rises.
@@ -20,8 +17,8 @@ void count_corner_once(Wall& a, Wall& b) {
   constexpr double kOverlapOnLattice = 0.85, kMost = 0.5;  // the first suits a lattice at rest; the cap is chosen
   const double overlap = kOverlapOnLattice * (1 - std::abs(dot(a.normal, b.normal)));
   const double of_a = std::min(a.density.value, kMost), of_b = std::min(b.density.value, kMost);
-  a.density.slope *= 1 - overlap * of_b;
-  b.density.slope *= 1 - overlap * of_a;
+  a.density.area *= 1 - overlap * of_b;
+  b.density.area *= 1 - overlap * of_a;
   b.density.value -= overlap * of_a * of_b;
 }
 
@@ -34,11 +31,12 @@ bool WallFinder::look_around(const Aabb& box) {
   return !pieces_.empty();
 }
 
-void WallFinder::find_near(const Vec3& point) {
+void WallFinder::find_near(const Vec3& point, std::uint32_t liquid) {
   near_.clear();
   behind_.clear();
   for (std::uint32_t p = 0; p < pieces_.size(); ++p) {
     const Piece& piece = pieces_[p];
+    if (!solids_[piece.solid].meets[liquid]) continue;
     const auto [distance, normal] = clearance_within(piece, point, kWallReach * spacing_);
     if (distance >= kWallReach * spacing_) continue;
     const double facing = piece.is_triangle() && !piece.two_sided ? dot(triangle_normal(piece.shape), normal) : 1;
@@ -59,22 +57,20 @@ void WallFinder::find_near(const Vec3& point) {
 
 void WallFinder::find_densities() {
   for (Wall& wall : walls_) wall.density = wall_density(wall.distance);
-  for (std::size_t j = 0; j < walls_.size(); ++j) {
-    for (std::size_t k = 0; k < j; ++k) {
-      Wall &a = walls_[j], &b = walls_[k];
-      if (dot(a.normal, b.normal) < -0.8 && a.distance + b.distance < kNarrowestGap)
-        a.density = b.density = {wall_density(kNarrowestGap / 2).value, 0};
+  for (Wall& wall : walls_) {
+    for (const Wall& other : walls_) {
+      if (dot(wall.normal, other.normal) < -0.6) wall.width = std::min(wall.width, wall.distance + other.distance);
     }
   }
   for (std::size_t j = 0; j < walls_.size(); ++j) {
     walls_[j].density.value *= walls_[j].share;
-    walls_[j].density.slope *= walls_[j].share;
+    walls_[j].density.area *= walls_[j].share;
     for (std::size_t k = 0; k < j; ++k) count_corner_once(walls_[k], walls_[j]);
   }
 }
 
-std::span<const Wall> WallFinder::walls_of(const Vec3& point) {
-  find_near(point);
+std::span<const Wall> WallFinder::walls_of(const Vec3& point, std::uint32_t liquid) {
+  find_near(point, liquid);
   walls_.clear();
   for (Wall wall : near_) {
     for (const Wall& nearer : walls_) wall.share *= share_seen(wall, nearer);
@@ -84,10 +80,10 @@ std::span<const Wall> WallFinder::walls_of(const Vec3& point) {
   return walls_;
 }
 
-bool WallFinder::has_room_at(const Vec3& point) {
+bool WallFinder::has_room_at(const Vec3& point, std::uint32_t liquid) {
   constexpr double kLeastClearance = 0.35;  // in spacings; chosen a little under the half at which liquid rests
   look_around({point, point});
-  find_near(point);
+  find_near(point, liquid);
   return near_.empty() || near_[0].distance >= kLeastClearance;
 }
 

@@ -8,11 +8,12 @@
 namespace kiln::liquid {
 
 struct Wall {
-  Vec3 normal;              // toward the particle
-  double distance = 0;      // in spacings; negative within a solid
-  double share = 1;         // of the plane that nearer ones leave to be seen
-  WallDensity density;      // that it adds
-  std::uint32_t piece = 0;  // of those that were searched
+  Vec3 normal;               // toward the particle
+  double distance = 0;       // in spacings; negative within a solid
+  double share = 1;          // of the plane that nearer ones leave to be seen
+  double width = kInfinity;  // of the space between it and a wall that faces it
+  WallDensity density;       // that it adds
+  std::uint32_t piece = 0;   // of those that were searched
 };
 
 class WallFinder {
@@ -22,11 +23,11 @@ class WallFinder {
   // Prepares for points within the box, and tells whether any may have a wall.
   bool look_around(const Aabb& box);
 
-  // Nearest first. They last until the next call.
-  std::span<const Wall> walls_of(const Vec3& point);
+  // Of a particle of this liquid, nearest first. They last until the next call.
+  std::span<const Wall> walls_of(const Vec3& point, std::uint32_t liquid);
 
   // Whether a new particle may be put there. It misses a place that is deep within a solid mesh.
-  bool has_room_at(const Vec3& point);
+  bool has_room_at(const Vec3& point, std::uint32_t liquid);
 
   const Piece& piece_of(const Wall& wall) const { return pieces_[wall.piece]; }
 
@@ -34,7 +35,7 @@ class WallFinder {
   bool hides(const Vec3& point, const Vec3& other) const;
 
  private:
-  void find_near(const Vec3& point);
+  void find_near(const Vec3& point, std::uint32_t liquid);
   void find_densities();
 
   const Solids& solids_;

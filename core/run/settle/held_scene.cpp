@@ -4,6 +4,7 @@
 #include "core/geometry/mesh_animation.h"
 #include "core/rigid/inertia.h"
 #include "core/rigid/keyframes.h"
+#include "core/scene/liquids.h"
 #include "core/scene/pin_goals.h"
 
 namespace kiln {
@@ -120,7 +121,9 @@ SceneDescription held_at_start(SceneDescription scene, bool sleep_enabled) {
   for (Material& material : scene.materials) material.surface.patch.grips_wedges = false;
   for (MaterialPair& pair : scene.material_pairs) pair.surface.patch.grips_wedges = false;
   scene.particles.reset();
-  scene.liquids.reset();
+  if (scene.liquids)
+    scene.liquids =
+        std::make_shared<const LiquidScene>(LiquidScene{scene.liquids->spacing, scene.liquids->liquids, true});
   if (scene.deformables)
     scene.deformables = std::make_shared<const DeformableScene>(with_pins_held(*scene.deformables));
   for (BodyDescription& body : scene.bodies) {

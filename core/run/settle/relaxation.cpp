@@ -18,8 +18,8 @@ constexpr double kLongestSwing = 1;  // s
 // those that have gone by, so that what only needs time to come to rest is given it.
 constexpr double kFirstFreeSwing = 3, kFreeSwingGrowth = 0.15;
 
-bool has_awake_deformables(const Run& run) {
-  return std::ranges::any_of(run.subsystems().members(), [](const Subsystem* one) { return one->sample().awake > 0; });
+bool has_awake_subsystems(const Run& run) {
+  return std::ranges::any_of(run.subsystems().members(), &Subsystem::is_awake);
 }
 
 double spin_measure(const Run& run) {
@@ -52,16 +52,16 @@ void run_to_peak(Run& run, double (*measure)(const Run&), double until) {
 
 }  // namespace
 
-std::vector<StoredDeformable> stored_deformables(const Run& run) {
+StoredState stored_subsystems(const Run& run) {
   StoredState state;
   for (const Subsystem* subsystem : run.subsystems().members()) subsystem->store(state);
-  return std::move(state.deformables);
+  return state;
 }
 
 Settling::Settling(const Model& model, const RunOptions& options)
     : model_(model),
       options_(options),
-      state_{{}, options.start.contacts, options.start.joints, options.start.deformables} {
+      state_{{}, options.start.contacts, options.start.joints, options.start.deformables, options.start.liquids} {
   places_.resize(model.scene.bodies.size(), kNone);
   for (BodyId id = 0; id < places_.size(); ++id) {
     const BodyDescription& body = model.scene.bodies[id];
@@ -133,7 +133,7 @@ bool Settling::run_once(const Vec3& gravity, double seconds) {
   StayWatch trembling(model_.accuracy.overlap_limit), swaying(kSway);
   bool only_trembles = false, only_sways = false, swings = false;
   std::vector<BodyId> stuck;
-  const auto is_awake = [&] { return !run.state().awake.empty() || has_awake_deformables(run); };
+  const auto is_awake = [&] { return !run.state().awake.empty() || has_awake_subsystems(run); };
   for (double next_look = kSecondsBetweenLooks; is_awake() && run.state().time < seconds - model_.instant() &&
                                                 stuck.empty() && !only_trembles && !only_sways && !swings;) {
     run.step();
@@ -143,7 +143,7 @@ bool Settling::run_once(const Vec3& gravity, double seconds) {
     stuck = overlaps.look(run.model(), run.state());
     only_trembles = trembling.look(run.model(), run.state());
     only_sways = swaying.look(run.model(), run.state());
-    if (!has_awake_deformables(run)) continue;
+    if (!has_awake_subsystems(run)) continue;
     only_trembles = only_sways = false;
     swings =
         run.state().time >= kFirstFreeSwing + kFreeSwingGrowth * before && run.state().time + kLongestSwing < seconds;
@@ -151,7 +151,9 @@ bool Settling::run_once(const Vec3& gravity, double seconds) {
   const double latest = std::min(seconds, run.state().time + kLongestSwing);
   if (swings) run_to_peak(run, energy_of_travel, latest);
   if (only_sways && !only_trembles) run_to_peak(run, spin_measure, latest);
-  state_.deformables = stored_deformables(run);  // before the frame, which looks a step ahead
+  StoredState of_subsystems = stored_subsystems(run);  // before the frame, which looks a step ahead
+  state_.deformables = std::move(of_subsystems.deformables);
+  state_.liquids = std::move(of_subsystems.liquids);
   run.frame_at(now_of(run));
   take_result(run);
   // A body that hangs between two points swings for ever, so it is stopped and let go again.

@@ -45,7 +45,7 @@ class Settling {
 };
 
 // As the run has them now.
-std::vector<StoredDeformable> stored_deformables(const Run& run);
+StoredState stored_subsystems(const Run& run);
 
 // The farthest that a point of the body lies from where it was, or a little more. The poses are of its principal frame.
 inline double distance_between(const Model& model, BodyId body, const Pose& from, const Pose& to) {

@@ -8,6 +8,7 @@
 #include "core/run/settle/relaxation.h"
 #include "core/run/settle/static_checks.h"
 #include "core/scene/deformables.h"
+#include "core/scene/liquids.h"
 
 namespace kiln {
 namespace {
@@ -22,7 +23,8 @@ constexpr double kUnmoved = 0.25;      // a move, as a share of the overlap that
 
 bool is_at_rest(const StoredState& state) {
   return std::ranges::all_of(state.bodies, [](const StoredBody& body) { return body.asleep || !body.present; }) &&
-         std::ranges::all_of(state.deformables, &StoredDeformable::asleep);
+         std::ranges::all_of(state.deformables, &StoredDeformable::asleep) &&
+         std::ranges::all_of(state.liquids, &StoredLiquid::asleep);
 }
 
 void wake_what_changed(Settling& settling, const SettleSettings& settings, const History& history) {
@@ -129,10 +131,16 @@ void list_by_body(const Model& model, const SettleSettings& settings, const std:
     if (distance > far) settled.moved_far.push_back({id, distance});
     if (unstable.contains(id)) settled.unstable.push_back(id);
   }
+  const auto fastest = [](const auto& stored) {
+    double speed = 0;
+    for (const Vec3& velocity : stored.velocities) speed = std::max(speed, length(velocity));
+    return speed;
+  };
   for (const StoredDeformable& stored : settled.state.deformables) {
-    double fastest = 0;
-    for (const Vec3& velocity : stored.velocities) fastest = std::max(fastest, length(velocity));
-    if (!stored.asleep) settled.restless.push_back({kNone, fastest, stored.item});
+    if (!stored.asleep) settled.restless.push_back({.speed = fastest(stored), .deformable = stored.item});
+  }
+  for (const StoredLiquid& stored : settled.state.liquids) {
+    if (!stored.asleep) settled.restless.push_back({.speed = fastest(stored), .liquid = stored.item});
   }
   std::ranges::stable_sort(settled.restless, std::greater(), &RestlessBody::speed);
   std::ranges::stable_sort(settled.moved_far, std::greater(), &MovedBody::distance);
@@ -187,6 +195,7 @@ Settled settle_held(const SceneDescription& held, const RunOptions& options, con
 }  // namespace
 
 const std::string& name_of(const RestlessBody& restless, const SceneDescription& scene) {
+  if (restless.liquid != kNone) return scene.liquids->liquids[restless.liquid].name;
   return restless.body != kNone ? scene.bodies[restless.body].name : scene.deformables->items[restless.deformable].name;
 }
 
@@ -215,10 +224,10 @@ Drift measure_drift(const SceneDescription& scene, const RunOptions& options, co
   run_with_threads(options.threads, [&] {
     Run run(ordered.scene(), proof, kProofSeconds);
     const std::vector<BodyState> start = run.state().bodies;
-    const std::vector<StoredDeformable> first_forms = stored_deformables(run);
+    const std::vector<StoredDeformable> first_forms = stored_subsystems(run).deformables;
     while (run.state().time < kProofSeconds) {
       run.step();
-      note_deformable_drift(first_forms, stored_deformables(run), drift);
+      if (!first_forms.empty()) note_deformable_drift(first_forms, stored_subsystems(run).deformables, drift);
       for (const BodyId body : run.state().awake) {
         const double distance =
             distance_between(run.model(), body, start[body].motion.pose, run.state().bodies[body].motion.pose);

@@ -8,8 +8,8 @@ namespace kiln {
 
 struct RestlessBody {
   BodyId body = kNone;
-  double speed = 0;                  // of its fastest point
-  std::uint32_t deformable = kNone;  // if it is no body
+  double speed = 0;                                  // of its fastest point
+  std::uint32_t deformable = kNone, liquid = kNone;  // if it is no body
 };
 
 const std::string& name_of(const RestlessBody& restless, const SceneDescription& scene);

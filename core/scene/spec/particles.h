@@ -6,15 +6,15 @@
 
 namespace kiln {
 
-KILN_WORDS(ParticleSource, "point", "volume", "surface", "impacts", "breaks")
+KILN_WORDS(ParticleSource, "point", "volume", "surface", "impacts", "breaks", "liquid")
 KILN_WORDS(ParticleContact, "bounce", "stick", "vanish")
 
 }  // namespace kiln
 
 namespace kiln::spec {
 
-enum class ParticlePreset : std::uint8_t { kPlain, kSparks, kDust, kSmoke, kFire };
-KILN_WORDS(ParticlePreset, "plain", "sparks", "dust", "smoke", "fire")
+enum class ParticlePreset : std::uint8_t { kPlain, kSparks, kDust, kSmoke, kFire, kFoam };
+KILN_WORDS(ParticlePreset, "plain", "sparks", "dust", "smoke", "fire", "foam")
 
 inline constexpr Otherwise kByType{"by `type`"};
 inline constexpr Written kDrawn{"a number, or [least, most]"};
@@ -24,8 +24,9 @@ inline constexpr Range kKelvinRange{0, 1e6, true};
 
 struct Emitter {
   KILN_KEY_GROUP("Particle emitter", "Where, when and how fast particles are born.");
-  KILN_KEY(ParticleSource, from, Otherwise{"`point`; `volume` with a `shape`"},
-           "At `position`, in or on `shape`, where bodies strike each other, or where glue or a joint breaks");
+  KILN_KEY(ParticleSource, from, Otherwise{"`point`; `volume` with a `shape`; `liquid` for foam"},
+           "At `position`, in or on `shape`, where bodies strike each other, where glue or a joint breaks, or where a "
+           "liquid churns");
   Placement placement;
   KILN_KEY(ShapeRef, shape, Otherwise{"the carrier's"}, "Of a volume or a surface. Any but a plane");
   KILN_KEY(Name, carried_by, "A body that carries the emitter. Nothing is born while it is absent");
@@ -33,7 +34,8 @@ struct Emitter {
            "The standard deviation of a random offset, along the emitter's axes");
   KILN_KEY(Names, bodies, Otherwise{"all"}, "An impact or a break counts if either of its bodies is among these");
   KILN_KEY(double, min_speed, kNonNegative, kSpeed, Otherwise{"1 m/s"}, "The slowest impact that counts");
-  KILN_KEY(double, rate, Range{0, 1e8}, kPerSecond, Otherwise{"by `type`; 0 with a `count`"}, "Births, evenly spaced");
+  KILN_KEY(double, rate, Range{0, 1e8}, kPerSecond, Otherwise{"by `type`; 0 with a `count`"},
+           "Births, evenly spaced. From a liquid, for each of its particles that churns");
   KILN_KEY(Int, count, Range{0, kMostParticles}, Otherwise{"0; by `type` at events"},
            "Births in one burst at `start`, or at each event");
   Interval interval;

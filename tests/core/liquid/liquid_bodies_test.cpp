@@ -49,7 +49,33 @@ TEST(LiquidBuoyancy, ACrateOnADeepBedRisesOnlyIfItIsLighterThanTheLiquid) {
     return scene.bake().last("crate").pose.position.y - 0.075;
   };
   EXPECT_GT(rise(800), 0.15);
+  EXPECT_GT(rise(920), 0.03);
+  EXPECT_LT(rise(1080), 0.001);
   EXPECT_LT(rise(1300), 0.001);
+}
+
+// The cup and the stool have walls and legs that are thinner than the spacing, so their volumes are not resolved.
+TEST(LiquidBuoyancy, ABodyOfAnyShapeSinksOrRisesIfItsDensityDiffersByAFewHundredths) {
+  constexpr double kRadius = 0.06, kStart = 0.25;
+  for (const Specimen& specimen : specimens(kRadius)) {
+    if (specimen.name == "cup" || specimen.name == "stool") continue;
+    for (const double sign : {-1.0, 1.0}) {
+      LiquidTest scene(0.8, 0.025);
+      scene.materials[0].density = 1000 - sign * 70;
+      scene.add_full_tank({0.25, 0.5, 0.25});
+      scene.add("body", specimen.shape, {0.125, kStart, 0.125}, about_axis_degrees(normalized(Vec3{1, 2, 3}), 25));
+      EXPECT_GT(sign * (scene.bake().last("body").pose.position.y - kStart), 0.03) << specimen.name << sign;
+    }
+  }
+}
+
+TEST(LiquidBuoyancy, ARubberBallComesToRestOnTheBed) {
+  LiquidTest scene(3, 0.025, 600);
+  scene.materials[0].density = 1100;
+  scene.add_full_tank({0.3, 0.4, 0.3});
+  scene.add("ball", Sphere{0.06}, {0.15, 0.26, 0.15});
+  const std::vector<BodySample> track = scene.bake().track("ball");
+  for (std::size_t f = 40; f < track.size(); ++f) ASSERT_NEAR(track[f].pose.position.y, 0.06, 0.003) << f;
 }
 
 TEST(LiquidBuoyancy, ABoatOfSheetsWithNoThicknessFloatsDry) {

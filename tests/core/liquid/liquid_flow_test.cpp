@@ -5,29 +5,68 @@ namespace kiln::testing {
 namespace {
 
 // The tank is wider than its particles' lattice, so they must first find a disorderly rest.
-TEST(LiquidAtRest, KeepsItsDensityHasHydrostaticPressureAndStaysCalm) {
+TEST(LiquidAtRest, KeepsItsVolumeHasHydrostaticPressureAndStaysCalm) {
   constexpr double kSpacing = 0.025, kLevel = 0.4 * 0.2 / 0.21, kSettled = 1.5;
   LiquidTest scene(3, kSpacing);
   scene.add_full_tank({0.21, 0.4, 0.2});
-  double compression = 0, density_error = 0, pressure_error = 0;
+  double fill_error = 0, density_error = 0, pressure_error = 0;
   scene.probe([&](const SampleTime& when, const liquid::Fields& fields) {
     if (when.simulation_time < kSettled) return;
-    compression = std::max(compression, fields.mean_compression());
     for (const double height : {0.05, 0.1, 0.15, 0.2, 0.25}) {
       const liquid::FieldSample mean = mean_over_level(fields, {0.05, height, 0.05}, {0.16, height, 0.15});
+      fill_error = std::max(fill_error, std::abs(mean.fill - 1));
       density_error = std::max(density_error, std::abs(mean.density / 1000 - 1));
       pressure_error = std::max(pressure_error, std::abs(mean.pressure / (1000 * kGravity * (kLevel - height)) - 1));
     }
   });
-  EXPECT_LT(compression, 0.001);
+  EXPECT_LT(fill_error, 0.02);
   EXPECT_LT(density_error, 0.001);
-  EXPECT_LT(pressure_error, 0.05);
+  EXPECT_LT(pressure_error, 0.03);
 
   const Baked baked = scene.bake();
   const ParticleSample& last = last_liquid(baked);
   EXPECT_LT(root_mean_square(last.velocities), 0.005 * std::sqrt(kGravity * kLevel));
-  EXPECT_NEAR(2 * average_of(last.positions).y, kLevel, kSpacing / 4);
+  EXPECT_NEAR(2 * average_of(last.positions).y, kLevel, kSpacing / 8);
   EXPECT_TRUE(baked.report.warnings.empty());
+}
+
+TEST(LiquidAtRest, HasItsLevelAgainAfterASplash) {
+  LiquidTest scene(6, 0.02);
+  scene.add_tank(0.5, 0.2);
+  scene.add_fixed("post", box_of(0.04, 2, 0.04), {0.3, 1, 0.1});
+  scene.fill({}, {0.2, 0.4, 0.2});
+  const Baked baked = scene.bake();
+  double height = 0;
+  for (const Frame& frame : std::span(baked.frames).last(25)) height += average_of(frame.particles[0].positions).y / 25;
+  EXPECT_NEAR(2 * height * (0.5 * 0.2 - square(0.04)) / 0.016, 1, 0.01);
+  for (std::size_t f = 0; f < baked.frames.size(); ++f) EXPECT_LT(baked.energy(f), 1.001 * baked.energy(0)) << f;
+  EXPECT_TRUE(baked.report.warnings.empty());
+}
+
+// Gravity leans over the tank, so its level surface starts as a wave, with omega^2 = g k tanh(k h).
+TEST(LiquidSlosh, HasTheWavesPeriodAndLasts) {
+  constexpr double kLength = 1, kDepth = 0.4, kLean = 0.08;
+  for (const double step_rate : {120.0, 600.0}) {
+    LiquidTest scene(2.8, 0.04, step_rate);
+    scene.timing.fps = {100, 1};
+    scene.gravity.x = kLean * kGravity;
+    scene.add_full_tank({kLength, kDepth, 0.24});
+    const Baked baked = scene.bake();
+    std::vector<double> offsets, passes, extremes{0};
+    for (const Frame& frame : baked.frames)
+      offsets.push_back(average_of(frame.particles[0].positions).x - kLength / 2 - kLean / (12 * kDepth));
+    for (std::size_t f = 1; f < offsets.size(); ++f) {
+      if (offsets[f] * offsets[f - 1] < 0) {
+        passes.push_back(baked.time(f) - 0.01 * offsets[f] / (offsets[f] - offsets[f - 1]));
+        extremes.push_back(0);
+      }
+      extremes.back() = std::max(extremes.back(), std::abs(offsets[f]));
+    }
+    ASSERT_EQ(passes.size(), 5U);
+    const double period = 2 * kPi / std::sqrt(kGravity * kPi / kLength * std::tanh(kPi * kDepth / kLength));
+    EXPECT_NEAR(passes[4] - passes[2], period, 0.02 * period) << step_rate;
+    EXPECT_NEAR((extremes[3] + extremes[4]) / (extremes[1] + extremes[2]), 0.99, 0.06) << step_rate;
+  }
 }
 
 // J. C. Martin and W. J. Moyce, "An experimental study of the collapse of liquid columns on a rigid horizontal plane",
@@ -54,6 +93,27 @@ TEST(LiquidDamBreak, HasTheFrontThatMartinAndMoyceMeasured) {
     EXPECT_NEAR((1 - share) * front_in(before) + share * front_in(before + 1), front, 0.15 * front) << time;
   }
   EXPECT_TRUE(baked.report.warnings.empty());
+}
+
+// K. M. T. Kleefsman and others, "A Volume-of-Fluid based simulation method for wave impact problems", J. Comput. Phys.
+// 206 (2005): the gauges P1 and P3 on the face of a box. The figures are as PySPH read them off its plots.
+TEST(LiquidDamBreak, HasThePressuresThatKleefsmanMeasured) {
+  LiquidTest scene(0.75, 0.03, 600);
+  scene.timing.fps = {100, 1};
+  scene.add_tank(3.22, 1);
+  scene.add_fixed("box", box_of(0.161, 0.161, 0.403), {2.476, 0.0805, 0.5});
+  scene.fill({}, {1.228, 0.55, 1});
+  std::vector<double> low, high;
+  scene.probe([&](const SampleTime& /*when*/, const liquid::Fields& fields) {
+    low.push_back(fields.at({2.3955, 0.021, 0.475}).pressure);
+    high.push_back(fields.at({2.3955, 0.101, 0.475}).pressure);
+  });
+  EXPECT_NEAR(std::ranges::max(low), 10'900, 0.2 * 10'900);
+  for (const auto& [frame, pressure] : {std::pair{55, 5'830.0}, {65, 4'190.0}, {75, 3'700.0}})
+    EXPECT_NEAR(low[frame], pressure, 0.2 * pressure) << frame;
+  // The upper gauge reads low, as the manual's benchmarks say: by a third at its peak of 6.6 kPa, and less after that.
+  for (const auto& [frame, pressure] : {std::pair{60, 4'190.0}, {67, 3'690.0}, {75, 3'730.0}})
+    EXPECT_NEAR(high[frame], pressure, 0.25 * pressure) << frame;
 }
 
 // Between plates that are h apart, the middle falls at g h^2 / 8 nu.
@@ -88,6 +148,18 @@ TEST(LiquidTension, RoundsACubeIntoABall) {
   ASSERT_FALSE(last_liquid(baked).surface.vertices.empty());
   for (const Vec3& vertex : last_liquid(baked).surface.vertices)
     ASSERT_NEAR(length(vertex), kEdge * std::cbrt(3 / (4 * kPi)), kSpacing / 2);
+}
+
+TEST(LiquidTension, GivesADropLaplacesPressure) {
+  constexpr double kRadius = 0.006, kTension = 0.05;
+  LiquidTest scene(0.16, 0.001);
+  scene.gravity = {};
+  scene.water().surface_tension = kTension;
+  scene.water().viscosity = 0.05;
+  scene.water().fills.push_back({shape_of(Sphere{kRadius})});
+  double pressure = 0;
+  scene.probe([&](const SampleTime& /*when*/, const liquid::Fields& fields) { pressure = fields.at({}).pressure; });
+  EXPECT_NEAR(pressure * kRadius / (2 * kTension), 1, 0.08);
 }
 
 // Rayleigh's slowest mode has an angular frequency of sqrt(8 sigma / rho R^3).
@@ -135,6 +207,25 @@ TEST(LiquidInflow, PoursItsAreaTimesItsSpeedAndDrainsAtTheKillBounds) {
   EXPECT_NEAR(average_of(jet.positions).x, 2 * 0.2, 0.005);
   EXPECT_NEAR(average_of(jet.velocities).y, -kGravity * 0.2, 0.05);
   EXPECT_TRUE(last_liquid(baked).ids.empty());
+}
+
+// Its area times its speed is constant.
+TEST(LiquidInflow, AStreamStaysWholeAndNarrowsAsItFalls) {
+  constexpr double kRadius = 0.06, kSpacing = 0.015;
+  LiquidTest scene(0.48, kSpacing);
+  scene.water().inflows.push_back({{}, {0, -1, 0}, kUnitX, 2 * kRadius, 2 * kRadius, /*round=*/true});
+  std::vector<Vec3> points = last_liquid(scene.bake()).positions;
+  for (const double depth : {0.3, 0.6, 0.9}) {
+    double squares = 0, count = 0;
+    for (const Vec3& point : points) {
+      if (std::abs(point.y + depth) > 0.1) continue;
+      squares += square(point.x) + square(point.z);
+      ++count;
+    }
+    EXPECT_NEAR(std::sqrt(2 * squares / count) / kRadius * std::pow(1 + 2 * kGravity * depth, 0.25), 1, 0.1) << depth;
+  }
+  std::ranges::sort(points, {}, &Vec3::y);
+  for (std::size_t i = 50; i < points.size(); ++i) ASSERT_LT(points[i].y - points[i - 1].y, kSpacing) << points[i].y;
 }
 
 TEST(LiquidFields, AreFullWithinHalfFullAtTheSurfaceAndEmptyBeyond) {

@@ -24,6 +24,51 @@ TEST(LiquidSurface, OfABlockIsClosedFlatAndHoldsItsVolume) {
   }
 }
 
+TEST(LiquidSurface, HoldsItsVolumeThroughASplashAndStaysInTheTank) {
+  LiquidTest scene(1.2, 0.02);
+  scene.water().has_surface = true;
+  scene.add_tank(0.5, 0.2);
+  scene.fill({}, {0.2, 0.4, 0.2});
+  const Baked baked = scene.bake();
+  for (const Frame& frame : std::span(baked.frames).subspan(1)) {
+    const TriangleMesh& mesh = frame.particles[0].surface;
+    EXPECT_NEAR(volume_within(mesh) / 0.016, 1, 0.025) << frame.when.frame;
+    EXPECT_GT(bounds_of(mesh.vertices).low.y, -0.002) << frame.when.frame;
+  }
+}
+
+// The particles are as rough as those of a calm pool, and move a little between the two meshes.
+TEST(LiquidSurface, OfDisorderedParticlesIsSmoothAndSteady) {
+  const auto heights = [](const Vec3& move) {
+    RandomStream random(3, 0);
+    std::vector<Vec3> points;
+    for (int k = 0; k < 30 * 30 * 6; ++k) {
+      const Vec3 site{static_cast<double>(k % 30), static_cast<double>(k / 900), static_cast<double>(k / 30 % 30)};
+      points.push_back(site + any_point(random) * 0.12 + move);
+    }
+    Aabb top;
+    for (const Vec3& vertex : liquid::surface_of(points, 1).vertices) {
+      if (vertex.y > 4 && std::abs(vertex.x - 15) < 8 && std::abs(vertex.z - 15) < 8) top = merged(top, vertex - move);
+    }
+    return top;
+  };
+  const Aabb first = heights({}), second = heights({0.3, 0.37, 0.1});
+  EXPECT_LT(first.size().y, 0.1);
+  EXPECT_NEAR(first.centre().y, 5.5, 0.1);
+  EXPECT_NEAR(second.centre().y, first.centre().y, 0.03);
+}
+
+TEST(LiquidSurface, KeepsASheetThatIsStretchedThin) {
+  std::vector<Vec3> sheet;
+  for (int x = 0; x < 20; ++x) {
+    for (int z = 0; z < 20; ++z) sheet.push_back({1.3 * x, 0.011 * x, 1.3 * z});
+  }
+  const TriangleMesh mesh = liquid::surface_of(sheet, 1);
+  EXPECT_TRUE(is_closed(mesh));
+  EXPECT_EQ(mesh.triangles.size(), 2 * mesh.vertices.size() - 4) << "one piece with no holes";
+  EXPECT_NEAR(volume_within(mesh), 400, 10);
+}
+
 TEST(LiquidSurface, ShowsALoneDropAtAboutItsSize) {
   RandomStream random(1, 0);
   for (int trial = 0; trial < 20; ++trial) {

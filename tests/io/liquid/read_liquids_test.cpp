@@ -1,8 +1,6 @@
-#include "core/run/bake.h"
 #include "core/scene/liquids.h"
-#include "io/json/json_document.h"
-#include "io/scene/read_scene.h"
 #include "io/scene/scene_hasher.h"
+#include "tests/io/liquid/liquid_shots.h"
 #include "tests/support/input_errors.h"
 
 namespace kiln {
@@ -17,16 +15,6 @@ SceneDescription scene_with_liquid(const std::string& keys, const std::string& m
                         "scene.json");
   return read_scene(document).scene;
 }
-
-struct LiquidFrames : FrameSink {
-  std::vector<Frame> frames;
-  Report report;
-
-  explicit LiquidFrames(const SceneDescription& scene) { report = bake(scene, {.threads = 1}, *this); }
-  void begin(const Shot& /*shot*/) override {}
-  void add(const Frame& frame) override { frames.push_back(frame); }
-  void finish() override {}
-};
 
 TEST(ReadLiquids, ASyrupSpreadsTheSameInCentimetres) {
   const std::string time = R"("time": {"fps": 10, "duration": 0.2}, )";
@@ -68,7 +56,11 @@ TEST(ReadLiquids, MistakesAreRefusedWithTheirFix) {
       {R"("fills": [{"min": [0, 0, 0]}])", "liquids[0].fills[0]: a fill is a box, with min and max, or a shape"},
       {R"("fills": [{"min": [0, 0, 0], "max": [1, -1, 1]}])", "max must be above min"},
       {R"("fills": [{"min": [0, 0, 0], "max": [1, 0.01, 1]}])", "enlarge it, or narrow the spacing"},
-      {R"("fills": [{"min": [0, 0, 0], "max": [100, 100, 100]}])", "the limit is 20000000; widen the spacing"},
+      {R"("fills": [{"min": [0, 0, 0], "max": [100, 100, 100]}])", "the limit is 20000000; widen the spacing to 0.37"},
+      {R"("inflows": [{"position": [0, 1, 0], "velocity": [100, 0, 0], "radius": 20}])", "widen the spacing to"},
+      {R"("cohesion": 100)", R"(give a "friction_angle" too)"},
+      {R"("friction_angle": 30, "surface_tension": 0.07)", R"(for wet sand, use "cohesion")"},
+      {R"("friction_angle": 90)", "liquids[0].friction_angle"},
       {R"("fills": [{"shape": {"type": "plane"}}])", "encloses no volume"},
       {R"("inflows": [{"position": [0, 1, 0], "velocity": [1, 0, 0]}])", "a radius or a size"},
       {R"("inflows": [{"position": [0, 1, 0], "velocity": [0, 0, 0], "radius": 1}])", "inflows[0].velocity"},
