@@ -14,6 +14,7 @@ SAMPLES = 24
 SKY = (0.55, 0.68, 0.88, 1)
 FLOOR = (0.10, 0.11, 0.13, 1)
 WATER = (0.02, 0.17, 0.38, 1)
+SAND = (0.62, 0.43, 0.19, 1)
 CABLE = (0.03, 0.03, 0.04, 1)
 PALETTE = ((0.69, 0.37, 0.10, 1), (0.08, 0.20, 0.41, 1), (0.58, 0.06, 0.04, 1), (0.70, 0.65, 0.55, 1))
 
@@ -24,6 +25,10 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("bake", help="a glTF file from kiln, or a .blend file")
     parser.add_argument("--frame", type=int, default=0)
     parser.add_argument("--liquid", help="a .ply file of a liquid's surface")
+    parser.add_argument("--look", choices=("blue", "clear", "sand"), default="blue", help="of that surface")
+    parser.add_argument("--foam", help="a .ply file of particles, which are drawn as white balls")
+    parser.add_argument("--foam-radius", type=float, default=0.003)
+    parser.add_argument("--glass", help="a body that is drawn as glass")
     parser.add_argument("--line", nargs=4, metavar=("X", "Y", "Z", "BODY"), help="draw a rope joint")
     parser.add_argument("--eye", nargs=3, type=float, required=True)
     parser.add_argument("--target", nargs=3, type=float, required=True)
@@ -72,11 +77,51 @@ def load_bake(path: str) -> None:
         item.hide_render |= item.type == "LIGHT" or item.name.split("/")[-1] in ("ground", "floor") or is_collider
 
 
-def add_liquid(path: str) -> None:
+def clear(colour: Sequence[float], index: float) -> Material:
+    """It casts no shadow, which stands in for the light that would be focused through it."""
+    material = paint(colour, 0.02)
+    nodes, links = material.node_tree.nodes, material.node_tree.links
+    surface = nodes["Principled BSDF"]
+    surface.inputs["Transmission"].default_value = 1
+    surface.inputs["IOR"].default_value = index
+    mix = nodes.new("ShaderNodeMixShader")
+    links.new(nodes.new("ShaderNodeLightPath").outputs["Is Shadow Ray"], mix.inputs[0])
+    links.new(surface.outputs[0], mix.inputs[1])
+    links.new(nodes.new("ShaderNodeBsdfTransparent").outputs[0], mix.inputs[2])
+    links.new(mix.outputs[0], nodes["Material Output"].inputs["Surface"])
+    return material
+
+
+def grainy(colour: Sequence[float]) -> Material:
+    material = paint(colour, 1)
+    nodes, links = material.node_tree.nodes, material.node_tree.links
+    noise, bump = nodes.new("ShaderNodeTexNoise"), nodes.new("ShaderNodeBump")
+    noise.inputs["Scale"].default_value = 350
+    bump.inputs["Distance"].default_value = 0.002
+    links.new(nodes.new("ShaderNodeNewGeometry").outputs["Position"], noise.inputs["Vector"])
+    links.new(noise.outputs["Fac"], bump.inputs["Height"])
+    links.new(bump.outputs["Normal"], nodes["Principled BSDF"].inputs["Normal"])
+    return material
+
+
+def add_ply(path: str) -> Object:
     bpy.ops.import_mesh.ply(filepath=path)
-    bpy.ops.object.shade_smooth()
     bpy.context.object.rotation_euler = (math.pi / 2, 0, 0)
-    bpy.context.object.data.materials.append(paint(WATER, 0.12))
+    return bpy.context.object
+
+
+def add_liquid(path: str, look: str) -> None:
+    looks = {"blue": paint(WATER, 0.12), "clear": clear((0.55, 0.8, 1, 1), 1.33), "sand": grainy(SAND)}
+    add_ply(path).data.materials.append(looks[look])
+    bpy.ops.object.shade_smooth()
+
+
+def add_foam(path: str, radius: float) -> None:
+    points = add_ply(path)
+    points.instance_type = "VERTS"
+    bpy.ops.mesh.primitive_ico_sphere_add(subdivisions=1, radius=radius)
+    bpy.context.object.data.materials.append(paint((0.9, 0.9, 0.9, 1), 0.4))
+    bpy.context.object.parent = points
 
 
 def add_cable(start: Vector, end: Vector) -> None:
@@ -101,7 +146,7 @@ def add_stage(towards_sun: Vector) -> None:
     add_aimed(sun, Vector(), -towards_sun)
 
 
-def render(path: str, size: Sequence[int]) -> None:
+def render(path: str, size: Sequence[int], bounces: int) -> None:
     scene = bpy.context.scene
     scene.render.engine = "CYCLES"
     scene.render.resolution_x, scene.render.resolution_y = size
@@ -110,8 +155,9 @@ def render(path: str, size: Sequence[int]) -> None:
     scene.view_settings.view_transform = "Standard"
     scene.cycles.seed = 1
     scene.cycles.samples = SAMPLES
-    scene.cycles.max_bounces = 2
+    scene.cycles.max_bounces = bounces
     scene.cycles.caustics_reflective = False
+    scene.cycles.caustics_refractive = False
     scene.cycles.use_denoising = False  # Debian's Blender has no denoiser
     bpy.ops.render.render(write_still=True)
 
@@ -122,16 +168,21 @@ def main() -> None:
     scene = bpy.context.scene
     scene.frame_set(options.frame)
     if options.liquid:
-        add_liquid(options.liquid)
+        add_liquid(options.liquid, options.look)
+    if options.foam:
+        add_foam(options.foam, options.foam_radius)
+    if options.glass:
+        scene.objects[options.glass].data.materials[0] = clear((1, 1, 1, 1), 1.1)
     if options.line:
         *anchor, body = options.line
         add_cable(z_up([float(each) for each in anchor]), scene.objects[body].matrix_world.translation)
     add_stage(z_up(options.sun))
     camera = bpy.data.cameras.new("camera")
     camera.lens = options.lens
+    camera.clip_start = 0.01
     camera.clip_end = 5000
     scene.camera = add_aimed(camera, z_up(options.eye), z_up(options.target) - z_up(options.eye))
-    render(options.picture, options.size)
+    render(options.picture, options.size, 10 if options.glass or options.look == "clear" else 2)
 
 
 main()
