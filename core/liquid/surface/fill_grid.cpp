@@ -47,7 +47,7 @@ FillGrid::Footprint FillGrid::footprint_of(const Vec3& position) const {
   Footprint footprint;
   for (int axis = 0; axis < 3; ++axis) {
     const double place = std::min(position[axis] * (1 / node_spacing_) - first_node_[axis], kFarthest);
-    const auto low = static_cast<CellKey>(place + 0.5) - kFootprint / 2, home = (low - 1) / kBlock;
+    const auto low = static_cast<CellKey>(std::floor(place + 0.5)) - kFootprint / 2, home = (low - 1) / kBlock;
     footprint.home += home * kCellStrides[axis];
     footprint.first[axis] = static_cast<int>(low - home * kBlock);
     footprint.offset[axis] = static_cast<double>(low) - place;

@@ -43,7 +43,8 @@ TEST(LiquidSurface, OfDisorderedParticlesIsSmoothAndSteady) {
     RandomStream random(3, 0);
     std::vector<Vec3> points;
     for (int k = 0; k < 30 * 30 * 6; ++k) {
-      const Vec3 site{static_cast<double>(k % 30), static_cast<double>(k / 900), static_cast<double>(k / 30 % 30)};
+      const int layer = k / 900;
+      const Vec3 site{static_cast<double>(k % 30), static_cast<double>(layer), static_cast<double>(k / 30 % 30)};
       points.push_back(site + any_point(random) * 0.12 + move);
     }
     Aabb top;
