@@ -2,9 +2,9 @@
 //
 // Cloth is far lighter than the liquid on it, and could not be stepped under a load that is a step old. So each point
 // takes the layer of liquid that touches it into its own step, as a drag toward the velocity that the kick gave both.
-// What that drag passes to the point is taken from the layer at the next kick, so momentum is kept. This is the
-// explicit Robin-Neumann scheme of Fernandez, Mullaert and Vidrascu 2013, "Explicit Robin-Neumann schemes for the
-// coupling of incompressible fluids with thin-walled structures".
+// What that drag passes to the point is taken from the layer at the next kick, so momentum is kept, but for the few
+// steps in which the drag outlasts a layer that has left. The scheme is that of Fernandez, Mullaert and Vidrascu 2013,
+// "Explicit Robin-Neumann schemes for the coupling of incompressible fluids with thin-walled structures".
 #pragma once
 
 #include "core/liquid/boundary/solids.h"
