@@ -15,6 +15,7 @@ class Inflow {
   // Whether it has particles at any time between the two.
   bool runs_during(double from, double to) const { return description_.start - lead() < to && from < description_.end; }
   double speed() const { return length(description_.velocity); }
+  double lead() const { return 2 * spacing_ / speed(); }  // s from the making of a particle to the opening
   const Aabb& bounds() const { return bounds_; }
 
   // The particles that are to be made by `time`, less those that were by `last_time`. They have no ids.
@@ -26,8 +27,6 @@ class Inflow {
   }
 
  private:
-  double lead() const { return 2 * spacing_ / speed(); }
-
   const LiquidInflow& description_;
   double spacing_;
   std::uint32_t liquid_;

@@ -31,7 +31,8 @@ ResponseRules rules_of(const SceneDescription& scene, const ParticleSystemDescri
   return rules;
 }
 
-// Whether a force that is given in newtons names the system.
+}  // namespace
+
 bool is_aimed_at_by_newtons(const SceneDescription& scene, const std::string& name) {
   const auto is_in_newtons = []<class Kind>(const Kind& effect) {
     if constexpr (requires { effect.per_mass; }) return !effect.per_mass;
@@ -41,8 +42,6 @@ bool is_aimed_at_by_newtons(const SceneDescription& scene, const std::string& na
     return std::visit(is_in_newtons, force.effect) && std::ranges::count(force.objects, name) > 0;
   });
 }
-
-}  // namespace
 
 // The bodies that particles are stuck to. Particles on one that has vanished are set free.
 class ParticleSystem::Hosts {

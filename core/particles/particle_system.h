@@ -51,4 +51,7 @@ class ParticleSystem {
   std::vector<ParticleFlight> flights_;  // scratch, by particle
 };
 
+// Whether a force that is given in newtons names the system.
+bool is_aimed_at_by_newtons(const SceneDescription& scene, const std::string& name);
+
 }  // namespace kiln
