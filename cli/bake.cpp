@@ -24,10 +24,11 @@ void declare_bake(Command& command, BakeArguments& arguments) {
   add_threads_option(command, arguments.threads);
   add_frame_options(command, arguments.input);
   CheckpointOptions& checkpoint = arguments.checkpoint;
-  command.add_flag("--resume", "Continue from the checkpoint, if there is one; the shot may be longer",
+  command.add_flag("--resume", "Go on from a checkpoint, if any; the shot may be longer, or edited after it",
                    checkpoint.resume);
   command.add_flag("--if-stale", "Do nothing if every output is already up to date", arguments.if_stale);
-  command.add({"--checkpoint"}, "FILE", "Keep the checkpoint here, also after the bake", store(checkpoint.file));
+  command.add({"--checkpoint"}, "FILE", "Keep checkpoints under this name, also after the bake",
+              store(checkpoint.file));
   add_checkpoint_interval_option(command, checkpoint.interval);
   Option& never = command.add_flag("--no-checkpoint", "Save no checkpoint, even if interrupted", checkpoint.never_save);
   never.excludes = {"--checkpoint", "--checkpoint-every"};

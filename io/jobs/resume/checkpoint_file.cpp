@@ -16,6 +16,13 @@ void checkpoint_fields(auto& io, auto& checkpoint) {
   io.value("samples", checkpoint.samples);
   io.value("simulated_seconds", checkpoint.simulated_seconds);
   io.choice("finished", checkpoint.finished, true);
+  io.rare_list("timeline", checkpoint.timeline, [&](auto& track) {
+    io.values("timeline.subject", track.subject);
+    io.list("timeline.influences", track.influences, [&](auto& influence) {
+      io.value("timeline.from", influence.from);
+      io.value("timeline.digest", influence.digest);
+    });
+  });
 }
 
 std::string run_after(Chunk chunk, ChunkReader& chunks) {
@@ -71,6 +78,14 @@ Checkpoint read_checkpoint(const std::filesystem::path& path, bool with_run) {
   } catch (const CacheDamage& damage) {
     throw InputError(path.string() + ": the checkpoint is damaged or truncated: " + damage.what() + "; " +
                      std::string(kCheckpointFormat.remedy));
+  }
+}
+
+std::optional<Checkpoint> head_of_checkpoint(const std::filesystem::path& path) {
+  try {
+    return read_checkpoint(path, /*with_run=*/false);
+  } catch (const InputError&) {
+    return std::nullopt;
   }
 }
 

@@ -4,6 +4,7 @@
 #include "core/frame/fingerprint.h"
 #include "core/run/saved_run.h"
 #include "io/cache/chunks.h"
+#include "io/scene/timeline.h"
 
 namespace kiln {
 
@@ -22,6 +23,7 @@ struct Checkpoint {
   bool finished = false;
   std::string run;                      // from Pause::save
   std::string engine{engine_digest()};  // of the program that saved the run
+  SceneTimeline timeline;               // of its whole scene
 };
 
 void write_checkpoint(AtomicFile& file, const Checkpoint& checkpoint);
@@ -30,5 +32,8 @@ void write_checkpoint(AtomicFile& file, const Checkpoint& checkpoint, const std:
 
 // Throws InputError if the file is damaged or of another kind. Without `with_run`, only its start is read.
 Checkpoint read_checkpoint(const std::filesystem::path& path, bool with_run = true);
+
+// Without its run. Nothing if the file is missing, damaged or of another kind.
+std::optional<Checkpoint> head_of_checkpoint(const std::filesystem::path& path);
 
 }  // namespace kiln

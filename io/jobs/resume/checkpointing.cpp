@@ -29,14 +29,6 @@ std::filesystem::path usual_checkpoint_path(const OutputFiles& files) {
   return first;
 }
 
-std::optional<Checkpoint> head_of_checkpoint(const std::filesystem::path& path) {
-  try {
-    return read_checkpoint(path, /*with_run=*/false);
-  } catch (const InputError&) {
-    return std::nullopt;
-  }
-}
-
 }  // namespace
 
 Checkpointing::Checkpointing(const BakeOptions& options, OutputFiles& files, Listener& listener)
@@ -51,6 +43,7 @@ Checkpointing::Checkpointing(const BakeOptions& options, OutputFiles& files, Lis
   if (path_.empty() && !options_.file) return;
   files.check_unclaimed(path_);
   files.check_unclaimed(frames_path_of(path_));
+  for (std::size_t slot = 0; slot < kEarlierCheckpoints; ++slot) files.check_unclaimed(earlier_path_of(path_, slot));
   if (!options_.file) return;
   remove_abandoned_parts(frames_path_of(path_));
   const AtomicFile can_be_written(path_);
@@ -59,22 +52,21 @@ Checkpointing::Checkpointing(const BakeOptions& options, OutputFiles& files, Lis
   }
 }
 
-std::optional<SavedBake> Checkpointing::load(const Fingerprint& fingerprint, const Timing& timing) const {
+std::optional<Resumption> Checkpointing::load(const SceneDescription& scene, const RunOptions& options) const {
   if (!is_there(path_)) {
     listener_.info("there is no checkpoint" + (path_.empty() ? "" : " at " + path_.string()) +
                    ", so the bake starts from the beginning");
     return std::nullopt;
   }
-  Checkpoint checkpoint = read_checkpoint(path_);
-  if (const std::string mismatch = checkpoint_mismatch(checkpoint, fingerprint, timing); !mismatch.empty()) {
-    const std::string refusal = "cannot resume from " + path_.string() + ": " + mismatch;
+  Resumption found = find_resumption(path_, caches_, scene, options);
+  if (!found.refusal.empty()) {
+    const std::string refusal = "cannot resume from " + path_.string() + ": " + found.refusal;
     if (!may_start_over_) throw InputError(refusal + "; " + std::string(kCheckpointFormat.remedy));
     listener_.info(refusal + "; the bake starts from the beginning");
     return std::nullopt;
   }
-  listener_.info("resuming from " + path_.string() + " at " + rounded_text(checkpoint.simulated_seconds, 6) +
-                 " s, with " + counted(checkpoint.samples, "frame") + " done");
-  return load_saved_bake(path_, std::move(checkpoint), caches_);
+  listener_.info(found.account);
+  return found;
 }
 
 void Checkpointing::note_earlier_checkpoint() const {
@@ -87,13 +79,15 @@ void Checkpointing::note_earlier_checkpoint() const {
 
 Report Checkpointing::bake(const SceneDescription& scene, RunOptions options, FrameSink& outputs) {
   outputs_ = &outputs;
-  const std::optional<SavedBake> saved = options_.resume ? load(options.fingerprint, scene.timing) : std::nullopt;
-  has_checkpoint_ = saved.has_value();
+  const std::optional<Resumption> resumed = options_.resume ? load(scene, options) : std::nullopt;
+  has_checkpoint_ = resumed.has_value();
   if (!path_.empty() && !options_.never_save) {
     if (!options_.resume) note_earlier_checkpoint();
-    try_writing([&] { writer_.emplace(path_, has_checkpoint_); });
+    try_writing([&] { writer_.emplace(path_, has_checkpoint_, [&] { return timeline_of(scene, options); }); });
+    history_.emplace(path_, resumed ? resumed->earlier : EarlierTimes{},
+                     sample_time(scene.timing, sample_count(scene.timing) - 1).simulation_time);
   }
-  options.resume = saved ? &*saved : nullptr;
+  options.resume = resumed ? &resumed->saved : nullptr;
   options.writes_beside = true;
   options.on_pause = [this](const Pause& now) { pause(now); };
   try {
@@ -131,9 +125,16 @@ void Checkpointing::try_writing(const std::function<void()>& write) {
   }
 }
 
+// Only a bake that names its checkpoint or was told to resume is likely to be resumed again.
+bool Checkpointing::is_for_history(const Pause& pause) const {
+  const bool keeps_history = options_.file || (options_.resume && has_checkpoint_);
+  return keeps_history && !pause.is_last && history_ && history_->wants(pause.simulated_seconds);
+}
+
 // A bake that never needed a checkpoint leaves none at its end either, as it is quickly done again.
 bool Checkpointing::is_due(const Pause& pause) const {
   if (pause.is_last && (has_checkpoint_ || options_.file)) return true;
+  if (is_for_history(pause)) return true;
   return options_.interval > 0 ? since_saved_.seconds() >= options_.interval : pause.samples > saved_samples_;
 }
 
@@ -151,6 +152,8 @@ void Checkpointing::pause(const Pause& pause) {
       saved_end_ = pause.is_last;
       saved_samples_ = pause.samples;
       since_saved_ = {};
+      if (history_) history_->prune();
+      if (history_ && is_for_history(pause)) history_->keep_latest(pause.simulated_seconds);
     });
     // A signal that came meanwhile is served by the same checkpoint.
     if (writer_ && PoliteInterruption::is_waiting()) {
@@ -166,7 +169,7 @@ void Checkpointing::tidy() const {
   if (saved_end_) {
     std::error_code ignored;
     if (!caches_.empty()) std::filesystem::remove(frames_path_of(path_), ignored);
-    listener_.info("kept " + path_.string() + ", from which --resume can lengthen the bake");
+    listener_.info("kept " + path_.string() + ", from which --resume can lengthen the bake or go on after an edit");
   } else if (const auto earlier = head_of_checkpoint(path_); earlier && earlier->finished && !has_checkpoint_) {
     remove_checkpoint(path_);  // of the outputs that were just replaced
   }

@@ -4,6 +4,7 @@
 
 #include "io/jobs/bake_job.h"
 #include "io/jobs/resume/checkpoint_store.h"
+#include "io/jobs/resume/resumption.h"
 #include "io/platform/interruption.h"
 
 namespace kiln {
@@ -21,9 +22,10 @@ class Checkpointing : private FrameSink {
   void tidy() const;
 
  private:
-  std::optional<SavedBake> load(const Fingerprint& fingerprint, const Timing& timing) const;
+  std::optional<Resumption> load(const SceneDescription& scene, const RunOptions& options) const;
   void note_earlier_checkpoint() const;
   void pause(const Pause& pause);
+  bool is_for_history(const Pause& pause) const;
   bool is_due(const Pause& pause) const;
   void try_writing(const std::function<void()>& write);
 
@@ -38,12 +40,13 @@ class Checkpointing : private FrameSink {
   std::vector<std::filesystem::path> caches_;  // among the outputs
   FrameSink* outputs_ = nullptr;
   std::optional<CheckpointWriter> writer_;
+  std::optional<CheckpointHistory> history_;  // whenever there is a writer
   std::atomic<bool> frames_have_failed_ = false;
   std::exception_ptr frames_failure_;
   std::optional<PoliteInterruption> polite_;
   Stopwatch since_saved_;
   std::int64_t saved_samples_ = 0;
-  bool has_checkpoint_ = false;  // the one at path_ is of this bake
+  bool has_checkpoint_ = false;  // the one at path_ is of this bake, or what it went on from
   bool saved_end_ = false;
 };
 
