@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(kiln VERSION 0.1.0 LANGUAGES C CXX)
 
 option(KILN_CORE_ONLY "Build only the engine, which needs no file or command-line libraries" OFF)
+option(KILN_PYTHON "Build the Python module" ON)
 option(KILN_TESTS "Build the tests" ON)
 option(KILN_UNITY "Compile each folder as one file, which is quicker from scratch" ON)
 option(KILN_PEERS "Add the target `peers`: drivers for Jolt and Bullet, to measure kiln against" OFF)

@@ -18,6 +18,8 @@ void declare_bake(Command& command, BakeArguments& arguments) {
   add_forces_option(command, arguments.outputs.forces);
   add_scene_options(command, arguments.input);
   add_state_option(command, arguments.input.state);
+  command.add({"--inputs"}, "LOG.json", "Play again what a program did to this scene, for as long as that lasted",
+              store(arguments.input.log));
   add_report_option(command, arguments.report);
   command.add({"--steering"}, "FILE", "Keep the search's answer for the targets here, and use it while it fits",
               store(arguments.steering));

@@ -22,7 +22,18 @@ if(NOT KILN_CORE_ONLY)
   kiln_add_tests(io kiln_io)
   kiln_add_tests(cli kiln_io)
   add_dependencies(cli_tests kiln)
+  kiln_add_tests(library kiln::kiln)
   add_test(NAME golden COMMAND kiln golden check ${PROJECT_SOURCE_DIR}/golden --threads 1)
+endif()
+
+if(TARGET kiln_python)
+  file(GLOB python_tests CONFIGURE_DEPENDS python/test_*.py)
+  foreach(file IN LISTS python_tests)
+    cmake_path(GET file STEM name)
+    add_test(NAME Python.${name} COMMAND ${KILN_PYTHON_PROGRAM} -B -m unittest ${name}
+             WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/python)
+    set_tests_properties(Python.${name} PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+  endforeach()
 endif()
 
 add_test(NAME Measuring COMMAND python3 -B -m unittest discover --start-directory ${CMAKE_CURRENT_SOURCE_DIR}/measuring)

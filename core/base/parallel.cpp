@@ -12,6 +12,8 @@
 #include <optional>
 #include <utility>
 
+#include "core/base/thread_team.h"
+
 #ifdef KILN_THREAD_SANITIZER
 #include <sanitizer/tsan_interface.h>
 #endif
@@ -133,13 +135,24 @@ SerialTime measure_serial_time(const std::function<void()>& work) {
 
 bool has_spare_threads() { return tbb::this_task_arena::max_concurrency() > 1; }
 
-void run_with_threads(int threads, const std::function<void()>& work) {
+struct ThreadTeam::Arena {
+  std::optional<tbb::global_control> limit;
+  tbb::task_arena tasks;
+};
+
+ThreadTeam::ThreadTeam(int threads) : arena_(std::make_unique<Arena>()) {
   if (threads <= 0) threads = tbb::this_task_arena::max_concurrency();
   // The least of all such limits holds, so there is one only where it has to be raised.
-  std::optional<tbb::global_control> limit;
-  if (threads > tbb::info::default_concurrency()) limit.emplace(tbb::global_control::max_allowed_parallelism, threads);
-  tbb::task_arena(threads).execute(work);
+  if (threads > tbb::info::default_concurrency())
+    arena_->limit.emplace(tbb::global_control::max_allowed_parallelism, threads);
+  arena_->tasks.initialize(threads);
 }
+
+ThreadTeam::~ThreadTeam() = default;
+
+void ThreadTeam::run(const std::function<void()>& work) { arena_->tasks.execute(work); }
+
+void run_with_threads(int threads, const std::function<void()>& work) { ThreadTeam(threads).run(work); }
 
 void fork_and_join(std::size_t count, const std::function<void(std::size_t)>& task) {
   if (shared_seconds != nullptr) return time_tasks(count, task);

@@ -5,7 +5,8 @@
 
 namespace kiln {
 
-BuiltScene build_scene(const spec::Scene& given, Assets& assets, std::optional<double> default_duration) {
+BuiltScene build_scene(const spec::Scene& given, Assets& assets, std::optional<double> default_duration,
+                       std::span<const std::string> groups) {
   if (!given.include.given() && !given.deformables.given() && !given.particles.given() && !given.liquids.given())
     given.bodies.require();
 
@@ -16,6 +17,7 @@ BuiltScene build_scene(const spec::Scene& given, Assets& assets, std::optional<d
 
   // Each stage may rely on the parts of the scene that those before it made.
   SceneTables tables(files, assets, context);
+  tables.groups.adopt(groups);
   const std::vector<PendingGlue> glue = build_bodies(files, tables, context);
   build_deformables(files, tables, context);
   build_particles(files, tables, context);
@@ -27,6 +29,7 @@ BuiltScene build_scene(const spec::Scene& given, Assets& assets, std::optional<d
   build_direction(given, context);
   build_outcomes(given, context);
   build_settle(*given.settings.settle, context);
+  context.groups = tables.groups.names();
   return std::move(static_cast<BuiltScene&>(context));
 }
 

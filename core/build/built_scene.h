@@ -24,6 +24,7 @@ struct BuiltScene {
   SettleSettings settle;
   std::vector<Target> targets;
   std::vector<WantedReplay> replays;
+  std::vector<std::string> groups;  // of collision, by bit
 };
 
 }  // namespace kiln

@@ -10,6 +10,10 @@ std::uint64_t CollisionGroups::add(std::string_view name, const spec::Origin& pl
   return std::uint64_t{1} << (names_.size() - 1);
 }
 
+void CollisionGroups::adopt(std::span<const std::string> names) {
+  if (!names.empty()) names_.assign(names.begin(), names.end());
+}
+
 void CollisionGroups::declare(const spec::CollisionFilter& filter) {
   for (const spec::Name& name : *filter.groups) {
     if (std::ranges::find(names_, name.text) == names_.end()) add(name.text, name.origin);

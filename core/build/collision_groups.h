@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <span>
 
 #include "core/scene/spec/common.h"
 
@@ -9,6 +10,10 @@ namespace kiln {
 // Gives each name of a collision group one bit.
 class CollisionGroups {
  public:
+  // Starts from those of an earlier scene, which must outlive this, so that each keeps its bit.
+  void adopt(std::span<const std::string> names);
+  std::vector<std::string> names() const { return {names_.begin(), names_.end()}; }  // by bit
+
   // Every object's groups are declared before any filter is applied, so that a misspelt name can be caught.
   void declare(const spec::CollisionFilter& filter);
 

@@ -14,11 +14,11 @@ auto place_of(Links& links, BodyId other) {
 
 }  // namespace
 
-void BroadPhase::reset(std::vector<Proxy> proxies) {
-  *this = {};
-  proxies_ = std::move(proxies);
+void BroadPhase::append(std::span<const Proxy> proxies) {
+  const BodyId first = proxies_.size();
+  proxies_.insert(proxies_.end(), proxies.begin(), proxies.end());
   links_.resize(proxies_.size());
-  for (BodyId body = 0; body < proxies_.size(); ++body) {
+  for (BodyId body = first; body < proxies_.size(); ++body) {
     if (proxies_[body].unbounded) unbounded_.push_back({body});
   }
   rebuild_tree();
@@ -74,7 +74,8 @@ std::vector<PairId> BroadPhase::move(std::span<const Move> moves, const Filter& 
     for (const Move& move : moves.subspan(begin, end - begin)) {
       const BodyId body = move.item;
       for_neighbours(body, [&](BodyId other) {
-        if (find(body, other) != kNone || (other < body && has_moved(other)) || !filter(body, other)) return;
+        const PairId known = proxies_[body].fixed ? find(other, body) : find(body, other);
+        if (known != kNone || (other < body && has_moved(other)) || !filter(body, other)) return;
         found[chunk].push_back({std::min(body, other), std::max(body, other)});
       });
     }

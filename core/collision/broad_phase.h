@@ -37,10 +37,10 @@ class BroadPhase {
   using Move = Bvh::Move;
   using Filter = std::function<bool(BodyId, BodyId)>;
 
-  // No pairs exist until the bodies that are not fixed have been given to `move`.
-  void reset(std::vector<Proxy> proxies);
+  // Gives the next bodies their proxies. They have no pairs until they, or their neighbours, are given to `move`.
+  void append(std::span<const Proxy> proxies);
 
-  // For a body that is fixed and unbounded, before the first `move`.
+  // For a body that is fixed and unbounded, before it has any pairs.
   void confine(const HalfSpace& half_space);
 
   // Gives bodies new boxes, and adds the pairs that pass `filter`. Returns those, whose ids may have been used before.

@@ -74,6 +74,16 @@ bool has_inside(const Collider& collider, std::uint32_t piece) {
   return surface.solid[triangle] || (!surface.ground.empty() && surface.ground[triangle]);
 }
 
+std::optional<RayEntry> ray_entry(const Collider& collider, std::uint32_t piece, const Ray& ray) {
+  std::vector<SurfaceHit> hits;
+  add_hits(collider, piece, ray, hits);
+  for (const SurfaceHit& hit : hits) {
+    if (hit.step < 0) return RayEntry{hit.distance, hit.normal};
+    if (!has_inside(collider, piece)) return RayEntry{hit.distance, -hit.normal};
+  }
+  return std::nullopt;
+}
+
 std::vector<SolidSpan> solid_spans(const Collider& collider, const Ray& ray) {
   std::vector<SurfaceHit> hits;
   collider.tree.query([&](const Aabb& box) { return ray.meets(box); },

@@ -268,6 +268,16 @@ void Coupler::after_step(State& state, std::int64_t index, StepLog& log, Monitor
   }
 }
 
+Frame Coupler::points_now() const {
+  Frame frame;
+  for (const Member& member : members_) {
+    SubsystemSample sample = member.subsystem->sample();
+    std::ranges::move(sample.deformables, std::back_inserter(frame.deformables));
+    std::ranges::move(sample.particles, std::back_inserter(frame.particles));
+  }
+  return frame;
+}
+
 FrameMetrics Coupler::add_to_frame(std::int64_t index, double share, Frame& frame) const {
   const double joules = square(metres_in(model_.scene.unit));
   frame.deformables.clear();

@@ -30,6 +30,9 @@ class Coupler {
   // metrics. The step must have been kept, and the next too unless the share is 0.
   FrameMetrics add_to_frame(std::int64_t index, double share, Frame& frame) const;
 
+  // A frame with only the subsystems, as they are between two steps.
+  Frame points_now() const;
+
   std::vector<const Subsystem*> members() const;
 
  private:

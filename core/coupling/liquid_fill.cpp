@@ -108,7 +108,7 @@ class FirstObstacles {
     if (stored != start.deformables.end()) deformable.start_from(*stored);
     if (deformable.triangles.empty()) return;
     const TriangleMesh mesh{deformable.state.points, deformable.triangles};
-    obstacles.push_back({static_cast<BodyId>(scene_.bodies.size() + item),
+    obstacles.push_back({static_cast<BodyId>(kFirstSurface + item),
                          &sheets_.emplace_back(sheet_collider(mesh.vertices, mesh.triangles))});
     const Mesh surface{std::make_shared<const TriangleMesh>(mesh), deformable.kind != DeformableKind::kCloth};
     shapes_.push_back(&surfaces_.emplace_back(Shape{{{surface}}}));

@@ -16,7 +16,7 @@ void Meetings::add(const Subsystem& subsystem) {
 void Meetings::gather_loads() {
   loads_.assign(sheets_.size(), {});
   for (const auto& [obstacle, surface] : liquids_->liquids().state().wet.surfaces) {
-    SurfaceLoad& own = loads_.at(obstacle - scene_.bodies.size());
+    SurfaceLoad& own = loads_.at(obstacle - kFirstSurface);
     own.is_steady = surface.is_steady;
     for (const liquid::WetPoint& point : surface.points) own.points.push_back(point.load);
   }
@@ -54,7 +54,7 @@ void Meetings::follow_sheets(double dt) {
 std::optional<Obstacle> Meetings::obstacle_of(std::size_t item) const {
   const Sheet& sheet = sheets_[item];
   if (!sheet.collider.has_triangles || !deformables_->deformables()[item].state.present) return std::nullopt;
-  return Obstacle{.body = static_cast<BodyId>(scene_.bodies.size() + item),
+  return Obstacle{.body = static_cast<BodyId>(kFirstSurface + item),
                   .collider = &sheet.collider,
                   .moves = sheet.moves,
                   .volume = sheet.volume,
@@ -63,7 +63,7 @@ std::optional<Obstacle> Meetings::obstacle_of(std::size_t item) const {
 
 void Meetings::add_sheets(SubsystemStep& step) const {
   step.obstacle = [this, of_body = std::move(step.obstacle)](BodyId id) {
-    return id < scene_.bodies.size() ? of_body(id) : obstacle_of(id - scene_.bodies.size());
+    return id < kFirstSurface ? of_body(id) : obstacle_of(id - kFirstSurface);
   };
   step.obstacles_in = [this, bodies_in = std::move(step.obstacles_in)](const Aabb& box) {
     std::vector<Obstacle> found = bodies_in(box);

@@ -46,12 +46,12 @@ bool is_aimed_at_by_newtons(const SceneDescription& scene, const std::string& na
 // The bodies that particles are stuck to. Particles on one that has vanished are set free.
 class ParticleSystem::Hosts {
  public:
-  Hosts(ParticleSystem& system, const SubsystemStep& step) {
+  Hosts(ParticleSystem& system, const SubsystemStep& step) : scene_(system.scene_) {
     if (system.description_.on_contact != ParticleContact::kStick) return;
     places_.assign(party_count(system.scene_), kNone);
     for (Particle& particle : system.state_.particles) {
       if (particle.support == kNone) continue;
-      std::uint32_t& place = places_[particle.support];
+      std::uint32_t& place = places_[party_index(scene_, particle.support)];
       if (place == kNone) {
         place = obstacles_.size();
         obstacles_.push_back(step.obstacle(particle.support));
@@ -60,9 +60,12 @@ class ParticleSystem::Hosts {
     }
   }
 
-  const Obstacle& of(const Particle& particle) const { return *obstacles_[places_[particle.support]]; }
+  const Obstacle& of(const Particle& particle) const {
+    return *obstacles_[places_[party_index(scene_, particle.support)]];
+  }
 
  private:
+  const SceneDescription& scene_;
   std::vector<std::uint32_t> places_;  // by body
   std::vector<std::optional<Obstacle>> obstacles_;
 };
@@ -212,13 +215,13 @@ void ParticleSystem::resolve_contacts(const SubsystemStep& step, const Aabb& rea
 // it.
 void ParticleSystem::tumble(std::span<const Obstacle> obstacles, const SubsystemStep& step) {
   std::vector<const Obstacle*> by_body(party_count(scene_));
-  for (const Obstacle& obstacle : obstacles) by_body[obstacle.body] = &obstacle;
+  for (const Obstacle& obstacle : obstacles) by_body[party_index(scene_, obstacle.body)] = &obstacle;
   parallel_for(state_.particles.size(), kParticleChunk, [&](std::size_t i) {
     Particle& particle = state_.particles[i];
     if (is_stuck(particle)) return;
     double rate =
         ParticleDraws(description_.seed, particle.id, ParticleDraws::kForDebris).within(description_.debris.spin);
-    if (const Obstacle* ground = particle.support != kNone ? by_body[particle.support] : nullptr) {
+    if (const Obstacle* ground = particle.support != kNone ? by_body[party_index(scene_, particle.support)] : nullptr) {
       const Vec3 carried = carried_velocity(*ground, to_local(ground->to, particle.position), step.dt);
       rate = std::min(rate, length(particle.velocity - carried - ground->surface_velocity) / (particle.width / 2));
     }
@@ -269,11 +272,12 @@ ParticleSample ParticleSystem::sample() const {
 bool ParticleSystem::restore(ParticleState state) {
   const auto is_held_soundly = [&](const Particle& particle) {
     if (particle.support == kNone) return true;
-    if (particle.support >= party_count(scene_)) return false;
+    const bool is_on_body = particle.support < kFirstSurface;
+    if (party_index(scene_, particle.support) >= (is_on_body ? scene_.bodies.size() : party_count(scene_)))
+      return false;
     if (particle.anchor.triangle == kNone) return true;
-    if (particle.support >= scene_.bodies.size())
-      return particle.anchor.triangle <
-             surface_of(scene_.deformables->items[particle.support - scene_.bodies.size()]).size();
+    if (!is_on_body)
+      return particle.anchor.triangle < surface_of(scene_.deformables->items[particle.support - kFirstSurface]).size();
     std::size_t triangles = 0;
     for (const Part& part : scene_.shapes[scene_.bodies[particle.support].shape].parts) {
       if (const Mesh* mesh = std::get_if<Mesh>(&part.primitive)) triangles += mesh->mesh->triangles.size();

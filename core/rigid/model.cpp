@@ -31,10 +31,11 @@ void build_bodies(RigidModel& model) {
     known.push_back(collider_of[id]);
     first_users.push_back(id);
   }
+  const std::size_t built = model.colliders.size();
   model.colliders.resize(first_users.size());
-  parallel_for(first_users.size(), 4, [&](std::size_t i) {
-    const BodyId user = first_users[i];
-    model.colliders[i] = build_collider(model.scene.shapes[bodies[user].shape], model.inertias[user].frame);
+  parallel_for(first_users.size() - built, 4, [&](std::size_t i) {
+    const BodyId user = first_users[built + i];
+    model.colliders[built + i] = build_collider(model.scene.shapes[bodies[user].shape], model.inertias[user].frame);
   });
   model.bodies.reserve(bodies.size());
   for (BodyId id = 0; id < bodies.size(); ++id) {
@@ -50,12 +51,13 @@ void build_bodies(RigidModel& model) {
 
 }  // namespace
 
-RigidModel::RigidModel(const SceneDescription& description)
+RigidModel::RigidModel(const SceneDescription& description, std::vector<Collider> built)
     : scene(description),
       accuracy(accuracy_of(scene.solver, scene.timing.fps)),
       inertias(body_inertias(scene)),
       free_motion(scene, inertias),
       joint_rows(scene, inertias),
+      colliders(std::move(built)),
       step(1 / accuracy.step_rate),
       typical_acceleration(std::max(length(scene.gravity), 1 / metres_in(scene.unit))),
       bounce_speed(0.01 / metres_in(scene.unit)),
@@ -71,6 +73,14 @@ RigidModel::RigidModel(const SceneDescription& description)
                      std::ranges::any_of(scene.material_pairs, bounces, &MaterialPair::surface);
   anything_resists = std::ranges::any_of(scene.materials, &Surface::resists, &Material::surface) ||
                      std::ranges::any_of(scene.material_pairs, &Surface::resists, &MaterialPair::surface);
+}
+
+std::vector<Collider> RigidModel::take_colliders(std::size_t first_bodies) {
+  std::size_t count = 0;
+  for (const BodyModel& body : std::span(bodies).first(first_bodies))
+    count = std::max<std::size_t>(count, body.collider - colliders.data() + 1);
+  colliders.resize(count);
+  return std::move(colliders);
 }
 
 Surface RigidModel::surface_of(BodyId a, BodyId b) const {

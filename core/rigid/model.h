@@ -27,8 +27,12 @@ struct PairScale : SweepLimits {
 };
 
 struct RigidModel {
-  explicit RigidModel(const SceneDescription& description);  // which must outlive it
+  // The description must outlive it. `built` are from take_colliders, of a scene that began with the same bodies.
+  explicit RigidModel(const SceneDescription& description, std::vector<Collider> built = {});
   RigidModel(const RigidModel&) = delete;
+
+  // Those of so many of the first bodies. It leaves the model fit for nothing.
+  std::vector<Collider> take_colliders(std::size_t first_bodies);
 
   const SceneDescription& scene;
   Accuracy accuracy;

@@ -2,6 +2,7 @@
 
 #include "core/run/direct/direct.h"
 #include "core/run/direct/replay.h"
+#include "core/run/live/log_player.h"
 #include "core/run/ordered_scene.h"
 #include "core/run/run.h"
 #include "core/run/saved_run.h"
@@ -51,10 +52,11 @@ Report bake(const SceneDescription& scene, const RunOptions& options, FrameSink&
   Report report;
   run_with_threads(options.threads, [&] {
     const std::int64_t samples = sample_count(scene.timing);
-    const OrderedScene ordered(scene);
+    OrderedScene ordered(scene);
     const RunOptions ordered_options = with_start(options, ordered.by_place()(options.start));
     Run run(ordered.scene(), ordered_options, sample_time(scene.timing, samples - 1).simulation_time);
     direct(ordered, options, run);
+    if (options.direction != nullptr && options.direction->log) play_log(*options.direction->log, ordered, run);
     if (options.resume != nullptr) restore_run(options.resume->run, run);
     // Frames before the range are taken and dropped, so that those within it are exactly the whole shot's.
     const std::int64_t frames_before = written_frames(scene.timing).first - scene.timing.start_frame;

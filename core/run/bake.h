@@ -36,9 +36,12 @@ struct SearchProgress {
   double nearest = 0;   // the worst target's miss_ratio in the best of the earlier passes
 };
 
+struct EditLog;
+
 struct Direction {
   std::vector<Target> targets;
-  std::vector<Take> takes;  // whose bodies the scene must have keys for; see direct/replay.h
+  std::vector<Take> takes;             // whose bodies the scene must have keys for; see direct/replay.h
+  std::shared_ptr<const EditLog> log;  // whose latent bodies the scene must have; see live/log_player.h
 };
 
 struct RunOptions {

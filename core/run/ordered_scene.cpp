@@ -7,6 +7,7 @@
 #include "core/scene/particles.h"
 #include "core/scene/place_order.h"
 #include "core/scene/value_order.h"
+#include "core/world/world.h"
 
 namespace kiln {
 namespace {
@@ -157,7 +158,9 @@ Report SceneOrder::operator()(Report report) const {
 
 OrderedScene::OrderedScene(const SceneDescription& named) : scene_(named) {
   std::vector<BodyId> order = indices_below(named.bodies.size());
-  sort_by_place(named, order, marks_of(named));
+  // Latent bodies stay last, so that adding one moves no other.
+  const std::size_t sorted = std::ranges::find_if(named.bodies, is_latent) - named.bodies.begin();
+  sort_by_place(named, std::span(order).first(sorted), marks_of(named));
   const Renumbering& bodies = by_place_.bodies = Renumbering(std::move(order));
   for (BodyId id = 0; id < named.bodies.size(); ++id) scene_.bodies[id] = named.bodies[bodies.back(id)];
   scene_.provenance.reset();

@@ -52,16 +52,16 @@ class OrderedScene {
 
   // With its bodies, joints, springs, forces and deformables by place. Nothing can be found in it by name.
   const SceneDescription& scene() const { return scene_; }
+  SceneDescription& scene() { return scene_; }  // for a program to change its keys
   const SceneOrder& by_place() const { return by_place_; }
   const SceneOrder& by_name() const { return by_name_; }
 
   // Brings `named` up to date with a frame of the ordered scene, in which only the `changed` bodies are new. It
   // leaves out the particles, which have no order to translate.
   void show(const Frame& frame, std::span<const BodyId> changed, Frame& named) const;
-
- private:
   Event named_event(Event event) const;
 
+ private:
   SceneDescription scene_;
   SceneOrder by_place_, by_name_;
 };

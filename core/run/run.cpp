@@ -9,10 +9,10 @@
 
 namespace kiln {
 
-Run::Run(const SceneDescription& scene, const RunOptions& options, double total_seconds)
+Run::Run(const SceneDescription& scene, const RunOptions& options, double total_seconds, std::vector<Collider> built)
     : options_(options),
       total_seconds_(total_seconds),
-      model_(scene),
+      model_(scene, std::move(built)),
       subsystems_(model_, options.start),
       state_(initial_state(model_, options.start)),
       stepper_(model_, clock_),
@@ -53,6 +53,14 @@ double Run::steps_between_frames() const {
 void Run::take_step(Snapshot* snapshot, bool keeps_start) {
   KeptStep& kept = kept_[steps_ % 2] = {};
   if (keeps_start) kept.start = state_;
+  StepLog edited;
+  if (edit) edit(steps_, state_, edited);
+  // A blend toward this step's start would smear a body that has jumped.
+  KeptStep& last = kept_[(steps_ + 1) % 2];
+  for (const Event& event : edited.events) {
+    if (last.start && event.kind == EventKind::kAppear)
+      last.cued.insert(std::ranges::upper_bound(last.cued, event.a), event.a);
+  }
   subsystems_.before_step(state_, steps_, snapshot != nullptr);
   triggers_.before_step(state_);
   try {
@@ -61,9 +69,11 @@ void Run::take_step(Snapshot* snapshot, bool keeps_start) {
   } catch (const StepFailure& failure) {
     fail(failure, time_of(steps_));
   }
-  script_.add_events(steps_ == 1 ? -kInfinity : time_of(steps_ - 1), time_of(steps_), unlogged_.back().events);
+  std::vector<Event>& events = unlogged_.back().events;
+  events.insert(events.begin(), edited.events.begin(), edited.events.end());
+  script_.add_events(steps_ == 1 ? -kInfinity : time_of(steps_ - 1), time_of(steps_), events);
   subsystems_.after_step(state_, steps_ - 1, unlogged_.back(), monitor_);
-  triggers_.after_step(state_, unlogged_.back().events);
+  triggers_.after_step(state_, events);
   if (keeps_start) {
     kept.pushed = with_awake_neighbours(model_, state_, subsystems_.pushed_bodies());
     std::ranges::set_difference(stepper_.cued_bodies(), kept.pushed, std::back_inserter(kept.cued));
@@ -86,25 +96,47 @@ void Run::step() {
   log_steps_before(steps_);
 }
 
+// A step begins by clearing overlap, so the pose that one ends with is known only once the next has been taken.
+std::vector<BodySample> Run::look_ahead() {
+  subsystems_.before_step(state_, steps_, false);
+  State ahead = state_;
+  Snapshot snapshot;
+  try {
+    stepper_.step(ahead, time_of(steps_ + 1), &snapshot);
+  } catch (const StepFailure& failure) {
+    fail(failure, time_of(steps_ + 1));
+  }
+  std::vector<BodySample> samples(state_.bodies.size());
+  for (BodyId id = 0; id < samples.size(); ++id) samples[id] = sample_of(id, snapshot);
+  return samples;
+}
+
+State Run::edited_copy(const State& state, std::int64_t step) {
+  State copy = state;
+  StepLog unused;
+  if (edit) edit(step, copy, unused);
+  return copy;
+}
+
 void Run::simulate_frame(const SampleTime& when, std::int64_t step, bool on_step) {
   if (on_step && steps_ == step) {
     take_step(&snapshot_, steps_between_frames() < 1);
     fill_frame(when, state_, unlogged_.back());
   } else {
     const std::optional<State>& start = kept_[step % 2].start;
-    State branch = steps_ > step && start ? *start : state_;
+    State branch = edited_copy(steps_ > step && start ? *start : state_, step);
     if (!on_step) stepper_.step(branch, when.simulation_time);
     fill_frame(when, branch, stepper_.observe(branch, snapshot_));
   }
 }
 
-// A step begins by clearing overlap, so the pose that one ends with is known only once the next has been taken.
+// As in look_ahead, the end of a step is known from the start of the next.
 void Run::blend_frame(const SampleTime& when, std::int64_t step, bool on_step) {
   const bool is_draft = model_.accuracy.blends_frames;
   ends_.resize(2);
   while (steps_ <= (on_step ? step : step + 1)) {
     const bool may_hold_a_frame = (steps_ == step && !on_step) || steps_between_frames() < (on_step ? 1 : 2);
-    const bool has_cues = !cues_within(model_, state_, time_of(steps_ + 1)).empty();
+    const bool has_cues = edit || !cues_within(model_, state_, time_of(steps_ + 1)).empty();
     take_step(&ends_[steps_ % 2], may_hold_a_frame && (!is_draft || has_cues));
   }
   const double share = on_step ? 0 : (when.simulation_time - time_of(step)) / model_.step;
@@ -125,7 +157,7 @@ void Run::blend_frame(const SampleTime& when, std::int64_t step, bool on_step) {
 void Run::mix_frame(const SampleTime& when, std::int64_t step, const FrameMetrics& of_subsystems) {
   const bool is_draft = model_.accuracy.blends_frames;
   const KeptStep& kept = kept_[step % 2];
-  State branch = kept.start.value_or(state_);
+  State branch = edited_copy(kept.start ? *kept.start : state_, step);
   subsystems_.withhold_forces();
   stepper_.step(branch, when.simulation_time);
   const StepLog log = stepper_.observe(branch, is_draft ? other_snapshot_ : snapshot_);
@@ -161,6 +193,16 @@ const Frame& Run::frame_at(const SampleTime& when, const std::function<void()>& 
   return frame_;
 }
 
+BodySample Run::sample_of(BodyId id, const Snapshot& snapshot) const {
+  const auto& [pose, velocity] = snapshot.motions[id];
+  const Role role = snapshot.roles[id];
+  const BodyInertia& inertia = model_.inertias[id];
+  // A body that has not moved shows the very numbers that it was given.
+  const Pose pivot = pose == principal_pose(inertia, first_pivots_[id]) ? first_pivots_[id] : pivot_pose(inertia, pose);
+  const Twist shown = role == Role::kAbsent ? Twist{} : velocity;
+  return {pivot, shown.linear, shown.angular, role == Role::kAsleep, role != Role::kAbsent};
+}
+
 void Run::fill_frame(const SampleTime& when, const State& state, const StepLog& log,
                      const FrameMetrics& of_subsystems) {
   const bool first = frames_ == 0;
@@ -170,14 +212,10 @@ void Run::fill_frame(const SampleTime& when, const State& state, const StepLog& 
   changed_ = shown_versions_.take(snapshot_.versions);
   parallel_for(changed_.size(), 1024, [&](std::size_t i) {
     const BodyId id = changed_[i];
-    const auto& [pose, velocity] = snapshot_.motions[id];
-    const Role role = snapshot_.roles[id];
-    const BodyInertia& inertia = model_.inertias[id];
-    // A body that has not moved shows the very numbers that it was given.
-    Pose pivot = pose == principal_pose(inertia, first_pivots_[id]) ? first_pivots_[id] : pivot_pose(inertia, pose);
-    if (!first && dot(pivot.rotation, frame_.bodies[id].pose.rotation) < 0) pivot.rotation = -pivot.rotation;
-    const Twist shown = role == Role::kAbsent ? Twist{} : velocity;
-    frame_.bodies[id] = {pivot, shown.linear, shown.angular, role == Role::kAsleep, role != Role::kAbsent};
+    BodySample sample = sample_of(id, snapshot_);
+    Quat& rotation = sample.pose.rotation;
+    if (!first && dot(rotation, frame_.bodies[id].pose.rotation) < 0) rotation = -rotation;
+    frame_.bodies[id] = sample;
   });
   const double metres = metres_in(model_.scene.unit);
   frame_.joints.clear();

@@ -13,9 +13,17 @@ namespace kiln {
 class Run {
  public:
   // `total_seconds` is for reports of progress. The arguments must outlive the run.
-  Run(const SceneDescription& scene, const RunOptions& options, double total_seconds);
+  Run(const SceneDescription& scene, const RunOptions& options, double total_seconds, std::vector<Collider> built = {});
 
   void step();
+
+  // If set, it is called with each state that is about to take the step of that index, or a part of it.
+  std::function<void(std::int64_t step, State&, StepLog&)> edit;
+  void set_contact_filter(ContactFilter filter) { stepper_.set_contact_filter(std::move(filter)); }
+
+  // For a run that takes no frames: the bodies as a frame would show them now, and then their colliders.
+  std::vector<BodySample> look_ahead();
+  const Collider& collider_ahead(BodyId body) const { return stepper_.collider_of(body); }
 
   // The frame at a time no earlier than the last one asked for. Asking changes nothing that is simulated: a time
   // between two steps is reached by a copy of the state, or blended from them. `between_steps` is called on the way,
@@ -36,6 +44,7 @@ class Run {
   void wrote_output() { clock_.charge(Stage::kOutput); }
 
   const Model& model() const { return model_; }
+  Model& model() { return model_; }
   const Coupler& subsystems() const { return subsystems_; }
   const State& state() const { return state_; }
   State& state() { return state_; }                       // for edits between steps
@@ -58,6 +67,8 @@ class Run {
   bool steps_past_frames() const { return model_.accuracy.blends_frames || !subsystems_.empty(); }
   double steps_between_frames() const;
   void take_step(Snapshot* snapshot, bool keeps_start = false);
+  State edited_copy(const State& state, std::int64_t step);
+  BodySample sample_of(BodyId id, const Snapshot& snapshot) const;
   void log_steps_before(std::int64_t step);
   void simulate_frame(const SampleTime& when, std::int64_t step, bool on_step);
   void blend_frame(const SampleTime& when, std::int64_t step, bool on_step);

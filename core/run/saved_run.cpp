@@ -3,6 +3,7 @@
 #include "core/run/run.h"
 #include "core/world/clusters.h"
 #include "core/world/field_lists.h"
+#include "core/world/initial_state.h"
 
 namespace kiln {
 
@@ -178,6 +179,10 @@ void check_state_fits(const Model& model, const State& state) {
   for (const BodyId body : state.awake) require_fit(body < bodies && model.inertias[body].mass > 0);
 }
 
+void write_run(const Run& run, const ByteSink& sink) {
+  ArchiveWriter<SavedFields>::stream(sink, run, SavedFields::forms_of(run), SavedFields::clusters_of(run));
+}
+
 }  // namespace
 
 void SavedFields::check_fit(const Run& run) {
@@ -228,11 +233,20 @@ void SavedFields::restore_colliders(const Forms& forms, Run& run) {
 }
 
 void save_run(const Run& run, const ByteSink& sink) {
-  ArchiveWriter<SavedFields>::stream(sink, run, SavedFields::forms_of(run), SavedFields::clusters_of(run));
+  std::string part;
+  write_run(run, [&](std::string_view bytes) {
+    if (part.size() + bytes.size() > kLargestPart) {
+      sink(part);
+      part.clear();
+    }
+    part += bytes;
+  });
+  sink(part);
 }
 
-std::string save_run(const Run& run) {
-  return ArchiveWriter<SavedFields>::bytes_of(run, SavedFields::forms_of(run), SavedFields::clusters_of(run));
+std::string save_run(const Run& run, std::string start) {
+  write_run(run, [&](std::string_view bytes) { start += bytes; });
+  return start;
 }
 
 void restore_run(std::string_view bytes, Run& run) {
@@ -241,6 +255,7 @@ void restore_run(std::string_view bytes, Run& run) {
   SavedFields::Clusters clusters;
   archive(run, forms, clusters);
   if (!archive.is_used_up()) throw UnfitSavedRun("there are stray bytes after its end");
+  admit_latent_bodies(run.model(), run.state());
   SavedFields::check_fit(run);
   SavedFields::restore_colliders(forms, run);
   SavedFields::restore_glue(clusters, run);

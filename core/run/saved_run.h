@@ -12,7 +12,7 @@ namespace kiln {
 class Run;
 
 void save_run(const Run& run, const ByteSink& sink);
-std::string save_run(const Run& run);
+std::string save_run(const Run& run, std::string start = {});  // after `start`
 
 // Takes a new run to where the saved one stood. Throws UnfitSavedRun.
 void restore_run(std::string_view bytes, Run& run);

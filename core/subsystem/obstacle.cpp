@@ -58,10 +58,13 @@ std::size_t party_count(const SceneDescription& scene) {
   return scene.bodies.size() + (scene.deformables ? scene.deformables->items.size() : 0);
 }
 
+std::size_t party_index(const SceneDescription& scene, BodyId obstacle) {
+  return obstacle < kFirstSurface ? obstacle : scene.bodies.size() + (obstacle - kFirstSurface);
+}
+
 Party party_of(const SceneDescription& scene, BodyId obstacle) {
   const auto of = [](const auto& one) { return Party{one.name, one.material, one.groups, one.collides_with}; };
-  return obstacle < scene.bodies.size() ? of(scene.bodies[obstacle])
-                                        : of(scene.deformables->items[obstacle - scene.bodies.size()]);
+  return obstacle < kFirstSurface ? of(scene.bodies[obstacle]) : of(scene.deformables->items[obstacle - kFirstSurface]);
 }
 
 Surface surface_between(const SceneDescription& scene, std::uint32_t first, std::uint32_t second) {

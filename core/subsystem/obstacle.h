@@ -53,7 +53,13 @@ struct Party {
   std::uint64_t groups = 0, collides_with = 0;
 };
 
+// As an obstacle, a deformable goes by this plus its index. It is beyond any body's, however many a program adds.
+inline constexpr BodyId kFirstSurface = BodyId{1} << 31;
+
+// For tables with a place for each body and each deformable.
 std::size_t party_count(const SceneDescription& scene);
+std::size_t party_index(const SceneDescription& scene, BodyId obstacle);
+
 Party party_of(const SceneDescription& scene, BodyId obstacle);
 
 // Whether the collision groups of two objects let them collide.

@@ -41,6 +41,15 @@ void take_cue(const Model& model, State& state, const Cue& cue, StepLog& log) {
   log.events.push_back({cue.kind, cue.time, cue.body});
 }
 
+// After the cues whose events are the log's from `first` on.
+void tidy_after_cues(const Model& model, State& state, std::size_t first, StepLog& log) {
+  if (log.events.size() == first) return;
+  tidy_awake(state);
+  std::vector<Cue> taken;
+  for (const Event& event : std::span(log.events).subspan(first)) taken.push_back({event.time, event.kind, event.a});
+  reform_clusters(model, state, taken, log);
+}
+
 }  // namespace
 
 void take_cues(const Model& model, State& state, StepLog& log) {
@@ -54,11 +63,13 @@ void take_cues(const Model& model, State& state, StepLog& log) {
     if (body.role != Role::kAwake || contains(*model.scene.kill_bounds, body.motion.pose.position)) continue;
     take_cue(model, state, {state.time, EventKind::kLeftBounds, id}, log);
   }
-  if (log.events.size() == events) return;
-  tidy_awake(state);
-  std::vector<Cue> taken;
-  for (const Event& event : std::span(log.events).subspan(events)) taken.push_back({event.time, event.kind, event.a});
-  reform_clusters(model, state, taken, log);
+  tidy_after_cues(model, state, events, log);
+}
+
+void take_cues(const Model& model, State& state, std::span<const Cue> cues, StepLog& log) {
+  const std::size_t events = log.events.size();
+  for (const Cue& cue : cues) take_cue(model, state, cue, log);
+  tidy_after_cues(model, state, events, log);
 }
 
 std::span<const Cue> cues_within(const Model& model, const State& state, double until) {

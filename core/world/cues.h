@@ -10,6 +10,9 @@ namespace kiln {
 // Makes bodies appear, vanish, wake and come free, if their time has come.
 void take_cues(const Model& model, State& state, StepLog& log);
 
+// The same for cues that are not the scene's.
+void take_cues(const Model& model, State& state, std::span<const Cue> cues, StepLog& log);
+
 // Those of the model's cues that fall between the state's time and `until`, and on neither.
 std::span<const Cue> cues_within(const Model& model, const State& state, double until);
 

@@ -3,7 +3,6 @@
 
 #include "core/frame/frame.h"
 #include "core/geometry/flexible_mesh.h"
-#include "core/math/twist.h"
 #include "core/world/archive.h"
 
 namespace kiln {
@@ -29,12 +28,6 @@ namespace kiln {
 
 // Other lists derive from this one, and say `using CommonFields::fields`.
 struct CommonFields {
-  KILN_SAVE_ALL(Vec3, x, y, z)
-  KILN_SAVE_ALL(Quat, x, y, z, w)
-  KILN_SAVE_ALL(Mat3, x, y, z)
-  KILN_SAVE_ALL(Aabb, low, high)
-  KILN_SAVE_ALL(Pose, position, rotation)
-  KILN_SAVE_ALL(Twist, linear, angular)
   KILN_SAVE_ALL(TriangleMesh, vertices, triangles)
   KILN_SAVE_ALL(Split, from, triangles)
   KILN_SAVE_ALL(Event, kind, time, a, b, point, normal, impulse, speed, joint, deformable_a, deformable_b)

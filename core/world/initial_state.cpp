@@ -34,6 +34,37 @@ void restore_contact(const Model& model, const StoredContact& stored, State& sta
   near.set.contacts.push_back(contact);
 }
 
+// Places the bodies from `first` on, and returns those of them that can move.
+std::vector<BodyId> enter_broad_phase(const Model& model, BodyId first, State& state) {
+  const std::size_t count = state.bodies.size();
+  state.changed_at.resize(count);
+  state.block_changed_at.resize(chunk_count(count, kBodiesInBlock));
+  state.odometers.resize(count);
+  for (const BodyId id : model.kinematic_bodies) state.odometers[id].horizon = kInfinity;
+
+  std::vector<BroadPhase::Proxy> proxies;
+  std::vector<BodyId> movable;
+  for (BodyId id = first; id < count; ++id) {
+    BodyState& body = state.bodies[id];
+    const BodyDescription& description = model.scene.bodies[id];
+    body.expected = body.motion.velocity;
+    const Placement& placement = state.placements.emplace_back(place_body(model, id, body.motion.pose, body.expected));
+    proxies.push_back({bounds_of(placement), description.type == BodyType::kStatic && !ever_deforms(model, description),
+                       !placement.collider->planes.empty()});
+    if (!proxies.back().fixed && !is_latent(description)) movable.push_back(id);
+    if (body.role == Role::kAwake) state.awake.push_back(id);
+  }
+  state.broad_phase.append(proxies);
+  for (BodyId id = first; id < count; ++id) {
+    const Placement& body = state.placements[id];
+    const std::vector<Convex>& planes = body.collider->planes;
+    if (model.scene.bodies[id].type != BodyType::kStatic || planes.empty() || !body.collider->is_one_piece()) continue;
+    const Vec3 normal = body.axes * planes[0].axes.y;
+    state.broad_phase.confine({id, normal, dot(normal, body.position + body.axes * planes[0].origin)});
+  }
+  return movable;
+}
+
 }  // namespace
 
 State initial_state(const Model& model, const StoredState& start) {
@@ -44,43 +75,27 @@ State initial_state(const Model& model, const StoredState& start) {
   for (BodyId id = 0; id < count; ++id) state.bodies.push_back(initial_body(model, id));
   for (const StoredBody& stored : start.bodies) restore_body(model, stored, state.bodies[stored.body]);
 
-  state.changed_at.resize(count);
-  state.block_changed_at.resize(chunk_count(count, kBodiesInBlock));
   state.joints.resize(model.scene.joints.size());
   state.joint_forces.resize(model.joint_block_starts.back());
   for (const StoredJoint& stored : start.joints)
     state.joints[stored.joint] = {.memory = {stored.angles}, .broken = stored.broken};
   form_clusters(model, state);
 
-  std::vector<BroadPhase::Proxy> proxies(count);
-  std::vector<BodyId> movable;
-  for (BodyId id = 0; id < count; ++id) {
-    BodyState& body = state.bodies[id];
-    const BodyDescription& description = model.scene.bodies[id];
-    body.expected = body.motion.velocity;
-    const Placement& placement = state.placements.emplace_back(place_body(model, id, body.motion.pose, body.expected));
-    proxies[id] = {bounds_of(placement), description.type == BodyType::kStatic && !ever_deforms(model, description),
-                   !placement.collider->planes.empty()};
-    if (!proxies[id].fixed) movable.push_back(id);
-    if (body.role == Role::kAwake) state.awake.push_back(id);
-  }
-  state.odometers.resize(count);
-  for (const BodyId id : model.kinematic_bodies) state.odometers[id].horizon = kInfinity;
+  const std::vector<BodyId> movable = enter_broad_phase(model, 0, state);
   // Room that is never used takes no memory, whereas growing would hold two copies for a moment.
   constexpr std::size_t kPairsForEachBody = 16, kMostReserved = 1 << 22;
   state.pairs.reserve(std::min(kPairsForEachBody * movable.size(), kMostReserved));
   state.apart_until.reserve(state.pairs.capacity());
-  state.broad_phase.reset(std::move(proxies));
-  for (BodyId id = 0; id < count; ++id) {
-    const Placement& body = state.placements[id];
-    const std::vector<Convex>& planes = body.collider->planes;
-    if (model.scene.bodies[id].type != BodyType::kStatic || planes.empty() || !body.collider->is_one_piece()) continue;
-    const Vec3 normal = body.axes * planes[0].axes.y;
-    state.broad_phase.confine({id, normal, dot(normal, body.position + body.axes * planes[0].origin)});
-  }
   update_bounds(model, state, movable, model.step);
   for (const StoredContact& stored : start.contacts) restore_contact(model, stored, state);
   return state;
+}
+
+void admit_latent_bodies(const Model& model, State& state) {
+  const BodyId first = state.bodies.size();
+  if (first >= model.scene.bodies.size() || !is_latent(model.scene.bodies[first])) return;
+  for (BodyId id = first; id < model.scene.bodies.size(); ++id) state.bodies.push_back(initial_body(model, id));
+  enter_broad_phase(model, first, state);
 }
 
 StoredState stored_state(const Model& model, const State& state, std::span<const Motion> motions) {

@@ -11,4 +11,7 @@ State initial_state(const Model& model, const StoredState& start);
 // Every dynamic body and loaded contact. `motions` are by body, and free of lag.
 StoredState stored_state(const Model& model, const State& state, std::span<const Motion> motions);
 
+// Extends a state to the latent bodies that the model has beyond it.
+void admit_latent_bodies(const Model& model, State& state);
+
 }  // namespace kiln

@@ -122,6 +122,13 @@ void Monitor::skip_events_before(double time) {
   std::erase_if(events_, [&](const Event& event) { return event.time < time; });
 }
 
+std::vector<Event> Monitor::take_events() {
+  report_.over_tolerance.clear();
+  report_.start_overlaps.clear();
+  std::ranges::stable_sort(events_, {}, &Event::time);
+  return std::exchange(events_, {});
+}
+
 void Monitor::add_energy(const Snapshot& snapshot, std::span<const BodyId> changed, const FrameMetrics& of_subsystems,
                          Frame& frame) {
   const double joules = square(metres_in(model_.scene.unit));

@@ -27,6 +27,11 @@ class Monitor {
   // Drops the events so far, which fall before the first frame.
   void skip_events_before(double time);
 
+  // For a run that takes no frames, and may have no end: the events since the last call. Lists that only a report shows
+  // are dropped.
+  std::vector<Event> take_events();
+  std::span<const Warning> warnings() const { return report_.warnings; }
+
   Report finish(std::uint32_t awake_bodies, const StageClock& clock);
 
   // The first frame that shows what happened at `time`.

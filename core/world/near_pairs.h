@@ -17,6 +17,8 @@ class NearPairs {
   // Whether the pair has been found near in this step.
   bool is_near(PairId pair) const { return near_in_[pair] == step_; }
 
+  void drop(PairId pair) { near_in_[pair] = 0; }  // it no longer counts as that
+
   // Whether the last search found the body near something new.
   bool has_new_neighbour(BodyId body) const { return gained_in_[body] == search_; }
 

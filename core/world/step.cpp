@@ -57,6 +57,7 @@ StepLog Stepper::step(State& state, double until, Snapshot* snapshot) {
 
   if (snapshot != nullptr) finish_snapshot(state, *snapshot);
   commit(state, until, log);
+  filtered_.end_step(model_, state);
   commit_cues(state, log);
   return log;
 }
@@ -70,12 +71,19 @@ StepLog Stepper::observe(State& state, Snapshot& snapshot) {
   apply_keyframes(state, until, &snapshot, log);
   std::vector<BodyId> bodies = state.awake;
   near_.find(model_, state, model_.step, bodies, log);
+  filtered_.ask(state, bodies, near_);
   islands_.build(model_, state, near_, false);
   step_islands(state, until, bodies, {.snapshot = snapshot.motions, .snapshot_only = true});
   show_woken_as_they_slept(state, snapshot);
+  filtered_.end_step(model_, state);
   add_island_logs(log);
   clock_.charge(Stage::kOutput);
   return log;
+}
+
+const Collider& Stepper::collider_of(BodyId body) const {
+  const auto form = deformed_.find(body);
+  return form != deformed_.end() ? form->second.collider : *model_.bodies[body].collider;
 }
 
 void Stepper::apply_cues(State& state, StepLog& log) {
@@ -111,6 +119,7 @@ bool Stepper::detect_collisions(State& state, double until, int attempt, std::ve
   }
   const std::size_t escaped = pending.size();
   near_.find(model_, state, until - state.time, pending, log);
+  filtered_.ask(state, pending, near_);
   if (is_retry) drop_those_that_stand(state, until - state.time, escaped, pending);
   clock_.charge(Stage::kCollision);
   return !is_retry || !pending.empty();

@@ -3,6 +3,7 @@
 #include <memory>
 #include <mutex>
 
+#include "core/world/contact_filter.h"
 #include "core/world/cued_step.h"
 #include "core/world/islands.h"
 #include "core/world/kinematic_bodies.h"
@@ -25,6 +26,11 @@ class Stepper {
 
   // Rising: the bodies that a cue inside the last step bore on.
   const std::vector<BodyId>& cued_bodies() const { return cued_; }
+
+  void set_contact_filter(ContactFilter filter) { filtered_.filter = std::move(filter); }
+
+  // In its form for the last step, if it deforms.
+  const Collider& collider_of(BodyId body) const;
 
  private:
   friend struct SavedFields;
@@ -70,6 +76,7 @@ class Stepper {
   InnerCues inner_cues_;
   std::vector<BodyId> cued_;
   NearPairs near_;
+  FilteredPairs filtered_;
   Islands islands_;
   SupportLoads support_loads_;
   std::vector<BodyState> stepped_;    // by body

@@ -114,7 +114,8 @@ Role first_role(const Model& model, BodyId id) {
   return body.asleep && model.scene.sleep_enabled ? Role::kAsleep : Role::kAwake;
 }
 
-Model::Model(const SceneDescription& description) : RigidModel(description) {
+Model::Model(const SceneDescription& description, std::vector<Collider> built)
+    : RigidModel(description, std::move(built)) {
   for (BodyId id = 0; id < scene.bodies.size(); ++id) {
     const BodyDescription& body = scene.bodies[id];
     dynamic_bodies += inertias[id].mass > 0 ? 1 : 0;
@@ -181,8 +182,16 @@ void update_bounds(const Model& model, State& state, std::span<const BodyId> bod
   });
   std::vector<BroadPhase::Move> moves;
   for (const auto& chunk : found) moves.insert(moves.end(), chunk.begin(), chunk.end());
-  const std::vector<PairId> added =
-      state.broad_phase.move(moves, [&](BodyId a, BodyId b) { return model.may_collide(a, b); });
+  move_bounds(model, state, moves);
+}
+
+void move_bounds(const Model& model, State& state, std::span<const BroadPhase::Move> moves) {
+  constexpr std::size_t kChunk = 256;
+  const auto waits = [&](BodyId id) {
+    return is_latent(model.scene.bodies[id]) && state.bodies[id].role == Role::kAbsent;
+  };
+  const std::vector<PairId> added = state.broad_phase.move(
+      moves, [&](BodyId a, BodyId b) { return model.may_collide(a, b) && !waits(a) && !waits(b); });
   state.pairs.resize(state.broad_phase.pair_capacity());
   state.apart_until.resize(state.pairs.size());
   parallel_for(added.size(), kChunk, [&](std::size_t i) {

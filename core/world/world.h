@@ -14,7 +14,7 @@ struct Cue {
 };
 
 struct Model : RigidModel {
-  explicit Model(const SceneDescription& description);
+  explicit Model(const SceneDescription& description, std::vector<Collider> built = {});
 
   std::vector<Cue> cues;                  // by time
   std::vector<BodyId> kinematic_bodies;   // the bodies that keys, deformation or a belt may move
@@ -119,6 +119,9 @@ Proximity collide_broad_phase_pair(const Model& model, State& state, PairId id, 
 // Lets the ends of a joint that has just broken collide again.
 void release_ends(const Model& model, State& state, std::uint32_t joint);
 
+// Such a body is absent, and in no pair, until a program that steps the world places it. They are the scene's last.
+inline bool is_latent(const BodyDescription& body) { return body.appear_time == kInfinity; }
+
 // The role that a body has when it enters the scene.
 Role first_role(const Model& model, BodyId id);
 BodyState initial_body(const Model& model, BodyId id);
@@ -132,6 +135,9 @@ void update_placement(const Model& model, State& state, BodyId id, const Twist& 
 
 // Gives the bodies bounds that hold them for the next `dt`, and makes the pairs that this brings.
 void update_bounds(const Model& model, State& state, std::span<const BodyId> bodies, double dt);
+
+// The same with the bounds given.
+void move_bounds(const Model& model, State& state, std::span<const BroadPhase::Move> moves);
 
 // For frames, which pass over the bodies that have not changed.
 inline void note_change(State& state, BodyId body, double time) {

@@ -9,12 +9,6 @@ namespace {
 
 constexpr int kEventsVersion = 1;
 
-std::string_view word_for(EventKind kind) {
-  constexpr std::string_view kWords[] = {"impact", "sleep",       "wake",  "release", "appear",
-                                         "vanish", "left_bounds", "break", "enter",   "exit"};
-  return kWords[static_cast<int>(kind)];
-}
-
 bool has_place(const Event& event) { return event.kind == EventKind::kImpact || event.kind == EventKind::kBreak; }
 
 std::string name_of(const Shot& shot, BodyId body, std::uint32_t deformable) {
@@ -40,7 +34,7 @@ class CsvEventSink : public FrameSink {
     for (const Event& event : frame.events) {
       const SampleTime when = moment_of(event, shot_->timing);
       std::string row = number_text(when.frame) + "," + number_text(when.time) + ",";
-      row.append(word_for(event.kind))
+      row.append(event_word(event.kind))
           .append(",")
           .append(csv_field(name_of(*shot_, event.a, event.deformable_a)))
           .append(",")
@@ -77,7 +71,7 @@ class JsonEventSink : public FrameSink {
     for (const Event& event : frame.events) {
       const SampleTime when = moment_of(event, shot_->timing);
       JsonLine line;
-      line.number("frame", when.frame).number("time", when.time).text("kind", word_for(event.kind));
+      line.number("frame", when.frame).number("time", when.time).text("kind", event_word(event.kind));
       if (const std::string name = name_of(*shot_, event.a, event.deformable_a); !name.empty()) line.text("body", name);
       if (const std::string name = name_of(*shot_, event.b, event.deformable_b); !name.empty())
         line.text("other", name);
@@ -99,6 +93,12 @@ class JsonEventSink : public FrameSink {
 };
 
 }  // namespace
+
+std::string_view event_word(EventKind kind) {
+  constexpr std::string_view kWords[] = {"impact", "sleep",       "wake",  "release", "appear",
+                                         "vanish", "left_bounds", "break", "enter",   "exit"};
+  return kWords[static_cast<int>(kind)];
+}
 
 std::span<const Format> event_formats() {
   static constexpr Format kFormats[] = {{".csv", make_plain_sink<CsvEventSink>},

@@ -4,6 +4,7 @@
 
 #include "core/text/text.h"
 #include "io/jobs/direct/takes.h"
+#include "io/jobs/live/input_log.h"
 #include "io/json/json_document.h"
 #include "io/platform/cores.h"
 #include "io/platform/free_memory.h"
@@ -27,11 +28,18 @@ std::string without_folders(const std::string& warning, const std::vector<std::f
   return warning;
 }
 
+LoadedScene read_given_scene(const InputOptions& input, const SceneOptions& options) {
+  if (!input.text) return read_scene(input.scene, options);
+  JsonDocument document(*input.text, input.scene);
+  return read_scene(document, options);
+}
+
 }  // namespace
 
 Inputs load_inputs(const InputOptions& options, std::optional<double> default_duration) {
   const Stopwatch clock;
-  Inputs inputs{read_scene(options.scene, {options.overrides, default_duration})};
+  Inputs inputs{read_given_scene(options, {options.overrides, default_duration})};
+  inputs.file = std::filesystem::absolute(options.scene);
   inputs.clock = clock;
   if (options.state) {
     inputs.start = read_starting_state(JsonDocument(*options.state).root(), inputs.scene, inputs.warnings);
@@ -43,6 +51,10 @@ Inputs load_inputs(const InputOptions& options, std::optional<double> default_du
   inputs.fingerprint = fingerprint_of(inputs.scene, inputs.start);
   if (!direction.targets.empty() || !direction.takes.empty())
     inputs.fingerprint.inputs = SceneHasher::hash(inputs.fingerprint.inputs, direction.targets, direction.takes);
+  if (options.log) {
+    const bool has_duration = std::ranges::count(options.overrides, "time.duration", &SceneOverride::path) > 0;
+    add_input_log(*options.log, !has_duration, inputs);
+  }
   return_free_memory();  // reading and repairing a large mesh leaves much
   return inputs;
 }

@@ -12,13 +12,16 @@ struct InputOptions {
   std::filesystem::path scene;
   std::vector<SceneOverride> overrides;
   std::optional<std::filesystem::path> state;
+  std::optional<std::filesystem::path> log;  // of inputs
+  std::optional<std::string> text;           // stands for the contents of the scene's file
 };
 
 struct Inputs : LoadedScene {  // its files and warnings include the state's
   StoredState start;
   Direction direction;
   Fingerprint fingerprint;
-  Stopwatch clock;  // since loading began
+  std::filesystem::path file;  // the scene's, from the root
+  Stopwatch clock;             // since loading began
 };
 
 // `default_duration` is in seconds, for a scene that gives none. Throws InputError.

@@ -166,6 +166,15 @@ void JsonValue::fail_expecting(std::string_view expected) const {
   fail("expected " + std::string(expected) + ", but found " + describe(*document_, *node_));
 }
 
+std::string json_text(const JsonValue& value) {
+  if (value.is_text()) return in_quotes(value.text());
+  if (!value.is_list() && !value.is_object()) return describe(value.document(), value.node());
+  std::vector<std::string> parts;
+  for (const JsonValue& part : value.is_list() ? value.items() : value.members())
+    parts.push_back((value.is_list() ? "" : in_quotes(part.key()) + ": ") + json_text(part));
+  return value.is_list() ? "[" + joined(parts, ", ") + "]" : "{" + joined(parts, ", ") + "}";
+}
+
 void check_format_version(const JsonValue& version, int newest) {
   if (version.is_number() && version.number() > newest) {
     version.fail("this file is in format " + number_text(version.number()) + ", and this kiln reads up to format " +

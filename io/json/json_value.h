@@ -84,6 +84,9 @@ class JsonValue {
   const JsonNode* node_;
 };
 
+// On one line, with its keys sorted.
+std::string json_text(const JsonValue& value);
+
 // Fails unless the number that names a file's format is one from 1 to `newest`.
 void check_format_version(const JsonValue& version, int newest);
 

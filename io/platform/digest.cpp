@@ -2,6 +2,8 @@
 
 #include <xxhash.h>
 
+#include "io/platform/bytes.h"
+
 namespace kiln {
 
 struct Digest::State {
@@ -24,6 +26,17 @@ std::string Digest::text() const {
   std::uint64_t rest = value();
   for (auto digit = digits.rbegin(); rest != 0; ++digit, rest /= 16) *digit = "0123456789abcdef"[rest % 16];
   return digits;
+}
+
+std::uint64_t checksum_of(std::string_view bytes) { return XXH3_64bits(bytes.data(), bytes.size()); }
+
+void append_checksum(std::string& bytes) { bytes += bytes_of(checksum_of(bytes)); }
+
+std::optional<std::string_view> without_checksum(std::string_view bytes) {
+  if (bytes.size() < sizeof(std::uint64_t)) return std::nullopt;
+  bytes.remove_suffix(sizeof(std::uint64_t));
+  return from_bytes<std::uint64_t>(bytes.data() + bytes.size()) == checksum_of(bytes) ? std::optional(bytes)
+                                                                                      : std::nullopt;
 }
 
 }  // namespace kiln

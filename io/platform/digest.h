@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -21,5 +22,12 @@ class Digest {
   struct State;
   std::unique_ptr<State> state_;
 };
+
+// The same of bytes that are all there.
+std::uint64_t checksum_of(std::string_view bytes);
+
+void append_checksum(std::string& bytes);
+// Nothing unless the bytes end in the checksum of the rest.
+std::optional<std::string_view> without_checksum(std::string_view bytes);
 
 }  // namespace kiln

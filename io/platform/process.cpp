@@ -1,6 +1,8 @@
 #include "io/platform/process.h"
 
+#include <dlfcn.h>
 #include <fcntl.h>
+#include <link.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
@@ -39,6 +41,14 @@ pid_t start_process(const std::vector<std::string>& words, const Inheritance& in
 std::filesystem::path own_program() {
   static const std::filesystem::path path = std::filesystem::read_symlink("/proc/self/exe");
   return path;
+}
+
+std::filesystem::path own_folder() {
+  Dl_info info{};
+  link_map* object = nullptr;
+  dladdr1(reinterpret_cast<void*>(&own_folder), &info, reinterpret_cast<void**>(&object), RTLD_DL_LINKMAP);
+  const bool is_library = object != nullptr && *object->l_name != '\0';
+  return (is_library ? std::filesystem::weakly_canonical(object->l_name) : own_program()).parent_path();
 }
 
 }  // namespace kiln

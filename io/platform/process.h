@@ -22,4 +22,7 @@ inline constexpr int kCannotStart = 127;  // the exit status, as from a shell
 pid_t start_process(const std::vector<std::string>& words, const Inheritance& inheritance);
 
 std::filesystem::path own_program();
+
+// That of the program, or of libkiln if another program has loaded it.
+std::filesystem::path own_folder();
 }  // namespace kiln

@@ -28,6 +28,9 @@ LoadedScene scene_in(JsonDocument& document, const SceneOptions& options, std::o
   if (own_model) assets.keep_own_model(std::move(*own_model));
   LoadedScene loaded{build_scene(given, assets, options.default_duration), assets.files()};
   loaded.scene.provenance = with_sources_described(loaded.scene.provenance, document.file());
+  for (const char* key : {"materials", "shapes"}) {
+    if (const auto table = document.root().find(key)) loaded.tables += in_quotes(key) + ": " + json_text(*table) + ", ";
+  }
   return loaded;
 }
 

@@ -25,6 +25,7 @@ struct SceneOptions {
 
 struct LoadedScene : BuiltScene {
   std::vector<std::filesystem::path> files;  // the scene's own, and those that it refers to
+  std::string tables;  // its "materials" and "shapes" as JSON, each with a comma after, for bodies that are added later
 };
 
 // Returns a scene that the engine can take as it is, or throws an InputError that names the place and the fix.

@@ -201,7 +201,8 @@ SceneTimeline timeline_of(const SceneDescription& scene, const RunOptions& optio
   SceneDescription rest = ordered.scene();
   std::vector<bool> is_replayed(scene.bodies.size());
   if (options.direction != nullptr) {
-    const auto& [targets, takes] = *options.direction;
+    const auto& [targets, takes, log] = *options.direction;
+    if (log) maker.add("a scene with a log of inputs", 0, options.fingerprint.inputs);
     if (!targets.empty()) maker.add("a scene with targets", 0, options.fingerprint.inputs);  // a search looks ahead
     if (!takes.empty()) maker.add("the replays", 0, takes);
     for (const Take& take : takes) {

@@ -27,7 +27,7 @@ constexpr std::size_t kLongestCause = 2000;  // bytes
 std::string companion_program() {
   const char* chosen = std::getenv(kCompanionVariable);
   if (chosen != nullptr && *chosen != '\0') return chosen;
-  const std::filesystem::path beside = own_program().parent_path() / kCompanionName;
+  const std::filesystem::path beside = own_folder() / kCompanionName;
   return access(beside.c_str(), X_OK) == 0 ? beside.string() : kCompanionName;
 }
 

@@ -110,7 +110,7 @@ Load BodyGroup::load_on(const GroupMember& member, const Composite::Piece& piece
     arm = rotate(in_world.pose.rotation, piece.frame.position);
     in_world = {in_world.pose * piece.frame, {in_world.velocity.at(arm), in_world.velocity.angular}};
   }
-  Load load = model_.coupling_force(piece.id);
+  Load load = model_.outside_force(piece.id);
   for (const Field* field : model_.steady_fields_on(piece.id)) {
     if (is_on(*field, member, piece)) load += model_.load(*field, piece.id, in_world, time);
   }

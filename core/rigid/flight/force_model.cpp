@@ -78,6 +78,27 @@ void ForceModel::set_coupling_force(BodyId body, const Load& load) {
   bodies_[body].coupled = load.force != Vec3{} || load.torque != Vec3{};
 }
 
+void ForceModel::set_applied_loads(double time, std::map<BodyId, AppliedLoad> loads) {
+  for (const auto& [body, load] : applied_) bodies_[body].pushed = false;
+  applied_ = std::move(loads);
+  applied_at_ = time;
+  for (const auto& [body, load] : applied_) bodies_[body].pushed = load.force != Twist{};
+}
+
+const AppliedLoad* ForceModel::applied_load(BodyId body, double from, double to) const {
+  const auto found = has_loads_within(from, to) ? applied_.find(body) : applied_.end();
+  return found != applied_.end() ? &found->second : nullptr;
+}
+
+Load ForceModel::outside_force(BodyId body) const {
+  Load load = bodies_[body].coupled ? coupling_forces_[body] : Load{};
+  if (bodies_[body].pushed) {
+    const Twist& force = applied_.at(body).force;
+    load += {force.linear, force.angular};
+  }
+  return load;
+}
+
 Load ForceModel::load(const Field& field, BodyId body, const Motion& motion, double time) const {
   if (flotation_.is_sheltered(body, field)) return {};
   Pose carried;

@@ -4,6 +4,7 @@
 #include "core/forces/field.h"
 #include "core/integrate/scheme.h"
 #include "core/rigid/flight/flotation.h"
+#include "core/rigid/flight/free_motion.h"
 
 namespace kiln {
 
@@ -38,11 +39,22 @@ class ForceModel {
 
   std::span<const std::uint32_t> springs_on(BodyId body) const { return springs_on_[body]; }
   std::span<const BodyId> sprung_to(BodyId body) const { return sprung_to_[body]; }
-  // Springs, damping or a coupling force.
-  bool has_own_forces(BodyId body) const { return bodies_[body].sprung_or_damped || bodies_[body].coupled; }
+  // Springs, damping or an outside force.
+  bool has_own_forces(BodyId body) const {
+    return bodies_[body].sprung_or_damped || bodies_[body].coupled || bodies_[body].pushed;
+  }
 
-  Load coupling_force(BodyId body) const { return bodies_[body].coupled ? coupling_forces_[body] : Load{}; }
+  // From the subsystems, and from a program.
+  Load outside_force(BodyId body) const;
   void set_coupling_force(BodyId body, const Load& load);
+  void set_applied_loads(double time, std::map<BodyId, AppliedLoad> loads);
+
+  // Whether a program's loads begin in [from, to), and the one on this body if they do.
+  bool has_loads_within(double from, double to) const {
+    return !applied_.empty() && from <= applied_at_ && applied_at_ < to;
+  }
+  const AppliedLoad* applied_load(BodyId body, double from, double to) const;
+  double applied_at() const { return applied_at_; }
 
   Flotation& flotation() { return flotation_; }
 
@@ -57,7 +69,7 @@ class ForceModel {
 
   struct Body {
     std::uint32_t choice = 0;
-    bool sprung_or_damped = false, coupled = false;
+    bool sprung_or_damped = false, coupled = false, pushed = false;
     double radius = 0;  // about the centre of mass; set if the scene has water
   };
 
@@ -70,6 +82,8 @@ class ForceModel {
   std::vector<Body> bodies_;
   std::vector<Pose> placed_;           // each body's principal frame at time 0
   std::vector<Load> coupling_forces_;  // by body; empty until one is set
+  std::map<BodyId, AppliedLoad> applied_;
+  double applied_at_ = 0;
   IndexLists springs_on_, sprung_to_;
   Flotation flotation_;
 };

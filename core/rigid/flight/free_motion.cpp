@@ -93,6 +93,10 @@ void FreeMotion::set_coupling_force(BodyId body, const Vec3& force, const Vec3& 
   model_->set_coupling_force(body, {force, torque});
 }
 
+void FreeMotion::set_applied_loads(double time, std::map<BodyId, AppliedLoad> loads) {
+  model_->set_applied_loads(time, std::move(loads));
+}
+
 Flotation& FreeMotion::flotation() const { return model_->flotation(); }
 
 std::span<const Field> FreeMotion::fields() const { return model_->fields(); }
@@ -168,7 +172,9 @@ bool FreeMotion::are_unforced(std::span<const BodyId> bodies) const {
 std::span<const BodyId> FreeMotion::sprung_to(BodyId body) const { return model_->sprung_to(body); }
 
 double FreeMotion::next_change(BodyId body, double time, const Aabb& path_bounds) const {
-  double next = kInfinity;
+  const AppliedLoad* applied = model_->applied_load(body, time, kInfinity);
+  const bool is_struck = applied != nullptr && applied->impulse != Twist{} && model_->applied_at() > time;
+  double next = is_struck ? model_->applied_at() : kInfinity;
   for (const auto fields : {model_->steady_fields_on(body), model_->impulsive_fields_on(body)}) {
     for (const Field* field : fields) {
       const ForceDescription& force = field->description();
@@ -180,15 +186,17 @@ double FreeMotion::next_change(BodyId body, double time, const Aabb& path_bounds
 }
 
 bool FreeMotion::anything_changes(double from, double to) const {
-  return std::ranges::any_of(model_->fields(),
-                             [&](const Field& field) { return changes_during(model_->scene, field, from, to); });
+  return model_->has_loads_within(from, to) || std::ranges::any_of(model_->fields(), [&](const Field& field) {
+           return changes_during(model_->scene, field, from, to);
+         });
 }
 
 bool FreeMotion::disturbs(BodyId body, const Pose& pose, double from, double to) const {
   const auto disturbing = [&](const Field* field) {
     return changes_during(model_->scene, *field, from, to) && contains(model_->reach(*field, body), pose.position);
   };
-  return std::ranges::any_of(model_->steady_fields_on(body), disturbing) ||
+  return model_->applied_load(body, from, to) != nullptr ||
+         std::ranges::any_of(model_->steady_fields_on(body), disturbing) ||
          std::ranges::any_of(model_->impulsive_fields_on(body), disturbing);
 }
 
@@ -199,6 +207,8 @@ Twist FreeMotion::impulse_response(BodyId body, const Pose& pose, double from, d
       sum += model_->load(*field, body, {pose, {}}, field->description().start);
     }
   }
+  if (const AppliedLoad* applied = model_->applied_load(body, from, to))
+    sum += {applied->impulse.linear, applied->impulse.angular};
   const BodyInertia& inertia = model_->inertias[body];
   if (sum.force == Vec3{} && sum.torque == Vec3{}) return {};
   return {sum.force / inertia.mass, rotate(pose.rotation, over(unrotate(pose.rotation, sum.torque), inertia.moments))};

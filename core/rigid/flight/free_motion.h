@@ -3,6 +3,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <span>
 #include <vector>
@@ -50,6 +51,12 @@ struct BodySet {
   std::span<const Composite* const> composites = {};
 };
 
+// What a program does to a body, about its centre of mass.
+struct AppliedLoad {
+  Twist force;    // through a step
+  Twist impulse;  // at its start
+};
+
 // Constant during a step; every const member may be called from many threads at once.
 class FreeMotion {
  public:
@@ -59,6 +66,9 @@ class FreeMotion {
 
   // A steady force and torque from a subsystem. They are set from its state before each step.
   void set_coupling_force(BodyId body, const Vec3& force, const Vec3& torque);
+
+  // For the step that starts at `time`, in place of those for the last.
+  void set_applied_loads(double time, std::map<BodyId, AppliedLoad> loads);
 
   // Its dry hollows are set from the state before each step, too.
   Flotation& flotation() const;

@@ -189,7 +189,7 @@ TEST(BroadPhase, HoldsEveryOverlappingPairAsBodiesMove) {
   std::vector<BroadPhase::Proxy> proxies;
   for (BodyId id = 0; id < kCount; ++id) proxies.push_back({any_box(random), id < kFixed, id == 0});
   BroadPhase phase;
-  phase.reset(proxies);
+  phase.append(proxies);
   const auto allowed = [](BodyId a, BodyId b) { return (a + b) % 7 != 0; };
   for (BodyId round = 0; round < 12; ++round) {
     std::vector<BroadPhase::Move> moves;
