@@ -42,7 +42,7 @@ class Pushing(Case):
         self.assert_near(row(world, "crate")[0], 0.2 * G / 2, 2e-3)
 
     def test_an_impulse_moves_a_glued_whole_by_its_mass(self):
-        slab = box("slab", [0, 0, 0], (2, 1, 1), fracture={"cells": 6, "glue": 1e9})
+        slab = box("slab", [0, 0, 0], (2, 1, 1), fracture={"pieces": 6, "glue": 1e9})
         world = kiln.World(scene(slab, gravity=[0, 0, 0]))
         for name in world.names:
             world.apply_impulse(name, [0, 0, 1000 / 6], point=[0, 0, 0])
@@ -129,7 +129,7 @@ class AddingAndRemoving(Case):
         self.assertGreater(row(world, "crate")[0], 0.3)
 
     def test_adding_leaves_cloth_particles_and_liquid_as_they_were(self):
-        for name, steps in (("tarpaulin", 30), ("sparks", 200)):
+        for name, steps in (("tarpaulin", 30), ("campfire", 20)):
             of = kiln.load(ROOT / "scenes" / f"{name}.json", set={"solver.quality": "draft"})
             plain, grown = kiln.World(of), kiln.World(of)
             for world in (plain, grown):
@@ -141,7 +141,7 @@ class AddingAndRemoving(Case):
                 np.testing.assert_array_equal(grown.points()[key], points)
 
     def test_edits_that_do_not_suit_are_refused_with_the_fix(self):
-        glued = box("wall", [5, 0.5, 0], fracture={"cells": 2, "glue": 1e6})
+        glued = box("wall", [5, 0.5, 0], fracture={"pieces": 2, "glue": 1e6})
         world = resting(box("crate", [0, 0.5, 0]), glued, ball("late", [0, 9, 0], appear_time=5))
         digest = world.digest()
         for pattern, edit in {
@@ -157,7 +157,7 @@ class AddingAndRemoving(Case):
             "no joint": lambda: world.set_motor("axle", 1),
             "already a body": lambda: world.add(box("crate", [0, 5, 0])),
             "the added body.*size": lambda: world.add(box("new", [0, 5, 0], (1, -1, 1))),
-            "one plain body": lambda: world.add(box("new", [0, 5, 0], fracture={"cells": 3})),
+            "one plain body": lambda: world.add(box("new", [0, 5, 0], fracture={"pieces": 3})),
             "no keys or times": lambda: world.add(box("new", [0, 5, 0], vanish_time=9)),
             "to go back, restore": lambda: world.step(-1),
         }.items():

@@ -16,7 +16,7 @@ def example(name, **settings):
 
 
 def glued_wall():
-    wall = box("wall", [0, 1, 0], (2, 2, 0.3), fracture={"cells": 12, "glue": 2e4})
+    wall = box("wall", [0, 1, 0], (2, 2, 0.3), fracture={"pieces": 12, "glue": 2e4})
     return scene(FLOOR, wall, ball("ball", [0, 1, 2], 0.3, velocity=[0, 0, -12]), time={"duration": 0.6})
 
 

@@ -19,7 +19,8 @@ struct LogPlayer {
       rekey(due->second, due->first, model, *scene);
     rekeyed_until = std::max(rekeyed_until, step + 1);
 
-    const auto passes = log.passes.find(step);
+    // Beyond the log, pairs that were passing through each other go on, as the world showed them at its end.
+    const auto passes = log.passes.find(std::min(step, log.steps - 1));
     run->set_contact_filter(passes == log.passes.end() ? ContactFilter() : filter_out(passes->second));
 
     const auto after = log.edits.upper_bound(step);
