@@ -4,7 +4,7 @@ import math
 
 import kiln
 import numpy as np
-from scenes import FLOOR, ROOT, Case, ball, box, row, scene
+from library_cases import FLOOR, ROOT, Case, ball, box, row, scene
 
 G = 9.81
 
@@ -212,7 +212,7 @@ class Asking(Case):
     def test_a_filter_makes_a_platform_that_holds_from_above_only(self):
         platform = box("platform", [0, 2, 0], (3, 0.2, 3), type="static")
         world = kiln.World(scene(FLOOR, platform, ball("hero", [0, 0.5, 0], velocity=[0, 8, 0])))
-        world.contact_filter = lambda contact: contact.b != "platform" or (contact.normal[1] < 0 and contact.gap > -0.01)
+        world.contact_filter = lambda near: near.b != "platform" or (near.normal[1] < 0 and near.gap > -0.01)
         world.step(480)
         self.assert_near(row(world, "hero")[1], 0.5 + 8 * 0.8 - G * 0.32, 1e-6)
         world.step(900)

@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 import kiln
-from scenes import FLOOR, ROOT, Case, ball, box, heap, scene
+from library_cases import FLOOR, ROOT, Case, ball, box, heap, scene
 
 # Examples of each kind of simulation, and the seconds in which something happens in them.
 EXAMPLES = {"pyramid": 0.2, "ragdoll": 0.4, "flag": 0.08, "campfire": 0.2, "dam_break": 0.04}

@@ -11,7 +11,7 @@ import sys
 import time
 
 import kiln
-from scenes import PROGRAM, ROOT, Case, ball, box, heap
+from library_cases import PROGRAM, ROOT, Case, ball, box, heap
 
 EXAMPLE = ROOT / "scripts/examples/python"
 

@@ -12,7 +12,7 @@ import weakref
 
 import kiln
 import numpy as np
-from scenes import FLOOR, PROGRAM, ROOT, Case, ball, box, heap, scene
+from library_cases import FLOOR, PROGRAM, ROOT, Case, ball, box, heap, scene
 
 ENDLESS = """
 import kiln, sys, threading

@@ -27,7 +27,8 @@ class Scene:
     ) -> None:
         if not isinstance(keys, Mapping):
             raise _kiln.InputError("a Scene is made from a dict of a scene's keys; for a file, use kiln.load")
-        text = json_of({"kiln": 1, **keys}, "the scene")
+        version: dict[str, object] = {"kiln": 1}
+        text = json_of(version | dict(keys), "the scene")
         self._native = _kiln.from_json(text, folder, _settings(set), os.fsencode(state))
         warn_of(self._native.warnings())
 

@@ -1,5 +1,6 @@
 """A scene that a program steps."""
 
+import functools
 import threading
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
@@ -52,11 +53,18 @@ class _Names(list[str]):
     def _refuse(self, *arguments: Any, **keywords: Any) -> Any:
         raise TypeError("a world's names cannot be changed; make a copy with list()")
 
-    __setitem__ = __delitem__ = __iadd__ = __imul__ = _refuse
-    append = extend = insert = pop = remove = clear = sort = reverse = _refuse
+    __setitem__ = __delitem__ = __iadd__ = __imul__ = _refuse  # type: ignore[assignment]
+    append = extend = insert = pop = remove = clear = sort = reverse = _refuse  # type: ignore[assignment]
 
     def __reduce__(self) -> tuple[Any, ...]:
         return list, (list(self),)
+
+
+def _ask(keeps: Callable[[Contact], object], row: tuple[Any, ...]) -> bool:
+    answer = keeps(Contact._make(row))
+    if answer is None:
+        raise _kiln.InputError("the contact filter returned None; return True to keep the contact, or False")
+    return bool(answer)
 
 
 def _ignored(names: str | Iterable[str]) -> list[str]:
@@ -98,16 +106,7 @@ class World:
 
     def _native_filter(self) -> Callable[[tuple[Any, ...]], bool] | None:
         keeps = self.contact_filter
-        if keeps is None:
-            return None
-
-        def ask(row: tuple[Any, ...]) -> bool:
-            answer: object = keeps(Contact._make(row))
-            if answer is None:
-                raise _kiln.InputError("the contact filter returned None; return True to keep the contact, or False")
-            return bool(answer)
-
-        return ask
+        return None if keeps is None else functools.partial(_ask, keeps)
 
     def _new_warnings(self) -> list[str]:
         messages = self._native.warnings(self._warnings_given)
