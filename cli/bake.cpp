@@ -41,7 +41,7 @@ ExitStatus run_bake(const BakeArguments& arguments) {
     throw InputError("there is nothing to write; name an output, as in -o shot.kiln");
   }
   ConsoleListener console;
-  const Inputs inputs = load_and_log(arguments.input);
+  Inputs inputs = load_and_log(arguments.input);
   const std::optional<RunRecord> record = bake_to_files(inputs, arguments, console);
   if (!record) return ExitStatus::kDone;
   const std::vector<std::string> misses = misses_of(record->outcomes);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/build/meshes/mesh_use.h"
+#include "core/scene/brittle.h"
 #include "core/scene/outcomes.h"
 #include "core/scene/scene.h"
 #include "core/scene/settle_settings.h"
@@ -24,7 +25,8 @@ struct BuiltScene {
   SettleSettings settle;
   std::vector<Target> targets;
   std::vector<WantedReplay> replays;
-  std::vector<std::string> groups;  // of collision, by bit
+  std::vector<BrittleBody> brittle;  // whoever runs the scene must see to these too
+  std::vector<std::string> groups;   // of collision, by bit
 };
 
 }  // namespace kiln

@@ -116,7 +116,7 @@ double bodies_asked_by(const spec::BodyEntry& entry) {
 }
 
 double pieces_asked_by(const spec::BodySettings& body) {
-  return body.fracture.given() ? static_cast<double>(*body.fracture->pieces) : 1;
+  return is_precut(body) ? static_cast<double>(body.fracture->pieces.value_or(1)) : 1;
 }
 
 void check_body_count(double count, const spec::Origin& place) { check_count(count, "bodies", kMostBodies, place); }

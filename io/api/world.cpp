@@ -18,6 +18,10 @@ kiln::Quat rotation_of(const Quat& given) {
 
 World::Impl::Impl(const Scene& given, const WorldOptions& options)
     : scene(given), identity(physics_identity(inputs())), team(thread_count(options.threads)) {
+  if (!inputs().brittle.empty()) {
+    throw InputError(inputs().files.front().string() + ": " + in_quotes(inputs().brittle.front().name) +
+                     " is brittle, and only a bake finds cracks; bake the scene, or give the body a pattern and glue");
+  }
   RunOptions run_options{.start = inputs().start, .direction = &inputs().direction};
   if (options.progress) run_options.on_search = [&](const SearchProgress& now) { options.progress(now.fraction); };
   team.run([&] { live = std::make_unique<LiveWorld>(inputs().scene, std::move(run_options), options.record); });

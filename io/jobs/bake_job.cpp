@@ -1,6 +1,7 @@
 #include "io/jobs/bake_job.h"
 
 #include "io/check/falling_floor.h"
+#include "io/jobs/brittle_job.h"
 #include "io/jobs/direct/steering_file.h"
 #include "io/jobs/resume/checkpointing.h"
 #include "io/jobs/resume/freshness.h"
@@ -8,14 +9,12 @@
 
 namespace kiln {
 
-std::optional<RunRecord> bake_to_files(const Inputs& inputs, const BakeOptions& options, Listener& listener) {
+std::optional<RunRecord> bake_to_files(Inputs& inputs, const BakeOptions& options, Listener& listener) {
   const SceneDescription& scene = inputs.scene;
   OutputFiles files(inputs.files);
   AtomicFile* const report_file = options.report ? &files.open(*options.report) : nullptr;
-  OutcomeWatch outcomes(inputs.outcomes, scene, inputs.targets);
   OutputSinks sinks(listener);
   sinks.open(options.outputs, files);
-  sinks.attach(outcomes);
   Checkpointing checkpointing(options, files, listener);
   std::optional<Steering> stored;
   if (options.steering && std::filesystem::exists(*options.steering)) stored = read_steering(*options.steering, inputs);
@@ -32,6 +31,9 @@ std::optional<RunRecord> bake_to_files(const Inputs& inputs, const BakeOptions& 
   listener.info("baking " + inputs.files.front().string() + ": " + contents_text(scene) + ", " +
                 number_text(scene.timing.duration) + " s at " + fps_text(scene.timing.fps) + " fps");
   if (stored) listener.info("steering as in " + options.steering->string() + ", with no search");
+  find_pieces(inputs, options.threads, stored ? &*stored : nullptr, listener);
+  OutcomeWatch outcomes(inputs.outcomes, scene, inputs.targets);
+  sinks.attach(outcomes);
   RunOptions run = begin_simulation(inputs, options.threads, {"baking"}, listener);
   run.steering = stored ? &*stored : nullptr;
   run.records_forces = options.outputs.forces;

@@ -24,6 +24,7 @@ struct BakeOptions {
 };
 
 // Returns nothing if there was nothing to do. A missed outcome is no error: the record tells of it.
-std::optional<RunRecord> bake_to_files(const Inputs& inputs, const BakeOptions& options, Listener& listener);
+// The scene gains the pieces of its brittle bodies.
+std::optional<RunRecord> bake_to_files(Inputs& inputs, const BakeOptions& options, Listener& listener);
 
 }  // namespace kiln

@@ -51,6 +51,12 @@ Inputs load_inputs(const InputOptions& options, std::optional<double> default_du
   inputs.fingerprint = fingerprint_of(inputs.scene, inputs.start);
   if (!direction.targets.empty() || !direction.takes.empty())
     inputs.fingerprint.inputs = SceneHasher::hash(inputs.fingerprint.inputs, direction.targets, direction.takes);
+  // A longer shot may have more pieces, and so is not the same bake.
+  if (!inputs.brittle.empty()) {
+    const Timing& timing = inputs.scene.timing;
+    inputs.fingerprint.inputs =
+        SceneHasher::hash(inputs.fingerprint.inputs, inputs.brittle, timing.duration, timing.range);
+  }
   if (options.log) {
     const bool has_duration = std::ranges::count(options.overrides, "time.duration", &SceneOverride::path) > 0;
     add_input_log(*options.log, !has_duration, inputs);

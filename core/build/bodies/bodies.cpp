@@ -12,6 +12,7 @@
 #include "core/build/bodies/scatters.h"
 #include "core/build/characters/ragdoll.h"
 #include "core/build/counts.h"
+#include "core/build/fracture/brittle.h"
 #include "core/build/fracture/pieces.h"
 #include "core/build/physics/physics_import.h"
 #include "core/build/stages.h"
@@ -245,7 +246,9 @@ class BodyBuilder {
     }
     key_steady_motion(body, context_.scene.timing, source.origin);
     const spec::Field<spec::Fracture>& fracture = source.settings->fracture;
-    if (!fracture.given()) {
+    if (is_brittle(*source.settings))
+      context_.brittle.push_back(make_brittle(*source.settings, body, tables_.materials, context_));
+    if (!is_precut(*source.settings)) {
       if (figure) give_to_body(tables_.figures.emplace_back(*figure), body, context_.scene);
       stiffen_at_release(body, context_.scene);
       return keep(std::move(body), source);

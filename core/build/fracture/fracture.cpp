@@ -3,7 +3,7 @@
 #include "core/base/error.h"
 #include "core/base/parallel.h"
 #include "core/base/random.h"
-#include "core/build/fracture/components.h"
+#include "core/build/fracture/cell_cutter.h"
 #include "core/build/fracture/exact_hulls.h"
 #include "core/build/fracture/overlapping_solids.h"
 #include "core/build/fracture/piece_surface.h"
@@ -70,49 +70,6 @@ std::vector<ConvexCell> cells_for(const Shape& shape, const FracturePattern& pat
                       pattern.cells, block, pattern.seed);
 }
 
-class Breaker {
- public:
-  Breaker(std::vector<ConvexCell> cells, double least_volume) : cells_(std::move(cells)), least_volume_(least_volume) {
-    std::vector<Aabb> boxes;
-    // Grown, so that the cuts along these boxes leave no trace in a cell.
-    for (const ConvexCell& cell : cells_) boxes.push_back(grown(cell.bounds, 1e-3 * length(cell.bounds.size())));
-    tree_.build(boxes);
-  }
-
-  using Components = std::vector<std::vector<SolidComponent>>;  // by cell
-
-  Components cut(const Part& part) const {
-    Components components(cells_.size());
-    cut(make_piece(tessellate({{part}}).mesh), 0, components);
-    return components;
-  }
-
-  std::span<const ConvexCell> cells() const { return cells_; }
-  std::span<const CuttingPlane> walls_of(std::size_t cell) const { return cells_[cell].walls; }
-
- private:
-  // Hands each half of the cells only the part of the solid around them, so no cell has to cut the whole of a big mesh.
-  void cut(Piece piece, std::uint32_t node_index, Components& components) const {
-    const Bvh::Node& node = tree_.nodes()[node_index];
-    for (int axis = 0; axis < 3; ++axis) {
-      trim(piece, {kIdentity.column(axis), node.box.high[axis]});
-      trim(piece, {-kIdentity.column(axis), -node.box.low[axis]});
-    }
-    if (piece.faces.empty()) return;
-    if (!node.is_leaf()) {
-      parallel_tasks(2,
-                     [&](std::size_t half) { cut(piece, half == 0 ? node_index + 1 : node.second_child, components); });
-      return;
-    }
-    for (const CuttingPlane& wall : cells_[node.item].walls) trim(piece, wall);
-    components[node.item] = components_of(piece, least_volume_);
-  }
-
-  std::vector<ConvexCell> cells_;
-  double least_volume_;
-  Bvh tree_;
-};
-
 Fragment fragment_of(SolidComponent component, RenderMesh shown, std::uint32_t cell, bool is_convex,
                      const FracturePattern& pattern) {
   const MassProperties mass = enclosed_mass_properties(component.mesh);
@@ -155,8 +112,8 @@ const Part* twin_of(const Part& part, const Shape& display) {
 std::vector<Fragment> fracture(const Shape& shape, const FracturePattern& pattern, const Shape& display) {
   check_rough_pieces(pattern.cells, pattern.roughness);
   const double volume = mass_properties(shape).volume;
-  const Breaker breaker(cells_for(shape, pattern), kDust * volume);
-  const std::size_t cells = breaker.cells().size();
+  const CellCutter cutter(cells_for(shape, pattern), kDust * volume);
+  const std::size_t cells = cutter.cells().size();
   const PieceSurfaces surfaces(display.parts.empty() ? shape : display, pattern.inner_material);
 
   std::vector<std::vector<Fragment>> by_cell(cells);
@@ -164,9 +121,9 @@ std::vector<Fragment> fracture(const Shape& shape, const FracturePattern& patter
   std::vector<std::pair<std::size_t, std::size_t>> places;  // of the network's shards in `by_cell`
   const bool overlaps_itself = volume < summed_mass_properties(shape).volume;
   for (const Part& part : overlaps_itself ? separate_shells(shape) : shape.parts) {
-    Breaker::Components components = breaker.cut(part);
+    CellCutter::Components components = cutter.cut(part);
     const Part* twin = twin_of(part, display);
-    const Breaker::Components twins = twin != nullptr ? breaker.cut(*twin) : Breaker::Components(cells);
+    const CellCutter::Components twins = twin != nullptr ? cutter.cut(*twin) : CellCutter::Components(cells);
     const auto shown_solid = [&](std::size_t cell, const SolidComponent& component) -> const SolidComponent& {
       return twins[cell].size() == 1 ? twins[cell][0] : component;
     };
@@ -178,11 +135,11 @@ std::vector<Fragment> fracture(const Shape& shape, const FracturePattern& patter
           places.emplace_back(cell, by_cell[cell].size() + i);
         }
       }
-      add_shards(shards, breaker.cells(), network);
+      add_shards(shards, cutter.cells(), network);
     }
     parallel_for(cells, 1, [&](std::size_t cell) {
       for (SolidComponent& component : components[cell]) {
-        RenderMesh shown = surfaces.of(shown_solid(cell, component), breaker.walls_of(cell));
+        RenderMesh shown = surfaces.of(shown_solid(cell, component), cutter.walls_of(cell));
         by_cell[cell].push_back(fragment_of(std::move(component), std::move(shown), cell,
                                             !std::holds_alternative<Mesh>(part.primitive), pattern));
       }

@@ -8,19 +8,6 @@
 namespace kiln {
 namespace {
 
-void check_can_be_cut(const BodyDescription& whole, const spec::Origin& place, const BuildContext& context) {
-  const auto refuse = [&](const std::string& fault) { place.fail(in_quotes(whole.name) + " " + fault); };
-  for (const Part& part : context.scene.shapes[whole.shape].parts) {
-    if (std::holds_alternative<Plane>(part.primitive)) refuse("is an endless plane, which cannot be cut; use a box");
-    if (const auto* hull = std::get_if<Hull>(&part.primitive); hull != nullptr && hull->mass)
-      refuse(R"(is decomposed into hulls that overlap; use "as": "concave", and the mesh itself is cut)");
-    const auto* mesh = std::get_if<Mesh>(&part.primitive);
-    if (mesh == nullptr) continue;
-    if (!mesh->solid) refuse(R"(is a soup, with no inside to cut; close the mesh, or use "as": "concave")");
-    if (mesh->animation) refuse(R"(deforms, and only a rigid mesh can be cut; say "deform": false)");
-  }
-}
-
 // `to_body` takes a point from the world of the body's file.
 void choose_cracks(const spec::Fracture& cut, const Shape& shape, const Pose& to_body, FracturePattern& pattern) {
   if (*cut.pattern != spec::CrackPattern::kRadial)
@@ -81,9 +68,26 @@ std::vector<BodyDescription> cut_into_bodies(const BodyDescription& whole, const
 
 }  // namespace
 
+void check_can_be_cut(const BodyDescription& whole, const spec::Origin& place, const BuildContext& context) {
+  const auto refuse = [&](const std::string& fault) { place.fail(in_quotes(whole.name) + " " + fault); };
+  for (const Part& part : context.scene.shapes[whole.shape].parts) {
+    if (std::holds_alternative<Plane>(part.primitive)) refuse("is an endless plane, which cannot be cut; use a box");
+    if (const auto* hull = std::get_if<Hull>(&part.primitive); hull != nullptr && hull->mass)
+      refuse(R"(is decomposed into hulls that overlap; use "as": "concave", and the mesh itself is cut)");
+    const auto* mesh = std::get_if<Mesh>(&part.primitive);
+    if (mesh == nullptr) continue;
+    if (!mesh->solid) refuse(R"(is a soup, with no inside to cut; close the mesh, or use "as": "concave")");
+    if (mesh->animation) refuse(R"(deforms, and only a rigid mesh can be cut; say "deform": false)");
+  }
+}
+
 std::vector<BodyDescription> pieces_of(const spec::BodySettings& given, const BodyDescription& whole,
                                        const Pose& file_pose, MaterialTable& materials, BuildContext& context) {
   const spec::Fracture& cut = *given.fracture;
+  const spec::Brittleness& brittle = cut.brittleness;
+  forbid(R"(only a brittle body has this; add "method": "peridynamic", or remove it)", brittle.preset,
+         brittle.youngs_modulus, brittle.fracture_energy, brittle.strength, brittle.spacing);
+  cut.pieces.require();
   FracturePattern pattern{.cells = static_cast<std::uint32_t>(*cut.pieces), .seed = *cut.seed + context.seed};
   if (cut.focus.given()) {
     pattern.focus = {to_parent(inverse(whole.pose) * file_pose, *cut.focus->point), *cut.focus->radius,

@@ -20,7 +20,7 @@ void share_mass(BodyPortions& made) {
   for (PhysicsImport::Body& body : made.bodies) {
     const double share = weight(body) / total;
     body.description.mass = made.mass.mass * share;
-    if (body.node->settings->body.fracture.given()) continue;
+    if (is_precut(body.node->settings->body)) continue;
     body.description.centre_of_mass = made.mass.centre;
     body.description.inertia = made.mass.inertia * share;
   }

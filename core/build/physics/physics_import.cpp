@@ -73,7 +73,7 @@ class PhysicsImporter {
     Owner& owner = owners_[node.root] = {{}, frame_ * made.bodies[0].description.pose, made.mass};
     for (std::size_t i = 0; i < made.bodies.size(); ++i) {
       const BodyId id = keep(std::move(made.bodies[i]));
-      if (node.settings->body.fracture.given()) return;
+      if (is_precut(node.settings->body)) return;
       owner.bodies.push_back(id);
       for (const std::uint32_t end : made.ends[i]) by_end_[end].push_back(id);
     }

@@ -11,13 +11,13 @@
 
 namespace kiln {
 
-enum class EditKind : std::uint8_t { kImpulse, kForce, kMove, kMotor, kPlace, kRemove };
+enum class EditKind : std::uint8_t { kImpulse, kForce, kMove, kMotor, kPlace, kRemove, kCrack };
 
-// In the engine's units.
+// In the engine's units. A crack only tells of a break, with its normal in `linear` and its impulse in angular.x.
 struct Edit {
   EditKind kind = EditKind::kImpulse;
   std::uint32_t subject = kNone;  // a body, or the joint of a motor
-  std::uint32_t freedom = 0;      // of that joint
+  std::uint32_t freedom = 0;      // of that joint; or the body across a crack
   std::int64_t steps = 1;         // in which a moved body or a motor reaches its goal
   Pose pose;                      // of the pivot: where the body is moved to, or placed
   Twist amount;                   // an impulse, a force or a placed body's velocity; in linear.x, a motor's value

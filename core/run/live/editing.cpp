@@ -128,6 +128,10 @@ void place_and_remove(std::span<const Edit> edits, const Model& model, State& st
   for (const Edit& edit : edits) {
     if (edit.kind == EditKind::kPlace) place_anew(model, state, edit, log);
     if (edit.kind == EditKind::kRemove) remove_body(model, state, edit.subject, log);
+    if (edit.kind == EditKind::kCrack) {
+      log.events.push_back({EventKind::kBreak, state.time, edit.subject, edit.freedom, edit.point.value_or(Vec3{}),
+                            edit.amount.linear, edit.amount.angular.x});
+    }
   }
   for (const Event& event : log.events) note_change(state, event.a, std::nextafter(state.time, kInfinity));
 }

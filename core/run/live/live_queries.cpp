@@ -30,6 +30,24 @@ void LiveWorld::show_queued(const Edit& edit) {
   view_[id] = {is_placed ? edit.pose : view_[id].pose, edit.amount.linear, edit.amount.angular, false, is_placed};
 }
 
+LiveWorld::HeldBody LiveWorld::held(BodyId body) {
+  const Run& now = run();
+  const BodyId own = own_id(body);
+  const BodyState& state = now.state().bodies[own];
+  Motion motion{state.motion.pose, state.motion.velocity + state.support * state.lag};
+  if (state.role == Role::kKeyed) motion = now.model().motion_at(own, now.state().time, Side::kBefore);
+  return {state.role, motion, &now.model().inertias[own], &now.collider_ahead(own)};
+}
+
+std::vector<BodyId> LiveWorld::neighbours(BodyId body) {
+  const State& state = run().state();
+  std::vector<BodyId> found;
+  for (const auto& [other, pair] : state.broad_phase.links_of(own_id(body))) {
+    if (state.bodies[other].role != Role::kAbsent && !state.pairs[pair].jointed) found.push_back(other);
+  }
+  return ordered_->by_name().bodies.sorted(std::move(found));
+}
+
 Shot LiveWorld::point_names() {
   Shot shot;
   run_->subsystems().describe(shot);

@@ -6,11 +6,36 @@
 #include "core/run/direct/direct.h"
 #include "core/run/live/editing.h"
 #include "core/run/saved_run.h"
+#include "core/scene/particles.h"
 #include "core/scene/value_order.h"
 
 namespace kiln {
+namespace {
 
-void append_latent_body(const SceneDescription& part, SceneDescription& scene) {
+void choose_as_parent(BodyId body, BodyId parent, SceneDescription& scene) {
+  const auto has_parent = [&](const std::optional<std::vector<BodyId>>& chosen) {
+    return chosen && std::ranges::binary_search(*chosen, parent);
+  };
+  for (ForceDescription& force : scene.forces) {
+    if (has_parent(force.bodies)) force.bodies->push_back(body);
+  }
+  const std::size_t known = scene.passing_pairs.size();
+  for (std::size_t i = 0; i < known; ++i) {
+    const auto [a, b] = scene.passing_pairs[i];
+    if (a == parent || b == parent) scene.passing_pairs.push_back({a == parent ? b : a, body});
+  }
+  if (scene.passing_pairs.size() > known) std::ranges::sort(scene.passing_pairs);
+  if (!scene.particles) return;
+  auto particles = std::make_shared<ParticleScene>(*scene.particles);
+  for (ParticleSystemDescription& system : particles->systems) {
+    if (has_parent(system.emitter.bodies)) system.emitter.bodies->push_back(body);
+  }
+  scene.particles = std::move(particles);
+}
+
+}  // namespace
+
+void append_latent_body(const SceneDescription& part, SceneDescription& scene, BodyId parent) {
   BodyDescription body = part.bodies.front();
   const auto take_shape = [&](std::uint32_t& shape) {
     if (shape == kNone) return;
@@ -28,6 +53,7 @@ void append_latent_body(const SceneDescription& part, SceneDescription& scene) {
   if (body.material == scene.materials.size()) scene.materials.push_back(material);
   body.appear_time = kInfinity;
   scene.bodies.push_back(std::move(body));
+  if (parent != kNone) choose_as_parent(scene.bodies.size() - 1, parent, scene);
 }
 
 LiveWorld::LiveWorld(SceneDescription scene, RunOptions options, bool records)
@@ -48,7 +74,7 @@ void LiveWorld::rebuild(bool keeps_state) {
   std::vector<Collider> colliders;
   Script script;
   if (run_) {
-    colliders = run_->model().take_colliders(own_bodies_);
+    colliders = run_->model().take_colliders(keeps_state ? run_->model().bodies.size() : own_bodies_);
     script = run_->script();
   }
   run_.reset();
@@ -98,8 +124,8 @@ void LiveWorld::set_added(std::span<const SceneDescription* const> parts) {
   rebuild(false);
 }
 
-void LiveWorld::add(const SceneDescription& part) {
-  append_latent_body(part, named_);
+void LiveWorld::add(const SceneDescription& part, BodyId parent) {
+  append_latent_body(part, named_, parent);
   is_stale_ = true;
   if (!view_.empty()) view_.emplace_back();
   const BodyDescription& body = named_.bodies.back();
@@ -111,6 +137,7 @@ void LiveWorld::add(const SceneDescription& part) {
 
 void LiveWorld::queue(Edit edit) {
   edit.subject = edit.kind == EditKind::kMotor ? ordered_->by_place().joints(edit.subject) : own_id(edit.subject);
+  if (edit.kind == EditKind::kCrack) edit.freedom = own_id(edit.freedom);
   own_.queued.push_back(edit);
   if (!view_.empty()) show_queued(edit);
 }

@@ -35,8 +35,8 @@ class LiveWorld {
 
   // `subject` is a body or a joint of scene(). It must pass EditRules.
   void queue(Edit edit);
-  // Appends the only body of `part`, and queues its placing.
-  void add(const SceneDescription& part);
+  // Appends the only body of `part` as append_latent_body does, and queues its placing.
+  void add(const SceneDescription& part, BodyId parent = kNone);
 
   Quat keyed_rotation(BodyId body) const;  // that a kinematic body has now, or is about to be placed with
 
@@ -45,6 +45,16 @@ class LiveWorld {
 
   // Queued forces act through all the steps, and queued goals are reached at their end. `goes_on` is asked after each.
   void step(std::int64_t count, const Filter& filter, const std::function<bool()>& goes_on);
+
+  // As the engine holds it, which costs nothing. Its velocity is the one that an edit beside it would leave it with.
+  struct HeldBody {
+    Role role = Role::kAbsent;
+    Motion motion;  // of its principal frame
+    const BodyInertia* inertia = nullptr;
+    const Collider* collider = nullptr;
+  };
+  HeldBody held(BodyId body);
+  std::vector<BodyId> neighbours(BodyId body);  // rising: those that it may collide with, and whose bounds are near
 
   // These are as a bake's frame at this step has them. The first after a step costs about as much as a step.
   std::span<const BodySample> bodies();
@@ -111,7 +121,8 @@ class LiveWorld {
   std::vector<BodySample> view_;  // empty until it is asked for
 };
 
-// Appends the only body of `part` as a latent one: it is absent until a program places it.
-void append_latent_body(const SceneDescription& part, SceneDescription& scene);
+// Appends the only body of `part` as a latent one: it is absent until a program places it. If it is a piece of
+// a `parent`, the forces and emitters that choose that choose it too, and it passes what that passes.
+void append_latent_body(const SceneDescription& part, SceneDescription& scene, BodyId parent = kNone);
 
 }  // namespace kiln

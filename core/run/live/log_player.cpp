@@ -35,7 +35,10 @@ struct LogPlayer {
 
 EditLog renumbered(EditLog log, const SceneOrder& order) {
   for (auto& [step, edits] : log.edits) {
-    for (Edit& edit : edits) edit.subject = (edit.kind == EditKind::kMotor ? order.joints : order.bodies)(edit.subject);
+    for (Edit& edit : edits) {
+      edit.subject = (edit.kind == EditKind::kMotor ? order.joints : order.bodies)(edit.subject);
+      if (edit.kind == EditKind::kCrack) edit.freedom = order.bodies(edit.freedom);
+    }
   }
   for (auto& [step, pairs] : log.passes) {
     for (BodyPair& pair : pairs) {

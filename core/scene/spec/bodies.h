@@ -57,9 +57,33 @@ using StrengthOrGlue = std::variant<double, FractureGlue>;
 enum class CrackPattern : std::uint8_t { kVoronoi, kRadial, kSplinters };
 KILN_WORDS(CrackPattern, "voronoi", "radial", "splinters")
 
+enum class FractureMethod : std::uint8_t { kPattern, kPeridynamic };
+KILN_WORDS(FractureMethod, "pattern", "peridynamic")
+
+enum class BrittlePreset : std::uint8_t { kGlass, kCeramic, kStone, kConcrete };
+KILN_WORDS(BrittlePreset, "glass", "ceramic", "stone", "concrete")
+
+struct Brittleness {
+  KILN_KEY_GROUP();
+  KILN_KEY(BrittlePreset, preset,
+           "For `peridynamic`: sets the next three keys, and the density if the body has no material");
+  KILN_KEY(double, youngs_modulus, Range{1, 1e14}, kPascals, "For `peridynamic`: the stiffness");
+  KILN_KEY(double, fracture_energy, Range{1e-6, 1e9}, Unit{"J/m²"},
+           "For `peridynamic`: what a crack takes for its area");
+  KILN_KEY(double, strength, Range{0, 1e12}, kPascals, Otherwise{"the preset's, or 0"},
+           "For `peridynamic`: no lower tension starts a crack");
+  KILN_KEY(double, spacing, kSizeRange, kLength, Otherwise{"by the body's size and thickness"},
+           "For `peridynamic`: between the points at which stress is solved");
+};
+
 struct Fracture {
-  KILN_OBJECT("Fracture", "Cuts a body into pieces before the simulation starts.");
-  KILN_KEY(Int, pieces, kRequired, Range{1, kMostCells}, "The number of cells that it is cut into");
+  KILN_OBJECT("Fracture", "Cuts a body into pieces, or makes it brittle.");
+  KILN_KEY(FractureMethod, method, Default{FractureMethod::kPattern},
+           "`pattern` cuts it before the simulation starts. With `peridynamic` it is whole until a blow cracks it");
+  Brittleness brittleness;
+  KILN_KEY(Int, pieces, Range{1, kMostCells},
+           "The number of cells that a pattern has, which is required. For `peridynamic`, "
+           "the most pieces that one blow makes, by default 400");
   KILN_KEY(CrackPattern, pattern, Default{CrackPattern::kVoronoi},
            "`voronoi` for stone, `radial` for a pane of glass, and `splinters` for wood");
   KILN_KEY(Vec3, impact, kCoordinateRange, kLength, Otherwise{"the point of `focus`, or the body's middle"},
@@ -207,5 +231,12 @@ struct Import {
 };
 
 using BodyEntry = std::variant<Body, Import>;
+
+inline bool is_brittle(const BodySettings& body) {
+  return body.fracture.given() && *body.fracture->method == FractureMethod::kPeridynamic;
+}
+
+// Whether pieces take its place from the start.
+inline bool is_precut(const BodySettings& body) { return body.fracture.given() && !is_brittle(body); }
 
 }  // namespace kiln::spec

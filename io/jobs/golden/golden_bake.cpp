@@ -2,6 +2,7 @@
 #include "core/base/error.h"
 #include "io/cache/cache_reader.h"
 #include "io/cache/cache_writer.h"
+#include "io/jobs/brittle_job.h"
 #include "io/jobs/golden/recipe.h"
 #include "io/jobs/inputs.h"
 #include "io/jobs/outputs.h"
@@ -71,6 +72,7 @@ GoldenBake bake_golden(const std::string& name, const GoldenCase& test, const Go
     comparison = std::make_unique<Comparison>(*golden_cache, options.tolerances, "the golden", "the bake");
     before = golden_cache->shot().fingerprint;
   }
+  if (!settles) find_pieces(inputs, options.threads, nullptr, listener);
   FrameHasher hasher;
   std::optional<CacheWriter> cache;
   OutcomeWatch outcomes(inputs.outcomes, inputs.scene, inputs.targets);

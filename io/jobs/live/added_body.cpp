@@ -35,7 +35,7 @@ AddedBody build_added_body(const std::string& json, const Inputs& inputs, std::s
   LoadedScene built = build_document(document, earlier.empty() ? inputs.groups : earlier.back().groups);
 
   const SceneDescription& part = built.scene;
-  if (part.bodies.size() != 1 || !part.joints.empty() || !part.triggers.empty())
+  if (part.bodies.size() != 1 || !part.joints.empty() || !part.triggers.empty() || !built.brittle.empty())
     given.fail("add one plain body at a time; put generators, fractures and triggers in the scene");
   const BodyDescription& body = part.bodies.front();
   if (body.appear_time > 0 || std::min({body.vanish_time, body.release_time, body.wake_time}) < kInfinity ||
