@@ -34,6 +34,36 @@ void take_loop(const std::string& value, ExportOptions& options) {
   options.loop = seconds;
 }
 
+void take_observer(const std::string& value, ExportOptions& options) { options.observer = value; }
+
+void take_light_speed(const std::string& value, ExportOptions& options) {
+  const double speed = parse_number<double>(value).value_or(-1);
+  if (!(speed >= 1e-9 && speed <= 1e15)) {
+    throw InputError("expected a speed from 1e-9 to 1e15, in the scene's unit a second, such as 10");
+  }
+  options.light_speed = speed;
+}
+
+void take_edge_angle(const std::string& value, ExportOptions& options) {
+  const double degrees = parse_number<double>(value).value_or(-1);
+  if (!(degrees >= 0.1 && degrees <= 60)) throw InputError("expected 0.1 to 60 degrees, such as 3");
+  options.edge_angle = degrees;
+}
+
+void check_observer(const ExportOptions& options) {
+  if (!options.observer) {
+    if (!options.light_speed && !options.edge_angle) return;
+    throw InputError("--light-speed and --edge-angle are for --observer BODY; add that, or leave them out");
+  }
+  if (!options.light_speed) throw InputError("--observer needs the speed of light; add one, as in --light-speed 10");
+  if (options.loop) throw InputError("--loop cannot join the ends of an observer's view; leave out it or --observer");
+  if (options.key_error || options.usd_layout != UsdLayout::kXforms || options.gltf_layout != GltfLayout::kNodes) {
+    throw InputError(
+        "--reduce-keys, --usd-layout, --usd-prim and --gltf-layout are for bodies that keep their form, and in an "
+        "observer's view none does; leave out those or --observer");
+  }
+}
+
 std::uint32_t count_up_to(const std::string& value, std::uint32_t most) {
   const std::uint32_t count = parse_number<std::uint32_t>(value).value_or(0);
   if (count < 1 || count > most) throw InputError("expected a whole number from 1 to " + std::to_string(most));
@@ -89,6 +119,11 @@ std::span<const FormatOption> format_options() {
       {"--reduce-keys", "ERROR", "Drop keyframes, with at most this error in position, in scene units",
        ".usda, .usdc, .usd, .glb, .gltf", take_key_error},
       {"--loop", "SECONDS", "Blend the last seconds into the first, so that the shot repeats", kEveryFormat, take_loop},
+      {"--observer", "BODY", "Write the shot as this body sees it when light is slow", kEveryFormat, take_observer},
+      {"--light-speed", "SPEED", "For --observer: the speed of light, in scene units a second", kEveryFormat,
+       take_light_speed},
+      {"--edge-angle", "DEGREES", "For --observer: divide edges that span more than this, by default 6",
+       ".usda, .usdc, .usd, .glb, .json, .html", take_edge_angle},
       {"--usd-layout", "NAME", "How bodies are written: xforms (the default), instancer, overrides or physics",
        ".usda, .usdc, .usd", take_usd_layout},
       {"--usd-prim", "[NAME=]PATH", "A prim to override, such as /World/{name}; may be repeated", ".usda, .usdc, .usd",
@@ -142,6 +177,7 @@ ExportOptions export_options(const FormatSettings& settings) {
   if (options.gltf_bones && options.gltf_layout != GltfLayout::kSkin) {
     throw InputError("--gltf-bones is for --gltf-layout skin; add that, or leave it out");
   }
+  check_observer(options);
   return options;
 }
 

@@ -12,6 +12,8 @@
 
 namespace kiln {
 
+class ViewSink;
+
 // A sink only writes to its file. The caller commits the file, once every sink has finished.
 using SinkFactory = std::unique_ptr<FrameSink> (*)(AtomicFile& file, const ExportOptions& options);
 

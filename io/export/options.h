@@ -37,6 +37,10 @@ struct ExportOptions {
   std::optional<double> key_error;  // drop keys while no point of a body is off by more than this, in scene units
   std::optional<double> loop;       // s of playback at the shot's end that are blended into its start
 
+  std::optional<std::string> observer;  // the body whose view is written, in place of the shot
+  std::optional<double> light_speed;    // for that, in scene units a second
+  std::optional<double> edge_angle;     // for that: the degrees that an edge may span
+
   UsdLayout usd_layout = UsdLayout::kXforms;
   std::vector<std::string> usd_prims;  // for overrides: "BODY=/path", or a path with {name} in it
   SettledScene settled;                // for physics

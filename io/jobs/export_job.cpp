@@ -39,14 +39,14 @@ void export_cache(const CacheExportOptions& options, Listener& listener) {
   }
   Shot shot = cache.shot();
   shot.provenance = with_sources_located(shot.provenance, options.cache);
-  if (options.frames) shot.timing = narrowed(shot.timing, *options.frames);
+  if (options.frames && !options.outputs.observes()) shot.timing = narrowed(shot.timing, *options.frames);
   const std::int64_t count = sample_count(shot.timing);
   const std::int64_t skipped =
       (written_frames(shot.timing).first - written_frames(cache.shot().timing).first) * shot.timing.samples_per_frame;
   OutputFiles files;
   files.protect(options.cache);
   OutputSinks sinks(listener);
-  sinks.open(options.outputs, files);
+  sinks.open(options.outputs, files, options.frames);
 
   listener.begin_stage({"exporting"});
   sinks.begin(shot);

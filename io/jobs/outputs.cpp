@@ -1,8 +1,12 @@
 #include "io/jobs/outputs.h"
 
+#include "core/base/error.h"
+#include "core/text/text.h"
 #include "io/export/events.h"
 #include "io/export/joint_loads.h"
 #include "io/export/loop/loop_sink.h"
+#include "io/export/observer/observer_sink.h"
+#include "io/export/observer/view_formats.h"
 
 namespace kiln {
 
@@ -19,12 +23,36 @@ ExportOptions checked_export_options(const OutputOptions& options, Listener& lis
   return checked;
 }
 
-void OutputSinks::open(const OutputOptions& options, OutputFiles& files) {
+void OutputSinks::open_views(const OutputOptions& options, const ExportOptions& shared,
+                             std::optional<FrameRange> frames) {
+  if (options.events || options.joint_loads) {
+    throw InputError(
+        "events and joint loads are on the world's clock, and no part of an observer's view; write them without "
+        "--observer");
+  }
+  std::vector<std::unique_ptr<ViewSink>> writers;
+  const AtomicFile* first = nullptr;
+  for (const std::filesystem::path& path : options.files) {
+    AtomicFile& file = shared.outputs->open(path);
+    if (first == nullptr) first = &file;
+    writers.push_back(make_view_sink(file, shared));
+  }
+  if (first == nullptr) return;
+  std::erase_if(paths_, holds_whole_view);
+  auto progress = [this, has_begun = false](double share, double frame) mutable {
+    if (!std::exchange(has_begun, true)) listener_.begin_stage({"observing"});
+    listener_.progress(share, [&] { return "frame " + rounded_text(frame, 10); });
+  };
+  attach(*opened_.emplace_back(std::make_unique<ObserverSink>(std::move(writers), *first, shared, frames, progress)));
+}
+
+void OutputSinks::open(const OutputOptions& options, OutputFiles& files, std::optional<FrameRange> seen_frames) {
   paths_ = options.files;
   ExportOptions shared = checked_export_options(options, listener_);
   shared.outputs = &files;
   shared.settled = options.settled;
   shared.warn = [this](const std::string& message) { listener_.warning(message); };
+  if (shared.observer) return open_views(options, shared, seen_frames);
   std::vector<FrameSink*> writers;
   const AtomicFile* first = nullptr;
   const auto open_one = [&](const std::filesystem::path& path, std::span<const Format> formats) {

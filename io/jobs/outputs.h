@@ -18,6 +18,7 @@ struct OutputOptions {
   bool forces = false;  // a bake records them, for its caches and previews
 
   bool names_a_file() const { return !files.empty() || events || joint_loads; }
+  bool observes() const { return export_options(settings).observer.has_value(); }
   bool loops() const { return export_options(settings).loop.has_value(); }
 };
 
@@ -26,13 +27,15 @@ ExportOptions checked_export_options(const OutputOptions& options, Listener& lis
 
 class LoopSink;
 
-// Hands each frame to many sinks, with the warnings of a TurnWatch added. Those that it opens get any loop instead.
+// Hands each frame to many sinks, with the warnings of a TurnWatch added. Those that it opens get any loop or
+// observer's view instead.
 class OutputSinks : public FrameSink {
  public:
   explicit OutputSinks(Listener& listener) : listener_(listener) {}
 
-  // Opens the outputs at once, so that a bad name is refused before any work is done.
-  void open(const OutputOptions& options, OutputFiles& files);
+  // Opens the outputs at once, so that a bad name is refused before any work is done. An observer's view needs
+  // the whole shot however little of it is written, so `seen_frames` narrows that.
+  void open(const OutputOptions& options, OutputFiles& files, std::optional<FrameRange> seen_frames = {});
 
   // These must outlive the last frame.
   void attach(FrameSink& sink) { sinks_.push_back(&sink); }
@@ -46,8 +49,10 @@ class OutputSinks : public FrameSink {
   std::optional<LoopSeam> seam() const;  // of a loop, once it has finished
 
  private:
+  void open_views(const OutputOptions& options, const ExportOptions& shared, std::optional<FrameRange> frames);
+
   Listener& listener_;
-  std::vector<std::filesystem::path> paths_;  // of the outputs that hold frames
+  std::vector<std::filesystem::path> paths_;  // of the outputs that may not hold all of a frame
   std::vector<std::unique_ptr<FrameSink>> opened_;
   std::vector<FrameSink*> sinks_;
   const LoopSink* loop_ = nullptr;  // one of those opened

@@ -68,6 +68,7 @@ void GltfDocument::write() {
   }
   if (!meshes.empty()) document.list("meshes", meshes);
   if (!skins.empty()) document.list("skins", skins);
+  if (!cameras.empty()) document.list("cameras", cameras);
   materials.add_to(document);
   clip.add_to(document);
   document.number("scene", 0).list("scenes", JsonList(scene));

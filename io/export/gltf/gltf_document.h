@@ -34,7 +34,7 @@ struct GltfDocument {
   GltfClip clip;
   Vec3 origin;                 // of the root node that a shot far from the world's has
   double plane_half_size = 0;  // once the last frame is in
-  JsonList nodes, meshes, skins;
+  JsonList nodes, meshes, skins, cameras;
   JsonList roots;                           // which lie at the origin
   std::vector<std::uint32_t> skin_holders;  // which no node may move
   UniqueNames node_names;

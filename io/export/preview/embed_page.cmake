@@ -19,7 +19,7 @@ function(kiln_read_three_js result)
   set(${result} "/* three.js r111\n${licence}*/\n${script}" PARENT_SCOPE)
 endfunction()
 
-# Adds the pages of the preview and of a wedge to `target` as the strings that page_sources.h declares.
+# Adds the pages of the preview, a wedge and an observer to `target` as the strings that page_sources.h declares.
 function(kiln_embed_preview_page target)
   # Scripts are joined in this order, into one scope.
   set(player math.js meshes.js forces.js shot.js tracks.js framing.js camera.js paints.js shaders.js point_shaders.js
@@ -31,9 +31,12 @@ function(kiln_embed_preview_page target)
   set(WedgeMarkup wedge/page.html)
   set(WedgeStyle page.css wedge/page.css)
   set(WedgeScript ${player} wedge/tile.js wedge/wall.js wedge/lists.js wedge/main.js)
+  set(ObserverMarkup observer/page.html)
+  set(ObserverStyle page.css observer/page.css)
+  set(ObserverScript math.js meshes.js paints.js surfaces.js text.js keys.js observer/scenery.js observer/main.js)
 
   set(source "#include \"io/export/preview/page_sources.h\"\nusing namespace std::literals;\n")
-  foreach(page Preview Wedge)
+  foreach(page Preview Wedge Observer)
     string(APPEND source "const kiln::PageSource kiln::k${page}Source{")
     foreach(part Markup Style Script)
       string(APPEND source "R\"page(")
@@ -48,7 +51,7 @@ function(kiln_embed_preview_page target)
     string(APPEND source "};\n")
   endforeach()
 
-  # Markup that both pages have takes the place of a comment that names its file.
+  # Markup that the pages share takes the place of a comment that names its file.
   foreach(name head.html choices.html panel.html transport.html)
     set(path ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/page/${name})
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})

@@ -9,7 +9,7 @@ struct PageSource {
   std::string_view markup, style, script;
 };
 
-extern const PageSource kPreviewSource, kWedgeSource;
+extern const PageSource kPreviewSource, kWedgeSource, kObserverSource;
 extern const std::string_view kThreeScript;  // with its licence
 
 }  // namespace kiln

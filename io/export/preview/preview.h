@@ -11,4 +11,7 @@ std::unique_ptr<FrameSink> make_preview_sink(AtomicFile& file, const ExportOptio
 // Only the elements that hold the bake, for a page that has several.
 std::unique_ptr<FrameSink> make_preview_data_sink(AtomicFile& file, const ExportOptions& options);
 
+// For what an observer sees.
+std::unique_ptr<ViewSink> make_preview_view_sink(AtomicFile& file, const ExportOptions& options);
+
 }  // namespace kiln

@@ -117,7 +117,7 @@ void UsdStage::open_bound_prim(std::string_view heading, const std::string& name
 
 void UsdStage::write_colour(const FaceMaterial& shown) {
   const auto [red, green, blue, opacity] = look_of(shown, shot_).colour;
-  set("rel material:binding", materials_.target_of(shown));
+  bind(shown);
   with_metadata("color3f[] primvars:displayColor = [" + usd_float3({red, green, blue}) + "]",
                 usd_interpolation("constant"));
 }
@@ -125,7 +125,7 @@ void UsdStage::write_colour(const FaceMaterial& shown) {
 void UsdStage::write_bindings(const UsedSlots& slots, std::uint32_t material, const RenderMesh* own_mesh) {
   const FaceMaterial first = slots.size() > 0 ? slots.shown(0, shot_, material) : FaceMaterial{.material = material};
   if (first.has_vertex_colours) {
-    set("rel material:binding", materials_.target_of(first));
+    bind(first);
     if (own_mesh != nullptr) write_vertex_colours(*this, *own_mesh);
   } else {
     write_colour(first);
@@ -140,7 +140,7 @@ void UsdStage::write_bindings(const UsedSlots& slots, std::uint32_t material, co
   for (std::size_t slot = 0; slot < names.size(); ++slot) {
     open_prim("def GeomSubset", names[slot], std::array{kBindsMaterial});
     if (!indices.empty()) write_subset_faces(indices[slot]);
-    set("rel material:binding", materials_.target_of(slots.shown(slot, shot_, material)));
+    bind(slots.shown(slot, shot_, material));
     close();
   }
 }

@@ -34,7 +34,8 @@ class UsdStage : public UsdaWriter {
 
   void open_bound_prim(std::string_view heading, const std::string& name, const std::string& display_name);
 
-  // The open prim's material and displayColor.
+  // The open prim's material; and that with its displayColor.
+  void bind(const FaceMaterial& shown) { set("rel material:binding", materials_.target_of(shown)); }
   void write_colour(const FaceMaterial& shown);
 
   // The same for a Mesh that is made of `material`, and then its GeomSubsets. Their faces and any vertex colours are
