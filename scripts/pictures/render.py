@@ -30,6 +30,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--foam-radius", type=float, default=0.003)
     parser.add_argument("--glass", help="a body that is drawn as glass")
     parser.add_argument("--line", nargs=4, metavar=("X", "Y", "Z", "BODY"), help="draw a rope joint")
+    parser.add_argument("--no-floor", action="store_true", help="for a bake that shows its own")
     parser.add_argument("--eye", nargs=3, type=float, required=True)
     parser.add_argument("--target", nargs=3, type=float, required=True)
     parser.add_argument("--sun", nargs=3, type=float, default=(-1.5, 3, 2), help="the direction towards it")
@@ -132,9 +133,10 @@ def add_cable(start: Vector, end: Vector) -> None:
     bpy.context.object.data.materials.append(paint(CABLE, 0.5))
 
 
-def add_stage(towards_sun: Vector) -> None:
-    bpy.ops.mesh.primitive_plane_add(size=4000)
-    bpy.context.object.data.materials.append(paint(FLOOR, 1))
+def add_stage(towards_sun: Vector, has_floor: bool) -> None:
+    if has_floor:
+        bpy.ops.mesh.primitive_plane_add(size=4000)
+        bpy.context.object.data.materials.append(paint(FLOOR, 1))
     world = bpy.context.scene.world = bpy.data.worlds.new("sky")
     world.use_nodes = True
     world.node_tree.nodes["Background"].inputs["Color"].default_value = SKY
@@ -176,7 +178,7 @@ def main() -> None:
     if options.line:
         *anchor, body = options.line
         add_cable(z_up([float(each) for each in anchor]), scene.objects[body].matrix_world.translation)
-    add_stage(z_up(options.sun))
+    add_stage(z_up(options.sun), not options.no_floor)
     camera = bpy.data.cameras.new("camera")
     camera.lens = options.lens
     camera.clip_start = 0.01

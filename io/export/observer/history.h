@@ -38,8 +38,8 @@ struct KnotHistory {
   // Finds a point's retarded time. `at(knot, seconds)` is the point so long after one of the knots, by its index.
   template <class At>
   Emission emission(const Eye& eye, const LightPace& pace, const At& at) const {
-    constexpr int kMostRounds = 60;
-    constexpr double kTolerance = 1e-11;  // of a step
+    constexpr int kStraightGuesses = 4, kMostRounds = 60;
+    constexpr double kTolerance = 1e-9;  // of a step
     Emission point;
     const auto lateness = [&](std::size_t knot, double seconds) {
       point = at(knot, seconds);
@@ -51,8 +51,11 @@ struct KnotHistory {
     if (early > 0) return {point.position, {}, point.time - early};  // it stood at its first pose
     double late = lateness(next, 0);
     if (late <= 0) return point;
-    while (next - knot > 1) {
-      const std::size_t middle = (knot + next) / 2;
+    for (int round = 0; next - knot > 1; ++round) {
+      // Lateness is mostly close to a straight line. Halving is for when it is not.
+      const double share = round < kStraightGuesses ? early / (early - late) : 0.5;
+      const std::size_t middle =
+          std::clamp(knot + static_cast<std::size_t>(share * (next - knot) + 0.5), knot + 1, next - 1);
       const double found = lateness(middle, 0);
       (found > 0 ? next : knot) = middle;
       (found > 0 ? late : early) = found;

@@ -5,6 +5,24 @@
 #include "core/text/text.h"
 
 namespace kiln {
+namespace {
+
+// Radiance over the cube of frequency is the same in every frame, so a black body at T is seen as one at D T. That
+// holds both the shift and the searchlight effect. Daylight is taken for one, and Planck's law gives each primary's
+// gain. Those span far more than a screen can show, so the brightest is cut to its cube root and the hue is kept.
+Vec3 daylight_tint(double doppler) {
+  constexpr double kSecondRadiationConstant = 1.438777e7, kDaylight = 6500;  // nm K, and K
+  constexpr Vec3 kWavelengths{610, 550, 465};                                // nm
+  constexpr double kLeastDoppler = 0.01;                                     // which is black already
+  Vec3 gains;
+  for (int i = 0; i < 3; ++i) {
+    const double energy = kSecondRadiationConstant / (kWavelengths[i] * kDaylight);
+    gains[i] = (math::exp(energy) - 1) / (math::exp(energy / std::max(doppler, kLeastDoppler)) - 1);
+  }
+  return gains * (math::cbrt(max_component(gains)) / max_component(gains));
+}
+
+}  // namespace
 
 Eye::Eye(double light_speed, const Emission& observer)
     : c_(light_speed), at_(observer), beta_(observer.velocity / c_), gamma_(1 / clock_rate(beta_)) {}
@@ -44,23 +62,16 @@ double Eye::doppler(const Emission& source) const {
   return gamma_ * (1 + dot(beta_, towards)) * clock_rate(beta) / std::max(1 + dot(beta, towards), kLeast);
 }
 
-// Radiance over the cube of frequency is the same in every frame, so a black body at T is seen as one at D T. That
-// holds both the shift and the searchlight effect. Daylight is taken for one, and Planck's law gives each primary's
-// gain. Those span far more than a screen can show, so the brightest is cut to its cube root and the hue is kept.
 Vec3 shifted_colour(const Vec3& colour, double doppler) {
-  constexpr double kSecondRadiationConstant = 1.438777e7, kDaylight = 6500;  // nm K, and K
-  constexpr Vec3 kWavelengths{610, 550, 465};                                // nm
-  constexpr double kLeastDoppler = 0.01, kMostDoppler = 1e6;                 // black below, and one hue above
-  const auto photons = [&](double factor) {
-    Vec3 counts;
-    for (int i = 0; i < 3; ++i)
-      counts[i] = 1 / (math::exp(kSecondRadiationConstant / (kWavelengths[i] * kDaylight * factor)) - 1);
-    return counts;
-  };
-  static const Vec3 at_rest = photons(1);
-  const Vec3 gains = over(photons(std::clamp(doppler, kLeastDoppler, kMostDoppler)), at_rest);
-  const double brightest = max_component(gains);
-  const Vec3 shifted = times(colour, gains) * (math::cbrt(brightest) / brightest);
+  constexpr std::size_t kSteps = 1024;  // of D / (1 + D), so that D = 1 is one of them
+  static const std::vector<Vec3> tints = [] {
+    std::vector<Vec3> table{{}};
+    for (std::size_t i = 1; i < kSteps; ++i) table.push_back(daylight_tint(1.0 * i / (kSteps - i)));
+    return table;
+  }();
+  const double place = std::min(kSteps * doppler / (1 + doppler), kSteps - 1.0);
+  const std::size_t below = std::min(static_cast<std::size_t>(place), kSteps - 2);
+  const Vec3 shifted = times(colour, tints[below] + (tints[below + 1] - tints[below]) * (place - below));
   return shifted / std::max(max_component(shifted), 1.0);
 }
 

@@ -4,6 +4,16 @@
 
 namespace kiln {
 
+// This runs several times for each vertex. Up to half a radian, these series are within 1e-12 and far quicker.
+Quat BodyKnot::rotation_at(double t) const {
+  if (t == 0) return sample.pose.rotation;
+  const double s = length_squared(spin) * t * t / 4;  // the half angle, squared
+  if (s > 1.0 / 16) return from_rotation_vector(spin * t) * sample.pose.rotation;
+  const double sinc = 1 - s * (1.0 / 6 - s * (1.0 / 120 - s * (1.0 / 5040 - s * (1.0 / 362880))));
+  const double cosine = 1 - s * (0.5 - s * (1.0 / 24 - s * (1.0 / 720 - s * (1.0 / 40320))));
+  return make_quat(spin * (t * sinc / 2), cosine) * sample.pose.rotation;
+}
+
 RigidHistory::RigidHistory(const LightPace& pace, BodyId body, std::span<const Vec3> points)
     : pace_(pace),
       id_(body),

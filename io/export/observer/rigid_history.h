@@ -16,9 +16,7 @@ struct BodyKnot {
 
   Vec3 centre_at(double t) const { return centre + (linear + (quadratic + cubic * t) * t) * t; }
   Vec3 velocity_at(double t) const { return linear + (quadratic * 2 + cubic * (3 * t)) * t; }
-  Quat rotation_at(double t) const {
-    return t == 0 ? sample.pose.rotation : from_rotation_vector(spin * t) * sample.pose.rotation;
-  }
+  Quat rotation_at(double t) const;
 };
 
 // Points are given in the frame of the body's pivot.
