@@ -55,7 +55,7 @@ struct KnotHistory {
       // Lateness is mostly close to a straight line. Halving is for when it is not.
       const double share = round < kStraightGuesses ? early / (early - late) : 0.5;
       const std::size_t middle =
-          std::clamp(knot + static_cast<std::size_t>(share * (next - knot) + 0.5), knot + 1, next - 1);
+          std::clamp(knot + static_cast<std::size_t>(std::floor(share * (next - knot) + 0.5)), knot + 1, next - 1);
       const double found = lateness(middle, 0);
       (found > 0 ? next : knot) = middle;
       (found > 0 ? late : early) = found;

@@ -1,4 +1,5 @@
 // An observer's view as a layer: a Mesh or Points for each of its meshes, and a camera.
+#include <charconv>
 #include <cstring>
 
 #include "core/base/parallel.h"
@@ -12,24 +13,44 @@
 namespace kiln {
 namespace {
 
+constexpr std::size_t kRoomForAFloat = 24;
+
+char* put_float(char* at, float value) { return std::to_chars(at, at + kRoomForAFloat, value).ptr; }
+
+// From -1 to 1, with five decimals, which is enough for a normal or a colour and several times as quick.
+char* put_fraction(char* at, float value) {
+  auto rest = static_cast<unsigned>(std::floor(std::abs(value) * 1e5F + 0.5F));
+  if (value < 0) *at++ = '-';
+  for (int place = 6; place > 1; --place, rest /= 10) at[place] = static_cast<char>('0' + rest % 10);
+  at[0] = static_cast<char>('0' + rest);
+  at[1] = '.';
+  return at + 7;
+}
+
 // These are most of the file, so they are made in parallel, and with no string for each number.
-template <std::size_t kWidth>
+template <std::size_t kWidth, char* (*kPut)(char*, float) = put_float>
 std::string float_tuples(std::string_view bytes) {
-  constexpr std::size_t kTuplesInATask = 2048;
+  constexpr std::size_t kTuplesInATask = 1024;
   const std::size_t count = bytes.size() / sizeof(float) / kWidth;
   std::vector<std::string> chunks(chunk_count(count, kTuplesInATask));
   parallel_chunks(count, kTuplesInATask, [&](std::size_t chunk, std::size_t begin, std::size_t end) {
     std::string& text = chunks[chunk];
+    text.resize((end - begin) * kWidth * (kRoomForAFloat + 4));
+    char* at = text.data();
     for (std::size_t i = begin * kWidth; i < end * kWidth; ++i) {
       float value = 0;
       std::memcpy(&value, bytes.data() + i * sizeof(float), sizeof(float));
-      if (i > 0) text += ", ";
-      if (kWidth > 1 && i % kWidth == 0) text += '(';
-      append_number(text, value);
-      if (kWidth > 1 && i % kWidth == kWidth - 1) text += ')';
+      if (i > 0) at = std::copy_n(", ", 2, at);
+      if (kWidth > 1 && i % kWidth == 0) *at++ = '(';
+      at = kPut(at, value);
+      if (kWidth > 1 && i % kWidth == kWidth - 1) *at++ = ')';
     }
+    text.resize(at - text.data());
   });
-  return "[" + joined(chunks, "") + "]";
+  std::string whole = "[";
+  for (const std::string& chunk : chunks) whole += chunk;
+  whole += ']';
+  return whole;
 }
 
 template <class Item, std::string (*kToText)(const std::vector<Item>&)>
@@ -69,7 +90,8 @@ class UsdViewSink : public ViewSink {
       double margin = 0;
       if (mesh.particles == kNone) {
         if (!mesh.faces || world_times_.empty()) add_faces(i, *seen.faces, !mesh.faces);
-        keep(i, "normal3f[] normals", true, float_tuples<3>, as_floats(seen_normals(*seen.faces, seen.vertices)));
+        keep(i, "normal3f[] normals", true, float_tuples<3, put_fraction>,
+             as_floats(seen_normals(*seen.faces, seen.vertices)));
       } else {
         const ParticleSample& sample = view.frame.particles[mesh.particles];
         add_particles(i, sample);
@@ -78,7 +100,7 @@ class UsdViewSink : public ViewSink {
       const Aabb bounds = seen.vertices.empty() ? Aabb{{}, {}} : grown(bounds_of(seen.vertices), margin);
       keep(i, "float3[] extent", false, float_tuples<3>, as_floats({bounds.low, bounds.high}));
       keep(i, "point3f[] points", false, float_tuples<3>, as_floats(seen.vertices));
-      keep(i, "color3f[] primvars:displayColor", true, float_tuples<3>, seen.colours);
+      keep(i, "color3f[] primvars:displayColor", true, float_tuples<3, put_fraction>, seen.colours);
       keep(i, "float[] primvars:doppler", true, float_tuples<1>, seen.dopplers);
       presence_[i].push_back(seen.present);
     }
