@@ -214,6 +214,17 @@ TEST_F(Observer, EachPointOfClothAndEachParticleHasItsOwnDelay) {
   }
 }
 
+TEST_F(Observer, AFireThatIsRedAtRestIsBlueFromAFastApproach) {
+  const auto blueness = [&](double speed) {
+    bake(0.2, {ball("ship", {}, {speed, 0, 0})},
+         Json::parse(R"({"particles": [{"name": "fire", "type": "fire", "count": 1, "position": [50, 0, 0]}]})"));
+    const Vec3 colour = vec(named(seen()["frames"][0]["meshes"], "fire")["colours"]);
+    return colour.z / colour.x;
+  };
+  EXPECT_LT(blueness(0), 0.2);
+  EXPECT_GT(blueness(9.9), 1);
+}
+
 TEST_F(Observer, ALiquidsSurfaceGoesWithItsParticles) {
   bake(0.4, {ball("ship", {}, {8, 0, 0})}, Json::parse(R"({"liquids": [{"name": "water", "spacing": 0.05,
     "fills": [{"min": [2, 1, 0], "max": [2.3, 1.3, 0.3]}]}]})"));

@@ -28,7 +28,8 @@ const shown = (page) =>
     }
     errors.push(...states.map(({ glError }) => glError).filter(Boolean));
     const pictures = new Set(states.map(({ picture }) => picture)).size;
-    console.log(JSON.stringify({ errors, pictures, last: states[1].texts, summary: await page.textContent("#summary") }));
+    const summary = await page.textContent("#summary");
+    console.log(JSON.stringify({ errors, pictures, last: states[1].texts, summary }));
   } finally {
     await browser.close();
   }

@@ -28,7 +28,8 @@ def views():
     """The paths of their files, without an extension."""
     folder = textured_bake().folder / "sources"
     points = point_bakes.scene(25, "m", "y")
-    points["particles"].append({"name": "chips", "debris": {"shapes": [BOX]}, "position": [0, 1, -1], "count": 9, "speed": 1})
+    chips = {"name": "chips", "debris": {"shapes": [BOX]}, "position": [0, 1, -1], "count": 9, "speed": 1}
+    points["particles"].append(chips)
     paths = []
     for name, scene in (("points", points), ("textured", json.loads((folder / "scene.json").read_text()))):
         source = folder / f"{name}.scene.json"

@@ -7,13 +7,15 @@
 namespace kiln {
 namespace {
 
+constexpr double kDaylight = 6500;  // K
+
 // Radiance over the cube of frequency is the same in every frame, so a black body at T is seen as one at D T. That
 // holds both the shift and the searchlight effect. Daylight is taken for one, and Planck's law gives each primary's
 // gain. Those span far more than a screen can show, so the brightest is cut to its cube root and the hue is kept.
 Vec3 daylight_tint(double doppler) {
-  constexpr double kSecondRadiationConstant = 1.438777e7, kDaylight = 6500;  // nm K, and K
-  constexpr Vec3 kWavelengths{610, 550, 465};                                // nm
-  constexpr double kLeastDoppler = 0.01;                                     // which is black already
+  constexpr double kSecondRadiationConstant = 1.438777e7;  // nm K
+  constexpr Vec3 kWavelengths{610, 550, 465};              // nm
+  constexpr double kLeastDoppler = 0.01;                   // which is black already
   Vec3 gains;
   for (int i = 0; i < 3; ++i) {
     const double energy = kSecondRadiationConstant / (kWavelengths[i] * kDaylight);
@@ -73,6 +75,14 @@ Vec3 shifted_colour(const Vec3& colour, double doppler) {
   const std::size_t below = std::min(static_cast<std::size_t>(place), kSteps - 2);
   const Vec3 shifted = times(colour, tints[below] + (tints[below + 1] - tints[below]) * (place - below));
   return shifted / std::max(max_component(shifted), 1.0);
+}
+
+Vec3 glowing(const Vec3& colour, double temperature) {
+  constexpr double kFirstGlow = 800, kFullGlow = 1400;  // K
+  if (temperature <= kFirstGlow) return colour;
+  const Vec3 glow = shifted_colour(splat(1), temperature / kDaylight);
+  return colour +
+         (glow / max_component(glow) - colour) * std::min((temperature - kFirstGlow) / (kFullGlow - kFirstGlow), 1.0);
 }
 
 void LightPace::check(const Vec3& velocity, const std::string& name, std::int64_t sample) const {

@@ -54,6 +54,9 @@ inline Vec3 contracted(const Vec3& offset, const Vec3& beta) {
 // What a linear colour in daylight becomes at a Doppler factor. No part of it is above 1.
 Vec3 shifted_colour(const Vec3& colour, double doppler);
 
+// The same colour on something that is seen at this temperature, in kelvin. What is hot enough shows only its glow.
+Vec3 glowing(const Vec3& colour, double temperature);
+
 // How fast light is, and how far apart a shot's samples are.
 struct LightPace {
   const Shot* shot = nullptr;

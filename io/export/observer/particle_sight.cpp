@@ -72,8 +72,11 @@ class ParticleSight : public Sight {
 
   SeenMesh seen_points(const Eye& eye, const ParticleSample& sample) const {
     SeenMesh seen{std::make_shared<FaceSet>()};
-    for (std::size_t i = 0; i < sample.ids.size(); ++i)
+    for (std::size_t i = 0; i < sample.ids.size(); ++i) {
       add_seen_vertex(seen, eye, {sample.positions[i], sample.velocities[i]}, colour_);
+      if (sample.temperatures.empty()) continue;
+      seen.colours[i] = to_floats(glowing(to_vec3(seen.colours[i]), sample.temperatures[i] * seen.dopplers[i]));
+    }
     return seen;
   }
 

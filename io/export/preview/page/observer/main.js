@@ -60,7 +60,8 @@ class Lookout {
     const numbers = (key) => given.get(key)?.split(",").map(Number) ?? [];
     if (![...numbers("frame"), ...numbers("look")].every(Number.isFinite))
       return showNote("The address should end as in #frame=12&look=0,0,90.");
-    const [[frame = this.shot.first_frame], [yaw = 0, pitch = 0, field = FIRST_LOOK.field]] = ["frame", "look"].map(numbers);
+    const [frame = this.shot.first_frame] = numbers("frame");
+    const [yaw = 0, pitch = 0, field = FIRST_LOOK.field] = numbers("look");
     this.look = { yaw, pitch, field };
     this.turn(0, 0);
     this.seek((frame - this.shot.first_frame) * this.shot.samples_per_frame);
@@ -76,7 +77,8 @@ class Lookout {
     const axes = axesAbout(scale(this.shot.heading, -1), this.upward).map((axis) => new THREE.Vector3(...axis));
     this.#eye.setRotationFromMatrix(new THREE.Matrix4().makeBasis(...axes));
     this.#eye.rotateY(-radians(yaw)).rotateX(radians(pitch));
-    Object.assign(this.#eye, { aspect, fov: 2 * THREE.Math.radToDeg(Math.atan(Math.tan(radians(field / 2)) / aspect)) });
+    const fov = 2 * THREE.Math.radToDeg(Math.atan(Math.tan(radians(field / 2)) / aspect));
+    Object.assign(this.#eye, { aspect, fov });
     this.#eye.updateProjectionMatrix();
   }
 
@@ -84,7 +86,8 @@ class Lookout {
     const { shot, three, scenery, sample, frame } = this;
     const canvas = three.domElement;
     const ratio = Math.min(devicePixelRatio, 2);
-    const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.max(1, Math.round(side * ratio)));
+    const sides = [canvas.clientWidth, canvas.clientHeight];
+    const [width, height] = sides.map((side) => Math.max(1, Math.round(side * ratio)));
     if (canvas.width !== width || canvas.height !== height) three.setSize(width, height, false);
     this.#aim(width / height);
     scenery.pixels.value = (height / 2) * shot.metres_per_unit;
@@ -104,7 +107,8 @@ class Lookout {
     this.#drawPending = true;
     requestAnimationFrame((now) => {
       if (this.playing) {
-        const samples = (this.rate * (now - (this.#lastTick ?? now)) * this.shot.fps * this.shot.samples_per_frame) / 1000;
+        const seconds = (this.rate * (now - (this.#lastTick ?? now))) / 1000;
+        const samples = seconds * this.shot.fps * this.shot.samples_per_frame;
         this.sample = this.sample === this.last ? 0 : Math.min(this.last, this.sample + samples);
         this.#lastTick = now;
       }
@@ -153,7 +157,8 @@ function bindLookout(lookout) {
 
 function startLookout(shot, images) {
   const lookout = (window.kiln = new Lookout(shot, images)); // for the console, and for tests
-  const held = shot.kept.length <= lookout.last ? `; the page holds ${shot.kept.length} of ${lookout.last + 1} samples` : "";
+  const [kept, all] = [shot.kept.length, shot.betas.length];
+  const held = kept < all ? `; the page holds ${kept} of ${all} samples` : "";
   byId("summary").textContent = `seen from ${shot.observer}, with light at ${shot.light_speed} ${shot.units}/s${held}`;
   byId("scrubber").max = lookout.last;
   lookout.readAddress();

@@ -28,7 +28,8 @@ function seenTexture({ image, wrap, offset, scale: size, turn }, images) {
   const texture = new THREE.Texture(images[image], undefined, wraps[wrap[0]], wraps[wrap[1]]);
   const [cos, sin] = [Math.cos(turn), Math.sin(turn)];
   texture.matrix.fromArray([cos * size[0], sin * size[0], 0, -sin * size[1], cos * size[1], 0, ...offset, 1]);
-  return Object.assign(texture, { matrixAutoUpdate: false, anisotropy: 4, encoding: THREE.sRGBEncoding, needsUpdate: true });
+  const settings = { matrixAutoUpdate: false, anisotropy: 4, encoding: THREE.sRGBEncoding, needsUpdate: true };
+  return Object.assign(texture, settings);
 }
 
 class Scenery {
