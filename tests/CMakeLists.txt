@@ -50,3 +50,6 @@ if(NOT KILN_CORE_ONLY)
     target_compile_options(kiln_io PRIVATE -fsanitize=fuzzer-no-link)
   endif()
 endif()
+
+add_executable(bond_loop_benchmark EXCLUDE_FROM_ALL benchmarks/bond_loop.cpp)
+target_link_libraries(bond_loop_benchmark PRIVATE kiln_core)
