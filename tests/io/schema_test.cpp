@@ -182,7 +182,7 @@ class SchemaAudit {
     // The schema cannot require a key that has an alternative, or that only goes with another.
     const std::regex conditional(
         "/bodies|.*/(rotation|region)/.*|.*/shape/(heights|file|vertices|triangles)|/outcomes/./body|"
-        ".*/motor/keys/./target|/joints/3/axis(_y)?|.*/anchor_b");
+        ".*/fracture/pieces|.*/motor/keys/./target|/joints/3/axis(_y)?|.*/anchor_b");
     const Tree required = schema.value("required", Tree::array());
     for (const auto& member : scene_[place].items()) {
       Tree changed = scene_;

@@ -7,7 +7,6 @@ import subprocess
 
 import kiln
 import numpy as np
-
 from library_cases import FLOOR, PROGRAM, Case, ball, box, scene
 
 GLASS = {"method": "peridynamic", "youngs_modulus": 7e10, "fracture_energy": 8, "spacing": 0.004}
@@ -58,7 +57,8 @@ class Brittle(Case):
 
     def test_a_blow_keeps_mass_and_momentum_and_gains_no_energy_in_any_unit(self):
         for unit, scale in (("m", 1), ("cm", 100)):
-            first, *later = self.frames(struck(20, scale, units=unit))
+            # A frame at each step, so that one is at the very break.
+            first, *later = self.frames(struck(20, scale, units=unit, time={"duration": 0.04, "fps": 600}))
             self.assertEqual([body["name"] for body in first], ["ball", "tile"])
             for bodies in later:
                 self.assertGreater(len(bodies), 10)
@@ -66,7 +66,8 @@ class Brittle(Case):
                 masses = np.array([body["mass"] for body in bodies])
                 velocities = np.array([body["velocity"] for body in bodies]) / scale
                 self.assert_near(masses.sum(), TILE_MASS + 0.1, 1e-12)
-                self.assert_near(masses @ velocities, [0, 0, -2], 2e-6)
+                # The break is exact. Contacts among so many pieces are then solved in floats.
+                self.assert_near(masses @ velocities, [0, 0, -2], 1e-12 if bodies is later[0] else 2e-5)
                 self.assertLess(masses @ (velocities**2).sum(axis=1) / 2, 20)
             # A rigid tile would have slowed the ball to 3.8 m/s.
             self.assertLess(later[-1][0]["velocity"][2] / scale, -8)

@@ -164,8 +164,14 @@ void BreakFinder::shatter(BodyId body, const Shattering& shattering) {
     own.seed = scramble(brittle.seed + i);
     candidates_[first + i] = candidate_of(own, piece.display);
   }
-  for (const auto& [other, impulse] : shattering.impulses)
-    world_.queue({.kind = EditKind::kImpulse, .subject = other, .amount = impulse});
+  // A striker changes speed in the instant in which the pieces appear, or a frame there would not keep momentum.
+  for (const auto& [other, impulse] : shattering.impulses) {
+    const LiveWorld::HeldBody held = world_.held(other);
+    world_.queue(held.role == Role::kAwake ? Edit{.kind = EditKind::kKick,
+                                                  .subject = other,
+                                                  .amount = velocity_after(held, impulse) - held.motion.velocity}
+                                           : Edit{.kind = EditKind::kImpulse, .subject = other, .amount = impulse});
+  }
   for (const CrackFace& crack : solid.cracks) {
     const MovingMass &a = shattering.pieces[crack.a], &b = shattering.pieces[crack.b];
     const Vec3 point = a.centre + rotate(rotation, crack.centre - solid.pieces[crack.a].mass.centre);

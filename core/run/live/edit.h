@@ -11,9 +11,10 @@
 
 namespace kiln {
 
-enum class EditKind : std::uint8_t { kImpulse, kForce, kMove, kMotor, kPlace, kRemove, kCrack };
+enum class EditKind : std::uint8_t { kImpulse, kForce, kMove, kMotor, kPlace, kRemove, kCrack, kKick };
 
 // In the engine's units. A crack only tells of a break, with its normal in `linear` and its impulse in angular.x.
+// A kick adds to an awake body's velocity at once, where an impulse acts in the step that follows.
 struct Edit {
   EditKind kind = EditKind::kImpulse;
   std::uint32_t subject = kNone;  // a body, or the joint of a motor

@@ -121,13 +121,17 @@ void rekey(std::span<const Edit> edits, std::int64_t step, const Model& model, S
 
 void place_and_remove(std::span<const Edit> edits, const Model& model, State& state, StepLog& log) {
   const auto changes_state = [](const Edit& edit) {
-    return edit.kind == EditKind::kPlace || edit.kind == EditKind::kRemove;
+    return edit.kind == EditKind::kPlace || edit.kind == EditKind::kRemove || edit.kind == EditKind::kKick;
   };
   if (std::ranges::none_of(edits, changes_state)) return;
   take_cues(model, state, log);  // the scene's own come first, as they do in what the program has seen
   for (const Edit& edit : edits) {
     if (edit.kind == EditKind::kPlace) place_anew(model, state, edit, log);
     if (edit.kind == EditKind::kRemove) remove_body(model, state, edit.subject, log);
+    if (edit.kind == EditKind::kKick) {
+      BodyState& body = state.bodies[edit.subject];
+      if (body.role == Role::kAwake) body.expected = body.motion.velocity = body.motion.velocity + edit.amount;
+    }
     if (edit.kind == EditKind::kCrack) {
       log.events.push_back({EventKind::kBreak, state.time, edit.subject, edit.freedom, edit.point.value_or(Vec3{}),
                             edit.amount.linear, edit.amount.angular.x});

@@ -94,7 +94,7 @@ TEST(BroadPhase, PairsAPlaneOnlyWithBoxesThatReachIt) {
   const auto box_at = [](double height) { return grown(Aabb{kUnitY * height, kUnitY * height}, 1); };
   const auto any = [](BodyId /*a*/, BodyId /*b*/) { return true; };
   BroadPhase phase;
-  phase.reset({{box_at(0), true, true}, {box_at(3)}});
+  phase.append(std::vector<BroadPhase::Proxy>{{box_at(0), true, true}, {box_at(3)}});
   phase.confine({0, normalized(Vec3{1, 1, 0}), 0});
   EXPECT_TRUE(phase.move({{{1, box_at(2.1)}}}, any).empty());
   EXPECT_EQ(phase.move({{{1, box_at(1.9)}}}, any).size(), 1);

@@ -102,7 +102,8 @@ TEST(Peridynamics, KalthoffAndWinklersCracksRunAtSeventyDegrees) {
       std::vector<Vec3> crack;
       for (std::uint32_t point = 0; point < lattice.size(); ++point) {
         const Vec3 place = lattice.position(point), from_tip{place.x, place.y * side - kNotch, 0};
-        if (plate.damage(point) > 0.3 && from_tip.y > 0.01) crack.push_back(from_tip);
+        // Within a horizon of the notch, damage has no direction.
+        if (plate.damage(point) > 0.3 && from_tip.y > 3 * spacing) crack.push_back(from_tip);
       }
       ASSERT_GT(crack.size(), 100);
       EXPECT_NEAR(slant_of(crack), 70, 8) << "at a spacing of " << spacing;
