@@ -17,7 +17,7 @@ kiln::Scene tumbling_crate() {
 
 TEST(Library, ThrowsItsOwnErrorsAcrossItsEdge) {
   EXPECT_THAT([] { kiln::Scene::from_json(R"({"kiln": 1, "bodes": []})"); },
-              testing::ThrowsMessage<kiln::InputError>(testing::HasSubstr("did you mean \"bodies\"")));
+              testing::ThrowsMessage<kiln::InputError>(testing::HasSubstr("did you mean bodies?")));
   EXPECT_THROW(kiln::Cache("no such file.kiln"), kiln::InputError);
 }
 
