@@ -20,7 +20,7 @@ class CMakeBuild(build_ext):
         options += os.environ.get("KILN_CMAKE_OPTIONS", "").split()
         if shutil.which("ccache"):
             options.append("-DCMAKE_CXX_COMPILER_LAUNCHER=ccache")
-            os.environ.setdefault("CCACHE_BASEDIR", str(ROOT))
+            os.environ["CCACHE_BASEDIR"] = str(ROOT)  # so that checkouts in different places share objects
         jobs = os.environ.get("KILN_JOBS", str(len(os.sched_getaffinity(0))))
         for arguments in (
             ["-S", str(ROOT), "-B", str(tree), "-G", "Ninja", *options],
