@@ -290,6 +290,7 @@ FrameMetrics Coupler::add_to_frame(std::int64_t index, double share, Frame& fram
     member.subsystem->complete(sample);
     std::ranges::move(sample.deformables, std::back_inserter(frame.deformables));
     std::ranges::move(sample.particles, std::back_inserter(frame.particles));
+    if (sample.air.cell_size > 0) frame.air = std::move(sample.air);
     metrics.kinetic_energy += joules * sample.kinetic_energy;
     metrics.potential_energy += joules * sample.potential_energy;
     metrics.deepest_overlap = std::max(metrics.deepest_overlap, sample.deepest_overlap);

@@ -10,7 +10,7 @@ namespace {
 struct ParticleFields : CommonFields {
   using CommonFields::fields;
   KILN_SAVE_ALL(ParticleAnchor, coordinates, triangle)
-  KILN_SAVE_ALL(Particle, id, position, velocity, born, dies, width, heat, support, anchor, turn)
+  KILN_SAVE_ALL(Particle, id, position, velocity, born, dies, width, heat, support, anchor, turn, draught)
   KILN_SAVE_ALL(EmitterProgress, next_id, streamed, has_burst)
   KILN_SAVE_ALL(ParticleState, particles, progress, time)
 };

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/base/ids.h"
+#include "core/frame/air.h"
 #include "core/frame/forces.h"
 #include "core/frame/points.h"
 #include "core/math/pose.h"
@@ -92,6 +93,7 @@ struct Frame {
   std::vector<DeformableSample> deformables;  // one for each of Shot::deformables
   std::vector<ParticleSample> particles;      // one for each of Shot::particles
   std::optional<FrameForces> forces;          // if the bake records them
+  AirSample air;                              // if the shot has air
 };
 
 }  // namespace kiln

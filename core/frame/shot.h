@@ -48,6 +48,7 @@ struct Shot {
   std::vector<ShotParticles> particles;
   std::shared_ptr<const Provenance> provenance;
   std::shared_ptr<const CharacterScene> characters;  // null if it has none
+  bool has_air = false;                              // its frames have a volume of smoke, fire or dust
 };
 
 // Takes a bake as it is made: begin, each of the shot's samples in order, then finish. One that is destroyed before

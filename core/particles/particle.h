@@ -20,11 +20,13 @@ struct Particle {
   BodyId support = kNone;             // what it lay or slid on in its last step; or, if it sticks, what it is stuck to
   ParticleAnchor anchor;              // where it is stuck
   double turn = 0;                    // rad that it has tumbled through, if it is drawn as debris
+  Vec3 draught;                       // the part of a puff's velocity that is the air's own
 };
 
 // Where a particle is heading for, at the end of a step.
 struct ParticleFlight {
   Vec3 position, velocity;
+  Vec3 draught;
 };
 
 // Times that differ by less than this share of a step are the same.

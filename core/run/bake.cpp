@@ -84,10 +84,12 @@ Report bake(const SceneDescription& scene, const RunOptions& options, FrameSink&
       writing.wait();
       ordered.show(frame, run.changed_in_frame(), named);
       named.particles = run.take_particles();
+      named.air = run.take_air();
       for (const Take& take : takes) show_take(take, named);
       const auto write = [&] {
         sink.add(named);
         named.particles.clear();
+        named.air = {};
       };
       if (next++ >= 0) options.writes_beside&& has_spare_threads() ? writing.start(write) : write();
       pause();

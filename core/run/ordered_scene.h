@@ -57,7 +57,7 @@ class OrderedScene {
   const SceneOrder& by_name() const { return by_name_; }
 
   // Brings `named` up to date with a frame of the ordered scene, in which only the `changed` bodies are new. It
-  // leaves out the particles, which have no order to translate.
+  // leaves out the particles and the air, which have no order to translate.
   void show(const Frame& frame, std::span<const BodyId> changed, Frame& named) const;
   Event named_event(Event event) const;
 

@@ -35,6 +35,8 @@ class Run {
   // Moves them out of the last frame, since they may be many.
   std::vector<ParticleSample> take_particles() { return std::exchange(frame_.particles, {}); }
 
+  AirSample take_air() { return std::exchange(frame_.air, {}); }
+
   std::int64_t frames_taken() const { return frames_; }
 
   // The report up to the last frame.

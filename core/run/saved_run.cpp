@@ -99,15 +99,16 @@ struct SavedFields : CommonFields {
   KILN_SAVE_ALL(Coupler::CouplingForce, assumed, last)
   KILN_SAVE_ALL(NearWall, particle, normal, distance)
   KILN_SAVE_ALL(SubsystemSample, deformables, particles, walls, kinetic_energy, potential_energy, deepest_overlap,
-                awake)
+                awake, time, air)
+  KILN_SAVE_ALL(AirSample, cell_size, tiles, density, heat, velocity)
   KILN_SAVE_ALL(DeformableSample, points, velocities, splits, pin_force, asleep, present)
   KILN_SAVE_ALL(ParticleSample, ids, positions, velocities, widths, temperatures, ages, surface, turns)
 
-  // The next frame makes its deformables, particles and forces anew.
+  // The next frame makes its deformables, particles, forces and air anew.
   template <class T>
   requires std::is_same_v<const T, const Frame>
   static void fields(auto& archive, T& frame) {
-    auto& [when, bodies, joints, metrics, events, warnings, deformables, particles, forces] = frame;
+    auto& [when, bodies, joints, metrics, events, warnings, deformables, particles, forces, air] = frame;
     archive(when, bodies, joints, metrics, events, warnings);
   }
   KILN_SAVE_ALL(SampleTime, frame, time, simulation_time)

@@ -94,8 +94,25 @@ struct ParticleSystemDescription {
   DebrisDescription debris;
 };
 
+inline constexpr double kMostAirCells = 16e6;  // at once, with those around the smoke: about 2 GB
+
+// The air that puffs ride in. All the systems of puffs share it, and its rates are those that suit them best.
+struct AirDescription {
+  double cell_size = 0;
+  double coarsens_at = kInfinity;  // a count of cells, past which their size doubles
+  bool pushes_bodies = false;
+
+  double fade_rate = 0;  // 1/s, of smoke and dust
+  double cooling = 0;    // 1/(K s): heat falls by this times its square
+
+  std::vector<std::string> fires;  // the systems whose puffs are fuel
+  double burn_rate = 0;            // 1/s
+  ParticleHeat flame;
+};
+
 struct ParticleScene {
   std::vector<ParticleSystemDescription> systems;  // sorted by name
+  std::optional<AirDescription> air;               // if any of them are puffs
 };
 
 }  // namespace kiln

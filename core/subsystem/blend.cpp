@@ -49,6 +49,7 @@ SubsystemSample blend(const SubsystemSample& before, const SubsystemSample& afte
     blend_points(sample.deformables[i], after.deformables[i], share);
   for (std::size_t i = 0; i < sample.particles.size(); ++i)
     blend_particles(sample.particles[i], after.particles[i], share, dt);
+  move_toward(sample.time, after.time, share);
   move_toward(sample.kinetic_energy, after.kinetic_energy, share);
   move_toward(sample.potential_energy, after.potential_energy, share);
   return sample;

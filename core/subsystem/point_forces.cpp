@@ -18,6 +18,12 @@ PointForces PointForces::on(std::string_view object) const {
   return chosen;
 }
 
+PointForces PointForces::without_impulses() const {
+  PointForces steady = *this;
+  std::erase_if(steady.fields_, [](const ActingField& acting) { return is_impulsive(acting.field->description()); });
+  return steady;
+}
+
 bool PointForces::disturb(const Aabb& box) const {
   return std::ranges::any_of(fields_, [&](const ActingField& acting) {
     const Field& field = *acting.field;

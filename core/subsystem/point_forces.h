@@ -26,6 +26,8 @@ class PointForces {
   // Those that act on the named object.
   PointForces on(std::string_view object) const;
 
+  PointForces without_impulses() const;
+
   bool empty() const { return fields_.empty(); }
 
   // Whether they may wake something within `box` that slept under those of the last step.

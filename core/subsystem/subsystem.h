@@ -9,6 +9,7 @@
 #include "core/scene/stored_state.h"
 #include "core/subsystem/body_constraint.h"
 #include "core/subsystem/current.h"
+#include "core/subsystem/draught.h"
 #include "core/subsystem/obstacle.h"
 #include "core/subsystem/point_forces.h"
 
@@ -42,6 +43,7 @@ struct SubsystemStep {
   // What the other subsystems do to this one; see coupling/meetings.h.
   std::span<const SurfaceLoad> surface_loads;  // by deformable, or none
   const Current* current = nullptr;            // of the liquids, if there are any
+  const Draught* draught = nullptr;            // if there is air
 };
 
 // The coupling force: the mean acceleration that a subsystem gave a dynamic body in a step. The body is moved by dt^2
@@ -85,6 +87,8 @@ struct SubsystemSample {
   double kinetic_energy = 0, potential_energy = 0;  // in kg unit^2/s^2
   double deepest_overlap = 0;                       // of the last step
   std::uint32_t awake = 0;                          // deformables
+  double time = 0;                                  // of particles, on the physics clock
+  AirSample air;                                    // from `complete`
 };
 
 class Subsystem {

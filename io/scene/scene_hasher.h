@@ -96,6 +96,8 @@ class SceneHasher {
     add_extended(system, &system.debris, !system.debris.shapes.empty());
   }
 
+  void add(const ParticleScene& all) { add_extended(all, &all.air, all.air.has_value()); }
+
   void add(const LiquidDescription& liquid) {
     add_extended(liquid, &liquid.friction, liquid.is_granular() || liquid.groups != 1 || ~liquid.collides_with != 0);
   }

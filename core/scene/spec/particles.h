@@ -94,4 +94,11 @@ struct Particles {
   ParticleMotion motion;
 };
 
+struct Air {
+  KILN_OBJECT("Air", "What smoke, fire and dust ride in. Any scene with those has it.");
+  KILN_KEY(double, cell_size, kSizeRange, kLength, Otherwise{"by the sources and the quality"}, "The width of a voxel");
+  KILN_KEY(bool, pushes_bodies, Default{false},
+           "`true` lets its pressure move the dynamic bodies that are in the smoke");
+};
+
 }  // namespace kiln::spec

@@ -32,6 +32,7 @@ struct SceneSettings {
   KILN_KEY(Time, time, "The frame rate and the length of the shot");
   KILN_KEY(Solver, solver, "Accuracy");
   KILN_KEY(Sleep, sleep, "Whether bodies at rest fall asleep");
+  KILN_KEY(Air, air, "For smoke, fire and dust");
   KILN_KEY(Settle, settle, "For `kiln settle`");
   KILN_KEY(Bounds, kill_bounds, "A dynamic body or a deformable vanishes when its centre of mass is outside");
   KILN_KEY(Int, seed, kNonNegative, Default{0}, "Added to every other seed, in included files too");
