@@ -1,6 +1,7 @@
 #include "io/cache/cache_reader.h"
 
 #include "core/text/text.h"
+#include "io/cache/air_record.h"
 #include "io/cache/frame_record.h"
 #include "io/cache/shot_record.h"
 
@@ -101,7 +102,9 @@ Frame CacheReader::decode_next() {
   std::string_view rest = std::string_view(contents_).substr(decoded_bytes_);
   Record record = Record::parse(rest);
   take_points(record, shot_, points_);
+  AirSample air = take_air(record, shot_);
   Frame frame = frame_from(std::move(record), bodies_, shot_);
+  frame.air = std::move(air);
   decoded_bytes_ = contents_.size() - rest.size();
   ++next_sample_;
   return frame;

@@ -1,5 +1,6 @@
 #include "io/cache/cache_writer.h"
 
+#include "io/cache/air_record.h"
 #include "io/cache/frame_record.h"
 #include "io/cache/shot_record.h"
 
@@ -22,20 +23,26 @@ void CacheWriter::begin(const Shot& shot) {
 }
 
 void CacheWriter::add(const Frame& frame) {
+  // Cells are too many to copy, so a frame that has any is streamed into a chunk of its own.
+  const bool is_streamed = !frame.air.tiles.empty();
+  if (is_streamed) flush();
   const bool is_key = frames_ == 0 && bytes_since_key_ >= kBytesForEachKeyByte * key_bytes_;
   if (frames_ == 0) kind_ = is_key ? ChunkKind::kKeyFrames : ChunkKind::kNextFrames;
   if (is_key) {
     bodies_.assign(frame.bodies.size(), {});
     points_ = {};
   }
-  const std::size_t size_before = chunk_.size();
   {
     Record record = frame_record(frame, bodies_);
     put_points(record, frame, points_);
+    if (is_key) key_bytes_ = record.streamed_size();  // without the air, which a key frame makes no larger
+    put_air(record, frame.air);
+    const std::size_t size = record.streamed_size();
+    bytes_since_key_ = (is_key ? 0 : bytes_since_key_) + size;
+    const auto stream = [&](const PieceSink& sink) { record.stream_to(sink); };
+    if (is_streamed) return stream_chunk(file_, kind_, size, stream, /*frames=*/1);
     record.append_to(chunk_);
   }
-  if (is_key) key_bytes_ = chunk_.size();
-  bytes_since_key_ = (is_key ? 0 : bytes_since_key_) + chunk_.size() - size_before;
   if (++frames_ == kMostFramesInChunk || chunk_.size() >= kFullChunkBytes) flush();
 }
 

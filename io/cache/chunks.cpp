@@ -77,7 +77,7 @@ void write_chunk(AtomicFile& file, ChunkKind kind, std::uint32_t frames, std::st
 }
 
 void stream_chunk(AtomicFile& file, ChunkKind kind, std::size_t size,
-                  const std::function<void(const PieceSink&)>& stream) {
+                  const std::function<void(const PieceSink&)>& stream, std::uint32_t frames) {
   check_chunk_size(file, size);
   const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(), ZSTD_freeCCtx);
   if (!context) throw std::bad_alloc();
@@ -96,7 +96,7 @@ void stream_chunk(AtomicFile& file, ChunkKind kind, std::size_t size,
   };
   stream([&](std::string_view piece) { compress(piece, ZSTD_e_continue); });
   compress({}, ZSTD_e_end);
-  write_stored(file, kind, 0, size, stored);
+  write_stored(file, kind, frames, size, stored);
 }
 
 bool has_signature(const std::filesystem::path& path, const ChunkedFormat& format) {

@@ -58,7 +58,7 @@ void write_chunk(AtomicFile& file, ChunkKind kind, std::uint32_t frames, std::st
 // For contents that are too large to hold whole: `stream` hands their `size` bytes to its sink in pieces.
 using PieceSink = std::function<void(std::string_view)>;
 void stream_chunk(AtomicFile& file, ChunkKind kind, std::size_t size,
-                  const std::function<void(const PieceSink&)>& stream);
+                  const std::function<void(const PieceSink&)>& stream, std::uint32_t frames = 0);
 
 bool has_signature(const std::filesystem::path& path, const ChunkedFormat& format);
 inline bool has_cache_signature(const std::filesystem::path& path) { return has_signature(path, kCacheFormat); }

@@ -239,6 +239,7 @@ Record shot_record(const Shot& shot, LargeArrays arrays) {
   writer.values("kiln_version", std::string_view(KILN_VERSION));
   shot_fields(writer, shot);
   if (std::ranges::any_of(shot.particles, &ShotParticles::is_debris)) debris_fields(writer, shot);
+  if (shot.has_air) writer.choice("air", shot.has_air, true);
   put_render_surfaces(record, shot);
   put_characters(record, shot);
   return record;
@@ -252,6 +253,7 @@ CachedShot shot_from(Record record) {
   reader.values("kiln_version", cached.kiln_version);
   shot_fields(reader, shot);
   if (!record.channel<std::uint32_t>("debris.seed").is_used_up()) debris_fields(reader, shot);
+  if (!record.channel<std::uint8_t>("air").is_used_up()) reader.choice("air", shot.has_air, true);
   require(is_sound(shot.timing), "the timing");
   check_shapes(shot.shapes, shot.materials.size());
   for (const ShotBody& body : shot.bodies) {
