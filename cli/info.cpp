@@ -31,6 +31,27 @@ std::string fingerprint_rows(const Fingerprint& fingerprint) {
                               ", solver " + in_quotes(fingerprint.solver));
 }
 
+struct AirTally {
+  std::size_t most_cells = 0;
+  double finest = 0, coarsest = 0;  // sizes of cells
+
+  void add(const AirSample& air) {
+    most_cells = std::max(most_cells, air.tiles.size() * kTileCells);
+    if (finest == 0) finest = air.cell_size;
+    coarsest = std::max(coarsest, air.cell_size);
+  }
+};
+
+std::string air_row(const AirTally& air, LengthUnit unit, JsonLine& json) {
+  json.object("air", JsonLine()
+                         .number("most_cells", air.most_cells)
+                         .number("cell_size", air.finest)
+                         .number("largest_cell_size", air.coarsest));
+  return row("air", "at most " + counted(static_cast<std::int64_t>(air.most_cells), "cell") + ", " +
+                        length_text(air.finest, unit) +
+                        (air.coarsest > air.finest ? " to " + length_text(air.coarsest, unit) : "") + " wide");
+}
+
 // Reading every frame also tests every checksum.
 std::string frame_rows(CacheReader& cache, JsonLine& json) {
   std::size_t events = 0, warnings = 0;
@@ -38,9 +59,11 @@ std::string frame_rows(CacheReader& cache, JsonLine& json) {
   double deepest_overlap = 0;
   std::uint32_t awake = 0;
   ObjectTally tally;
+  AirTally air;
   for (std::int64_t sample = 0; sample < cache.frame_count(); ++sample) {
     const Frame frame = cache.read(sample);
     tally.add(frame, cache.shot());
+    air.add(frame.air);
     events += frame.events.size();
     warnings += frame.warnings.size();
     deepest_overlap = std::max(deepest_overlap, frame.metrics.deepest_overlap);
@@ -53,6 +76,7 @@ std::string frame_rows(CacheReader& cache, JsonLine& json) {
   json.number("awake_at_end", awake).number("events", events).number("warnings", warnings);
   std::string objects;
   for (const auto& [kind, text] : tally_rows(tally)) objects += row(kind, text);
+  if (cache.shot().has_air) objects += air_row(air, cache.shot().unit, json);
   return objects +
          (joints == 0 ? ""
                       : row("joints", std::to_string(joints) + ", " + std::to_string(broken) + " broken at the end")) +

@@ -5,6 +5,7 @@
 #include "core/scene/keywords.h"
 #include "core/text/text.h"
 #include "io/export/points/object_selection.h"
+#include "io/jobs/golden/air_differences.h"
 #include "io/jobs/golden/point_differences.h"
 #include "io/jobs/golden/recipe.h"
 #include "io/scene/fingerprint.h"
@@ -90,6 +91,9 @@ void Comparison::begin(const Shot& shot) {
     if (mine.triangles == other.triangles && mine.strand_starts == other.strand_starts) continue;
     verdict_.findings.push_back(subject_of(mine) + " has another mesh in " + labels_[1]);
   }
+  both_have_air_ = first.has_air && shot.has_air;
+  if (first.has_air != shot.has_air)
+    verdict_.findings.push_back("the air is missing from " + labels_[first.has_air ? 1 : 0]);
   second_fingerprint_ = shot.fingerprint;
 }
 
@@ -123,6 +127,7 @@ void Comparison::compare(const Frame& a, const Frame& b) {
     if (difference.empty()) difference = "body " + in_quotes(first_.shot().bodies[id].name) + ": " + how;
   }
   if (std::string how = compare_objects(a, b); difference.empty()) difference = std::move(how);
+  if (std::string how = compare_air(a, b); difference.empty()) difference = std::move(how);
   if (difference.empty()) difference = compare_joints(a, b);
   // The first frame's events are those since a frame that only one of the bakes may have.
   const bool follows_a_gap = compared_frames_ == 1 && unmatched_[0].count + unmatched_[1].count > 0;
@@ -187,6 +192,16 @@ std::string Comparison::compare_objects(const Frame& a, const Frame& b) {
   compare_all(first_.shot().deformables, deformable_partners_, a.deformables, b.deformables);
   compare_all(first_.shot().particles, particle_partners_, a.particles, b.particles);
   return first;
+}
+
+std::string Comparison::compare_air(const Frame& a, const Frame& b) {
+  if (!both_have_air_ || a.air == b.air) return {};
+  constexpr auto kIndex = static_cast<std::size_t>(Quantity::kVelocity);
+  const AirGap gap = largest_velocity_gap(a.air, b.air);
+  if (gap.size > largest_[kIndex].size) largest_[kIndex] = {gap.size, a.when.frame, "the air, " + gap.cell};
+  if (exact_ || a.air.cell_size != b.air.cell_size) return "the air: " + unlike_air(a.air, b.air, labels_);
+  return gap.size > tolerances_[kIndex] ? "the air: " + gap.cell + ": " + excess_text(Quantity::kVelocity, gap.size)
+                                        : "";
 }
 
 std::string Comparison::compare_joints(const Frame& a, const Frame& b) const {
@@ -273,7 +288,8 @@ std::string some_names(const std::vector<std::string>& names) {
 
 std::string contents_text(const Shot& shot) {
   const std::string objects = objects_text(shot);
-  return counted(std::ssize(shot.bodies), "body", "bodies") + (objects.empty() ? "" : ", " + objects);
+  return counted(std::ssize(shot.bodies), "body", "bodies") + (objects.empty() ? "" : ", " + objects) +
+         (shot.has_air ? ", air" : "");
 }
 
 std::string cause_text(const Fingerprint& first, const Fingerprint& second) {

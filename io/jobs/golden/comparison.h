@@ -11,7 +11,7 @@ enum class Quantity : std::uint8_t { kPosition, kRotation, kVelocity, kAngularVe
 inline constexpr std::array<std::string_view, 4> kQuantityWords{"position", "rotation", "velocity", "angular_velocity"};
 
 // By Quantity, in scene units, degrees, units a second and rad/s. With all at 0 the comparison is exact, and also
-// covers sleep, loads and events, and all else that particles have.
+// covers sleep, loads and events, and all else that particles and the air have.
 using Tolerances = std::array<double, kQuantityWords.size()>;
 
 struct Verdict {
@@ -47,6 +47,7 @@ class Comparison : public FrameSink {
   template <class Item, class Sample>
   std::string compare_object(const Item& item, const Sample& a, const Sample& b, double frame);
   std::string compare_objects(const Frame& a, const Frame& b);
+  std::string compare_air(const Frame& a, const Frame& b);
   std::string excess_text(Quantity quantity, double size) const;
   std::string compare_joints(const Frame& a, const Frame& b) const;
   std::string compare_events(const Frame& a, const Frame& b) const;
@@ -56,6 +57,7 @@ class Comparison : public FrameSink {
   FrameSource& first_;
   Tolerances tolerances_;
   bool exact_;
+  bool both_have_air_ = false;
   std::array<std::string, 2> labels_;
   Fingerprint second_fingerprint_;
   // For each of the first bake's, the second's or kNone.

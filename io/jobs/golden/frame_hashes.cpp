@@ -50,6 +50,13 @@ std::uint64_t hash_of(const ParticleSample& sample) {
   return digest.value();
 }
 
+std::uint64_t hash_of(const AirSample& air) {
+  Digest digest;
+  digest.add(bytes_of(air.cell_size));
+  add_lists(digest, air.tiles, air.density, air.heat, air.velocity);
+  return digest.value();
+}
+
 template <class Key>
 std::vector<Key> keys_missing_from(const std::map<Key, std::string>& these, const std::map<Key, std::string>& all) {
   std::vector<Key> keys;
@@ -110,6 +117,7 @@ void FrameHasher::add(const Frame& frame) {
   };
   for (const DeformableSample& sample : frame.deformables) add_object(hash_of(sample));
   for (const ParticleSample& sample : frame.particles) add_object(hash_of(sample));
+  if (shot_->has_air) append_values(bytes, hash_of(frame.air));
   Digest digest;
   digest.add(bytes);
   hashes_.frames[frame.when.frame] = digest.text();
