@@ -10,7 +10,7 @@ pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/io/(kiln_usd|api|python)/[^/]*$")  # targets of their own
+list(FILTER sources EXCLUDE REGEX "/io/(kiln_usd|kiln_vdb|api|python)/[^/]*$")  # targets of their own
 add_library(kiln_io STATIC ${sources})
 kiln_group_by_folder(kiln_io)
 
@@ -39,5 +39,6 @@ add_custom_command(
   VERBATIM)
 target_sources(kiln_io PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/engine_digest.cpp)
 
+add_subdirectory(kiln_vdb)
 add_subdirectory(api)
 add_subdirectory(python)

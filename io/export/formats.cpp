@@ -14,6 +14,8 @@
 #include "io/export/preview/preview.h"
 #include "io/export/usd/usd.h"
 #include "io/export/vat/vat.h"
+#include "io/export/volume/vdb_sequence.h"
+#include "io/export/volume/volume_names.h"
 #include "io/platform/input_file.h"
 
 namespace kiln {
@@ -40,11 +42,13 @@ std::span<const Format> output_formats() {
       {".pc2", make_pc2_sink, true, false},
       {".ply", make_ply_sink, false, true},
       {".exr", make_vat_sink, true, false, true},
+      {".vdb", make_vdb_sink},
   };
   return kFormats;
 }
 
 std::string left_out_of(const std::filesystem::path& path, const Shot& shot) {
+  if (is_volume(path)) return {};  // nobody looks for more than the air in it
   const Format& format = format_of(path);
   Shot lost;
   if (!format.holds_deformables) lost.deformables.resize(shot.deformables.size());

@@ -7,6 +7,7 @@
 #include "io/export/loop/loop_sink.h"
 #include "io/export/observer/observer_sink.h"
 #include "io/export/observer/view_formats.h"
+#include "io/export/volume/volume_names.h"
 
 namespace kiln {
 
@@ -53,17 +54,19 @@ void OutputSinks::open(const OutputOptions& options, OutputFiles& files, std::op
   shared.settled = options.settled;
   shared.warn = [this](const std::string& message) { listener_.warning(message); };
   if (shared.observer) return open_views(options, shared, seen_frames);
-  std::vector<FrameSink*> writers;
+  std::vector<FrameSink*> writers, volumes;
   const AtomicFile* first = nullptr;
   const auto open_one = [&](const std::filesystem::path& path, std::span<const Format> formats) {
     const Format& format = format_of(path, formats);
     AtomicFile& file = files.open(path);
     if (first == nullptr) first = &file;
-    writers.push_back(opened_.emplace_back(format.make_sink(file, shared)).get());
+    (is_volume(path) ? volumes : writers).push_back(opened_.emplace_back(format.make_sink(file, shared)).get());
   };
   for (const std::filesystem::path& path : options.files) open_one(path, output_formats());
   if (options.events) open_one(*options.events, event_formats());
   if (options.joint_loads) open_one(*options.joint_loads, joint_load_formats());
+  // These replace their files as they finish, so no other sink may be left to fail.
+  writers.insert(writers.end(), volumes.begin(), volumes.end());
   if (shared.loop && first != nullptr) {
     auto loop = std::make_unique<LoopSink>(writers, *first, *shared.loop, shared.warn);
     loop_ = loop.get();
@@ -82,6 +85,8 @@ void OutputSinks::begin(const Shot& shot) {
   for (FrameSink* sink : sinks_) sink->begin(shot);
   for (const std::filesystem::path& path : paths_) {
     if (const std::string warning = left_out_of(path, shot); !warning.empty()) listener_.warning(warning);
+    if (loop_ != nullptr && shot.has_air && format_of(path).extension == ".kiln")
+      listener_.warning(path.string() + " leaves out the air, which --loop cannot blend; its particles are there");
   }
 }
 
@@ -99,6 +104,7 @@ void commit_outputs(OutputFiles& files, Listener& listener) {
   files.commit();
   for (const AtomicFile& file : files.files()) {
     if (file.size() > 0) listener.wrote(file);
+    if (is_volume_sequence(file.path())) listener.info("wrote the sequence " + file.path().string());
   }
 }
 

@@ -52,6 +52,7 @@ Character looped_character(const Character& character, const LoopSpan& span) {
 
 Shot looped_shot(Shot shot, const LoopSpan& span) {
   shot.timing = span.timing;
+  shot.has_air = false;  // it cannot be blended
   // Its frames are not those of the bake, so it must never be taken for it.
   shot.fingerprint.settings += " loop " + std::to_string(span.overlap);
   loop_meshes(shot.shapes, span);

@@ -6,6 +6,7 @@
 #include "io/export/usd/stage_overrides.h"
 #include "io/export/usd/usd_physics.h"
 #include "io/export/usd/usd_skeleton.h"
+#include "io/export/usd/volume_prim.h"
 
 namespace kiln {
 namespace {
@@ -28,11 +29,13 @@ class SceneSink : public FrameSink {
     characters_ = motions_for(shot, options_.geometry);
     recorder_ = std::make_unique<AnimationRecorder>(file_, shot, bodies_where(shot, has_xform), options_.key_error);
     points_ = std::make_unique<PointPrims>(file_, shot, options_.key_error);
+    volume_ = std::make_unique<VolumePrim>(file_, shot, options_);
   }
 
   void add(const Frame& frame) override {
     recorder_->add(frame);
     points_->add(frame);
+    volume_->add(frame);
     for (CharacterMotion& motion : characters_) motion.add(frame);
     if (instancer_) instancer_->add(frame, recorder_->extent());
     if (overrides_) overrides_->add(frame);
@@ -62,6 +65,7 @@ class SceneSink : public FrameSink {
     if (instancer_) instancer_->write(stage);
     write_characters(stage, characters_);
     points_->write(stage);
+    volume_->write(stage);
     stage.write_materials();
     stage.close();
   }
@@ -71,6 +75,7 @@ class SceneSink : public FrameSink {
   const Shot* shot_ = nullptr;
   std::unique_ptr<AnimationRecorder> recorder_;
   std::unique_ptr<PointPrims> points_;
+  std::unique_ptr<VolumePrim> volume_;
   std::unique_ptr<PointInstancer> instancer_;
   std::vector<CharacterMotion> characters_;
   std::optional<StageOverrides> overrides_;

@@ -2,6 +2,7 @@
 
 #include "core/text/text.h"
 #include "io/cache/cache_reader.h"
+#include "io/export/volume/volume_names.h"
 #include "io/json/json_document.h"
 #include "io/json/json_text.h"
 #include "io/platform/bytes.h"
@@ -17,12 +18,19 @@ constexpr const char* kMissedMark = " missed";
 
 constexpr int kStampVersion = 1;
 
-std::string hash_of_file(const std::filesystem::path& path) {
-  std::ifstream stream = open_input(path);
+// Those that an output stands for.
+std::vector<std::filesystem::path> files_of(const std::filesystem::path& output, const Timing& timing) {
+  return is_volume_sequence(output) ? volume_paths(output, timing) : std::vector{output};
+}
+
+std::string hash_of_output(const std::filesystem::path& output, const Timing& timing) {
   Digest digest;
   std::string piece(std::size_t{1} << 18, '\0');
-  while (stream.read(piece.data(), std::ssize(piece)).gcount() > 0) {
-    digest.add(std::string_view(piece).substr(0, stream.gcount()));
+  for (const std::filesystem::path& path : files_of(output, timing)) {
+    std::ifstream stream = open_input(path);
+    while (stream.read(piece.data(), std::ssize(piece)).gcount() > 0) {
+      digest.add(std::string_view(piece).substr(0, stream.gcount()));
+    }
   }
   return digest.text();
 }
@@ -31,20 +39,22 @@ std::filesystem::path stamp_path_of(const std::filesystem::path& output) {
   return output.parent_path() / ("." + output.filename().string() + ".stamp");
 }
 
-void write_stamp(const std::filesystem::path& output, const std::string& recipe) {
-  const JsonLine stamp =
-      JsonLine().number("kiln_stamp", kStampVersion).text("recipe", recipe).text("output", hash_of_file(output));
+void write_stamp(const std::filesystem::path& output, const std::string& recipe, const Timing& timing) {
+  const JsonLine stamp = JsonLine()
+                             .number("kiln_stamp", kStampVersion)
+                             .text("recipe", recipe)
+                             .text("output", hash_of_output(output, timing));
   replace_file(stamp_path_of(output), stamp.str() + "\n");
 }
 
 // This and the next say why an output must be made again, or nothing if it need not be.
-std::string staleness_by_stamp(const std::filesystem::path& output, const std::string& recipe) {
+std::string staleness_by_stamp(const std::filesystem::path& output, const std::string& recipe, const Timing& timing) {
   try {
     const JsonDocument document(stamp_path_of(output));
     const JsonValue stamp = document.root();
     if (stamp.at("kiln_stamp").number() != kStampVersion) return "its stamp is in another format";
     if (stamp.at("recipe").text() != recipe) return "the scene, the options or kiln's version changed";
-    return stamp.at("output").text() == hash_of_file(output) ? "" : "it changed after it was baked";
+    return stamp.at("output").text() == hash_of_output(output, timing) ? "" : "it changed after it was baked";
   } catch (const InputError&) {
     return "it has no stamp from an earlier --if-stale";
   }
@@ -80,6 +90,13 @@ std::string Freshness::recipe_of(const std::filesystem::path& output) const {
     add("frames");
     if (options_.forces) add("forces");
     for (const auto& [name, value] : options_.settings) add(name, value);
+    const auto volume = std::ranges::find_if(options_.files, is_volume);
+    if (volume != options_.files.end() && lower_extension(output).starts_with(".usd")) {
+      const auto in_full = [](const std::filesystem::path& path) {
+        return std::filesystem::weakly_canonical(std::filesystem::absolute(path));
+      };
+      add("refers to", in_full(*volume).lexically_relative(in_full(output)).string());
+    }
   } else {
     add(options_.events == output ? "events" : options_.joint_loads == output ? "joint loads" : "report");
   }
@@ -98,14 +115,18 @@ void Freshness::add(const std::filesystem::path& output) {
 std::string Freshness::staleness_of(const Output& output) const {
   std::error_code ignored;
   if (output.is_direct) return "it is a pipe or a device";
-  if (!std::filesystem::exists(output.path, ignored)) return "it does not exist";
-  return output.recipe.empty() ? staleness_of_cache(output.path, inputs_.fingerprint, inputs_.scene.timing)
-                               : staleness_by_stamp(output.path, output.recipe);
+  const Timing& timing = inputs_.scene.timing;
+  for (const std::filesystem::path& file : files_of(output.path, timing)) {
+    if (!std::filesystem::exists(file, ignored))
+      return (file == output.path ? "it" : file.string()) + " does not exist";
+  }
+  return output.recipe.empty() ? staleness_of_cache(output.path, inputs_.fingerprint, timing)
+                               : staleness_by_stamp(output.path, output.recipe, timing);
 }
 
 bool Freshness::is_of_a_miss(const Output& output) const {
-  return !output.is_direct && !inputs_.outcomes.empty() && std::filesystem::exists(output.path) &&
-         staleness_by_stamp(output.path, output.recipe + kMissedMark).empty();
+  return !output.is_direct && !inputs_.outcomes.empty() &&
+         staleness_by_stamp(output.path, output.recipe + kMissedMark, inputs_.scene.timing).empty();
 }
 
 bool Freshness::all_are_current() const {
@@ -125,7 +146,7 @@ std::string Freshness::staleness() const {
 void Freshness::stamp(bool met_outcomes) const {
   for (const Output& output : outputs_) {
     if (output.recipe.empty() || output.is_direct) continue;
-    write_stamp(output.path, output.recipe + (met_outcomes ? "" : kMissedMark));
+    write_stamp(output.path, output.recipe + (met_outcomes ? "" : kMissedMark), inputs_.scene.timing);
   }
 }
 

@@ -19,7 +19,8 @@ OutputOptions outputs_of(const Wedge& wedge, std::size_t index) {
                         .settings = wedge.options,
                         .forces = wedge.forces};
   for (const std::string& format : wedge.formats) {
-    const std::filesystem::path file = std::filesystem::path(outputs.files[0]).replace_extension(format);
+    const std::string ending = format == "vdb" ? "####.vdb" : format;
+    const std::filesystem::path file = std::filesystem::path(outputs.files[0]).replace_extension(ending);
     if (std::ranges::count(outputs.files, file) == 0) outputs.files.push_back(file);
   }
   return outputs;
