@@ -2,6 +2,7 @@
 
 import argparse
 import math
+import os
 import sys
 from collections.abc import Sequence
 
@@ -17,6 +18,12 @@ WATER = (0.02, 0.17, 0.38, 1)
 SAND = (0.62, 0.43, 0.19, 1)
 CABLE = (0.03, 0.03, 0.04, 1)
 PALETTE = ((0.69, 0.37, 0.10, 1), (0.08, 0.20, 0.41, 1), (0.58, 0.06, 0.04, 1), (0.70, 0.65, 0.55, 1))
+DUST = (0.80, 0.70, 0.56, 1)
+SOOT = (0.35, 0.34, 0.33, 1)
+DUST_THICKNESS = 9  # extinction in a metre, at a density of 1
+SOOT_THICKNESS = 3
+FLAME_BRIGHTNESS = 4
+DUSK = 0.06  # the share of daylight in which a fire is shown
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -28,6 +35,8 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--look", choices=("blue", "clear", "sand"), default="blue", help="of that surface")
     parser.add_argument("--foam", help="a .ply file of particles, which are drawn as white balls")
     parser.add_argument("--foam-radius", type=float, default=0.003)
+    parser.add_argument("--volume", help="a .vdb file from kiln, of a scene in metres with y up")
+    parser.add_argument("--volume-look", choices=("dust", "fire"), default="dust", help="a fire is shown at dusk")
     parser.add_argument("--glass", help="a body that is drawn as glass")
     parser.add_argument("--line", nargs=4, metavar=("X", "Y", "Z", "BODY"), help="draw a rope joint")
     parser.add_argument("--no-floor", action="store_true", help="for a bake that shows its own")
@@ -35,6 +44,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--target", nargs=3, type=float, required=True)
     parser.add_argument("--sun", nargs=3, type=float, default=(-1.5, 3, 2), help="the direction towards it")
     parser.add_argument("--lens", type=float, default=50, help="in millimetres")
+    parser.add_argument("--samples", type=int, default=SAMPLES, help="for each pixel")
     parser.add_argument("--size", nargs=2, type=int, default=(800, 400))
     return parser.parse_args(sys.argv[sys.argv.index("--") + 1 :])
 
@@ -125,6 +135,33 @@ def add_foam(path: str, radius: float) -> None:
     bpy.context.object.parent = points
 
 
+def smoky(is_fire: bool) -> Material:
+    material = bpy.data.materials.new("air")
+    material.use_nodes = True
+    nodes, links = material.node_tree.nodes, material.node_tree.links
+    nodes.remove(nodes["Principled BSDF"])
+    shader = nodes.new("ShaderNodeVolumePrincipled")  # it reads the grids `density` and `temperature`
+    shader.inputs["Color"].default_value = SOOT if is_fire else DUST
+    shader.inputs["Density"].default_value = SOOT_THICKNESS if is_fire else DUST_THICKNESS
+    shader.inputs["Blackbody Intensity"].default_value = FLAME_BRIGHTNESS if is_fire else 0
+    shader.inputs["Temperature"].default_value = 1  # a factor on the grid, which is in kelvins
+    links.new(shader.outputs[0], nodes["Material Output"].inputs["Volume"])
+    return material
+
+
+def add_volume(path: str, is_fire: bool) -> None:
+    volume = bpy.data.volumes.new("air")
+    volume.filepath = os.path.abspath(path)
+    if not volume.grids.load():
+        raise RuntimeError(f"cannot read {path}: {volume.grids.error_message}")
+    volume.materials.append(smoky(is_fire))
+    item = bpy.data.objects.new("air", volume)
+    item.rotation_euler = (math.pi / 2, 0, 0)
+    bpy.context.scene.collection.objects.link(item)
+    bpy.context.scene.cycles.volume_bounces = 0 if is_fire else 2  # pale dust owes its colour to them
+    bpy.context.scene.cycles.volume_step_rate = 1 if is_fire else 2  # in cells
+
+
 def add_cable(start: Vector, end: Vector) -> None:
     rotation = (end - start).to_track_quat("Z", "Y").to_euler()
     bpy.ops.mesh.primitive_cylinder_add(
@@ -133,22 +170,22 @@ def add_cable(start: Vector, end: Vector) -> None:
     bpy.context.object.data.materials.append(paint(CABLE, 0.5))
 
 
-def add_stage(towards_sun: Vector, has_floor: bool) -> None:
+def add_stage(towards_sun: Vector, has_floor: bool, daylight: float) -> None:
     if has_floor:
         bpy.ops.mesh.primitive_plane_add(size=4000)
         bpy.context.object.data.materials.append(paint(FLOOR, 1))
     world = bpy.context.scene.world = bpy.data.worlds.new("sky")
     world.use_nodes = True
     world.node_tree.nodes["Background"].inputs["Color"].default_value = SKY
-    world.node_tree.nodes["Background"].inputs["Strength"].default_value = 0.7
+    world.node_tree.nodes["Background"].inputs["Strength"].default_value = 0.7 * daylight
     sun = bpy.data.lights.new("sun", "SUN")
-    sun.energy = 3.2
+    sun.energy = 3.2 * daylight
     sun.color = (1, 0.93, 0.82)
     sun.angle = math.radians(3)
     add_aimed(sun, Vector(), -towards_sun)
 
 
-def render(path: str, size: Sequence[int], bounces: int) -> None:
+def render(path: str, size: Sequence[int], bounces: int, samples: int) -> None:
     scene = bpy.context.scene
     scene.render.engine = "CYCLES"
     scene.render.resolution_x, scene.render.resolution_y = size
@@ -156,7 +193,7 @@ def render(path: str, size: Sequence[int], bounces: int) -> None:
     scene.render.filepath = path
     scene.view_settings.view_transform = "Standard"
     scene.cycles.seed = 1
-    scene.cycles.samples = SAMPLES
+    scene.cycles.samples = samples
     scene.cycles.max_bounces = bounces
     scene.cycles.caustics_reflective = False
     scene.cycles.caustics_refractive = False
@@ -173,18 +210,21 @@ def main() -> None:
         add_liquid(options.liquid, options.look)
     if options.foam:
         add_foam(options.foam, options.foam_radius)
+    is_fire = bool(options.volume) and options.volume_look == "fire"
+    if options.volume:
+        add_volume(options.volume, is_fire)
     if options.glass:
         scene.objects[options.glass].data.materials[0] = clear((1, 1, 1, 1), 1.1)
     if options.line:
         *anchor, body = options.line
         add_cable(z_up([float(each) for each in anchor]), scene.objects[body].matrix_world.translation)
-    add_stage(z_up(options.sun), not options.no_floor)
+    add_stage(z_up(options.sun), not options.no_floor, DUSK if is_fire else 1)
     camera = bpy.data.cameras.new("camera")
     camera.lens = options.lens
     camera.clip_start = 0.01
     camera.clip_end = 5000
     scene.camera = add_aimed(camera, z_up(options.eye), z_up(options.target) - z_up(options.eye))
-    render(options.picture, options.size, 10 if options.glass or options.look == "clear" else 2)
+    render(options.picture, options.size, 10 if options.glass or options.look == "clear" else 2, options.samples)
 
 
 main()
