@@ -1,4 +1,5 @@
 #include "core/coupling/make_subsystems.h"
+#include "core/coupling/puffs_in_air.h"
 #include "core/mesh/containment.h"
 #include "core/particles/particle_system.h"
 #include "core/rigid/inertia.h"
@@ -29,26 +30,36 @@ class ParticleSubsystem : public Subsystem {
       }
       systems_.emplace_back(scene, description, setting);
     }
+    if (scene.particles->air) air_.emplace(scene, systems_);
   }
 
   void describe(Shot& shot) const override {
     for (const ParticleSystem& system : systems_) shot.particles.push_back(system.describe());
+    shot.has_air = air_.has_value();
   }
 
   void step(const SubsystemStep& step, SubsystemLog& log) override {
-    for (ParticleSystem& system : systems_) system.step(step, log);
+    SubsystemStep in_air = step;
+    if (air_) in_air.draught = &air_->draught();
+    for (ParticleSystem& system : systems_) system.step(in_air, log);
+    if (air_ && log.not_finite.empty()) air_->step(step, log);
   }
 
   SubsystemSample sample() const override {
     SubsystemSample sample;
     for (const ParticleSystem& system : systems_) sample.particles.push_back(system.sample());
+    sample.time = systems_.front().state().time;
     return sample;
+  }
+
+  void complete(SubsystemSample& sample) const override {
+    if (air_) sample.air = air_->sample(sample.time);
   }
 
   std::string save() const override {
     std::string bytes;
     for (const ParticleSystem& system : systems_) bytes += ArchiveWriter<ParticleFields>::bytes_of(system.state());
-    return bytes;
+    return air_ ? air_->save(std::move(bytes)) : bytes;
   }
 
   void restore(std::string_view bytes) override {
@@ -58,12 +69,14 @@ class ParticleSubsystem : public Subsystem {
       archive(state);
       if (!system.restore(std::move(state))) throw UnfitSavedRun("a particle lies on a body that the scene lacks");
     }
+    if (air_) return air_->restore(archive.rest());
     if (!archive.is_used_up()) throw UnfitSavedRun("it has more systems of particles than the scene");
   }
 
  private:
   Containment inside_;
   std::vector<ParticleSystem> systems_;
+  std::optional<PuffsInAir> air_;
 };
 
 }  // namespace

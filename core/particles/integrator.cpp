@@ -6,10 +6,6 @@
 namespace kiln {
 namespace {
 
-// Stands in for a mass that was not given. A power of two cancels exactly from a force for a unit of mass, and this one
-// leaves nothing of a force in newtons, which was sized for bodies.
-constexpr double kImmovableMass = 0x1p200;
-
 // Below this product of drag and time, series take the place of differences that would cancel. The first term that they
 // leave out is then negligible.
 constexpr double kSlightDrag = 0.01;
@@ -82,10 +78,11 @@ ParticleFlight ParticleIntegrator::integrate(const Particle& particle) const {
 // Forces and the air are sampled halfway, which makes the step one of second order.
 ParticleFlight ParticleIntegrator::integrate(const Particle& particle, const Relaxation& over,
                                              const Immersion& immersion) const {
-  const Vec3 halfway = particle.position + particle.velocity * (over.coast / 2);
+  const Vec3 halfway = particle.position + (particle.velocity - particle.draught) * (over.coast / 2) +
+                       particle.draught * (over.span / 2);
   const double time = step_.start + step_.dt - over.span / 2;
   double weight = system_.gravity_scale;
-  if (const std::optional<ParticleHeat>& heat = system_.heat)
+  if (const std::optional<ParticleHeat>& heat = system_.heat; heat && !(system_.is_gas && step_.draught != nullptr))
     weight -= heat->buoyancy * heat_at(particle, *heat, time) / kAirTemperature;
   Vec3 acceleration = gravity_ * weight, air = system_.wind;
   if (!forces_.empty()) {
@@ -93,6 +90,12 @@ ParticleFlight ParticleIntegrator::integrate(const Particle& particle, const Rel
     if (system_.drag > 0) air += forces_.wind(halfway).value_or(Vec3{});
   }
   if (system_.turbulence.speed > 0) air += turbulence_.velocity(halfway, time);
+  // A puff is air, so the pressure that turns the air turns it too. Only its motion against that air takes time to die
+  // away. Anything else follows by its drag.
+  const bool is_in_air = step_.draught != nullptr && system_.drag > 0;
+  const Vec3 draught = is_in_air ? step_.draught->at(halfway) * (1 - immersion.share) : Vec3{};
+  const bool is_air = is_in_air && system_.is_gas && !system_.diffusion;
+  if (is_in_air && !is_air) air += draught;
 
   if (system_.diffusion) {
     const Vec3 drift = air + acceleration / system_.drag;
@@ -101,8 +104,9 @@ ParticleFlight ParticleIntegrator::integrate(const Particle& particle, const Rel
   }
   Vec3 push = acceleration + air * system_.drag;
   if (immersion.share > 0) push = push * (1 - immersion.share) + immersion.acceleration;
-  ParticleFlight flight{particle.position + (particle.velocity * over.coast + push * over.fall),
-                        particle.velocity * over.kept + push * over.coast};
+  const Vec3 own = is_air ? particle.velocity - particle.draught : particle.velocity;
+  ParticleFlight flight{particle.position + (own * over.coast + push * over.fall), own * over.kept + push * over.coast};
+  if (is_air) flight = {flight.position + draught * over.span, flight.velocity + draught, draught};
   if (system_.thermal_speed) {
     ParticleDraws draws(system_.seed, particle.id, step_.index);
     const Vec3 velocity_noise = draws.gaussian() * (*system_.thermal_speed * over.velocity_noise);

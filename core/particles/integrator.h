@@ -7,6 +7,10 @@
 
 namespace kiln {
 
+// Stands in for a mass that was not given. A power of two cancels exactly from a force for a unit of mass, and this one
+// leaves nothing of a force in newtons, which was sized for bodies.
+inline constexpr double kImmovableMass = 0x1p200;
+
 class ParticleIntegrator {
  public:
   ParticleIntegrator(const SceneDescription& scene, const ParticleSystemDescription& system,

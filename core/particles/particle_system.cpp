@@ -31,6 +31,15 @@ ResponseRules rules_of(const SceneDescription& scene, const ParticleSystemDescri
   return rules;
 }
 
+// The air has the eddies that its cells can hold, so a puff adds only the smaller ones. Their speed goes with the cube
+// root of their size.
+TurbulenceDescription own_eddies(const SceneDescription& scene, const ParticleSystemDescription& system) {
+  TurbulenceDescription eddies = system.turbulence;
+  if (!system.is_gas || !scene.particles || !scene.particles->air) return eddies;
+  const double share = std::min(1.0, scene.particles->air->cell_size / eddies.size);
+  return {eddies.speed * math::cbrt(share), eddies.size * share, eddies.drift};
+}
+
 }  // namespace
 
 bool is_aimed_at_by_newtons(const SceneDescription& scene, const std::string& name) {
@@ -75,7 +84,7 @@ ParticleSystem::ParticleSystem(const SceneDescription& scene, const ParticleSyst
     : scene_(scene),
       description_(description),
       emitter_(scene, description, setting),
-      turbulence_(description.turbulence, description.seed) {
+      turbulence_(own_eddies(scene, description), description.seed) {
   emitter_.emit_at_start(state_.progress, state_.particles);
 }
 
@@ -113,7 +122,7 @@ void ParticleSystem::step(const SubsystemStep& step, SubsystemLog& log) {
 
 // Returns bounds for all the free flights, unless one is not finite.
 std::optional<Aabb> ParticleSystem::integrate(const SubsystemStep& step) {
-  const std::vector<Particle>& particles = state_.particles;
+  std::vector<Particle>& particles = state_.particles;
   const ParticleIntegrator integrator(scene_, description_, turbulence_, step);
   const Hosts hosts(*this, step);
   struct Tally {
@@ -126,12 +135,13 @@ std::optional<Aabb> ParticleSystem::integrate(const SubsystemStep& step) {
   parallel_chunks(particles.size(), kParticleChunk, [&](std::size_t chunk, std::size_t begin, std::size_t end) {
     Tally tally;
     for (std::size_t i = begin; i < end; ++i) {
-      const Particle& particle = particles[i];
+      Particle& particle = particles[i];
       if (is_stuck(particle)) {
         flights_[i] = ride(hosts.of(particle), particle.anchor, step.dt);
         continue;
       }
       const ParticleFlight& flight = flights_[i] = integrator.integrate(particle);
+      particle.draught = flight.draught;
       const double squared = length_squared(flight.position - particle.position);
       tally.box = merged(tally.box, particle.position);
       tally.longest = std::max(tally.longest, squared);

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "core/base/random.h"
+#include "core/build/particles/air.h"
 #include "core/build/particles/debris.h"
 #include "core/build/particles/emitter.h"
 #include "core/build/particles/presets.h"
@@ -122,6 +123,11 @@ void build_particles(const SceneFiles& files, SceneTables& tables, BuildContext&
                          std::to_string(kMostParticles) + "; lower the rate, count or lifetime");
     }
   }
+  std::vector<std::string> fires;
+  for (const auto& [name, entry] : by_name) {
+    if (*entry.first->type == spec::ParticlePreset::kFire) fires.push_back(name);
+  }
+  scene.air = air_for(files.all().front().scene->settings.air, scene.systems, std::move(fires), context);
   if (!scene.systems.empty()) context.scene.particles = std::make_shared<ParticleScene>(std::move(scene));
 }
 

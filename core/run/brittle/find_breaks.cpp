@@ -6,6 +6,7 @@
 #include "core/geometry/tessellate.h"
 #include "core/run/brittle/trial.h"
 #include "core/scene/find_body.h"
+#include "core/scene/particles.h"
 #include "core/text/text.h"
 
 namespace kiln {
@@ -58,9 +59,9 @@ class BreakFinder {
   std::set<std::string> names_;
 };
 
-// Particles move no body, so they are left to the bake.
+// Particles move no body, unless their air does, so they are left to the bake.
 SceneDescription without_particles(SceneDescription scene) {
-  scene.particles.reset();
+  if (scene.particles && !(scene.particles->air && scene.particles->air->pushes_bodies)) scene.particles.reset();
   return scene;
 }
 

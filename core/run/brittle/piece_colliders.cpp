@@ -15,6 +15,7 @@ struct PieceHull {
   std::uint32_t piece = 0;
   ConvexHull hull;
   double volume = 0;
+  Vec3 middle;  // of the part of the piece that it stands for
 };
 
 std::vector<PieceHull> hulls_of(const CrackedPiece& piece, std::uint32_t index, double spacing) {
@@ -27,14 +28,17 @@ std::vector<PieceHull> hulls_of(const CrackedPiece& piece, std::uint32_t index, 
   for (const Part& part : decompose(mesh, {tolerance, kMostPieceHulls}).shape.parts) {
     PieceHull& own = hulls.emplace_back(PieceHull{index, *std::get<Hull>(part.primitive).hull});
     for (Vec3& vertex : own.hull.vertices) vertex += piece.mass.centre;
-    own.volume = enclosed_mass_properties(triangulate(own.hull)).volume;
+    const MassProperties mass = enclosed_mass_properties(triangulate(own.hull));
+    const std::shared_ptr<const MassProperties>& part_mass = std::get<Hull>(part.primitive).mass;
+    own.volume = mass.volume;
+    own.middle = part_mass ? part_mass->centre + piece.mass.centre : mass.centre;
   }
   return hulls;
 }
 
 // Leaves it as it is if too little would be left to stand for its piece.
 void cut_back(PieceHull& own, const CuttingPlane& plane) {
-  constexpr double kLeastLeft = 0.02;
+  constexpr double kLeastLeft = 1e-4;
   Piece piece = make_piece(triangulate(own.hull));
   trim(piece, plane);
   if (piece.faces.empty() || enclosed_mass_properties(signed_triangles(piece)).volume < kLeastLeft * own.volume) return;
@@ -45,14 +49,19 @@ void cut_back(PieceHull& own, const CuttingPlane& plane) {
   }
 }
 
-// The larger gives way more, since the same depth is less of it.
+// The larger gives way more, since the same depth is less of it. Each keeps its middle, even if that lay in the other.
 void part_hulls(PieceHull& a, PieceHull& b, double size) {
   const Convex first{.kind = ConvexKind::kHull, .hull = &a.hull}, second{.kind = ConvexKind::kHull, .hull = &b.hull};
-  const Vec3 hint = bounds_of(b.hull.vertices).centre() - bounds_of(a.hull.vertices).centre();
-  const Separation apart = exact_separation(first, second, normalized_or(hint, kUnitY), size);
+  const Vec3 between = b.middle - a.middle, direction = normalized_or(between, kUnitY);
+  const Separation apart = exact_separation(first, second, direction, size);
   if (apart.gap >= 0) return;
-  const double reach = dot(core_support(first, apart.normal), apart.normal);
-  const CuttingPlane plane{apart.normal, reach + apart.gap * a.volume / (a.volume + b.volume)};
+  constexpr double kLeastAgreement = 0.2;
+  const Vec3 normal = dot(apart.normal, direction) > kLeastAgreement ? apart.normal : direction;
+  const double reach = dot(core_support(first, normal), normal), distance = dot(between, normal);
+  const double wanted = reach + gap_along(first, second, normal) * a.volume / (a.volume + b.volume);
+  const double kept = std::min(size / 2, distance / 2);
+  const CuttingPlane plane{normal,
+                           std::min(std::max(wanted, dot(a.middle, normal) + kept), dot(b.middle, normal) - kept)};
   cut_back(a, plane);
   cut_back(b, plane.reversed());
 }

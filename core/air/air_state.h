@@ -1,0 +1,38 @@
+#pragma once
+
+#include "core/air/advection.h"
+#include "core/air/poisson.h"
+#include "core/math/twist.h"
+
+namespace kiln::air {
+
+// The lanes of what the air carries. Lift is the share of gravity by which it is lighter than still air.
+enum Lane : std::uint8_t { kDensity, kHeat, kLift, kFuel };
+
+// Less than this of all four is nothing: it is dropped, and holds no tile.
+inline constexpr Float4 kTrace{2e-3F, 2, 5e-3F, 5e-3F};
+
+// A newborn puff, as the air takes it up.
+struct Puff {
+  Vec3 position;
+  double radius = 0;
+  Vec3 velocity;                    // of its throw
+  Vec3 eddy;                        // of the turbulence at its source
+  std::array<float, 4> contents{};  // by lane
+};
+
+// All that changes. Fields have one tile more than there are keys.
+struct AirState {
+  double cell_size = 0;
+  double time = 0;     // of the fields
+  double fastest = 0;  // of the air with the wind, along any axis
+  std::vector<TileKey> keys;
+  Field velocity{1};  // beside the wind, in the scene's unit
+  Field contents{1};
+  Scalars pressure{1};  // over the density and the cell size, in the last step
+  std::vector<TileWind> winds;
+  std::vector<Puff> puffs;                       // born since
+  std::vector<std::pair<BodyId, Twist>> pushes;  // rising: the accelerations of bodies, if it pushes any
+};
+
+}  // namespace kiln::air

@@ -1,0 +1,27 @@
+// Takes the divergence out of the air's velocity. That is kept at the cells' centres, and only its means on their faces
+// are made exactly free of it: the approximate projection of Almgren, Bell and Szymczak 1996.
+#pragma once
+
+#include "core/air/walls.h"
+
+namespace kiln::air {
+
+using Walls = std::vector<std::unique_ptr<TileWalls>>;  // by tile
+
+// A pressure here is the change of velocity that its difference across a cell makes.
+//
+// Adds what flows into each cell to `sources`.
+void add_inflow(const Tiles& tiles, const Walls& walls, const Field& velocity, Scalars& sources);
+
+// Beside a wall the velocity is that of the cell's faces, so it follows the wall. `velocity` may not be `projected`.
+void subtract_gradient(const Tiles& tiles, const Walls& walls, const Scalars& pressure, const Field& velocity,
+                       Field& projected);
+
+// Adds that share of the pressure's push, away from walls.
+void push_by_pressure(const Tiles& tiles, const Walls& walls, const Scalars& pressure, float share, Field& velocity);
+
+// By obstacle: the sum of the pressures on it, and of their moments about its centre, in cells.
+std::vector<Twist> pressure_loads(const Tiles& tiles, const Walls& walls, const Scalars& pressure,
+                                  std::span<const Obstacle> obstacles, double cell_size);
+
+}  // namespace kiln::air

@@ -1,0 +1,144 @@
+#include "core/coupling/puffs_in_air.h"
+
+#include "core/particles/integrator.h"
+#include "core/world/field_lists.h"
+
+namespace kiln {
+namespace {
+
+// Of a puff's width: the radius of the blob that stands for it, which thins toward its rim.
+constexpr double kPuffReach = 0.75;
+
+// Fields are plain floats, and may be large.
+template <class Tile>
+std::string_view bytes_of_tiles(const std::vector<Tile>& tiles) {
+  return {reinterpret_cast<const char*>(tiles.data()), tiles.size() * sizeof(Tile)};
+}
+
+struct AirFields : CommonFields {
+  using CommonFields::fields;
+  KILN_SAVE_ALL(air::Puff, position, radius, velocity, eddy, contents)
+
+  template <class T>
+  requires std::is_same_v<const T, const air::AirState>
+  static void fields(auto& archive, T& state) {
+    auto& [cell_size, time, fastest, keys, velocity, contents, pressure, winds, puffs, pushes] = state;
+    archive(cell_size, time, fastest, keys, puffs, pushes);
+  }
+};
+
+}  // namespace
+
+PuffsInAir::PuffsInAir(const SceneDescription& scene, std::span<const ParticleSystem> systems)
+    : scene_(scene), air_(scene.particles->air.value()) {
+  for (std::size_t i = 0; i < systems.size(); ++i) {
+    const ParticleSystemDescription& own = scene.particles->systems[i];
+    const bool burns = std::ranges::count(scene.particles->air->fires, own.name) > 0;
+    if (own.is_gas) sources_.push_back({&own, &systems[i], Turbulence(own.turbulence, own.seed), burns});
+  }
+  next_ids_.resize(sources_.size());
+}
+
+void PuffsInAir::take_births(std::size_t index) {
+  const auto& [description, system, eddies, burns] = sources_[index];
+  const std::vector<Particle>& particles = system->state().particles;
+  const double buoyancy = description->heat ? description->heat->buoyancy : 0;
+  for (auto puff = std::ranges::lower_bound(particles, next_ids_[index], {}, &Particle::id); puff != particles.end();
+       ++puff) {
+    // Fuel is lit, and gives the rest of its heat as it burns.
+    constexpr double kLitShare = 0.5;
+    const double heat = puff->heat * (burns ? kLitShare : 1),
+                 lift = buoyancy * heat / kAirTemperature - description->gravity_scale;
+    const double fuel = burns ? puff->heat / std::max(description->heat->temperature - kAirTemperature, 1.0) : 0;
+    const Vec3 eddy = description->turbulence.speed > 0 ? eddies.velocity(puff->position, puff->born) : Vec3{};
+    // It has had one step, in which gravity and the wind are little beside a throw.
+    const bool is_thrown = description->emitter.speed.high > 0 || description->emitter.velocity != Vec3{} ||
+                           description->emitter.carrier != kNone || is_event(description->emitter.source);
+    air_.add({puff->position,
+              kPuffReach * puff->width,
+              is_thrown ? puff->velocity - puff->draught : Vec3{},
+              eddy,
+              {burns ? 0.0F : 1.0F, static_cast<float>(heat), static_cast<float>(lift),
+               static_cast<float>(std::max(fuel, 0.0))}});
+  }
+  next_ids_[index] = system->state().progress.next_id;
+}
+
+// The air is one for all the systems. It takes the mean of their winds, and of the drift that steady forces give their
+// puffs against their drag.
+air::Surroundings PuffsInAir::surroundings(const SubsystemStep& step) const {
+  air::Surroundings around{step.start + step.dt, step.dt, scene_.gravity, 9.81 / metres_in(scene_.unit),
+                           air_density(scene_.unit)};
+  std::vector<std::pair<const ParticleSystemDescription*, PointForces>> blown;
+  for (const Source& source : sources_) {
+    PointForces forces = step.forces.on(source.description->name).without_impulses();
+    if (source.description->drag > 0 && (!forces.empty() || source.description->wind != Vec3{}))
+      blown.emplace_back(source.description, std::move(forces));
+  }
+  if (!blown.empty()) {
+    around.wind = [this, blown = std::move(blown)](const Vec3& point) {
+      Vec3 sum;
+      for (const auto& [own, forces] : blown) {
+        const Vec3 pull =
+            forces.acceleration(point, {}, own->mass.value_or(kImmovableMass), scene_.materials[own->material].density);
+        sum += own->wind + forces.wind(point).value_or(Vec3{}) + pull / own->drag;
+      }
+      return sum / static_cast<double>(sources_.size());
+    };
+  }
+  around.obstacles_in = [this, &step](const Aabb& box) {
+    std::vector<Obstacle> found = step.obstacles_in(box);
+    std::erase_if(found, [&](const Obstacle& obstacle) {
+      const Party party = party_of(scene_, obstacle.body);
+      return std::ranges::none_of(sources_,
+                                  [&](const Source& source) { return groups_meet(party, *source.description); });
+    });
+    return found;
+  };
+  around.riders = [this] {
+    std::vector<Vec3> places;
+    for (const Source& source : sources_) {
+      for (const Particle& puff : source.system->state().particles) places.push_back(puff.position);
+    }
+    return places;
+  };
+  return around;
+}
+
+void PuffsInAir::step(const SubsystemStep& step, SubsystemLog& log) {
+  for (std::size_t source = 0; source < sources_.size(); ++source) take_births(source);
+  if (!air_.keep_up(surroundings(step))) log.not_finite = sources_.front().description->name;
+  for (const auto& [body, acceleration] : air_.state().pushes) {
+    if (const std::optional<Obstacle> pushed = step.obstacle(body); pushed && pushed->mass > 0)
+      log.reactions.push_back({body, acceleration});
+  }
+}
+
+std::string PuffsInAir::save(std::string start) const {
+  const air::AirState& state = air_.state();
+  start += ArchiveWriter<AirFields>::bytes_of(next_ids_, state);
+  for (const std::string_view bytes : {bytes_of_tiles(state.velocity), bytes_of_tiles(state.contents),
+                                       bytes_of_tiles(state.pressure), bytes_of_tiles(state.winds)})
+    start += bytes;
+  return start;
+}
+
+void PuffsInAir::restore(std::string_view bytes) {
+  air::AirState state;
+  ArchiveReader<AirFields> archive(bytes);
+  archive(next_ids_, state);
+  bytes = archive.rest();
+  const auto take = [&]<class Tile>(std::vector<Tile>& tiles, std::size_t count) {
+    if (bytes.size() < count * sizeof(Tile)) throw UnfitSavedRun("its air ends too soon");
+    tiles.resize(count);
+    bytes.remove_prefix(bytes.copy(reinterpret_cast<char*>(tiles.data()), count * sizeof(Tile)));
+  };
+  take(state.velocity, state.keys.size() + 1);
+  take(state.contents, state.keys.size() + 1);
+  take(state.pressure, state.keys.size() + 1);
+  take(state.winds, state.keys.size());
+  if (!bytes.empty() || next_ids_.size() != sources_.size() || !air_.restore(std::move(state)))
+    throw UnfitSavedRun("its air is not the scene's");
+}
+
+}  // namespace kiln
