@@ -22,7 +22,8 @@ DUST = (0.80, 0.70, 0.56, 1)
 SOOT = (0.35, 0.34, 0.33, 1)
 DUST_THICKNESS = 9  # extinction in a metre, at a density of 1
 SOOT_THICKNESS = 3
-FLAME_BRIGHTNESS = 4
+FLAME_BRIGHTNESS = 45
+FLAME_KELVINS = (950, 2100)  # the glow rises between these, so that cooler smoke is not all red
 DUSK = 0.06  # the share of daylight in which a fire is shown
 
 
@@ -143,7 +144,14 @@ def smoky(is_fire: bool) -> Material:
     shader = nodes.new("ShaderNodeVolumePrincipled")  # it reads the grids `density` and `temperature`
     shader.inputs["Color"].default_value = SOOT if is_fire else DUST
     shader.inputs["Density"].default_value = SOOT_THICKNESS if is_fire else DUST_THICKNESS
-    shader.inputs["Blackbody Intensity"].default_value = FLAME_BRIGHTNESS if is_fire else 0
+    if is_fire:
+        temperature, glow = nodes.new("ShaderNodeAttribute"), nodes.new("ShaderNodeMapRange")
+        temperature.attribute_name = "temperature"
+        glow.interpolation_type = "SMOOTHSTEP"
+        glow.inputs["From Min"].default_value, glow.inputs["From Max"].default_value = FLAME_KELVINS
+        glow.inputs["To Max"].default_value = FLAME_BRIGHTNESS
+        links.new(temperature.outputs["Fac"], glow.inputs["Value"])
+        links.new(glow.outputs["Result"], shader.inputs["Blackbody Intensity"])
     shader.inputs["Temperature"].default_value = 1  # a factor on the grid, which is in kelvins
     links.new(shader.outputs[0], nodes["Material Output"].inputs["Volume"])
     return material

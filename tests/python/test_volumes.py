@@ -5,7 +5,6 @@ import signal
 import subprocess
 
 import kiln
-
 from library_cases import FLOOR, PROGRAM, Case
 
 SMOKE = {"name": "smoke", "type": "smoke", "position": [0, 0.5, 0]}

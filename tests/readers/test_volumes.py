@@ -47,7 +47,8 @@ class VolumesTest(unittest.TestCase):
 
     def test_blender_loads_the_grids(self):
         script = ["--python-exit-code", 1, "--python-expr", LIST_GRIDS, "--", self.files[-1]]
-        self.assertIn(f"loaded {GRIDS}", run("env", f"PATH={os.defpath}", "blender", "-b", "--factory-startup", *script))
+        said = run("env", f"PATH={os.defpath}", "blender", "-b", "--factory-startup", *script)
+        self.assertIn(f"loaded {GRIDS}", said)
 
     def test_a_layer_leads_to_the_file_of_each_sample(self):
         for name in ("a.usda", "a.usdc"):

@@ -1,12 +1,12 @@
 """Runs inside Blender: bakes the plume of scripts/benchmark-air with Mantaflow's defaults."""
 
+import array
 import json
 import sys
 import time
 from pathlib import Path
 
 import bpy
-import numpy
 from bpy.types import Object
 
 
@@ -38,11 +38,11 @@ def main() -> None:
     seconds = time.process_time() - start
     bpy.context.scene.frame_set(job["frames"])
     grid = room.evaluated_get(bpy.context.evaluated_depsgraph_get()).modifiers[0].domain_settings.density_grid
-    density = numpy.empty(len(grid), numpy.float32)
+    density = array.array("f", [0]) * len(grid)
     grid.foreach_get(density)
-    if not density.any():
+    if not any(density):
         raise RuntimeError("Mantaflow made no smoke")
-    result_path.write_text(json.dumps({"seconds": seconds, "smoky": int(numpy.count_nonzero(density))}))
+    result_path.write_text(json.dumps({"seconds": seconds, "smoky": len(density) - density.count(0)}))
 
 
 main()
