@@ -1,5 +1,6 @@
 #include "core/air/advection.h"
 
+#include "core/air/padded_tile.h"
 #include "core/base/cpu_clones.h"
 #include "core/base/parallel.h"
 
@@ -28,7 +29,7 @@ template <class Visit>
 
 // By fixed-point iteration. Each round is a pass of its own, so that the processor can overlap the cells' reads.
 KILN_HOT void find_tile_origins(const Flow& flow, std::size_t tile) {
-  constexpr int kRounds = 2;
+  constexpr int kRounds = 3;
   const Neighbourhood near(flow.velocity, flow.tiles.around(tile));
   TileOf<Float4>& origins = flow.origins[tile];
   for (int round = 0; round <= kRounds; ++round) {
@@ -101,6 +102,27 @@ void advect(const Flow& flow, const Field& field, float overshoot, Field& carrie
   fill(scratch, [&](std::size_t tile, TileOf<Float4>& out) { compensate_tile(flow, tile, carried, field[tile], out); });
   fill(carried,
        [&](std::size_t tile, TileOf<Float4>& out) { carry_limited_tile(flow, tile, scratch, field, overshoot, out); });
+}
+
+void smooth_roughness(const Tiles& tiles, const Field& velocity, float time, Field& smoothed) {
+  constexpr float kStrength = 0.1F, kMost = 0.08F;  // the most is half of what would be stable
+  parallel_for(tiles.size(), kTilesInTask, [&](std::size_t tile) {
+    Padded<Float4> near(velocity, tiles, tile);
+    near.extend_outward(tiles, tile);
+    for_cells([&](int cell, int x, int y, int z) {
+      const int at = Padded<float>::index(x, y, z);
+      Float4 bend{}, bends{}, slopes{};
+#pragma GCC unroll 3
+      for (const int stride : kPaddedStrides) {
+        const Float4 up = near[at + stride] - near[at], down = near[at - stride] - near[at];
+        bend += up + down;
+        bends += (up + down) * (up + down);
+        slopes += up * up + down * down;
+      }
+      const float size = lane_sum(bends), roughness = size / (2 * lane_sum(slopes) + 1e-30F);
+      smoothed[tile][cell] = near[at] + bend * std::min(kMost, kStrength * time * std::sqrt(size) * roughness);
+    });
+  });
 }
 
 }  // namespace kiln::air

@@ -33,4 +33,8 @@ void find_origins(const Flow& flow);
 // `carried` and `scratch` are resized. Tiles with nothing around them cost next to nothing.
 void advect(const Flow& flow, const Field& field, float overshoot, Field& carried, Field& scratch);
 
+// An eddy viscosity that acts only where the velocity zigzags from cell to cell. A jet one cell wide cannot break up as
+// a real one would, and without this it gains speed. `time` is as in Flow, and `smoothed` has the size of `velocity`.
+void smooth_roughness(const Tiles& tiles, const Field& velocity, float time, Field& smoothed);
+
 }  // namespace kiln::air

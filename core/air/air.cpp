@@ -9,16 +9,19 @@
 namespace kiln::air {
 namespace {
 
-// In cells: how far the fastest air travels in a step. It is chosen as a trade between time and the life of vortices.
-constexpr double kTravel = 3;
+// In cells: how far the fastest air travels in a step. Each step blurs a little, so long ones keep vortices best.
+constexpr double kTravel = 4.5;
 // A body must not skip cells, or the air between would not know of it. That holds only for one that is wider than a
 // cell.
 constexpr double kBodyTravel = 1.5;
 // Still air starts to move within a step of this share of sqrt(cell size / g): 1/40 s for cells of 4 cm.
 constexpr double kLongestStep = 0.4;
 constexpr int kMostSubsteps = 64;
+// The share of the stored pressure that a step replaces. With all of it, an error would swing from step to step for
+// ever.
+constexpr float kRenewal = 0.8F;
 // A velocity may pass those around it by this share of their range, or every step would shave the peak off a vortex.
-constexpr float kOvershoot = 0.05F;
+constexpr float kOvershoot = 0.5F;
 
 // For each unit of fuel that burns: the smoke that it leaves, and the air's growth in volume.
 constexpr float kSoot = 0.12F, kExpansion = 1;
@@ -41,7 +44,8 @@ Air::Air(const AirDescription& description) : description_(description) { state_
 bool Air::restore(AirState state) {
   const std::size_t count = state.keys.size();
   if (state.velocity.size() != count + 1 || state.contents.size() != count + 1 || state.pressure.size() != count + 1 ||
-      state.winds.size() != count || !std::ranges::is_sorted(state.keys) || !(state.cell_size > 0))
+      state.face_velocity.size() != count + 1 || state.winds.size() != count || !std::ranges::is_sorted(state.keys) ||
+      !(state.cell_size > 0))
     return false;
   state_ = std::move(state);
   tiles_ = Tiles(state_.keys);
@@ -87,7 +91,7 @@ void Air::carry(double dt) {
   advect(flow, state_.contents, 0, carried_, spare_);
   std::swap(state_.contents, carried_);
   advect(flow, state_.velocity, kOvershoot, carried_, spare_);
-  std::swap(state_.velocity, carried_);
+  smooth_roughness(tiles_, carried_, flow.time, state_.velocity);
 }
 
 // Fuel burns, heat lifts and cools, and smoke fades. It leaves the air's expansion in sources_.
@@ -132,7 +136,7 @@ void Air::step(const Surroundings& surroundings, double dt) {
   regrid(surroundings);
   state_.pushes.clear();
   state_.fastest = 0;
-  if (tiles_.size() == 0) return;
+  if (tiles_.size() == 0) return state_.face_velocity.assign(1, {});
   std::vector<Obstacle> obstacles;
   if (surroundings.obstacles_in) obstacles = surroundings.obstacles_in(world_bounds(state_.keys, state_.cell_size));
   walls_.resize(tiles_.size());
@@ -158,10 +162,11 @@ void Air::step(const Surroundings& surroundings, double dt) {
   scale_pressure([&](std::size_t tile, int cell) { push_[tile][cell] = state_.pressure[tile][cell] * half_step; });
   add_inflow(tiles_, walls_, state_.velocity, sources_);
   solver_.solve(tiles_, faces, sources_, push_);
-  subtract_gradient(tiles_, walls_, push_, state_.velocity, carried_);
+  subtract_gradient(tiles_, walls_, push_, state_.velocity, carried_, state_.face_velocity);
   std::swap(state_.velocity, carried_);
   scale_pressure([&](std::size_t tile, int cell) {
-    state_.pressure[tile][cell] = (state_.pressure[tile][cell] + push_[tile][cell] / half_step) / 2;
+    state_.pressure[tile][cell] =
+        state_.pressure[tile][cell] * (1 - kRenewal) + push_[tile][cell] / half_step * kRenewal;
   });
   if (description_.pushes_bodies) note_pushes(obstacles, surroundings.density);
 

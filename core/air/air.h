@@ -33,7 +33,7 @@ class Air : public Draught {
   bool keep_up(const Surroundings& surroundings);
 
   Vec3 at(const Vec3& point) const override {
-    return to_vec3(value_at(tiles_, state_.velocity, point / state_.cell_size));
+    return to_vec3(velocity_at(tiles_, state_.face_velocity, point / state_.cell_size));
   }
 
   // Carried from the time of its last step to this one, which is near.

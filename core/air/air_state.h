@@ -27,7 +27,8 @@ struct AirState {
   double time = 0;     // of the fields
   double fastest = 0;  // of the air with the wind, along any axis
   std::vector<TileKey> keys;
-  Field velocity{1};  // beside the wind, in the scene's unit
+  Field velocity{1};       // beside the wind, in the scene's unit
+  Field face_velocity{1};  // the same, through each cell's three low faces, where it has no divergence
   Field contents{1};
   Scalars pressure{1};  // over the density and the cell size, in the last step
   std::vector<TileWind> winds;

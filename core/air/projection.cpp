@@ -1,59 +1,10 @@
 #include "core/air/projection.h"
 
+#include "core/air/padded_tile.h"
 #include "core/base/parallel.h"
 
 namespace kiln::air {
 namespace {
-
-// A tile's values with those just beyond its faces.
-template <class T>
-class Padded {
- public:
-  static constexpr int kWidth = kTileWidth + 2;
-  static constexpr std::array<int, 3> kStrides{1, kWidth, kWidth* kWidth};
-
-  Padded(const std::vector<TileOf<T>>& field, const Tiles& tiles, std::size_t tile) {
-    constexpr int kLast = kTileWidth - 1;
-    const auto beside = [&](int axis, int side) { return field[tiles.around(tile).beside(axis, side)].data(); };
-    const auto copy_row = [&](const T* from, int y, int z) {
-      std::memcpy(&values_[index(0, y, z)], from, kTileWidth * sizeof(T));
-    };
-    for (int a = 0; a < kTileWidth; ++a) {
-      for (int y = 0; y < kTileWidth; ++y) {
-        copy_row(&field[tile][cell_at(0, y, a)], y, a);
-        values_[index(-1, y, a)] = beside(0, -1)[cell_at(kLast, y, a)];
-        values_[index(kTileWidth, y, a)] = beside(0, 1)[cell_at(0, y, a)];
-      }
-      copy_row(beside(1, -1) + cell_at(0, kLast, a), -1, a);
-      copy_row(beside(1, 1) + cell_at(0, 0, a), kTileWidth, a);
-      copy_row(beside(2, -1) + cell_at(0, a, kLast), a, -1);
-      copy_row(beside(2, 1) + cell_at(0, a, 0), a, kTileWidth);
-    }
-  }
-
-  // Where there is no tile, each value goes on as it is just inside, so that air can leave and enter freely.
-  void extend_outward(const Tiles& tiles, std::size_t tile) {
-    for (int axis = 0; axis < 3; ++axis) {
-      const int along = kStrides[axis], u = kStrides[(axis + 1) % 3], v = kStrides[(axis + 2) % 3];
-      for (const int side : {-1, 1}) {
-        if (tiles.around(tile).beside(axis, side) != tiles.size()) continue;
-        const int first = index(0, 0, 0) + (side > 0 ? along * (kTileWidth - 1) : 0);
-        for (int i = 0; i < kTileWidth * kTileWidth; ++i) {
-          const int inside = first + u * (i % kTileWidth) + v * (i / kTileWidth);
-          values_[inside + side * along] = values_[inside];
-        }
-      }
-    }
-  }
-
-  static constexpr int index(int x, int y, int z) { return (x + 1) + kWidth * ((y + 1) + kWidth * (z + 1)); }
-  const T& operator[](int at) const { return values_[at]; }
-
- private:
-  std::array<T, kWidth * kWidth * kWidth> values_;
-};
-
-constexpr std::array<int, 3> kPaddedStrides = Padded<float>::kStrides;
 
 // The faces on the two sides of a cell, along one axis.
 struct FacePair {
@@ -105,26 +56,33 @@ void add_inflow(const Tiles& tiles, const Walls& walls, const Field& velocity, S
 }
 
 void subtract_gradient(const Tiles& tiles, const Walls& walls, const Scalars& pressure, const Field& velocity,
-                       Field& projected) {
-  projected.resize(tiles.size() + 1);
-  projected.back() = {};
+                       Field& at_centres, Field& on_faces) {
+  for (Field* field : {&at_centres, &on_faces}) {
+    field->resize(tiles.size() + 1);
+    field->back() = {};
+  }
   parallel_for(tiles.size(), kTilesInTask, [&](std::size_t tile) {
     const Padded<float> pressures(pressure, tiles, tile);
-    for_cells([&](int cell, int x, int y, int z) {
-      projected[tile][cell] = velocity[tile][cell] - central_gradient(pressures, Padded<float>::index(x, y, z));
-    });
-    if (!walls[tile]) return;
     Padded<Float4> near(velocity, tiles, tile);
     near.extend_outward(tiles, tile);
+    const auto through = [&](int at, int axis) {
+      const int before = at - kPaddedStrides[axis];
+      return (near[at][axis] + near[before][axis]) / 2 - (pressures[at] - pressures[before]);
+    };
     for_cells([&](int cell, int x, int y, int z) {
       const int at = Padded<float>::index(x, y, z);
+      at_centres[tile][cell] = near[at] - central_gradient(pressures, at);
+      on_faces[tile][cell] = Float4{through(at, 0), through(at, 1), through(at, 2), 0};
+    });
+    if (!walls[tile]) return;
+    for_cells([&](int cell, int x, int y, int z) {
       for (int axis = 0; axis < 3; ++axis) {
         const FacePair faces(*walls[tile], axis, x, y, z);
         if (faces.is_open()) continue;
-        const int before = at - kPaddedStrides[axis], after = at + kPaddedStrides[axis];
-        const float low = (near[at][axis] + near[before][axis]) / 2 - (pressures[at] - pressures[before]);
-        const float high = (near[at][axis] + near[after][axis]) / 2 - (pressures[after] - pressures[at]);
-        projected[tile][cell][axis] = (faces.speed(0, low) + faces.speed(1, high)) / 2;
+        const float low = faces.speed(0, on_faces[tile][cell][axis]);
+        const float high = faces.speed(1, through(Padded<float>::index(x, y, z) + kPaddedStrides[axis], axis));
+        on_faces[tile][cell][axis] = low;
+        at_centres[tile][cell][axis] = (low + high) / 2;
       }
     });
   });

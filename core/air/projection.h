@@ -13,9 +13,10 @@ using Walls = std::vector<std::unique_ptr<TileWalls>>;  // by tile
 // Adds what flows into each cell to `sources`.
 void add_inflow(const Tiles& tiles, const Walls& walls, const Field& velocity, Scalars& sources);
 
-// Beside a wall the velocity is that of the cell's faces, so it follows the wall. `velocity` may not be `projected`.
+// Beside a wall the velocity is that of the cell's faces, so it follows the wall. `on_faces` is through each
+// cell's three low faces. Neither result may be `velocity`.
 void subtract_gradient(const Tiles& tiles, const Walls& walls, const Scalars& pressure, const Field& velocity,
-                       Field& projected);
+                       Field& at_centres, Field& on_faces);
 
 // Adds that share of the pressure's push, away from walls.
 void push_by_pressure(const Tiles& tiles, const Walls& walls, const Scalars& pressure, float share, Field& velocity);

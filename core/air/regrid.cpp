@@ -8,6 +8,9 @@ namespace {
 
 // In cells: more than a step's travel, so that smoke meets no edge, and room for the air that it draws along.
 constexpr double kMargin = 5;
+// Air is fast at this share of the square of the highest speed.
+constexpr float kFastShare = 0.002F;
+constexpr int kMostLayers = 4;  // of tiles, beyond the margin
 // In cells. A smaller puff could fall between their centres.
 constexpr double kLeastRadius = 1.5;
 
@@ -80,6 +83,31 @@ void blend_puff(const Puff& puff, const TileKey& key, double cell_size, TileOf<F
   }
 }
 
+void add_tiles(std::vector<TileRange> ranges, std::vector<TileKey>& keys) {
+  sort_distinct(ranges);
+  for (const TileRange& range : ranges) for_tiles(range, [&](const TileKey& key) { keys.push_back(key); });
+  sort_distinct(keys);
+}
+
+// The grid's edge bends the flow by the square of the speed there, so it keeps further from air that is fast.
+void surround_fast_air(const AirState& state, std::vector<TileKey>& keys) {
+  std::vector<float> speeds(state.keys.size() + 1);  // squared
+  parallel_for(state.keys.size(), 4 * kTilesInTask, [&](std::size_t tile) {
+    for (const Float4& own : state.velocity[tile]) speeds[tile] = std::max(speeds[tile], lane_sum(own * own));
+  });
+  const float fast = kFastShare * std::ranges::max(speeds);
+  for (int layer = 0; layer < kMostLayers; ++layer) {
+    std::vector<TileRange> ranges;
+    for (std::size_t tile = 0; tile < state.keys.size(); ++tile) {
+      if (speeds[tile] <= fast || !std::ranges::binary_search(keys, state.keys[tile])) continue;
+      const auto [x, y, z] = state.keys[tile];
+      ranges.push_back({{x - 1, y - 1, z - 1}, {x + 1, y + 1, z + 1}});
+      speeds[tile] = 0;
+    }
+    add_tiles(std::move(ranges), keys);
+  }
+}
+
 }  // namespace
 
 std::vector<TileKey> needed_tiles(const AirState& state, std::span<const Vec3> riders) {
@@ -103,11 +131,10 @@ std::vector<TileKey> needed_tiles(const AirState& state, std::span<const Vec3> r
   for (const Puff& puff : state.puffs)
     ranges.push_back(tiles_meeting(grown(bounds_of(puff, state.cell_size), kMargin)));
   for (const Vec3& rider : riders)
-    ranges.push_back(tiles_meeting(grown({rider / state.cell_size, rider / state.cell_size}, 2)));
-  sort_distinct(ranges);
+    ranges.push_back(tiles_meeting(grown({rider / state.cell_size, rider / state.cell_size}, kMargin)));
   std::vector<TileKey> keys;
-  for (const TileRange& range : ranges) for_tiles(range, [&](const TileKey& key) { keys.push_back(key); });
-  sort_distinct(keys);
+  add_tiles(std::move(ranges), keys);
+  surround_fast_air(state, keys);
   return keys;
 }
 

@@ -102,7 +102,10 @@ class Neighbourhood {
   std::array<const Float4*, 27> tiles_;
 };
 
-// At any point, where 0 is a corner of the first cell of the tile (0, 0, 0).
-Float4 value_at(const Tiles& tiles, const Field& field, const Vec3& point);
+// The velocity at any point, from those through the cells' low faces. 0 is a corner of the tile (0, 0, 0). Each
+// component is a quadratic spline along its own axis and a linear one across it, so there is no divergence at any point
+// if there is none in any cell (Schroeder, Roy Chowdhury and Shinar 2022). What rides in it then neither gathers nor
+// thins out.
+Float4 velocity_at(const Tiles& tiles, const Field& on_faces, const Vec3& point);
 
 }  // namespace kiln::air

@@ -22,7 +22,7 @@ struct AirFields : CommonFields {
   template <class T>
   requires std::is_same_v<const T, const air::AirState>
   static void fields(auto& archive, T& state) {
-    auto& [cell_size, time, fastest, keys, velocity, contents, pressure, winds, puffs, pushes] = state;
+    auto& [cell_size, time, fastest, keys, velocity, face_velocity, contents, pressure, winds, puffs, pushes] = state;
     archive(cell_size, time, fastest, keys, puffs, pushes);
   }
 };
@@ -117,8 +117,9 @@ void PuffsInAir::step(const SubsystemStep& step, SubsystemLog& log) {
 std::string PuffsInAir::save(std::string start) const {
   const air::AirState& state = air_.state();
   start += ArchiveWriter<AirFields>::bytes_of(next_ids_, state);
-  for (const std::string_view bytes : {bytes_of_tiles(state.velocity), bytes_of_tiles(state.contents),
-                                       bytes_of_tiles(state.pressure), bytes_of_tiles(state.winds)})
+  for (const std::string_view bytes :
+       {bytes_of_tiles(state.velocity), bytes_of_tiles(state.face_velocity), bytes_of_tiles(state.contents),
+        bytes_of_tiles(state.pressure), bytes_of_tiles(state.winds)})
     start += bytes;
   return start;
 }
@@ -134,6 +135,7 @@ void PuffsInAir::restore(std::string_view bytes) {
     bytes.remove_prefix(bytes.copy(reinterpret_cast<char*>(tiles.data()), count * sizeof(Tile)));
   };
   take(state.velocity, state.keys.size() + 1);
+  take(state.face_velocity, state.keys.size() + 1);
   take(state.contents, state.keys.size() + 1);
   take(state.pressure, state.keys.size() + 1);
   take(state.winds, state.keys.size());
