@@ -85,7 +85,7 @@ void Air::regrid(const Surroundings& surroundings) {
 // Half of the last pressure's push comes first, so that the air is carried along its curved paths. Pushing only
 // afterwards would take energy from every vortex in every step.
 void Air::carry(double dt) {
-  push_by_pressure(tiles_, walls_, state_.pressure, static_cast<float>(dt / 2), state_.velocity);
+  push_by_pressure(tiles_, state_.pressure, static_cast<float>(dt / 2), state_.velocity);
   const Flow flow{tiles_, state_.velocity, state_.winds, static_cast<float>(dt / state_.cell_size), origins_};
   find_origins(flow);
   advect(flow, state_.contents, 0, carried_, spare_);
@@ -168,6 +168,7 @@ void Air::step(const Surroundings& surroundings, double dt) {
     state_.pressure[tile][cell] =
         state_.pressure[tile][cell] * (1 - kRenewal) + push_[tile][cell] / half_step * kRenewal;
   });
+  extend_into_walls(tiles_, walls_, state_.velocity, state_.pressure, spare_);
   if (description_.pushes_bodies) note_pushes(obstacles, surroundings.density);
 
   state_.fastest = parallel_max(tiles_.size(), 2 * kTilesInTask, 0, [&](std::size_t tile) {

@@ -10,7 +10,7 @@ namespace kiln::air {
 enum Lane : std::uint8_t { kDensity, kHeat, kLift, kFuel };
 
 // Less than this of all four is nothing: it is dropped, and holds no tile.
-inline constexpr Float4 kTrace{2e-3F, 2, 5e-3F, 5e-3F};
+inline constexpr Float4 kTrace{5e-3F, 6, 0.02F, 0.01F};
 
 // A newborn puff, as the air takes it up.
 struct Puff {

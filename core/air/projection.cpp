@@ -15,6 +15,7 @@ struct FacePair {
   }
 
   bool is_open() const { return open[0] + open[1] == 2; }
+  bool is_shut() const { return open[0] + open[1] == 0; }
   // Of the air and the wall together.
   float speed(int side, float of_air) const { return open[side] * of_air + (1 - open[side]) * speeds[side]; }
 
@@ -26,6 +27,21 @@ Float4 central_gradient(const Padded<float>& pressure, int at) {
   return (Float4{pressure[at + x], pressure[at + y], pressure[at + z], 0} -
           Float4{pressure[at - x], pressure[at - y], pressure[at - z], 0}) *
          0.5F;
+}
+
+Int4 is_known(Float4 value) { return value >= -std::numeric_limits<float>::infinity(); }
+
+// An unknown lane is not a number, and takes the mean of the neighbours that know it, if any do.
+Float4 known_or_mean(const Padded<Float4>& near, int at) {
+  if (!any_lane(~is_known(near[at]))) return near[at];
+  Float4 sum{}, count{};
+  for (const int stride : kPaddedStrides) {
+    for (const Float4 other : {near[at - stride], near[at + stride]}) {
+      sum += is_known(other) ? other : Float4{};
+      count += is_known(other) ? Float4{} + 1 : Float4{};
+    }
+  }
+  return is_known(near[at]) ? near[at] : sum / count;
 }
 
 }  // namespace
@@ -79,25 +95,71 @@ void subtract_gradient(const Tiles& tiles, const Walls& walls, const Scalars& pr
       for (int axis = 0; axis < 3; ++axis) {
         const FacePair faces(*walls[tile], axis, x, y, z);
         if (faces.is_open()) continue;
-        const float low = faces.speed(0, on_faces[tile][cell][axis]);
-        const float high = faces.speed(1, through(Padded<float>::index(x, y, z) + kPaddedStrides[axis], axis));
-        on_faces[tile][cell][axis] = low;
-        at_centres[tile][cell][axis] = (low + high) / 2;
+        const float low = on_faces[tile][cell][axis],
+                    high = through(Padded<float>::index(x, y, z) + kPaddedStrides[axis], axis);
+        on_faces[tile][cell][axis] = faces.speed(0, low);
+        at_centres[tile][cell][axis] =
+            faces.is_shut() ? faces.speeds[0]
+                            : (faces.open[0] * low + faces.open[1] * high) / (faces.open[0] + faces.open[1]);
       }
     });
   });
 }
 
-void push_by_pressure(const Tiles& tiles, const Walls& walls, const Scalars& pressure, float share, Field& velocity) {
+void extend_into_walls(const Tiles& tiles, const Walls& walls, Field& velocity, Scalars& pressure, Field& scratch) {
+  constexpr int kLayers = 2;  // more than a body moves in a step
+  constexpr float kUnknown = std::numeric_limits<float>::quiet_NaN();
+  if (std::ranges::none_of(walls, [](const auto& own) { return own != nullptr; })) return;
+  const auto for_walled = [&](const auto& visit) {
+    parallel_for(tiles.size(), kTilesInTask, [&](std::size_t tile) {
+      if (walls[tile]) visit(tile);
+    });
+  };
+  // The pressure rides in the fourth lane. Only the tiles with walls, and those beside them, are read.
+  scratch.resize(tiles.size() + 1);
+  scratch.back() = {};
+  parallel_for(tiles.size(), kTilesInTask, [&](std::size_t tile) {
+    const auto has_walls = [&](std::uint32_t near) { return near < tiles.size() && walls[near]; };
+    if (std::ranges::none_of(tiles.around(tile).tiles, has_walls)) return;
+    for_cells([&](int cell, int x, int y, int z) {
+      Float4 known = velocity[tile][cell];
+      int shut = 0;
+      for (int axis = 0; walls[tile] && axis < 3; ++axis) {
+        if (!FacePair(*walls[tile], axis, x, y, z).is_shut()) continue;
+        known[axis] = kUnknown;
+        ++shut;
+      }
+      known[3] = shut == 3 ? kUnknown : pressure[tile][cell];
+      scratch[tile][cell] = known;
+    });
+  });
+  std::vector<std::unique_ptr<TileOf<Float4>>> grown(tiles.size());
+  for (int layer = 0; layer < kLayers; ++layer) {
+    for_walled([&](std::size_t tile) {
+      const Padded<Float4> near(scratch, tiles, tile);
+      grown[tile] = std::make_unique<TileOf<Float4>>();
+      for_cells([&](int cell, int x, int y, int z) {
+        (*grown[tile])[cell] = known_or_mean(near, Padded<float>::index(x, y, z));
+      });
+    });
+    for_walled([&](std::size_t tile) { scratch[tile] = *grown[tile]; });
+  }
+  for_walled([&](std::size_t tile) {
+    for (int cell = 0; cell < kTileCells; ++cell) {
+      Float4& own = velocity[tile][cell];
+      own[3] = pressure[tile][cell];
+      own = is_known(scratch[tile][cell]) ? scratch[tile][cell] : own;
+      pressure[tile][cell] = own[3];
+      own[3] = 0;
+    }
+  });
+}
+
+void push_by_pressure(const Tiles& tiles, const Scalars& pressure, float share, Field& velocity) {
   parallel_for(tiles.size(), kTilesInTask, [&](std::size_t tile) {
     const Padded<float> pressures(pressure, tiles, tile);
-    const TileWalls* own = walls[tile].get();
     for_cells([&](int cell, int x, int y, int z) {
-      Float4 gradient = central_gradient(pressures, Padded<float>::index(x, y, z));
-      for (int axis = 0; own != nullptr && axis < 3; ++axis) {
-        if (!FacePair(*own, axis, x, y, z).is_open()) gradient[axis] = 0;
-      }
-      velocity[tile][cell] -= gradient * share;
+      velocity[tile][cell] -= central_gradient(pressures, Padded<float>::index(x, y, z)) * share;
     });
   });
 }

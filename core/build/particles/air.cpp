@@ -56,7 +56,7 @@ std::optional<AirDescription> air_for(const spec::Field<spec::Air>& given,
                  heat = system.heat ? std::abs(system.heat->temperature - kAirTemperature) : 0;
     const bool burns = std::ranges::count(air.fires, system.name) > 0;
     // Smoke is down to a seventh at the end of its puffs' life. That of a flame outlasts it.
-    air.fade_rate = std::min(air.fade_rate, 2 / (burns ? 6 * life : life));
+    air.fade_rate = std::min(air.fade_rate, 2 / (burns ? 3 * life : life));
     if (heat > 0) air.cooling = std::min(air.cooling, 1 / (heat * system.heat->cooling_time));
     if (!burns || (air.burn_rate > 0 && air.flame.temperature >= system.heat->temperature)) continue;
     air.burn_rate = 3 / std::min(life, kTimeRange.high);
