@@ -54,14 +54,14 @@ bool Air::restore(AirState state) {
 
 void Air::regrid(const Surroundings& surroundings) {
   const std::vector<Vec3> riders = surroundings.riders ? surroundings.riders() : std::vector<Vec3>();
-  std::vector<TileKey> keys = needed_tiles(state_, riders);
+  std::vector<TileKey> keys = needed_tiles(state_, riders, description_.usual_cells);
   const auto cells = [&] { return static_cast<double>(keys.size() * kTileCells); };
   // Scattered puffs take a tile or more each at any size, and then a coarser grid is no gain.
   for (double before = kInfinity; cells() > description_.coarsens_at && cells() < 0.9 * before;) {
     before = cells();
     coarsen(state_);
     tiles_ = Tiles(state_.keys);
-    keys = needed_tiles(state_, riders);
+    keys = needed_tiles(state_, riders, description_.usual_cells);
   }
   if (cells() > kMostAirCells) {
     throw InputError("air.cell_size: the smoke takes over " + number_text(kMostAirCells) + " cells of " +

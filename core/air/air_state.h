@@ -16,8 +16,7 @@ inline constexpr Float4 kTrace{5e-3F, 6, 0.02F, 0.01F};
 struct Puff {
   Vec3 position;
   double radius = 0;
-  Vec3 velocity;                    // of its throw
-  Vec3 eddy;                        // of the turbulence at its source
+  Vec3 velocity;                    // of its throw, and of the turbulence at its source
   std::array<float, 4> contents{};  // by lane
 };
 

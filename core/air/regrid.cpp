@@ -62,9 +62,8 @@ void blend_puff(const Puff& puff, const TileKey& key, double cell_size, TileOf<F
   const auto last = [&](int axis) {
     return std::min(kTileWidth - 1, static_cast<int>(std::floor(middle[axis] + radius)));
   };
-  const Float4 own = load4(puff.contents.data()), eddy = to_float4(puff.eddy);
-  const Float4 throw_way = to_float4(normalized_or(puff.velocity, {}));
-  const auto throw_speed = static_cast<float>(length(puff.velocity));
+  const Float4 own = load4(puff.contents.data()), way = to_float4(normalized_or(puff.velocity, {}));
+  const auto speed = static_cast<float>(length(puff.velocity));
   for (int z = first(2); z <= last(2); ++z) {
     for (int y = first(1); y <= last(1); ++y) {
       for (int x = first(0); x <= last(0); ++x) {
@@ -77,7 +76,7 @@ void blend_puff(const Puff& puff, const TileKey& key, double cell_size, TileOf<F
         const Float4 lack = own - held;
         held += (lack * own > 0 ? lack : Float4{}) * weight;
         Float4& air = velocity[cell_at(x, y, z)];
-        air += throw_way * (std::max(0.0F, throw_speed - lane_sum(air * throw_way)) * weight) + eddy * weight;
+        air += way * (std::max(0.0F, speed - lane_sum(air * way)) * weight);
       }
     }
   }
@@ -89,28 +88,42 @@ void add_tiles(std::vector<TileRange> ranges, std::vector<TileKey>& keys) {
   sort_distinct(keys);
 }
 
-// The grid's edge bends the flow by the square of the speed there, so it keeps further from air that is fast.
-void surround_fast_air(const AirState& state, std::vector<TileKey>& keys) {
+// The grid's edge bends the flow by the square of the speed there, so it keeps further from air that is fast. If there
+// are too few cells to spare, only the faster air is given them.
+void surround_fast_air(const AirState& state, double most_cells, std::vector<TileKey>& keys) {
+  const auto fits = [&](const std::vector<TileKey>& wanted) {
+    return static_cast<double>(wanted.size() * kTileCells) <= most_cells;
+  };
+  if (!fits(keys)) return;
   std::vector<float> speeds(state.keys.size() + 1);  // squared
   parallel_for(state.keys.size(), 4 * kTilesInTask, [&](std::size_t tile) {
     for (const Float4& own : state.velocity[tile]) speeds[tile] = std::max(speeds[tile], lane_sum(own * own));
   });
-  const float fast = kFastShare * std::ranges::max(speeds);
-  for (int layer = 0; layer < kMostLayers; ++layer) {
-    std::vector<TileRange> ranges;
-    for (std::size_t tile = 0; tile < state.keys.size(); ++tile) {
-      if (speeds[tile] <= fast || !std::ranges::binary_search(keys, state.keys[tile])) continue;
-      const auto [x, y, z] = state.keys[tile];
-      ranges.push_back({{x - 1, y - 1, z - 1}, {x + 1, y + 1, z + 1}});
-      speeds[tile] = 0;
+  const float highest = std::ranges::max(speeds);
+  for (int round = 0; round < 4; ++round) {
+    const float fast = kFastShare * static_cast<float>(1 << 2 * round) * highest;
+    std::vector<TileKey> wider = keys;
+    std::vector<bool> is_surrounded(state.keys.size());
+    for (int layer = 0; layer < kMostLayers && fits(wider); ++layer) {
+      std::vector<TileRange> ranges;
+      for (std::size_t tile = 0; tile < state.keys.size(); ++tile) {
+        if (speeds[tile] <= fast || is_surrounded[tile] || !std::ranges::binary_search(wider, state.keys[tile]))
+          continue;
+        const auto [x, y, z] = state.keys[tile];
+        ranges.push_back({{x - 1, y - 1, z - 1}, {x + 1, y + 1, z + 1}});
+        is_surrounded[tile] = true;
+      }
+      add_tiles(std::move(ranges), wider);
     }
-    add_tiles(std::move(ranges), keys);
+    if (!fits(wider)) continue;
+    keys = std::move(wider);
+    return;
   }
 }
 
 }  // namespace
 
-std::vector<TileKey> needed_tiles(const AirState& state, std::span<const Vec3> riders) {
+std::vector<TileKey> needed_tiles(const AirState& state, std::span<const Vec3> riders, double usual_cells) {
   std::vector<Aabb> held(state.keys.size());
   parallel_for(held.size(), 2 * kTilesInTask, [&](std::size_t tile) {
     std::array<unsigned, 3> rows{};  // a bit for each x, y and z that has something
@@ -134,7 +147,7 @@ std::vector<TileKey> needed_tiles(const AirState& state, std::span<const Vec3> r
     ranges.push_back(tiles_meeting(grown({rider / state.cell_size, rider / state.cell_size}, kMargin)));
   std::vector<TileKey> keys;
   add_tiles(std::move(ranges), keys);
-  surround_fast_air(state, keys);
+  surround_fast_air(state, usual_cells, keys);
   return keys;
 }
 

@@ -17,7 +17,7 @@ std::string_view bytes_of_tiles(const std::vector<Tile>& tiles) {
 
 struct AirFields : CommonFields {
   using CommonFields::fields;
-  KILN_SAVE_ALL(air::Puff, position, radius, velocity, eddy, contents)
+  KILN_SAVE_ALL(air::Puff, position, radius, velocity, contents)
 
   template <class T>
   requires std::is_same_v<const T, const air::AirState>
@@ -56,8 +56,7 @@ void PuffsInAir::take_births(std::size_t index) {
                            description->emitter.carrier != kNone || is_event(description->emitter.source);
     air_.add({puff->position,
               kPuffReach * puff->width,
-              is_thrown ? puff->velocity - puff->draught : Vec3{},
-              eddy,
+              (is_thrown ? puff->velocity - puff->draught : Vec3{}) + eddy,
               {burns ? 0.0F : 1.0F, static_cast<float>(heat), static_cast<float>(lift),
                static_cast<float>(std::max(fuel, 0.0))}});
   }

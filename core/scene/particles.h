@@ -99,6 +99,7 @@ inline constexpr double kMostAirCells = 16e6;  // at once, with those around the
 // The air that puffs ride in. All the systems of puffs share it, and its rates are those that suit them best.
 struct AirDescription {
   double cell_size = 0;
+  double usual_cells = 1.2e6;      // up to which the grid also follows air that is fast but clear
   double coarsens_at = kInfinity;  // a count of cells, past which their size doubles
   bool pushes_bodies = false;
 

@@ -8,8 +8,8 @@ namespace {
 
 // By quality: the cells that the air is given, and how many of them lie across a new puff. A shot that outgrows them
 // this many times has its cells doubled.
-constexpr double kUsualCells[] = {4e5, 1.2e6, 3e6}, kCellsAcrossPuff[] = {5, 7, 10};
-constexpr double kMostGrowth = 4;
+constexpr double kUsualCells[] = {2.5e5, 8e5, 2.5e6}, kCellsAcrossPuff[] = {5, 7, 10};
+constexpr double kMostGrowth = 6;
 
 double mean_of(const ParticleRange& range) { return (range.low + range.high) / 2; }
 
@@ -67,9 +67,10 @@ std::optional<AirDescription> air_for(const spec::Field<spec::Air>& given,
     return std::nullopt;
   }
   if (air.cooling == kInfinity) air.cooling = 0;
+  air.usual_cells = kUsualCells[static_cast<std::size_t>(context.scene.solver.quality)];
   if (!given->cell_size.given()) {
     air.cell_size = usual_cell_size(least_width, volume, context);
-    air.coarsens_at = kMostGrowth * kUsualCells[static_cast<std::size_t>(context.scene.solver.quality)];
+    air.coarsens_at = kMostGrowth * air.usual_cells;
     return air;
   }
   air.cell_size = *given->cell_size;

@@ -113,7 +113,7 @@ TEST(Air, APlumeSpreadsAndSlowsAsMortonTaylorAndTurnerFound) {
   const auto draw = [&](double size) {
     return Vec3{random.between(-size, size), random.between(-size, size), random.between(-size, size)};
   };
-  const auto emit = [&] { air.add({reject(draw(0.06), kUnitY), 0.08, {}, draw(0.3), {0, 0, 2, 0}}); };
+  const auto emit = [&] { air.add({reject(draw(0.06), kUnitY), 0.08, draw(0.6), {0, 0, 2, 0}}); };
   // Far enough above the last height, the plume is let go.
   const auto run_under_a_vent = [&] {
     run(air, around, 0.15, emit);
