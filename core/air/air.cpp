@@ -1,5 +1,7 @@
 #include "core/air/air.h"
 
+#include <map>
+
 #include "core/air/regrid.h"
 #include "core/base/error.h"
 #include "core/base/parallel_fold.h"
@@ -121,22 +123,32 @@ void Air::react(const Vec3& gravity, double dt) {
   });
 }
 
+// The air resists a body's acceleration only in its next step, which would make a light body swing ever wider. So a
+// push moves toward the pressure's by the body's share of its mass and that of all the air that it could drag along.
 void Air::note_pushes(std::span<const Obstacle> obstacles, double density) {
   const double size = state_.cell_size, scale = density * square(size) * size;
   const std::vector<Twist> loads = pressure_loads(tiles_, walls_, state_.pressure, obstacles, size);
+  const std::map<BodyId, Twist> before(state_.pushes.begin(), state_.pushes.end());
+  state_.pushes.clear();
   for (std::size_t i = 0; i < loads.size(); ++i) {
     const Obstacle& body = obstacles[i];
     if (body.mass == 0 || loads[i] == Twist{}) continue;
-    state_.pushes.emplace_back(body.body, Twist{loads[i].linear * (scale / body.mass),
-                                                inverse(body.inertia()) * loads[i].angular * (scale * size)});
+    const Twist push{loads[i].linear * (scale / body.mass),
+                     inverse(body.inertia()) * loads[i].angular * (scale * size)};
+    const double width = 2 * (body.collider->radius + size),
+                 share = body.mass / (body.mass + density * square(width) * width);
+    const Twist last = before.contains(body.body) ? before.at(body.body) : Twist{};
+    state_.pushes.emplace_back(body.body, last + (push - last) * share);
   }
 }
 
 void Air::step(const Surroundings& surroundings, double dt) {
   regrid(surroundings);
-  state_.pushes.clear();
   state_.fastest = 0;
-  if (tiles_.size() == 0) return state_.face_velocity.assign(1, {});
+  if (tiles_.size() == 0) {
+    state_.pushes.clear();
+    return state_.face_velocity.assign(1, {});
+  }
   std::vector<Obstacle> obstacles;
   if (surroundings.obstacles_in) obstacles = surroundings.obstacles_in(world_bounds(state_.keys, state_.cell_size));
   walls_.resize(tiles_.size());

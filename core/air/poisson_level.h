@@ -20,7 +20,7 @@ struct Couplings {
 
   void sum_diagonal() {
     // Air that is shut in has no pressure outside to go by. This trace of a leak gives it one.
-    constexpr float kLeak = 1e-5F * (kTileWidth / N) * (kTileWidth / N);
+    constexpr float kLeak = 1e-5F * kTileWidth * kTileWidth / (N * N);
     for (int cell = 0; cell < N * N * N; ++cell) {
       const int x = cell % N, y = cell / N % N, z = cell / (N * N);
       const float sum = faces[0][face(0, x, y, z)] + faces[0][face(0, x + 1, y, z)] + faces[1][face(1, x, y, z)] +

@@ -40,7 +40,7 @@ Float4 velocity_at(const Tiles& tiles, const Field& on_faces, const Vec3& point)
   std::array<std::array<Float4, 3>, 3> weights;
   std::array<std::array<int, 3>, 3> near_tiles, cells;
   for (int axis = 0, tile_step = 1; axis < 3; ++axis, tile_step *= 3) {
-    const int face = static_cast<int>(within[axis] + 0.5);
+    const int face = static_cast<int>(2 * within[axis] + 1) / 2;
     const auto share = static_cast<float>(within[axis] + 0.5 - face), rest = 1 - share;
     const std::array linear{rest, share, 0.0F}, quadratic{rest * rest / 2, 0.5F + share * rest, share * share / 2};
     for (int k = 0; k < 3; ++k) {

@@ -53,7 +53,7 @@ class Air(Case):
             self.assert_near(moved / (height - 0.9), 1, 0.15)
 
     def test_cloth_pushes_the_air_ahead_of_it(self):
-        sheet = {"name": "sheet", "type": "cloth", "size": [1, 1], "position": [0, 0.5, 0], "spacing": 0.1}
+        sheet = {"name": "sheet", "type": "cloth", "size": [1, 1], "position": [0, 0.5, 0], "resolution": 10}
         marker = haze([0.1] * 3, 20, "marker", position=[0, -0.5, 0])
         first, *_, last = self.frames(0.4, 0.06, deformables=[sheet], particles=[haze([2] * 3, 1000), marker])
         self.assertGreater(min(last["deformables"][0]["points"][1::3]), -0.4)
