@@ -38,10 +38,13 @@ Frame last_frame_of(const SceneDescription& scene) {
   return sink.last;
 }
 
-TEST(ReadParticles, AFireIsTheSameInCentimetresAndAtFourTimesTheSizeInTwiceTheTime) {
-  const auto fire = [](const std::string& size, const std::string& settings) {
-    return last_frame_of(scene_with_particles(R"("type": "fire", "collides_with": [], "size": )" + size, settings))
-        .particles.at(0);
+void expect_fires_alike(bool has_air, double within) {
+  const auto fire = [&](const std::string& size, const std::string& settings) {
+    SceneDescription scene = scene_with_particles(R"("type": "fire", "collides_with": [], "size": )" + size, settings);
+    ParticleScene particles = *scene.particles;
+    if (!has_air) particles.air.reset();
+    scene.particles = std::make_shared<const ParticleScene>(std::move(particles));
+    return last_frame_of(scene).particles.at(0);
   };
   const std::string quick = R"("time": {"fps": 10, "duration": 0.3}, "solver": {"substeps": 10}, )";
   const ParticleSample usual = fire("0.5", quick), in_centimetres = fire("50", quick + R"("units": "cm", )");
@@ -50,9 +53,14 @@ TEST(ReadParticles, AFireIsTheSameInCentimetresAndAtFourTimesTheSizeInTwiceTheTi
   ASSERT_EQ(usual.ids, in_centimetres.ids);
   ASSERT_EQ(usual.ids, large.ids);
   for (std::size_t i = 0; i < usual.ids.size(); ++i) {
-    ASSERT_LT(length(in_centimetres.positions[i] / 100 - usual.positions[i]), 1e-9);
-    ASSERT_LT(length(large.positions[i] / 4 - usual.positions[i]), 1e-9);
+    ASSERT_LT(length(in_centimetres.positions[i] / 100 - usual.positions[i]), within);
+    ASSERT_LT(length(large.positions[i] / 4 - usual.positions[i]), within);
   }
+}
+
+TEST(ReadParticles, AFireIsTheSameInCentimetresAndAtFourTimesTheSizeInTwiceTheTime) {
+  expect_fires_alike(false, 1e-9);
+  expect_fires_alike(true, 1e-4);  // the air is in floats, and rounds differently in another unit
 }
 
 TEST(ReadParticles, BrownianMotionIsGivenInSiUnits) {
