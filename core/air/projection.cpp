@@ -22,11 +22,10 @@ struct FacePair {
   std::array<float, 2> open, speeds;
 };
 
-Float4 central_gradient(const Padded<float>& pressure, int at) {
+// The neighbours on one side, along each axis.
+Float4 beside(const Padded<float>& pressure, int at, int side) {
   const auto [x, y, z] = kPaddedStrides;
-  return (Float4{pressure[at + x], pressure[at + y], pressure[at + z], 0} -
-          Float4{pressure[at - x], pressure[at - y], pressure[at - z], 0}) *
-         0.5F;
+  return Float4{pressure[at + side * x], pressure[at + side * y], pressure[at + side * z], 0};
 }
 
 Int4 is_known(Float4 value) { return value >= -std::numeric_limits<float>::infinity(); }
@@ -87,7 +86,7 @@ void subtract_gradient(const Tiles& tiles, const Walls& walls, const Scalars& pr
     };
     for_cells([&](int cell, int x, int y, int z) {
       const int at = Padded<float>::index(x, y, z);
-      at_centres[tile][cell] = near[at] - central_gradient(pressures, at);
+      at_centres[tile][cell] = near[at] - (beside(pressures, at, 1) - beside(pressures, at, -1)) / 2;
       on_faces[tile][cell] = Float4{through(at, 0), through(at, 1), through(at, 2), 0};
     });
     if (!walls[tile]) return;
@@ -107,7 +106,7 @@ void subtract_gradient(const Tiles& tiles, const Walls& walls, const Scalars& pr
 }
 
 void extend_into_walls(const Tiles& tiles, const Walls& walls, Field& velocity, Scalars& pressure, Field& scratch) {
-  constexpr int kLayers = 2;  // more than a body moves in a step
+  constexpr int kLayers = 4;  // more than a body moves in a step, and than advection then reads behind its surface
   constexpr float kUnknown = std::numeric_limits<float>::quiet_NaN();
   if (std::ranges::none_of(walls, [](const auto& own) { return own != nullptr; })) return;
   const auto for_walled = [&](const auto& visit) {
@@ -147,7 +146,7 @@ void extend_into_walls(const Tiles& tiles, const Walls& walls, Field& velocity, 
   for_walled([&](std::size_t tile) {
     for (int cell = 0; cell < kTileCells; ++cell) {
       Float4& own = velocity[tile][cell];
-      own[3] = pressure[tile][cell];
+      // Deeper in, the pressure is 0. What the solver leaves there means nothing, and would add up.
       own = is_known(scratch[tile][cell]) ? scratch[tile][cell] : own;
       pressure[tile][cell] = own[3];
       own[3] = 0;
@@ -159,7 +158,10 @@ void push_by_pressure(const Tiles& tiles, const Scalars& pressure, float share, 
   parallel_for(tiles.size(), kTilesInTask, [&](std::size_t tile) {
     const Padded<float> pressures(pressure, tiles, tile);
     for_cells([&](int cell, int x, int y, int z) {
-      velocity[tile][cell] -= central_gradient(pressures, Padded<float>::index(x, y, z)) * share;
+      const int at = Padded<float>::index(x, y, z);
+      const Float4 after = beside(pressures, at, 1), before = beside(pressures, at, -1);
+      // A pressure of exactly 0 is unknown: it is deep in a solid, in a new tile or beyond the grid.
+      velocity[tile][cell] -= ((after != 0) & (before != 0) ? after - before : Float4{}) * (share / 2);
     });
   });
 }
