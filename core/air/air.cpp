@@ -39,6 +39,14 @@ Float4 lane_size(Float4 value) { return value < 0 ? -value : value; }
 // Rounded to 12 significant bits, which is finer than the eye or the solver, and halves a cache.
 float shortened(float value) { return std::bit_cast<float>((std::bit_cast<std::uint32_t>(value) + 0x800U) & ~0xfffU); }
 
+double greatest_size(const Scalars& field) {
+  return parallel_max(field.size(), 4 * kTilesInTask, 0, [&](std::size_t tile) {
+    float most = 0;
+    for (const float value : field[tile]) most = std::max(most, std::abs(value));
+    return double{most};
+  });
+}
+
 }  // namespace
 
 Air::Air(const AirDescription& description) : description_(description) { state_.cell_size = description.cell_size; }
@@ -176,9 +184,14 @@ void Air::step(const Surroundings& surroundings, double dt) {
   solver_.solve(tiles_, faces, sources_, push_);
   subtract_gradient(tiles_, walls_, push_, state_.velocity, carried_, state_.face_velocity);
   std::swap(state_.velocity, carried_);
+  // A sudden start or stop is a blow, and not a pressure that goes on. So what is kept may at most double in a step,
+  // from about what gravity gives across one cell.
+  const double now = greatest_size(push_) / half_step, before = greatest_size(state_.pressure);
+  const double least = surroundings.usual_gravity;
+  const auto gain =
+      static_cast<float>(kRenewal / half_step * (now > 0 ? std::min(1.0, (2 * before + least) / now) : 1));
   scale_pressure([&](std::size_t tile, int cell) {
-    state_.pressure[tile][cell] =
-        state_.pressure[tile][cell] * (1 - kRenewal) + push_[tile][cell] / half_step * kRenewal;
+    state_.pressure[tile][cell] = state_.pressure[tile][cell] * (1 - kRenewal) + push_[tile][cell] * gain;
   });
   extend_into_walls(tiles_, walls_, state_.velocity, state_.pressure, spare_);
   if (description_.pushes_bodies) note_pushes(obstacles, surroundings.density);
