@@ -53,3 +53,9 @@ endif()
 
 add_executable(bond_loop_benchmark EXCLUDE_FROM_ALL benchmarks/bond_loop.cpp)
 target_link_libraries(bond_loop_benchmark PRIVATE kiln_core)
+
+# The guide's program, which is also built against the installed package. As a target here it is linted.
+if(TARGET kiln::kiln)
+  add_executable(bowling EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/scripts/examples/cpp/bowling.cpp)
+  target_link_libraries(bowling PRIVATE kiln::kiln)
+endif()
