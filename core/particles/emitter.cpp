@@ -71,6 +71,13 @@ bool ParticleEmitter::emit_on_schedule(const SubsystemStep& step, EmitterProgres
   return fitting == count;
 }
 
+Particle ParticleEmitter::reborn(const SubsystemStep& step, const Particle& particle, int attempt) const {
+  const std::optional<Obstacle> carrier = emitter_.carrier != kNone ? step.obstacle(emitter_.carrier) : std::nullopt;
+  ParticleDraws draws(system_.seed, particle.id, ParticleDraws::kAtRebirth - attempt);
+  const Origin origin = draw_origin(step, carrier, particle.born, draws);
+  return make(particle.id, particle.born, origin, draws);
+}
+
 ParticleEmitter::Origin ParticleEmitter::draw_origin(const SubsystemStep& step, const std::optional<Obstacle>& carrier,
                                                      double time, ParticleDraws& draws) const {
   SurfacePoint own;

@@ -33,6 +33,9 @@ class ParticleEmitter {
   // Adds the births up to the end of the step. Returns false if some were left out for want of room.
   bool emit(const SubsystemStep& step, EmitterProgress& progress, std::vector<Particle>& particles);
 
+  // A particle of a shape, drawn anew for the `attempt`th time, from 0. It must have been born in this step.
+  Particle reborn(const SubsystemStep& step, const Particle& particle, int attempt) const;
+
  private:
   // Where a particle starts, before it is given what is random.
   struct Origin {

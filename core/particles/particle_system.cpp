@@ -12,11 +12,22 @@ namespace {
 
 constexpr std::size_t kParticleChunk = 1024;  // chosen as a trade between the overhead of a task and balance
 
+bool is_newborn(const Particle& particle, const SubsystemStep& step) {
+  return particle.born >= step.start - kParticleInstant * step.dt;
+}
+
 ParticlePath path_of(const Particle& particle, const ParticleFlight& flight, double radius, const SubsystemStep& step) {
   const double begun = particle.born > step.start ? (particle.born - step.start) / step.dt : 0;
   // The tolerance is far less than gravity moves a particle in a step, and far more than rounding does.
   const double tolerance = 1e-7 * radius + 1e-13 * max_component(abs(particle.position));
   return {particle.position, flight.position, begun, std::max(radius, 64 * tolerance), tolerance};
+}
+
+// Air slips past a wall and does not bounce off it. So a contact may stop a puff's own motion through the air, but gives
+// it none: the rest of the `change` of its velocity is the air's, and is gone with the next step.
+Vec3 draught_after_contact(const ParticleFlight& free, const Vec3& change) {
+  const Vec3 way = normalized_or(change, {});
+  return free.draught + way * std::max(0.0, length(change) - std::max(0.0, -dot(free.velocity - free.draught, way)));
 }
 
 ResponseRules rules_of(const SceneDescription& scene, const ParticleSystemDescription& system,
@@ -109,10 +120,29 @@ void ParticleSystem::emit(const SubsystemStep& step, SubsystemLog& log) {
   }
 }
 
+// A gas fills what bodies leave of its shape. Moved to their surfaces, the puffs within them would be a dense shell.
+void ParticleSystem::bear_outside_bodies(const SubsystemStep& step) {
+  constexpr int kMostAttempts = 8;
+  std::vector<Particle*> doubtful;
+  for (auto puff = state_.particles.rbegin(); puff != state_.particles.rend() && is_newborn(*puff, step); ++puff)
+    doubtful.push_back(&*puff);
+  for (int attempt = 0; attempt < kMostAttempts && !doubtful.empty(); ++attempt) {
+    Aabb box;
+    for (const Particle* puff : doubtful) box = merged(box, puff->position);
+    const ParticleCollision collision(obstacles_near(step, box), step.dt);
+    std::erase_if(doubtful, [&](const Particle* puff) {
+      return collision.freed_start(path_of(*puff, {puff->position}, 0, step), description_.emitter.carrier) ==
+             puff->position;
+    });
+    for (Particle* puff : doubtful) *puff = emitter_.reborn(step, *puff, attempt);
+  }
+}
+
 void ParticleSystem::step(const SubsystemStep& step, SubsystemLog& log) {
   state_.time = step.start + step.dt;
   emit(step, log);
   if (state_.particles.empty()) return;
+  if (description_.is_gas && description_.emitter.source == ParticleSource::kVolume) bear_outside_bodies(step);
   if (const std::optional<Aabb> reach = integrate(step)) {
     resolve_contacts(step, *reach, log);
   } else {
@@ -170,7 +200,7 @@ void ParticleSystem::resolve_contacts(const SubsystemStep& step, const Aabb& rea
   const auto collide = [&](Particle& particle, ParticleFlight& flight) {
     ParticlePath path = path_of(particle, flight, contact_radius(description_, particle), step);
     if (path.begun > 1 - kParticleInstant) return kNone;  // its first step is the next
-    if (particle.born >= step.start - instant) {
+    if (is_newborn(particle, step)) {
       const Vec3 shift = collision.freed_start(path, description_.emitter.carrier) - path.from;
       path.from += shift;
       path.to += shift;
@@ -204,6 +234,8 @@ void ParticleSystem::resolve_contacts(const SubsystemStep& step, const Aabb& rea
       } else {
         tally.crusher = std::min(tally.crusher, crusher);
       }
+      if (description_.is_gas && step.draught != nullptr && particle.support != kNone)
+        particle.draught = draught_after_contact(flights_[i], flight.velocity - flights_[i].velocity);
       particle.position = flight.position;
       particle.velocity = flight.velocity;
       tally.any_gone = tally.any_gone || is_gone(particle, instant);

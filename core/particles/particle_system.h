@@ -37,6 +37,7 @@ class ParticleSystem {
   }
   bool is_gone(const Particle& particle, double instant) const;
   void emit(const SubsystemStep& step, SubsystemLog& log);
+  void bear_outside_bodies(const SubsystemStep& step);
   std::optional<Aabb> integrate(const SubsystemStep& step);
   void resolve_contacts(const SubsystemStep& step, const Aabb& reach, SubsystemLog& log);
   void tumble(std::span<const Obstacle> obstacles, const SubsystemStep& step);

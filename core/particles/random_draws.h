@@ -12,6 +12,7 @@ namespace kiln {
 class ParticleDraws {
  public:
   static constexpr std::int64_t kAtBirth = -1, kForEddies = -2, kForDebris = -3, kForChurns = -4;
+  static constexpr std::int64_t kAtRebirth = -5;  // and those below it, for the tries after the first
 
   ParticleDraws(std::uint64_t seed, std::uint64_t particle, std::int64_t step)
       : stream_(seed ^ scramble(static_cast<std::uint64_t>(step)), particle) {}
