@@ -34,6 +34,13 @@ Aabb world_bounds(std::span<const TileKey> keys, double cell_size) {
   return {box.low - splat(3 * cell_size), box.high + splat((kTileWidth + 3) * cell_size)};
 }
 
+void move_ahead(Obstacle& body, double steps) {
+  if (body.from == body.to) return;
+  const Twist move = body.own_move() * steps;
+  for (Pose* pose : {&body.from, &body.to})
+    *pose = {pose->position + move.linear, from_rotation_vector(move.angular) * pose->rotation};
+}
+
 Float4 lane_size(Float4 value) { return value < 0 ? -value : value; }
 
 // Rounded to 12 significant bits, which is finer than the eye or the solver, and halves a cache.
@@ -159,6 +166,8 @@ void Air::step(const Surroundings& surroundings, double dt) {
   }
   std::vector<Obstacle> obstacles;
   if (surroundings.obstacles_in) obstacles = surroundings.obstacles_in(world_bounds(state_.keys, state_.cell_size));
+  // The flow that is found now serves until the next step, so it is that around the bodies halfway there.
+  for (Obstacle& body : obstacles) move_ahead(body, dt / 2 / surroundings.dt);
   walls_.resize(tiles_.size());
   std::vector<const TileFaces*> faces(tiles_.size());
   parallel_for(tiles_.size(), kTilesInTask, [&](std::size_t tile) {

@@ -8,6 +8,10 @@ namespace {
 // Distances are found at the centres of the tile's cells, and of those just around it.
 constexpr int kWide = kTileWidth + 2;
 
+// In cells: the grid rounds so much off a sharp edge, so a piece that has edges is grown by it. Air would flow through
+// them otherwise, and leave its puffs behind.
+constexpr double kEdgeLoss = 0.3;
+
 struct CellRange {
   std::array<int, 3> low, high;  // both included
 };
@@ -143,13 +147,15 @@ void WallFinder::add(const Obstacle& obstacle, std::uint32_t index) {
   for (const Convex& plane : collider.planes) add_solid(plane, obstacle.to, cells_in(bounds()), 0, index);
   // A plate that is thinner than a cell still stops the air, so it is made thick enough to shut faces.
   const bool is_wide = collider.radius > 3 * cell_size_;
-  const double swelling = is_wide ? std::max(0.0, cell_size_ - collider.thickness / 2) : 0;
-  const Aabb reach = moved_bounds(grown(bounds(), swelling), inverse(obstacle.to));
+  const double thickening = is_wide ? std::max(0.0, cell_size_ - collider.thickness / 2) : 0;
+  const double for_edges = is_wide ? std::max(thickening, kEdgeLoss * cell_size_) : 0;
+  const Aabb reach = moved_bounds(grown(bounds(), for_edges), inverse(obstacle.to));
   collider.tree.query([&](const Aabb& box) { return overlaps(box, reach); },
                       [&](std::uint32_t piece) {
                         if (piece >= collider.convexes.size())
                           return add_triangle(obstacle, piece - collider.convexes.size(), index);
                         const Convex& convex = collider.convexes[piece];
+                        const double swelling = convex.kind > ConvexKind::kCapsule ? for_edges : thickening;
                         const Aabb box =
                             grown(moved_bounds(bounds_of(convex), obstacle.to), swelling + 1.5 * cell_size_);
                         add_solid(convex, obstacle.to, cells_in(box), swelling, index);
