@@ -41,6 +41,13 @@ void move_ahead(Obstacle& body, double steps) {
     *pose = {pose->position + move.linear, from_rotation_vector(move.angular) * pose->rotation};
 }
 
+template <class Visit>
+void for_all_cells(const Tiles& tiles, const Visit& visit) {
+  parallel_for(tiles.size(), 4 * kTilesInTask, [&](std::size_t tile) {
+    for (int cell = 0; cell < kTileCells; ++cell) visit(tile, cell);
+  });
+}
+
 Float4 lane_size(Float4 value) { return value < 0 ? -value : value; }
 
 // Rounded to 12 significant bits, which is finer than the eye or the solver, and halves a cache.
@@ -61,7 +68,7 @@ Air::Air(const AirDescription& description) : description_(description) { state_
 bool Air::restore(AirState state) {
   const std::size_t count = state.keys.size();
   if (state.velocity.size() != count + 1 || state.contents.size() != count + 1 || state.pressure.size() != count + 1 ||
-      state.face_velocity.size() != count + 1 || state.winds.size() != count || !std::ranges::is_sorted(state.keys) ||
+      state.face_velocity.size() != count + 1 || state.acceleration.size() != count + 1 || state.winds.size() != count || !std::ranges::is_sorted(state.keys) ||
       !(state.cell_size > 0))
     return false;
   state_ = std::move(state);
@@ -102,7 +109,9 @@ void Air::regrid(const Surroundings& surroundings) {
 // Half of the last pressure's push comes first, so that the air is carried along its curved paths. Pushing only
 // afterwards would take energy from every vortex in every step.
 void Air::carry(double dt) {
-  push_by_pressure(tiles_, state_.pressure, static_cast<float>(dt / 2), state_.velocity);
+  for_all_cells(tiles_, [&, half_step = static_cast<float>(dt / 2)](std::size_t tile, int cell) {
+    state_.velocity[tile][cell] += state_.acceleration[tile][cell] * half_step;
+  });
   const Flow flow{tiles_, state_.velocity, state_.winds, static_cast<float>(dt / state_.cell_size), origins_};
   find_origins(flow);
   advect(flow, state_.contents, 0, carried_, spare_);
@@ -171,7 +180,8 @@ void Air::step(const Surroundings& surroundings, double dt) {
   walls_.resize(tiles_.size());
   std::vector<const TileFaces*> faces(tiles_.size());
   parallel_for(tiles_.size(), kTilesInTask, [&](std::size_t tile) {
-    walls_[tile] = find_walls(state_.keys[tile], state_.cell_size, state_.winds[tile], obstacles, surroundings.dt);
+    walls_[tile] = find_walls(state_.keys[tile], state_.cell_size, state_.winds[tile], obstacles, surroundings.dt,
+ std::sqrt(surroundings.usual_gravity * state_.cell_size));
     if (walls_[tile]) faces[tile] = &walls_[tile]->faces;
   });
 
@@ -180,17 +190,13 @@ void Air::step(const Surroundings& surroundings, double dt) {
   react(surroundings.gravity, dt);
 
   // The solve starts from the other half of the last pressure's push.
-  const auto scale_pressure = [&](const auto& scaled) {
-    parallel_for(tiles_.size(), 4 * kTilesInTask, [&](std::size_t tile) {
-      for (int cell = 0; cell < kTileCells; ++cell) scaled(tile, cell);
-    });
-  };
   const auto half_step = static_cast<float>(dt / 2);
   push_.resize(tiles_.size() + 1);
   push_.back() = {};
-  scale_pressure([&](std::size_t tile, int cell) { push_[tile][cell] = state_.pressure[tile][cell] * half_step; });
+  for_all_cells(tiles_, [&](std::size_t tile, int cell) { push_[tile][cell] = state_.pressure[tile][cell] * half_step; });
   add_inflow(tiles_, walls_, state_.velocity, sources_);
   solver_.solve(tiles_, faces, sources_, push_);
+  clear_in_solids(walls_, push_);
   subtract_gradient(tiles_, walls_, push_, state_.velocity, carried_, state_.face_velocity);
   std::swap(state_.velocity, carried_);
   // A sudden start or stop is a blow, and not a pressure that goes on. So what is kept may at most double in a step,
@@ -199,10 +205,11 @@ void Air::step(const Surroundings& surroundings, double dt) {
   const double least = surroundings.usual_gravity;
   const auto gain =
       static_cast<float>(kRenewal / half_step * (now > 0 ? std::min(1.0, (2 * before + least) / now) : 1));
-  scale_pressure([&](std::size_t tile, int cell) {
+  for_all_cells(tiles_, [&](std::size_t tile, int cell) {
     state_.pressure[tile][cell] = state_.pressure[tile][cell] * (1 - kRenewal) + push_[tile][cell] * gain;
   });
-  extend_into_walls(tiles_, walls_, state_.velocity, state_.pressure, spare_);
+  blend_acceleration(tiles_, walls_, push_, 1 - kRenewal, gain, state_.acceleration);
+  for (Field* field : {&state_.velocity, &state_.acceleration}) extend_into_walls(tiles_, walls_, *field, spare_);
   if (description_.pushes_bodies) note_pushes(obstacles, surroundings.density);
 
   state_.fastest = parallel_max(tiles_.size(), 2 * kTilesInTask, 0, [&](std::size_t tile) {
@@ -214,6 +221,8 @@ void Air::step(const Surroundings& surroundings, double dt) {
     }
     return std::isfinite(lane_sum(sum)) ? double{std::max({most[0], most[1], most[2]})} : kInfinity;
   });
+  if (getenv("AIRLOG")) { int filled = 0; for (auto& t : state_.contents) filled += std::ranges::any_of(t, [](Float4 v) { return any_lane(v != 0); });
+  fprintf(stderr, "t %.3f dt %.4f cell %.3f tiles %zu filled %d fastest %.2f cpu %.1f\n", surroundings.time, dt, state_.cell_size, tiles_.size(), filled, state_.fastest, clock() / 1e6); }
   for (const Obstacle& body : obstacles) {
     const double speed = length(body.own_move().linear) / surroundings.dt;
     if (body.collider->radius > 2 * state_.cell_size)

@@ -30,6 +30,7 @@ struct AirState {
   Field face_velocity{1};  // the same, through each cell's three low faces, where it has no divergence
   Field contents{1};
   Scalars pressure{1};  // over the density and the cell size, in the last step
+  Field acceleration{1};  // that it gives
   std::vector<TileWind> winds;
   std::vector<Puff> puffs;                       // born since
   std::vector<std::pair<BodyId, Twist>> pushes;  // rising: the accelerations of bodies, if it pushes any

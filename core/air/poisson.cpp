@@ -181,6 +181,7 @@ void PoissonSolver::solve(const Tiles& tiles, std::span<const TileFaces* const> 
   parallel_for(tiles.size(), kTilesInTask, [&](std::size_t tile) {
     if (faces[tile] == nullptr) return;
     finest.walled[levels.walls[tile]].faces = faces[tile]->open;
+    finest.walled[levels.walls[tile]].vents = faces[tile]->vents;
     finest.walled[levels.walls[tile]].sum_diagonal();
   });
   std::swap(finest.sources, sources);

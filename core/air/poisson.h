@@ -13,6 +13,7 @@ struct TileFaces {
   static constexpr int kCount = (kTileWidth + 1) * kTileWidth * kTileWidth;
 
   std::array<std::array<float, kCount>, 3> open;
+  TileOf<float> vents;  // by cell: an opening, as large as so many faces, to air at the pressure 0
 
   // Of the face on the low side of that cell, which may be one beyond the tile along the axis.
   static constexpr int index(int axis, int x, int y, int z) {
@@ -29,8 +30,8 @@ class PoissonSolver {
   PoissonSolver();
   ~PoissonSolver();
 
-  // Finds p, of which the differences across each cell's faces, times their open shares, add up to `sources`. `faces`
-  // are by tile, and null where all are open. It improves on the `pressure` that it is given, and uses `sources` up.
+  // Finds p, of which the differences across each cell's faces, times their open shares, and across its vent add up to
+  // `sources`. `faces` are by tile, and null where all are open. It improves on the `pressure` that it is given, and uses `sources` up.
   void solve(const Tiles& tiles, std::span<const TileFaces* const> faces, Scalars& sources, Scalars& pressure);
 
  private:

@@ -12,7 +12,7 @@ using Block = std::array<float, N * N * N>;
 template <int N>
 struct Couplings {
   std::array<std::array<float, (N + 1) * N * N>, 3> faces;
-  Block<N> diagonal, inverse_diagonal;
+  Block<N> vents, diagonal, inverse_diagonal;
 
   static constexpr int face(int axis, int x, int y, int z) {
     return x + (N + (axis == 0 ? 1 : 0)) * (y + (N + (axis == 1 ? 1 : 0)) * z);
@@ -25,13 +25,13 @@ struct Couplings {
       const int x = cell % N, y = cell / N % N, z = cell / (N * N);
       const float sum = faces[0][face(0, x, y, z)] + faces[0][face(0, x + 1, y, z)] + faces[1][face(1, x, y, z)] +
                         faces[1][face(1, x, y + 1, z)] + faces[2][face(2, x, y, z)] + faces[2][face(2, x, y, z + 1)];
-      diagonal[cell] = sum + kLeak;
+      diagonal[cell] = sum + vents[cell] + kLeak;
       inverse_diagonal[cell] = sum > 0 ? 1 / diagonal[cell] : 0;
     }
   }
 };
 
-// A coarse face is as open as its four fine ones are on average.
+// A coarse face is as open as its four fine ones are on average. Vents are summed as residuals are.
 template <int N>
 Couplings<N / 2> coarsened(const Couplings<N>& fine) {
   constexpr int kHalf = N / 2;
@@ -44,6 +44,8 @@ Couplings<N / 2> coarsened(const Couplings<N>& fine) {
       }
     }
   }
+  for (int cell = 0; cell < N * N * N; ++cell)
+    coarse.vents[cell % N / 2 + kHalf * (cell / N % N / 2 + kHalf * (cell / (N * N) / 2))] += fine.vents[cell] / 2;
   coarse.sum_diagonal();
   return coarse;
 }

@@ -15,7 +15,9 @@ struct FacePair {
   }
 
   bool is_open() const { return open[0] + open[1] == 2; }
-  bool is_shut() const { return open[0] + open[1] == 0; }
+  // What air there is may be fast, but is too little to carry that speed on to others.
+  bool is_in_wall() const { return open[0] + open[1] < 0.75F; }
+  float mean(float low, float high) const { return (open[0] * low + open[1] * high) / (open[0] + open[1]); }
   // Of the air and the wall together.
   float speed(int side, float of_air) const { return open[side] * of_air + (1 - open[side]) * speeds[side]; }
 
@@ -70,6 +72,16 @@ void add_inflow(const Tiles& tiles, const Walls& walls, const Field& velocity, S
   });
 }
 
+void clear_in_solids(const Walls& walls, Scalars& pressure) {
+  parallel_for(walls.size(), kTilesInTask, [&](std::size_t tile) {
+    if (!walls[tile]) return;
+    for_cells([&](int cell, int x, int y, int z) {
+      const auto is_shut = [&](int axis) { return FacePair(*walls[tile], axis, x, y, z).open == std::array{0.0F, 0.0F}; };
+      if (is_shut(0) && is_shut(1) && is_shut(2)) pressure[tile][cell] = 0;
+    });
+  });
+}
+
 void subtract_gradient(const Tiles& tiles, const Walls& walls, const Scalars& pressure, const Field& velocity,
                        Field& at_centres, Field& on_faces) {
   for (Field* field : {&at_centres, &on_faces}) {
@@ -97,15 +109,15 @@ void subtract_gradient(const Tiles& tiles, const Walls& walls, const Scalars& pr
         const float low = on_faces[tile][cell][axis],
                     high = through(Padded<float>::index(x, y, z) + kPaddedStrides[axis], axis);
         on_faces[tile][cell][axis] = faces.speed(0, low);
-        at_centres[tile][cell][axis] =
-            faces.is_shut() ? faces.speeds[0]
-                            : (faces.open[0] * low + faces.open[1] * high) / (faces.open[0] + faces.open[1]);
+        at_centres[tile][cell][axis] = faces.is_in_wall()
+                                           ? (faces.speed(0, low) + faces.speed(1, high)) / 2
+                                           : faces.mean(low, high);
       }
     });
   });
 }
 
-void extend_into_walls(const Tiles& tiles, const Walls& walls, Field& velocity, Scalars& pressure, Field& scratch) {
+void extend_into_walls(const Tiles& tiles, const Walls& walls, Field& field, Field& scratch) {
   constexpr int kLayers = 4;  // more than a body moves in a step, and than advection then reads behind its surface
   constexpr float kUnknown = std::numeric_limits<float>::quiet_NaN();
   if (std::ranges::none_of(walls, [](const auto& own) { return own != nullptr; })) return;
@@ -114,29 +126,25 @@ void extend_into_walls(const Tiles& tiles, const Walls& walls, Field& velocity, 
       if (walls[tile]) visit(tile);
     });
   };
-  // The pressure rides in the fourth lane. Only the tiles with walls, and those beside them, are read.
+  // Only the tiles with walls, and those beside them, are read.
   scratch.resize(tiles.size() + 1);
   scratch.back() = {};
   parallel_for(tiles.size(), kTilesInTask, [&](std::size_t tile) {
     const auto has_walls = [&](std::uint32_t near) { return near < tiles.size() && walls[near]; };
     if (std::ranges::none_of(tiles.around(tile).tiles, has_walls)) return;
+    scratch[tile] = field[tile];
+    if (!walls[tile]) return;
     for_cells([&](int cell, int x, int y, int z) {
-      Float4 known = velocity[tile][cell];
-      int shut = 0;
-      for (int axis = 0; walls[tile] && axis < 3; ++axis) {
-        if (!FacePair(*walls[tile], axis, x, y, z).is_shut()) continue;
-        known[axis] = kUnknown;
-        ++shut;
+      for (int axis = 0; axis < 3; ++axis) {
+        if (FacePair(*walls[tile], axis, x, y, z).is_in_wall()) scratch[tile][cell][axis] = kUnknown;
       }
-      known[3] = shut == 3 ? kUnknown : pressure[tile][cell];
-      scratch[tile][cell] = known;
     });
   });
   std::vector<std::unique_ptr<TileOf<Float4>>> grown(tiles.size());
+  for_walled([&](std::size_t tile) { grown[tile] = std::make_unique<TileOf<Float4>>(); });
   for (int layer = 0; layer < kLayers; ++layer) {
     for_walled([&](std::size_t tile) {
       const Padded<Float4> near(scratch, tiles, tile);
-      grown[tile] = std::make_unique<TileOf<Float4>>();
       for_cells([&](int cell, int x, int y, int z) {
         (*grown[tile])[cell] = known_or_mean(near, Padded<float>::index(x, y, z));
       });
@@ -144,24 +152,26 @@ void extend_into_walls(const Tiles& tiles, const Walls& walls, Field& velocity, 
     for_walled([&](std::size_t tile) { scratch[tile] = *grown[tile]; });
   }
   for_walled([&](std::size_t tile) {
-    for (int cell = 0; cell < kTileCells; ++cell) {
-      Float4& own = velocity[tile][cell];
-      // Deeper in, the pressure is 0. What the solver leaves there means nothing, and would add up.
-      own = is_known(scratch[tile][cell]) ? scratch[tile][cell] : own;
-      pressure[tile][cell] = own[3];
-      own[3] = 0;
-    }
+    for (int cell = 0; cell < kTileCells; ++cell)
+      field[tile][cell] = is_known(scratch[tile][cell]) ? scratch[tile][cell] : field[tile][cell];
   });
 }
 
-void push_by_pressure(const Tiles& tiles, const Scalars& pressure, float share, Field& velocity) {
+void blend_acceleration(const Tiles& tiles, const Walls& walls, const Scalars& pressure, float kept, float gain,
+                        Field& acceleration) {
   parallel_for(tiles.size(), kTilesInTask, [&](std::size_t tile) {
     const Padded<float> pressures(pressure, tiles, tile);
     for_cells([&](int cell, int x, int y, int z) {
       const int at = Padded<float>::index(x, y, z);
       const Float4 after = beside(pressures, at, 1), before = beside(pressures, at, -1);
-      // A pressure of exactly 0 is unknown: it is deep in a solid, in a new tile or beyond the grid.
-      velocity[tile][cell] -= ((after != 0) & (before != 0) ? after - before : Float4{}) * (share / 2);
+      // At the grid's edge the pressure falls to exactly 0. That drop does not stay when the grid moves on.
+      Float4 slope = (after != 0) & (before != 0) ? (after - before) / 2 : Float4{};
+      for (int axis = 0; walls[tile] && axis < 3; ++axis) {
+        const FacePair faces(*walls[tile], axis, x, y, z);
+        if (faces.is_open()) continue;
+        slope[axis] = faces.is_in_wall() ? 0 : faces.mean(pressures[at] - before[axis], after[axis] - pressures[at]);
+      }
+      acceleration[tile][cell] = acceleration[tile][cell] * kept - slope * gain;
     });
   });
 }

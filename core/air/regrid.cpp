@@ -1,5 +1,9 @@
 #include "core/air/regrid.h"
 
+#include <map>
+#include <queue>
+#include <utility>
+
 #include "core/base/parallel.h"
 #include "core/math/aabb.h"
 
@@ -88,37 +92,34 @@ void add_tiles(std::vector<TileRange> ranges, std::vector<TileKey>& keys) {
   sort_distinct(keys);
 }
 
-// The grid's edge bends the flow by the square of the speed there, so it keeps further from air that is fast. If there
-// are too few cells to spare, only the faster air is given them.
+// The grid's edge bends the flow by the square of the speed there, so it keeps further from air that is fast. The
+// fastest is served first, while there are cells to spare.
 void surround_fast_air(const AirState& state, double most_cells, std::vector<TileKey>& keys) {
-  const auto fits = [&](const std::vector<TileKey>& wanted) {
-    return static_cast<double>(wanted.size() * kTileCells) <= most_cells;
-  };
-  if (!fits(keys)) return;
-  std::vector<float> speeds(state.keys.size() + 1);  // squared
+  const auto most = static_cast<std::size_t>(most_cells / kTileCells);
+  if (keys.size() >= most) return;
+  std::vector<float> speeds(state.keys.size());  // squared
   parallel_for(state.keys.size(), 4 * kTilesInTask, [&](std::size_t tile) {
     for (const Float4& own : state.velocity[tile]) speeds[tile] = std::max(speeds[tile], lane_sum(own * own));
   });
-  const float highest = std::ranges::max(speeds);
-  for (int round = 0; round < 4; ++round) {
-    const float fast = kFastShare * static_cast<float>(1 << 2 * round) * highest;
-    std::vector<TileKey> wider = keys;
-    std::vector<bool> is_surrounded(state.keys.size());
-    for (int layer = 0; layer < kMostLayers && fits(wider); ++layer) {
-      std::vector<TileRange> ranges;
-      for (std::size_t tile = 0; tile < state.keys.size(); ++tile) {
-        if (speeds[tile] <= fast || is_surrounded[tile] || !std::ranges::binary_search(wider, state.keys[tile]))
-          continue;
-        const auto [x, y, z] = state.keys[tile];
-        ranges.push_back({{x - 1, y - 1, z - 1}, {x + 1, y + 1, z + 1}});
-        is_surrounded[tile] = true;
-      }
-      add_tiles(std::move(ranges), wider);
-    }
-    if (!fits(wider)) continue;
-    keys = std::move(wider);
-    return;
+  std::map<TileKey, int> layers;
+  std::priority_queue<std::pair<float, TileKey>> waiting;
+  const auto take = [&](const TileKey& key, int layer) {
+    const auto [entry, is_new] = layers.emplace(key, layer);
+    if (!is_new && std::exchange(entry->second, std::min(entry->second, layer)) <= layer) return;
+    const auto old = std::ranges::lower_bound(state.keys, key);
+    if (layer < kMostLayers && old != state.keys.end() && *old == key)
+      waiting.emplace(speeds[old - state.keys.begin()], key);
+  };
+  for (const TileKey& key : keys) take(key, 0);
+  const float fast = waiting.empty() ? 0 : kFastShare * waiting.top().first;
+  while (!waiting.empty() && waiting.top().first > fast && layers.size() < most) {
+    const auto [x, y, z] = waiting.top().second;
+    waiting.pop();
+    const int layer = layers.at({x, y, z}) + 1;
+    for_tiles({{x - 1, y - 1, z - 1}, {x + 1, y + 1, z + 1}}, [&](const TileKey& key) { take(key, layer); });
   }
+  keys.clear();
+  for (const auto& [key, layer] : layers) keys.push_back(key);
 }
 
 }  // namespace
@@ -160,6 +161,7 @@ void move_to_tiles(AirState& state, std::vector<TileKey> keys, Field& spare, Sca
     sources.push_back((old != state.keys.end() && *old == key ? old : state.keys.end()) - state.keys.begin());
   }
   move_field(state.velocity, sources, spare);
+  move_field(state.acceleration, sources, spare);
   move_field(state.contents, sources, spare);
   move_field(state.pressure, sources, spare_scalars);
   state.keys = std::move(keys);
@@ -183,6 +185,7 @@ void coarsen(AirState& state) {
     *field = std::move(coarse);
   }
   state.pressure.assign(keys.size() + 1, {});
+  state.acceleration.assign(keys.size() + 1, {});
   state.keys = std::move(keys);
   state.cell_size *= 2;
 }

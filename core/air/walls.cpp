@@ -23,7 +23,7 @@ class WallFinder {
 
   Aabb bounds() const { return {origin_ - splat(2 * cell_size_), origin_ + splat((kTileWidth + 1) * cell_size_)}; }
   void add(const Obstacle& obstacle, std::uint32_t index);
-  std::unique_ptr<TileWalls> finish(std::span<const Obstacle> obstacles);
+  std::unique_ptr<TileWalls> finish(std::span<const Obstacle> obstacles, double slow);
 
  private:
   Vec3 centre_of(int x, int y, int z) const { return origin_ + Vec3{1.0 * x, 1.0 * y, 1.0 * z} * cell_size_; }
@@ -31,15 +31,19 @@ class WallFinder {
   CellRange cells_in(const Aabb& box) const;
   void add_solid(const Convex& piece, const Pose& pose, const CellRange& range, double swelling, std::uint32_t index);
   void add_triangle(const Obstacle& obstacle, std::uint32_t triangle, std::uint32_t index);
+  void shut_solids(std::span<const Obstacle> obstacles);
+  void open_vents(double slow);
   Vec3 velocity_of(const Obstacle& obstacle, const Vec3& point) const;
   void shut(int axis, const std::array<int, 3>& cell, float open, const Vec3& velocity, std::uint32_t index);
 
   double cell_size_, dt_;
   Vec3 origin_;  // the centre of the first cell
   const TileWind& wind_;
+  bool is_stirred_ = false;       // by an obstacle that moves
   std::vector<float> distances_;  // in cells; empty until a solid is near
   std::vector<std::uint32_t> nearest_;
   std::unique_ptr<TileWalls> walls_;
+  std::vector<std::array<Float4, 3>> velocities_;  // of what shuts each face, by its index and axis
 };
 
 CellRange WallFinder::cells_in(const Aabb& box) const {
@@ -100,6 +104,7 @@ void WallFinder::shut(int axis, const std::array<int, 3>& cell, float open, cons
   if (!walls_) {
     walls_ = std::make_unique<TileWalls>();
     for (auto& faces : walls_->faces.open) faces.fill(1);
+    velocities_.resize(TileFaces::kCount);
   }
   const int face = TileFaces::index(axis, cell[0], cell[1], cell[2]);
   if (open >= walls_->faces.open[axis][face]) return;
@@ -110,6 +115,7 @@ void WallFinder::shut(int axis, const std::array<int, 3>& cell, float open, cons
   const Float4 wind = (wind_.at(cell[0], cell[1], cell[2]) + wind_.at(before[0], before[1], before[2])) / 2;
   walls_->speeds[axis][face] = static_cast<float>(velocity[axis]) - wind[axis];
   walls_->obstacles[axis][face] = index;
+  velocities_[face][axis] = to_float4(velocity);
 }
 
 // Calls visit(axis, cell) for the faces on the low sides of the cells in the range that are the tile's.
@@ -144,6 +150,7 @@ void WallFinder::add_triangle(const Obstacle& obstacle, std::uint32_t triangle, 
 
 void WallFinder::add(const Obstacle& obstacle, std::uint32_t index) {
   const Collider& collider = *obstacle.collider;
+  is_stirred_ = is_stirred_ || obstacle.moves;
   for (const Convex& plane : collider.planes) add_solid(plane, obstacle.to, cells_in(bounds()), 0, index);
   // A plate that is thinner than a cell still stops the air, so it is made thick enough to shut faces.
   const bool is_wide = collider.radius > 3 * cell_size_;
@@ -162,10 +169,9 @@ void WallFinder::add(const Obstacle& obstacle, std::uint32_t index) {
                       });
 }
 
-std::unique_ptr<TileWalls> WallFinder::finish(std::span<const Obstacle> obstacles) {
+void WallFinder::shut_solids(std::span<const Obstacle> obstacles) {
   // A sliver of a face would let the air through at great speed.
   constexpr float kLeastOpen = 0.1F;
-  if (distances_.empty()) return std::move(walls_);
   for_faces({{0, 0, 0}, {kTileWidth, kTileWidth, kTileWidth}}, [&](int axis, const std::array<int, 3>& cell) {
     const int high = wide_index(cell[0], cell[1], cell[2]), low = high - (axis == 0   ? 1
                                                                           : axis == 1 ? kWide
@@ -176,6 +182,39 @@ std::unique_ptr<TileWalls> WallFinder::finish(std::span<const Obstacle> obstacle
     const Vec3 middle = centre_of(cell[0], cell[1], cell[2]) - kIdentity.column(axis) * (cell_size_ / 2);
     shut(axis, cell, open < kLeastOpen ? 0 : open, velocity_of(obstacles[index], middle), index);
   });
+}
+
+// Air that is squeezed between two walls leaves by cracks that are too fine for the grid. Without them a pocket in a
+// heap of rubble would be sealed, and its pressure would have no bound.
+void WallFinder::open_vents(double slow) {
+  for_cells([&](int cell, int x, int y, int z) {
+    struct Wall {
+      int axis;
+      std::uint32_t obstacle;
+      Float4 velocity;
+    };
+    std::array<Wall, 6> met;
+    int count = 0;
+    float closing = 0;  // squared
+    for (int side = 0; side < 6; ++side) {
+      const int axis = side / 2, face = TileFaces::index(axis, x, y, z) + side % 2 * kCellStrides[axis];
+      if (walls_->faces.open[axis][face] == 1) continue;
+      const Wall wall{axis, walls_->obstacles[axis][face], velocities_[face][axis]};
+      for (const Wall& other : std::span(met).first(count)) {
+        // One obstacle closes on itself only where it deforms, and not where it turns.
+        const Float4 apart = wall.velocity - other.velocity;
+        if (other.obstacle != wall.obstacle) closing = std::max(closing, lane_sum(apart * apart));
+        if (other.axis == axis) closing = std::max(closing, apart[axis] * apart[axis]);
+      }
+      met[count++] = wall;
+    }
+    walls_->faces.vents[cell] = std::min(1.0F, std::sqrt(closing) / static_cast<float>(slow));
+  });
+}
+
+std::unique_ptr<TileWalls> WallFinder::finish(std::span<const Obstacle> obstacles, double slow) {
+  if (!distances_.empty()) shut_solids(obstacles);
+  if (walls_ && is_stirred_) open_vents(slow);
   return std::move(walls_);
 }
 
@@ -187,7 +226,7 @@ Aabb bounds_at_end(const Obstacle& obstacle) {
 }
 
 std::unique_ptr<TileWalls> find_walls(const TileKey& key, double cell_size, const TileWind& wind,
-                                      std::span<const Obstacle> obstacles, double dt) {
+                                      std::span<const Obstacle> obstacles, double dt, double slow) {
   WallFinder finder(key, cell_size, wind, dt);
   const Aabb near = grown(finder.bounds(), cell_size);
   for (std::uint32_t index = 0; index < obstacles.size(); ++index) {
@@ -198,7 +237,7 @@ std::unique_ptr<TileWalls> find_walls(const TileKey& key, double cell_size, cons
                         !contains(grown(near, collider.radius), obstacle.to.position);
     if (!collider.planes.empty() || (!is_far && overlaps(bounds_at_end(obstacle), near))) finder.add(obstacle, index);
   }
-  return finder.finish(obstacles);
+  return finder.finish(obstacles, slow);
 }
 
 }  // namespace kiln::air

@@ -16,8 +16,9 @@ struct TileWalls {
 };
 
 // Null if all the tile's faces are open. The obstacles are as at the end of their step, which lasted `dt`.
+// Walls that close on each other at less than the speed `slow` count as partly at rest.
 std::unique_ptr<TileWalls> find_walls(const TileKey& key, double cell_size, const TileWind& wind,
-                                      std::span<const Obstacle> obstacles, double dt);
+                                      std::span<const Obstacle> obstacles, double dt, double slow);
 
 // Of all that is not a plane.
 Aabb bounds_at_end(const Obstacle& obstacle);

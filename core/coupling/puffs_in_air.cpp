@@ -22,7 +22,7 @@ struct AirFields : CommonFields {
   template <class T>
   requires std::is_same_v<const T, const air::AirState>
   static void fields(auto& archive, T& state) {
-    auto& [cell_size, time, fastest, keys, velocity, face_velocity, contents, pressure, winds, puffs, pushes] = state;
+    auto& [cell_size, time, fastest, keys, velocity, face_velocity, contents, pressure, acceleration, winds, puffs, pushes] = state;
     archive(cell_size, time, fastest, keys, puffs, pushes);
   }
 };
@@ -118,7 +118,7 @@ std::string PuffsInAir::save(std::string start) const {
   start += ArchiveWriter<AirFields>::bytes_of(next_ids_, state);
   for (const std::string_view bytes :
        {bytes_of_tiles(state.velocity), bytes_of_tiles(state.face_velocity), bytes_of_tiles(state.contents),
-        bytes_of_tiles(state.pressure), bytes_of_tiles(state.winds)})
+        bytes_of_tiles(state.pressure), bytes_of_tiles(state.acceleration), bytes_of_tiles(state.winds)})
     start += bytes;
   return start;
 }
@@ -137,6 +137,7 @@ void PuffsInAir::restore(std::string_view bytes) {
   take(state.face_velocity, state.keys.size() + 1);
   take(state.contents, state.keys.size() + 1);
   take(state.pressure, state.keys.size() + 1);
+  take(state.acceleration, state.keys.size() + 1);
   take(state.winds, state.keys.size());
   if (!bytes.empty() || next_ids_.size() != sources_.size() || !air_.restore(std::move(state)))
     throw UnfitSavedRun("its air is not the scene's");

@@ -97,6 +97,7 @@ TEST(Air, AVortexRingKeepsItsSpeedOverTenDiameters) {
     }
     speeds.push_back((x - before) / (air.state().time - start));
   }
+  for (double s : speeds) printf("%.3f ", s); //DBG
   EXPECT_NEAR(speeds[0], kSpeed, 0.1 * kSpeed);
   // It starts as in unbounded air, and settles to the grid's edge in the first diameter.
   EXPECT_GT(speeds.back(), 0.9 * speeds[1]);
@@ -149,7 +150,6 @@ TEST(Air, APlumeSpreadsAndSlowsAsMortonTaylorAndTurnerFound) {
     radii[level] = volume / std::sqrt(std::numbers::pi * momentum);
     speeds[level] = momentum / volume;
   }
-  printf("r %g %g w %g %g tiles %zu\n", radii[0], radii[1], speeds[0], speeds[1], air.state().keys.size());
   const double entrainment = (radii[1] - radii[0]) / (heights[1] - heights[0]) / 1.2;
   EXPECT_GT(entrainment, 0.10);
   EXPECT_LT(entrainment, 0.16);
