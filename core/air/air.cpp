@@ -16,8 +16,8 @@ constexpr double kTravel = 4.5;
 // A body must not skip cells, or the air between would not know of it. That holds only for one that is wider than a
 // cell.
 constexpr double kBodyTravel = 1.5;
-// Still air starts to move within a step of this share of sqrt(cell size / g): 1/40 s for cells of 4 cm.
-constexpr double kLongestStep = 0.4;
+// Still air starts to move within a step of this share of sqrt(cell size / g): 1/50 s for cells of 4 cm.
+constexpr double kLongestStep = 0.32;
 constexpr int kMostSubsteps = 64;
 // The share of the stored pressure that a step replaces. With all of it, an error would swing from step to step for
 // ever.
@@ -68,8 +68,8 @@ Air::Air(const AirDescription& description) : description_(description) { state_
 bool Air::restore(AirState state) {
   const std::size_t count = state.keys.size();
   if (state.velocity.size() != count + 1 || state.contents.size() != count + 1 || state.pressure.size() != count + 1 ||
-      state.face_velocity.size() != count + 1 || state.acceleration.size() != count + 1 || state.winds.size() != count || !std::ranges::is_sorted(state.keys) ||
-      !(state.cell_size > 0))
+      state.face_velocity.size() != count + 1 || state.acceleration.size() != count + 1 ||
+      state.winds.size() != count || !std::ranges::is_sorted(state.keys) || !(state.cell_size > 0))
     return false;
   state_ = std::move(state);
   tiles_ = Tiles(state_.keys);
@@ -80,8 +80,9 @@ void Air::regrid(const Surroundings& surroundings) {
   const std::vector<Vec3> riders = surroundings.riders ? surroundings.riders() : std::vector<Vec3>();
   std::vector<TileKey> keys = needed_tiles(state_, riders, description_.usual_cells);
   const auto cells = [&] { return static_cast<double>(keys.size() * kTileCells); };
-  // Scattered puffs take a tile or more each at any size, and then a coarser grid is no gain.
-  for (double before = kInfinity; cells() > description_.coarsens_at && cells() < 0.9 * before;) {
+  // Scattered puffs take a tile or more each at any size, and then a coarser grid is no gain unless it must be.
+  for (double before = kInfinity;
+       cells() > description_.coarsens_at && (cells() < 0.9 * before || cells() > kMostAirCells);) {
     before = cells();
     coarsen(state_);
     tiles_ = Tiles(state_.keys);
@@ -166,6 +167,49 @@ void Air::note_pushes(std::span<const Obstacle> obstacles, double density) {
   }
 }
 
+void Air::project(double dt, double usual_gravity) {
+  // The solve starts from the other half of the last pressure's push.
+  const auto half_step = static_cast<float>(dt / 2);
+  push_.resize(tiles_.size() + 1);
+  push_.back() = {};
+  for_all_cells(tiles_,
+                [&](std::size_t tile, int cell) { push_[tile][cell] = state_.pressure[tile][cell] * half_step; });
+  std::vector<const TileFaces*> faces;
+  for (const auto& own : walls_) faces.push_back(own ? &own->faces : nullptr);
+  add_inflow(tiles_, walls_, state_.velocity, sources_);
+  solver_.solve(tiles_, faces, sources_, push_);
+  clear_in_solids(walls_, push_);
+  subtract_gradient(tiles_, walls_, push_, state_.velocity, carried_, state_.face_velocity);
+  std::swap(state_.velocity, carried_);
+  // A sudden start or stop is a blow, and not a pressure that goes on. So what is kept may at most double in a step,
+  // from about what gravity gives across one cell.
+  const double now = greatest_size(push_) / half_step, before = greatest_size(state_.pressure);
+  const auto gain =
+      static_cast<float>(kRenewal / half_step * (now > 0 ? std::min(1.0, (2 * before + usual_gravity) / now) : 1));
+  for_all_cells(tiles_, [&](std::size_t tile, int cell) {
+    state_.pressure[tile][cell] = state_.pressure[tile][cell] * (1 - kRenewal) + push_[tile][cell] * gain;
+  });
+  blend_acceleration(tiles_, walls_, push_, 1 - kRenewal, gain, state_.acceleration);
+  for (Field* field : {&state_.velocity, &state_.acceleration}) extend_into_walls(tiles_, walls_, *field, spare_);
+}
+
+double Air::find_fastest(std::span<const Obstacle> obstacles, double body_step) const {
+  double fastest = parallel_max(tiles_.size(), 2 * kTilesInTask, 0, [&](std::size_t tile) {
+    const Float4 wind = state_.winds[tile].at(kTileWidth / 2, kTileWidth / 2, kTileWidth / 2);
+    Float4 most{}, sum{};
+    for (const Float4& own : state_.velocity[tile]) {
+      most = most < lane_size(own + wind) ? lane_size(own + wind) : most;
+      sum += own;
+    }
+    return std::isfinite(lane_sum(sum)) ? double{std::max({most[0], most[1], most[2]})} : kInfinity;
+  });
+  for (const Obstacle& body : obstacles) {
+    const double speed = length(body.own_move().linear) / body_step;
+    if (body.collider->radius > 2 * state_.cell_size) fastest = std::max(fastest, speed * kTravel / kBodyTravel);
+  }
+  return fastest;
+}
+
 void Air::step(const Surroundings& surroundings, double dt) {
   regrid(surroundings);
   state_.fastest = 0;
@@ -178,56 +222,17 @@ void Air::step(const Surroundings& surroundings, double dt) {
   // The flow that is found now serves until the next step, so it is that around the bodies halfway there.
   for (Obstacle& body : obstacles) move_ahead(body, dt / 2 / surroundings.dt);
   walls_.resize(tiles_.size());
-  std::vector<const TileFaces*> faces(tiles_.size());
   parallel_for(tiles_.size(), kTilesInTask, [&](std::size_t tile) {
     walls_[tile] = find_walls(state_.keys[tile], state_.cell_size, state_.winds[tile], obstacles, surroundings.dt,
- std::sqrt(surroundings.usual_gravity * state_.cell_size));
-    if (walls_[tile]) faces[tile] = &walls_[tile]->faces;
+                              std::sqrt(surroundings.usual_gravity * state_.cell_size));
   });
 
   carry(dt);
   take_up_puffs(state_, tiles_);
   react(surroundings.gravity, dt);
-
-  // The solve starts from the other half of the last pressure's push.
-  const auto half_step = static_cast<float>(dt / 2);
-  push_.resize(tiles_.size() + 1);
-  push_.back() = {};
-  for_all_cells(tiles_, [&](std::size_t tile, int cell) { push_[tile][cell] = state_.pressure[tile][cell] * half_step; });
-  add_inflow(tiles_, walls_, state_.velocity, sources_);
-  solver_.solve(tiles_, faces, sources_, push_);
-  clear_in_solids(walls_, push_);
-  subtract_gradient(tiles_, walls_, push_, state_.velocity, carried_, state_.face_velocity);
-  std::swap(state_.velocity, carried_);
-  // A sudden start or stop is a blow, and not a pressure that goes on. So what is kept may at most double in a step,
-  // from about what gravity gives across one cell.
-  const double now = greatest_size(push_) / half_step, before = greatest_size(state_.pressure);
-  const double least = surroundings.usual_gravity;
-  const auto gain =
-      static_cast<float>(kRenewal / half_step * (now > 0 ? std::min(1.0, (2 * before + least) / now) : 1));
-  for_all_cells(tiles_, [&](std::size_t tile, int cell) {
-    state_.pressure[tile][cell] = state_.pressure[tile][cell] * (1 - kRenewal) + push_[tile][cell] * gain;
-  });
-  blend_acceleration(tiles_, walls_, push_, 1 - kRenewal, gain, state_.acceleration);
-  for (Field* field : {&state_.velocity, &state_.acceleration}) extend_into_walls(tiles_, walls_, *field, spare_);
+  project(dt, surroundings.usual_gravity);
   if (description_.pushes_bodies) note_pushes(obstacles, surroundings.density);
-
-  state_.fastest = parallel_max(tiles_.size(), 2 * kTilesInTask, 0, [&](std::size_t tile) {
-    const Float4 wind = state_.winds[tile].at(kTileWidth / 2, kTileWidth / 2, kTileWidth / 2);
-    Float4 most{}, sum{};
-    for (const Float4& own : state_.velocity[tile]) {
-      most = most < lane_size(own + wind) ? lane_size(own + wind) : most;
-      sum += own;
-    }
-    return std::isfinite(lane_sum(sum)) ? double{std::max({most[0], most[1], most[2]})} : kInfinity;
-  });
-  if (getenv("AIRLOG")) { int filled = 0; for (auto& t : state_.contents) filled += std::ranges::any_of(t, [](Float4 v) { return any_lane(v != 0); });
-  fprintf(stderr, "t %.3f dt %.4f cell %.3f tiles %zu filled %d fastest %.2f cpu %.1f\n", surroundings.time, dt, state_.cell_size, tiles_.size(), filled, state_.fastest, clock() / 1e6); }
-  for (const Obstacle& body : obstacles) {
-    const double speed = length(body.own_move().linear) / surroundings.dt;
-    if (body.collider->radius > 2 * state_.cell_size)
-      state_.fastest = std::max(state_.fastest, speed * kTravel / kBodyTravel);
-  }
+  state_.fastest = find_fastest(obstacles, surroundings.dt);
 }
 
 bool Air::keep_up(const Surroundings& surroundings) {

@@ -47,6 +47,8 @@ class Air : public Draught {
   void regrid(const Surroundings& surroundings);
   void carry(double dt);
   void react(const Vec3& gravity, double dt);
+  void project(double dt, double usual_gravity);
+  double find_fastest(std::span<const Obstacle> obstacles, double body_step) const;
   void step(const Surroundings& surroundings, double dt);
   void note_pushes(std::span<const Obstacle> obstacles, double density);
 

@@ -75,8 +75,12 @@ void blend_puff(const Puff& puff, const TileKey& key, double cell_size, TileOf<F
             static_cast<float>(1 - length_squared(Vec3{1.0 * x, 1.0 * y, 1.0 * z} - middle) / square(radius));
         if (inside <= 0) continue;
         const float weight = strength * inside * inside;
-        // It raises what the cell has toward its own, and never thins or slows it.
         Float4& held = contents[cell_at(x, y, z)];
+        if (puff.is_leaving) {
+          held *= 1 - weight;
+          continue;
+        }
+        // It raises what the cell has toward its own, and never thins or slows it.
         const Float4 lack = own - held;
         held += (lack * own > 0 ? lack : Float4{}) * weight;
         Float4& air = velocity[cell_at(x, y, z)];

@@ -37,6 +37,10 @@ inline double contact_radius(const ParticleSystemDescription& system, const Part
   return particle.width * (system.is_gas ? 0.05 : 0.5);
 }
 
+inline double width_at(const ParticleSystemDescription& system, const Particle& particle, double time) {
+  return particle.width + system.growth * std::max(0.0, time - particle.born);
+}
+
 inline double heat_at(const Particle& particle, const ParticleHeat& heat, double time) {
   return particle.heat / (1 + std::max(0.0, time - particle.born) / heat.cooling_time);
 }

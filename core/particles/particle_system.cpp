@@ -23,8 +23,8 @@ ParticlePath path_of(const Particle& particle, const ParticleFlight& flight, dou
   return {particle.position, flight.position, begun, std::max(radius, 64 * tolerance), tolerance};
 }
 
-// Air slips past a wall and does not bounce off it. So a contact may stop a puff's own motion through the air, but gives
-// it none: the rest of the `change` of its velocity is the air's, and is gone with the next step.
+// Air slips past a wall and does not bounce off it. So a contact may stop a puff's own motion through the air, but
+// gives it none: the rest of the `change` of its velocity is the air's, and is gone with the next step.
 Vec3 draught_after_contact(const ParticleFlight& free, const Vec3& change) {
   const Vec3 way = normalized_or(change, {});
   return free.draught + way * std::max(0.0, length(change) - std::max(0.0, -dot(free.velocity - free.draught, way)));
@@ -302,7 +302,7 @@ ParticleSample ParticleSystem::sample() const {
     sample.ids[i] = particle.id;
     sample.positions[i] = particle.position;
     sample.velocities[i] = particle.velocity;
-    sample.widths[i] = particle.width + description_.growth * age;
+    sample.widths[i] = width_at(description_, particle, state_.time);
     sample.ages[i] = age > 0 ? age / (particle.dies - particle.born) : 0;
     if (!sample.turns.empty()) sample.turns[i] = particle.turn;
     if (description_.heat)

@@ -18,10 +18,11 @@ PointForces PointForces::on(std::string_view object) const {
   return chosen;
 }
 
-PointForces PointForces::without_impulses() const {
-  PointForces steady = *this;
-  std::erase_if(steady.fields_, [](const ActingField& acting) { return is_impulsive(acting.field->description()); });
-  return steady;
+PointForces PointForces::of_kind(bool impulsive) const {
+  PointForces chosen = *this;
+  std::erase_if(chosen.fields_,
+                [&](const ActingField& acting) { return is_impulsive(acting.field->description()) != impulsive; });
+  return chosen;
 }
 
 bool PointForces::disturb(const Aabb& box) const {

@@ -26,7 +26,8 @@ class PointForces {
   // Those that act on the named object.
   PointForces on(std::string_view object) const;
 
-  PointForces without_impulses() const;
+  PointForces impulses() const { return of_kind(true); }
+  PointForces without_impulses() const { return of_kind(false); }
 
   bool empty() const { return fields_.empty(); }
 
@@ -41,6 +42,8 @@ class PointForces {
   std::optional<Vec3> wind(const Vec3& position) const;
 
  private:
+  PointForces of_kind(bool impulsive) const;
+
   std::vector<ActingField> fields_;
   Vec3 gravity_, up_;
   double start_ = 0, dt_ = 0;

@@ -31,9 +31,10 @@ class Air(Case):
 
     def test_smoke_closes_behind_a_crate(self):
         crate = drawn(box("crate", [-0.8, 0, 0], [0.5] * 3), [1, 0, 0])
-        last = puffs(self.frames(1.2, 0.06, bodies=[crate], particles=[haze([3, 1.5, 1.5], 13500)])[-1])
-        in_its_path = (np.abs(last) < [0.4, 0.2, 0.2]).all(axis=1).sum()
-        self.assert_near(in_its_path / (2000 * 0.8 * 0.4 * 0.4), 1, 0.25)
+        last = puffs(self.frames(1.2, 0.04, bodies=[crate], particles=[haze([3.2, 1, 1], 24600)])[-1])
+        in_its_path = last[(np.abs(last[:, 1:]) < 0.2).all(axis=1), 0]
+        for count in np.histogram(in_its_path, np.linspace(-1.2, 0.6, 7))[0]:
+            self.assert_near(count / (8000 * 0.3 * 0.4 * 0.4), 1, 0.25)
 
     def test_air_gives_way_ahead_of_a_ball_in_any_unit(self):
         height = 0.9

@@ -10,23 +10,24 @@ namespace {
 // this many times has its cells doubled.
 constexpr double kUsualCells[] = {2.5e5, 8e5, 2.5e6}, kCellsAcrossPuff[] = {5, 7, 10};
 constexpr double kMostGrowth = 6;
+// The cells are sized for at most so many seconds of a plume, whatever the shot's length, so that a longer bake begins
+// with the same frames.
+constexpr double kLongestPlume = 4;
 
 double mean_of(const ParticleRange& range) { return (range.low + range.high) / 2; }
 
-// A rough guess. It leaves out the shot's length, so that a longer bake begins with the same frames.
-double volume_taken(const ParticleSystemDescription& system, const SceneDescription& scene) {
-  constexpr double kLongestLife = 4;  // s
+// A rough guess, for smoke that lasts so many seconds.
+double volume_taken(const ParticleSystemDescription& system, double life, const SceneDescription& scene) {
   constexpr double kEventsAtOnce = 10;
   const EmitterDescription& emitter = system.emitter;
-  const double life = std::min(mean_of(system.lifetime), kLongestLife);
-  const double width = mean_of(system.width) + system.growth * life / 2;
+  const double width = mean_of(system.width) + system.growth * std::min(life, mean_of(system.lifetime)) / 2;
   Vec3 size = emitter.spread * 4 + splat(width);
   if (emitter.shape != kNone) size += bounds_of(tessellate(scene.shapes[emitter.shape]).mesh.vertices).size();
   const double lift =
       system.heat ? std::abs(system.heat->buoyancy * (system.heat->temperature / kAirTemperature - 1)) : 0;
   const double across = math::cbrt(size.x * size.y * size.z);
   const double speed =
-      std::sqrt(std::min(lift, 1.0) * length(scene.gravity) * across) + length(emitter.velocity + system.wind);
+      std::sqrt(std::min(lift, 2.0) * length(scene.gravity) * across) + length(emitter.velocity + system.wind);
   // A plume widens by a quarter of its way.
   const double way = speed * life, mean_width = across + way / 8;
   return (size.x * size.y * size.z + way * square(mean_width)) * (is_event(emitter.source) ? kEventsAtOnce : 1);
@@ -47,16 +48,20 @@ std::optional<AirDescription> air_for(const spec::Field<spec::Air>& given,
                                       std::vector<std::string> fires, BuildContext& context) {
   AirDescription air{
       .pushes_bodies = *given->pushes_bodies, .fade_rate = kInfinity, .cooling = kInfinity, .fires = std::move(fires)};
-  double least_width = kInfinity, volume = 0;
+  double least_width = kInfinity, volume = 0, volume_in_shot = 0;
+  const Timing& timing = context.scene.timing;
   for (const ParticleSystemDescription& system : systems) {
     if (!system.is_gas) continue;
     least_width = std::min(least_width, mean_of(system.width));
-    volume += volume_taken(system, context.scene);
     const double life = mean_of(system.lifetime),
                  heat = system.heat ? std::abs(system.heat->temperature - kAirTemperature) : 0;
     const bool burns = std::ranges::count(air.fires, system.name) > 0;
     // Smoke is down to a seventh at the end of its puffs' life. That of a flame outlasts it.
-    air.fade_rate = std::min(air.fade_rate, 2 / (burns ? 3 * life : life));
+    const double lasts = burns ? 3 * life : life, plume = std::min(lasts, kLongestPlume);
+    air.fade_rate = std::min(air.fade_rate, 2 / lasts);
+    volume += volume_taken(system, plume, context.scene);
+    const double left = timing.pre_roll + timing.duration * timing.time_scale - system.emitter.start;
+    if (left >= 0) volume_in_shot += volume_taken(system, std::min(plume, left), context.scene);
     if (heat > 0) air.cooling = std::min(air.cooling, 1 / (heat * system.heat->cooling_time));
     if (!burns || (air.burn_rate > 0 && air.flame.temperature >= system.heat->temperature)) continue;
     air.burn_rate = 3 / std::min(life, kTimeRange.high);
@@ -74,11 +79,11 @@ std::optional<AirDescription> air_for(const spec::Field<spec::Air>& given,
     return air;
   }
   air.cell_size = *given->cell_size;
-  if (const double least = math::cbrt(volume / kMostAirCells); air.cell_size < least) {
+  if (const double least = math::cbrt(volume_in_shot / kMostAirCells); air.cell_size < least) {
     given->cell_size.fail("the smoke would take about " +
-                          rounded_text(volume / (square(air.cell_size) * air.cell_size), 2) +
+                          rounded_text(volume_in_shot / (square(air.cell_size) * air.cell_size), 2) +
                           " cells, and the limit is " + number_text(kMostAirCells) + "; use " +
-                          rounded_text(1.3 * least, 2) + " or more");
+                          rounded_text(1.6 * least, 2) + " or more");
   }
   return air;
 }

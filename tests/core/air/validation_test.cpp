@@ -97,9 +97,9 @@ TEST(Air, AVortexRingKeepsItsSpeedOverTenDiameters) {
     }
     speeds.push_back((x - before) / (air.state().time - start));
   }
-  for (double s : speeds) printf("%.3f ", s); //DBG
+  for (double s : speeds) printf("%.3f ", s);  // DBG
   EXPECT_NEAR(speeds[0], kSpeed, 0.1 * kSpeed);
-  // It starts as in unbounded air, and settles to the grid's edge in the first diameter.
+  // A Gaussian core is not steady. It settles in the first diameter, and loses as much speed then on a finer grid.
   EXPECT_GT(speeds.back(), 0.9 * speeds[1]);
 }
 
