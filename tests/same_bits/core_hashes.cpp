@@ -36,6 +36,9 @@ class BitHash {
       add(item.velocities);
       add(item.pin_force);
     }
+    for (const std::vector<float>* field : {&frame.air.density, &frame.air.heat, &frame.air.velocity}) {
+      for (const float value : *field) add(value);
+    }
     for (const ParticleSample& set : frame.particles) {
       add(set.positions);
       add(set.velocities);
@@ -217,6 +220,30 @@ TestScene sparks_and_liquid() {
   return scene;
 }
 
+TestScene stirred_fire() {
+  TestScene scene(0.1);
+  scene.add("crate", cube_of(0.4), {0.2, 0.26, 0}).velocity = {-1, -2, 0};
+  scene.add_ground();
+  scene.forces.push_back({.effect = Explosion{{0, 0, 0}, 1, 5, true}, .start = 0.03});
+  const ParticleSystemDescription fire{.name = "fire",
+                                       .emitter = {.pose = {{-0.1, 0.2, 0}}, .spread = splat(0.05), .rate = 500},
+                                       .width = {0.2, 0.2},
+                                       .is_gas = true,
+                                       .gravity_scale = 0,
+                                       .drag = 10,
+                                       .wind = {0, 0, 1},
+                                       .turbulence = {.speed = 0.5},
+                                       .heat = ParticleHeat{1200, 0.3, 1}};
+  const AirDescription air{.cell_size = 0.07,
+                           .usual_cells = 3e4,
+                           .pushes_bodies = true,
+                           .fires = {"fire"},
+                           .burn_rate = 4,
+                           .flame = {1200, 0.3, 1}};
+  scene.particles = std::make_shared<ParticleScene>(ParticleScene{{fire}, air});
+  return scene;
+}
+
 void print_hashes(int threads) {
   const std::pair<const char*, TestScene> scenes[] = {{"shapes_on_a_plane", every_shape(false)},
                                                       {"shapes_on_terrain", every_shape(true)},
@@ -231,7 +258,8 @@ void print_hashes(int threads) {
                                                       {"large_island", large_island()},
                                                       {"sleeping_stack", sleeping_stack()},
                                                       {"deformables", mixed_scene(0.08)},
-                                                      {"sparks_and_liquid", sparks_and_liquid()}};
+                                                      {"sparks_and_liquid", sparks_and_liquid()},
+                                                      {"stirred_fire", stirred_fire()}};
   for (const auto& [name, scene] : scenes) {
     const Baked baked = scene.bake({.threads = threads});
     BitHash hash;
