@@ -210,7 +210,8 @@ double Air::find_fastest(std::span<const Obstacle> obstacles, double body_step) 
   return fastest;
 }
 
-void Air::step(const Surroundings& surroundings, double dt) {
+// It ends `early` seconds before the time of the surroundings.
+void Air::step(const Surroundings& surroundings, double dt, double early) {
   regrid(surroundings);
   state_.fastest = 0;
   if (tiles_.size() == 0) {
@@ -219,8 +220,9 @@ void Air::step(const Surroundings& surroundings, double dt) {
   }
   std::vector<Obstacle> obstacles;
   if (surroundings.obstacles_in) obstacles = surroundings.obstacles_in(world_bounds(state_.keys, state_.cell_size));
-  // The flow that is found now serves until the next step, so it is that around the bodies halfway there.
-  for (Obstacle& body : obstacles) move_ahead(body, dt / 2 / surroundings.dt);
+  // The flow that is found now serves puffs until the air and they have both stepped again, so it is that around the
+  // bodies halfway there.
+  for (Obstacle& body : obstacles) move_ahead(body, (std::max(dt, surroundings.dt) / 2 - early) / surroundings.dt);
   walls_.resize(tiles_.size());
   parallel_for(tiles_.size(), kTilesInTask, [&](std::size_t tile) {
     walls_[tile] = find_walls(state_.keys[tile], state_.cell_size, state_.winds[tile], obstacles, surroundings.dt,
@@ -246,7 +248,7 @@ bool Air::keep_up(const Surroundings& surroundings) {
   if (!state_.keys.empty() && behind + surroundings.dt <= longest) return true;
   const double substeps = std::min<double>(std::ceil(behind / longest - 1e-6), kMostSubsteps);
   for (int substep = 0; substep < substeps && state_.fastest < kInfinity; ++substep)
-    step(surroundings, behind / substeps);
+    step(surroundings, behind / substeps, behind / substeps * (substeps - 1 - substep));
   state_.time = surroundings.time;
   return state_.fastest < kInfinity;
 }

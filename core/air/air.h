@@ -49,7 +49,7 @@ class Air : public Draught {
   void react(const Vec3& gravity, double dt);
   void project(double dt, double usual_gravity);
   double find_fastest(std::span<const Obstacle> obstacles, double body_step) const;
-  void step(const Surroundings& surroundings, double dt);
+  void step(const Surroundings& surroundings, double dt, double early);
   void note_pushes(std::span<const Obstacle> obstacles, double density);
 
   const AirDescription& description_;
