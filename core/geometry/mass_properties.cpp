@@ -98,7 +98,7 @@ MassProperties properties_of(const Mesh& primitive) {
 MassProperties properties_of(const Part& part) {
   const MassProperties own = std::visit([](const auto& primitive) { return properties_of(primitive); }, part.primitive);
   const Mat3 rotation = to_matrix(part.pose.rotation);
-  return {own.volume, to_parent(part.pose, own.centre), rotation * own.inertia * transposed(rotation)};
+  return {own.volume, to_parent(part.pose, own.centre), turned_tensor(own.inertia, rotation)};
 }
 
 }  // namespace

@@ -26,6 +26,8 @@ constexpr Vec3 transposed_times(const Mat3& m, const Vec3& v) { return {dot(m.x,
 constexpr Mat3 transposed(const Mat3& m) {
   return {{m.x.x, m.y.x, m.z.x}, {m.x.y, m.y.y, m.z.y}, {m.x.z, m.y.z, m.z.z}};
 }
+// A tensor or a linear map that is given along some axes, in the frame in which those are given.
+constexpr Mat3 turned_tensor(const Mat3& tensor, const Mat3& axes) { return axes * tensor * transposed(axes); }
 constexpr Mat3 outer(const Vec3& a, const Vec3& b) { return {a * b.x, a * b.y, a * b.z}; }
 constexpr double determinant(const Mat3& m) { return dot(m.x, cross(m.y, m.z)); }
 constexpr Mat3 inverse(const Mat3& m) {

@@ -34,7 +34,7 @@ struct Obstacle {
   // About the centre of mass, along world axes.
   Mat3 inertia() const {
     const Mat3 axes = to_matrix(to.rotation);
-    return axes * diagonal(moments) * transposed(axes);
+    return turned_tensor(diagonal(moments), axes);
   }
 };
 

@@ -21,7 +21,7 @@ Affine Import::within(std::uint32_t root, std::uint32_t node) const {
     transform = {back * own.linear, back * (own.offset - roots.offset)};
   }
   const Mat3& axes = conversion_.axes;
-  return {axes * transform.linear * transposed(axes), axes * transform.offset * conversion_.scale};
+  return {turned_tensor(transform.linear, axes), axes * transform.offset * conversion_.scale};
 }
 
 Import::PrefabMesh Import::prefab_mesh(const ImportedNode& owner, std::uint32_t node, const SplitTransform& pivot) {

@@ -103,7 +103,7 @@ Affine Rig::file_transform_of(std::uint32_t node, std::optional<double> time) co
 Affine Rig::transform_of(std::uint32_t node, std::optional<double> time) const {
   const Affine transform = file_transform_of(node, time);
   const Mat3& axes = conversion_.axes;
-  return {axes * transform.linear * transposed(axes), axes * transform.offset * conversion_.scale};
+  return {turned_tensor(transform.linear, axes), axes * transform.offset * conversion_.scale};
 }
 
 std::vector<double> Rig::weights_of(std::uint32_t node, std::optional<double> time) const {

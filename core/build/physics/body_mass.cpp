@@ -35,7 +35,7 @@ BodyMass overruled(BodyMass body, const PhysicsFile::Mass& given, const Affine& 
   for (int k = 0; k < 3; ++k) {
     if (body.cannot_turn[k]) moments[k] = largest > 0 ? largest : dot(axes.column(k), body.inertia * axes.column(k));
   }
-  body.inertia = axes * diagonal(moments) * transposed(axes);
+  body.inertia = turned_tensor(diagonal(moments), axes);
   return body;
 }
 

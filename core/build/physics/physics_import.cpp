@@ -113,7 +113,7 @@ class PhysicsImporter {
     if (owner == nullptr || owner->mass.mass == 0) return side;
     const Mat3 turn = to_matrix(owner->pose.rotation);
     side.inverse_mass = 1 / owner->mass.mass;
-    side.inverse_inertia = turn * inverse(owner->mass.inertia) * transposed(turn);
+    side.inverse_inertia = turned_tensor(inverse(owner->mass.inertia), turn);
     side.size = length(bounds_of(context_.scene.shapes[result_.bodies[side.body].description.shape]).size());
     return side;
   }

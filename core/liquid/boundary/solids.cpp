@@ -41,7 +41,7 @@ void Solids::add(const Obstacle& obstacle) {
   if (solid.is_dynamic()) {
     if (const auto seen = last_seen_.find(obstacle.body); seen != last_seen_.end()) recall(solid, seen->second);
     const Mat3 axes = to_matrix(obstacle.to.rotation);
-    solid.inverse_inertia = axes * diagonal(over(splat(1), obstacle.moments)) * transposed(axes);
+    solid.inverse_inertia = turned_tensor(diagonal(over(splat(1), obstacle.moments)), axes);
   }
   for (const Vec3& velocity : obstacle.collider->surface.vertex_velocities)
     solid.vertex_speed = std::max(solid.vertex_speed, length(velocity));

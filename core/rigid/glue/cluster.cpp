@@ -144,7 +144,7 @@ void Cluster::weigh() {
     const BodyInertia& own = model_.inertias[id];
     const Mat3 axes = to_matrix(placed_[i].rotation);
     const Vec3 arm = placed_[i].position - centre;
-    tensor = tensor + axes * diagonal(own.moments) * transposed(axes) +
+    tensor = tensor + turned_tensor(diagonal(own.moments), axes) +
              (kIdentity * length_squared(arm) - outer(arm, arm)) * own.mass;
     diameter_ = std::max(diameter_, 2 * (length(arm) + model_.bodies[id].collider->radius));
   }

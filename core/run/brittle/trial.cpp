@@ -11,14 +11,10 @@ constexpr double kBlowReach = 3, kTouchingGap = 0.02;
 
 bool is_free(const LiveWorld::HeldBody& body) { return body.role == Role::kAwake || body.role == Role::kAsleep; }
 
-Mat3 turned_tensor(const Mat3& tensor, const Quat& rotation) {
-  const Mat3 axes = to_matrix(rotation);
-  return axes * tensor * transposed(axes);
-}
-
 MovingMass moving_mass(const LiveWorld::HeldBody& body, const Twist& velocity) {
   const Pose& pose = body.motion.pose;
-  return {body.inertia->mass, turned_tensor(diagonal(body.inertia->moments), pose.rotation), pose.position, velocity};
+  return {body.inertia->mass, turned_tensor(diagonal(body.inertia->moments), to_matrix(pose.rotation)), pose.position,
+          velocity};
 }
 
 // The body's pivot as it moves, in which the solid is at rest.
@@ -78,8 +74,9 @@ std::vector<MovingMass> moving_pieces(const BrokenBody& broken, const MovingFram
   for (std::size_t i = 0; i < broken.velocities.size(); ++i) {
     const MassProperties& own = broken.solid.pieces[i].mass;
     const Vec3 centre = to_parent(frame.pivot, own.centre);
-    pieces.push_back({mass * (own.volume / volume), turned_tensor(own.inertia, frame.pivot.rotation) * (mass / volume),
-                      centre, frame.absolute(broken.velocities[i], centre)});
+    pieces.push_back({mass * (own.volume / volume),
+                      turned_tensor(own.inertia, to_matrix(frame.pivot.rotation)) * (mass / volume), centre,
+                      frame.absolute(broken.velocities[i], centre)});
   }
   return pieces;
 }
@@ -138,7 +135,8 @@ std::optional<Shattering> try_blow(LiveWorld& world, BodyId body, const BrittleB
     for (Touch& touch : striker.touches) touch.gap = std::max(touch.gap, 0.0);
     if (is_free(other)) {
       striker.inverse_mass = 1 / other.inertia->mass;
-      striker.inverse_inertia = turned_tensor(diagonal(over(splat(1), other.inertia->moments)), pose.rotation);
+      striker.inverse_inertia =
+          turned_tensor(diagonal(over(splat(1), other.inertia->moments)), to_matrix(pose.rotation));
     }
     strikers.push_back(std::move(striker));
     ids.push_back(id);

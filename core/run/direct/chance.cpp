@@ -49,7 +49,7 @@ void add_inertia(const Model& model, const BodyState& body, Chance& chance) {
   const Mat3 axes = to_matrix(whole.rotation);
   const Vec3 moments = inertia->moments / inertia->mass;
   chance.centre = whole.position - body.motion.pose.position;
-  chance.spread = axes * Mat3{kUnitX * moments.x, kUnitY * moments.y, kUnitZ * moments.z} * transposed(axes);
+  chance.spread = turned_tensor(diagonal(moments), axes);
   chance.radius = std::sqrt(max_component(moments));
 }
 

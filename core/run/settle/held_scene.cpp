@@ -163,7 +163,7 @@ SceneDescription thickened(SceneDescription scene, double offset) {
     body.shape = thick_shapes[body.shape];
     body.mass = mass;
     body.centre_of_mass = frame.position;
-    body.inertia = Mat3{axes.x * moments.x, axes.y * moments.y, axes.z * moments.z} * transposed(axes);
+    body.inertia = turned_tensor(diagonal(moments), axes);
   }
   return scene;
 }

@@ -7,7 +7,7 @@ namespace {
 
 void append_matrix(const Affine& transform, const ToYUpMetres& convert, std::vector<float>& floats) {
   const Mat3 turn{convert.direction(kUnitX), convert.direction(kUnitY), convert.direction(kUnitZ)};
-  append_columns({turn * transform.linear * transposed(turn), convert.point(transform.offset)}, floats);
+  append_columns({turned_tensor(transform.linear, turn), convert.point(transform.offset)}, floats);
 }
 
 void animate_bone(const CharacterMotion& motion, std::uint32_t bone, std::uint32_t node, const ToYUpMetres& convert,
