@@ -17,19 +17,20 @@ function bodyBounds(shape, { position, rotation }) {
   return { low: subtract(middle, half), high: add(middle, half) };
 }
 
-// Bounds that leave out a share of the boxes on each side.
-function boundsOfMost(boxes, outliers) {
-  const side = (name, share) =>
-    [0, 1, 2].map((axis) =>
-      quantile(
-        boxes.map((box) => box[name][axis]),
-        share,
-      ),
-    );
-  return { low: side("low", outliers), high: side("high", 1 - outliers) };
-}
-
 const diagonal = ({ low, high }) => norm(subtract(high, low));
+
+// Bounds that leave out a share of the boxes on each side, by their weights.
+function boundsOfMost(boxes, outliers, weightOf = () => 1) {
+  const weights = boxes.map(weightOf);
+  const spare = outliers * weights.reduce((sum, weight) => sum + weight);
+  const side = (name, outward) =>
+    [0, 1, 2].map((axis) => {
+      const ends = boxes.map((box, i) => [box[name][axis], weights[i]]).sort(([a], [b]) => outward * (b - a));
+      let passed = 0;
+      return ends.find(([, weight]) => (passed += weight) >= spare)[0];
+    });
+  return { low: side("low", -1), high: side("high", 1) };
+}
 
 // Of a body or a track in a view, or null if it has no size.
 function objectBounds({ shot, states, sample, geometry }, id) {
@@ -58,8 +59,9 @@ function measureAction(shot) {
   const metre = 1 / shot.metres_per_unit;
   let bounds = { low: [-metre, -metre, -metre], high: [metre, metre, metre] };
   const actions = shot.tracks.flatMap(({ action }) => (action && diagonal(action) > 0 ? [action] : []));
-  // In a crowd a few bodies fly far, and a floor may be far larger than all that happens on it.
-  if (moving.length > 0) actions.push(boundsOfMost(moving, shot.bodies.length > 20 ? 0.03 : 0));
+  // In a crowd a few bodies and many chips fly far, and a floor may be far larger than all that happens on it.
+  const area = (box) => diagonal(box) ** 2;
+  if (moving.length > 0) actions.push(boundsOfMost(moving, shot.bodies.length > 20 ? 0.03 : 0, area));
   if (actions.length > 0) {
     const action = boundsOfMost(actions, 0);
     const near = scenery.filter((box) => diagonal(boundsOfMost([action, box], 0)) < 2 * diagonal(action));
