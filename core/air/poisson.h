@@ -31,7 +31,8 @@ class PoissonSolver {
   ~PoissonSolver();
 
   // Finds p, of which the differences across each cell's faces, times their open shares, and across its vent add up to
-  // `sources`. `faces` are by tile, and null where all are open. It improves on the `pressure` that it is given, and uses `sources` up.
+  // `sources`. `faces` are by tile, and null where all are open. It improves on the `pressure` that it is given, and
+  // uses `sources` up.
   void solve(const Tiles& tiles, std::span<const TileFaces* const> faces, Scalars& sources, Scalars& pressure);
 
  private:

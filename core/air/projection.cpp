@@ -76,7 +76,9 @@ void clear_in_solids(const Walls& walls, Scalars& pressure) {
   parallel_for(walls.size(), kTilesInTask, [&](std::size_t tile) {
     if (!walls[tile]) return;
     for_cells([&](int cell, int x, int y, int z) {
-      const auto is_shut = [&](int axis) { return FacePair(*walls[tile], axis, x, y, z).open == std::array{0.0F, 0.0F}; };
+      const auto is_shut = [&](int axis) {
+        return FacePair(*walls[tile], axis, x, y, z).open == std::array{0.0F, 0.0F};
+      };
       if (is_shut(0) && is_shut(1) && is_shut(2)) pressure[tile][cell] = 0;
     });
   });
@@ -109,9 +111,8 @@ void subtract_gradient(const Tiles& tiles, const Walls& walls, const Scalars& pr
         const float low = on_faces[tile][cell][axis],
                     high = through(Padded<float>::index(x, y, z) + kPaddedStrides[axis], axis);
         on_faces[tile][cell][axis] = faces.speed(0, low);
-        at_centres[tile][cell][axis] = faces.is_in_wall()
-                                           ? (faces.speed(0, low) + faces.speed(1, high)) / 2
-                                           : faces.mean(low, high);
+        at_centres[tile][cell][axis] =
+            faces.is_in_wall() ? (faces.speed(0, low) + faces.speed(1, high)) / 2 : faces.mean(low, high);
       }
     });
   });
