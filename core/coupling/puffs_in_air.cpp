@@ -11,6 +11,13 @@ namespace {
 // Of a puff's width: the radius of the blob that stands for it, which thins toward its rim.
 constexpr double kPuffReach = 0.75;
 
+// Null if it has gone.
+const Particle* find_puff(const ParticleSystem& system, std::uint64_t id) {
+  const std::vector<Particle>& puffs = system.state().particles;
+  const auto found = std::ranges::lower_bound(puffs, id, {}, &Particle::id);
+  return found != puffs.end() && found->id == id ? &*found : nullptr;
+}
+
 // Fields are plain floats, and may be large.
 template <class Tile>
 std::string_view bytes_of_tiles(const std::vector<Tile>& tiles) {
@@ -57,14 +64,11 @@ std::array<float, 4> PuffsInAir::contents_of(const Source& source, const Particl
 
 void PuffsInAir::take_births(std::size_t index) {
   const auto& [description, system, eddies, burns] = sources_[index];
-  const std::vector<Particle>& particles = system->state().particles;
-  for (auto puff = std::ranges::lower_bound(particles, next_ids_[index], {}, &Particle::id); puff != particles.end();
-       ++puff) {
+  for (const auto& [id, velocity] : system->throws()) {
+    const Particle* puff = id < next_ids_[index] ? nullptr : find_puff(*system, id);
+    if (puff == nullptr) continue;
     const Vec3 eddy = description->turbulence.speed > 0 ? eddies.velocity(puff->position, puff->born) : Vec3{};
-    // It has had one step, in which gravity and the wind are little beside a throw.
-    const bool is_thrown = description->emitter.speed.high > 0 || description->emitter.velocity != Vec3{} ||
-                           description->emitter.carrier != kNone || is_event(description->emitter.source);
-    air_.add({puff->position, kPuffReach * puff->width, (is_thrown ? puff->velocity - puff->draught : Vec3{}) + eddy,
+    air_.add({puff->position, kPuffReach * puff->width, velocity + eddy,
               contents_of(sources_[index], *puff, puff->born, 1)});
   }
   next_ids_[index] = system->state().progress.next_id;
@@ -88,12 +92,11 @@ void PuffsInAir::take_blows(std::size_t index, const SubsystemStep& step) {
 // Each moves its smoke on by a radius at a time, and thins it as a jet does that widens by a quarter of its way.
 void PuffsInAir::follow_thrown(std::size_t index, const SubsystemStep& step) {
   const Source& source = sources_[index];
-  const std::vector<Particle>& particles = source.system->state().particles;
   const double time = step.start + step.dt, drag = source.description->drag, kept = math::exp(-drag * step.dt);
   std::vector<Thrown> flying;
   for (Thrown thrown : thrown_[index]) {
-    const auto puff = std::ranges::lower_bound(particles, thrown.id, {}, &Particle::id);
-    if (puff == particles.end() || puff->id != thrown.id) continue;
+    const Particle* puff = find_puff(*source.system, thrown.id);
+    if (puff == nullptr) continue;
     thrown.way += length(thrown.velocity) * step.dt;
     thrown.velocity *= kept;
     const double width = width_at(*source.description, *puff, time), radius = kPuffReach * width;

@@ -10,6 +10,14 @@ namespace {
 // leave out is then negligible.
 constexpr double kSlightDrag = 0.01;
 
+// Of a puff, beside the `draught` that it now meets. Its throw sets the air going too, so what that gains in the same
+// direction is taken from the puff's motion through it, or the throw would count twice.
+Vec3 own_velocity(const Particle& puff, const Vec3& wind, const Vec3& draught) {
+  const Vec3 own = puff.velocity - puff.draught, slip = own - wind;
+  const double caught_up = dot(draught - puff.draught, slip);
+  return caught_up > 0 ? own - slip * std::min(1.0, caught_up / length_squared(slip)) : own;
+}
+
 }  // namespace
 
 ParticleIntegrator::Relaxation::Relaxation(double drag, double seconds) : span(seconds) {
@@ -104,7 +112,7 @@ ParticleFlight ParticleIntegrator::integrate(const Particle& particle, const Rel
   }
   Vec3 push = acceleration + air * system_.drag;
   if (immersion.share > 0) push = push * (1 - immersion.share) + immersion.acceleration;
-  const Vec3 own = is_air ? particle.velocity - particle.draught : particle.velocity;
+  const Vec3 own = is_air ? own_velocity(particle, air, draught) : particle.velocity;
   ParticleFlight flight{particle.position + (own * over.coast + push * over.fall), own * over.kept + push * over.coast};
   if (is_air) flight = {flight.position + draught * over.span, flight.velocity + draught, draught};
   if (system_.thermal_speed) {

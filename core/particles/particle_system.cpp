@@ -121,11 +121,10 @@ void ParticleSystem::emit(const SubsystemStep& step, SubsystemLog& log) {
 }
 
 // A gas fills what bodies leave of its shape. Moved to their surfaces, the puffs within them would be a dense shell.
-void ParticleSystem::bear_outside_bodies(const SubsystemStep& step) {
+void ParticleSystem::bear_outside_bodies(std::span<Particle> newborn, const SubsystemStep& step) {
   constexpr int kMostAttempts = 8;
   std::vector<Particle*> doubtful;
-  for (auto puff = state_.particles.rbegin(); puff != state_.particles.rend() && is_newborn(*puff, step); ++puff)
-    doubtful.push_back(&*puff);
+  for (Particle& puff : newborn) doubtful.push_back(&puff);
   for (int attempt = 0; attempt < kMostAttempts && !doubtful.empty(); ++attempt) {
     Aabb box;
     for (const Particle* puff : doubtful) box = merged(box, puff->position);
@@ -138,11 +137,20 @@ void ParticleSystem::bear_outside_bodies(const SubsystemStep& step) {
   }
 }
 
+void ParticleSystem::take_in_puffs(const SubsystemStep& step) {
+  const auto is_older = [&](const Particle& puff) { return !is_newborn(puff, step); };
+  const std::span<Particle> newborn(std::find_if(state_.particles.rbegin(), state_.particles.rend(), is_older).base(),
+                                    state_.particles.end());
+  if (description_.emitter.source == ParticleSource::kVolume) bear_outside_bodies(newborn, step);
+  throws_.clear();
+  for (const Particle& puff : newborn) throws_.emplace_back(puff.id, puff.velocity);
+}
+
 void ParticleSystem::step(const SubsystemStep& step, SubsystemLog& log) {
   state_.time = step.start + step.dt;
   emit(step, log);
+  if (description_.is_gas) take_in_puffs(step);
   if (state_.particles.empty()) return;
-  if (description_.is_gas && description_.emitter.source == ParticleSource::kVolume) bear_outside_bodies(step);
   if (const std::optional<Aabb> reach = integrate(step)) {
     resolve_contacts(step, *reach, log);
   } else {

@@ -26,6 +26,10 @@ class ParticleSystem {
 
   const ParticleState& state() const { return state_; }
 
+  // By rising id: the velocities with which the puffs of the last step were born.
+  using Throw = std::pair<std::uint64_t, Vec3>;
+  const std::vector<Throw>& throws() const { return throws_; }
+
   // Returns false if the state cannot be this system's.
   bool restore(ParticleState state);
 
@@ -37,7 +41,8 @@ class ParticleSystem {
   }
   bool is_gone(const Particle& particle, double instant) const;
   void emit(const SubsystemStep& step, SubsystemLog& log);
-  void bear_outside_bodies(const SubsystemStep& step);
+  void take_in_puffs(const SubsystemStep& step);
+  void bear_outside_bodies(std::span<Particle> newborn, const SubsystemStep& step);
   std::optional<Aabb> integrate(const SubsystemStep& step);
   void resolve_contacts(const SubsystemStep& step, const Aabb& reach, SubsystemLog& log);
   void tumble(std::span<const Obstacle> obstacles, const SubsystemStep& step);
@@ -49,6 +54,7 @@ class ParticleSystem {
   ParticleEmitter emitter_;
   Turbulence turbulence_;
   ParticleState state_;
+  std::vector<Throw> throws_;
   std::vector<ParticleFlight> flights_;  // scratch, by particle
 };
 

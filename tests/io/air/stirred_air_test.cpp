@@ -88,6 +88,16 @@ TEST(StirredAir, AnExplosionScattersTheVolumeAsFarAsItsPuffs) {
   EXPECT_LT(of_volume, of_puffs);
 }
 
+TEST(StirredAir, AThrowCountsOnceThoughItAlsoMovesTheAir) {
+  const LiquidFrames baked(
+      shot_of(0.5, "", air_of(R"("buoyancy": 0, "turbulence": 0, "rate": 2000, "velocity": [4, 0, 0])")));
+  // The ring at a jet's head is faster in its middle, so it is the youngest puffs that are judged.
+  for (const Frame& frame : std::span(baked.frames).subspan(1)) {
+    const std::vector<Vec3>& velocities = frame.particles[0].velocities;
+    EXPECT_NEAR(mean_of({velocities.end() - 50, velocities.end()}).x, 4, 0.4);
+  }
+}
+
 TEST(StirredAir, PuffsFillWhatABodyLeavesOfTheirSourceEvenly) {
   const std::string crate = box("[0, 1, 0]", "[0.6, 0.6, 0.6]", R"(, "type": "static")");
   const LiquidFrames baked(shot_of(0.1, kFloor + crate, haze("[0, 1, 0]", "[1, 1, 1]", 4000)));
