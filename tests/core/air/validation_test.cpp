@@ -97,7 +97,6 @@ TEST(Air, AVortexRingKeepsItsSpeedOverTenDiameters) {
     }
     speeds.push_back((x - before) / (air.state().time - start));
   }
-  for (double s : speeds) printf("%.3f ", s);  // DBG
   EXPECT_NEAR(speeds[0], kSpeed, 0.1 * kSpeed);
   // A Gaussian core is not steady. It settles in the first diameter, and loses as much speed then on a finer grid.
   EXPECT_GT(speeds.back(), 0.9 * speeds[1]);
