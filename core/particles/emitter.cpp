@@ -73,6 +73,7 @@ bool ParticleEmitter::emit_on_schedule(const SubsystemStep& step, EmitterProgres
 
 Particle ParticleEmitter::reborn(const SubsystemStep& step, const Particle& particle, int attempt) const {
   const std::optional<Obstacle> carrier = emitter_.carrier != kNone ? step.obstacle(emitter_.carrier) : std::nullopt;
+  if (emitter_.carrier != kNone && !carrier) return particle;  // it has just vanished
   ParticleDraws draws(system_.seed, particle.id, ParticleDraws::kAtRebirth - attempt);
   const Origin origin = draw_origin(step, carrier, particle.born, draws);
   return make(particle.id, particle.born, origin, draws);

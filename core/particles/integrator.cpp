@@ -1,5 +1,6 @@
 #include "core/particles/integrator.h"
 
+#include "core/particles/puff.h"
 #include "core/particles/random_draws.h"
 #include "core/scene/liquids.h"
 
@@ -9,14 +10,6 @@ namespace {
 // Below this product of drag and time, series take the place of differences that would cancel. The first term that they
 // leave out is then negligible.
 constexpr double kSlightDrag = 0.01;
-
-// Of a puff, beside the `draught` that it now meets. Its throw sets the air going too, so what that gains in the same
-// direction is taken from the puff's motion through it, or the throw would count twice.
-Vec3 own_velocity(const Particle& puff, const Vec3& wind, const Vec3& draught) {
-  const Vec3 own = puff.velocity - puff.draught, slip = own - wind;
-  const double caught_up = dot(draught - puff.draught, slip);
-  return caught_up > 0 ? own - slip * std::min(1.0, caught_up / length_squared(slip)) : own;
-}
 
 }  // namespace
 

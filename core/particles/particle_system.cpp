@@ -4,6 +4,7 @@
 #include "core/particles/contact_response.h"
 #include "core/particles/integrator.h"
 #include "core/particles/obstacle_motion.h"
+#include "core/particles/puff.h"
 #include "core/particles/random_draws.h"
 #include "core/scene/deformables.h"
 
@@ -23,13 +24,6 @@ ParticlePath path_of(const Particle& particle, const ParticleFlight& flight, dou
   return {particle.position, flight.position, begun, std::max(radius, 64 * tolerance), tolerance};
 }
 
-// Air slips past a wall and does not bounce off it. So a contact may stop a puff's own motion through the air, but
-// gives it none: the rest of the `change` of its velocity is the air's, and is gone with the next step.
-Vec3 draught_after_contact(const ParticleFlight& free, const Vec3& change) {
-  const Vec3 way = normalized_or(change, {});
-  return free.draught + way * std::max(0.0, length(change) - std::max(0.0, -dot(free.velocity - free.draught, way)));
-}
-
 ResponseRules rules_of(const SceneDescription& scene, const ParticleSystemDescription& system,
                        std::span<const Obstacle> obstacles, double dt) {
   ResponseRules rules{{}, dt, system.diffusion || system.thermal_speed, system.thermal_speed.has_value()};
@@ -40,15 +34,6 @@ ResponseRules rules_of(const SceneDescription& scene, const ParticleSystemDescri
                                  : surface_between(scene, system.material, party_of(scene, obstacle.body).material));
   }
   return rules;
-}
-
-// The air has the eddies that its cells can hold, so a puff adds only the smaller ones. Their speed goes with the cube
-// root of their size.
-TurbulenceDescription own_eddies(const SceneDescription& scene, const ParticleSystemDescription& system) {
-  TurbulenceDescription eddies = system.turbulence;
-  if (!system.is_gas || !scene.particles || !scene.particles->air) return eddies;
-  const double share = std::min(1.0, scene.particles->air->cell_size / eddies.size);
-  return {eddies.speed * math::cbrt(share), eddies.size * share, eddies.drift};
 }
 
 }  // namespace
